@@ -16,7 +16,7 @@ const module = "github.com/pipescope/pipescope/"
 
 // layers is the table in docs/architecture.md. A name ending in / is what lies under it.
 var layers = [][]string{
-	{"parse"},
+	{"parse", "parse/"},
 	{"machines", "machines/"},
 	{"sim/program"},
 	{"sim"},

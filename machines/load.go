@@ -33,7 +33,7 @@ func (e Entry) Load(likeLLVMMCA bool) (m *Machine, err error) {
 // likeLLVMMCA, a real CPU is LLVM's model with no refinements. Where several instruction
 // sets have a CPU of that name, one that runs a preferred set is taken.
 func Load(name string, likeLLVMMCA bool, prefer ...Arch) (*Machine, error) {
-	if isFile(name) {
+	if IsFile(name) {
 		return loadFile(name, likeLLVMMCA)
 	}
 	entry, err := findBuiltin(name, prefer)
@@ -54,7 +54,7 @@ func ArchsOf(name string) ([]Arch, error) {
 	if archs != nil {
 		return archs, nil
 	}
-	if !isFile(name) {
+	if !IsFile(name) {
 		entry, err := findBuiltin(name, nil)
 		return entry.Archs, err
 	}
@@ -66,7 +66,8 @@ func ArchsOf(name string) ([]Arch, error) {
 	return base.Archs, err
 }
 
-func isFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
+// IsFile tells a machine file's name from a built-in machine's.
+func IsFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
 
 func loadFile(name string, likeLLVMMCA bool) (*Machine, error) {
 	data, err := parse.ReadFile(name, MaxFileSize)

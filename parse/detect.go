@@ -6,8 +6,11 @@ package parse
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/cpp"
 )
 
 // syntaxes is a set.
@@ -105,6 +108,9 @@ func clues(statement string) syntaxes {
 	if hasWord(" PROC ENDP ", lastOperand(statement)) {
 		return intel
 	}
+	if strings.HasPrefix(mnemonic, "%") {
+		return intel // NASM's preprocessor
+	}
 	if strings.HasPrefix(mnemonic, ".") {
 		return allow
 	}
@@ -141,9 +147,10 @@ func clues(statement string) syntaxes {
 
 // ballot counts votes.
 type ballot struct {
-	votes [AMDGPU + 1]int
-	first [AMDGPU + 1]int // the line of each one's first vote
-	cast  int
+	votes  [AMDGPU + 1]int
+	first  [AMDGPU + 1]int // the line of each one's first vote
+	cast   int
+	polled []*cpp.Source // the included files
 }
 
 // vote counts a statement's clues, and reports whether more are wanted.
@@ -183,28 +190,36 @@ func (f *File) elect(b *ballot, allowed []Syntax) error {
 	return err
 }
 
-// pollSource takes the votes of a source file, whose comment marks are not yet known.
-func pollSource(lines []string) *ballot {
-	b := new(ballot)
+// poll takes the votes of a source file, whose comment marks are not yet known, and of the files
+// that it includes. It reports whether more are wanted.
+func (b *ballot) poll(lines iter.Seq[cpp.Line], files *includer) bool {
 	// As AArch64, every mark starts a comment and #8 is kept.
 	scanner := scanner{syntax: AArch64, semicolonComments: true}
-	for i, line := range lines {
-		for piece := range scanner.pieces(line, i+1) {
+	for line := range lines {
+		for piece := range scanner.piecesOf(line) {
 			if piece.kind != Operation {
 				continue
 			}
 			code := withoutLabels(piece.text)
-			if name, _ := SplitDirective(code); name == ".intel_syntax" {
+			switch name, argument := SplitDirective(code); name {
+			case ".intel_syntax":
 				// What follows says nothing about what came before.
 				if b.votes[ATT] == b.votes[Intel] {
-					b.vote(intel, i+1)
+					b.vote(intel, line.Number)
 				}
-				return b
+				return false
+			case ".include":
+				// One that cannot be read may be in an arm that is not assembled.
+				if source, err := files.open(line.Number, argument); err == nil && !slices.Contains(b.polled, source) {
+					if b.polled = append(b.polled, source); !b.poll(linesOf(source), files) {
+						return false
+					}
+				}
 			}
-			if !b.vote(clues(code), i+1) {
-				return b
+			if !b.vote(clues(code), line.Number) {
+				return false
 			}
 		}
 	}
-	return b
+	return true
 }

@@ -3,6 +3,7 @@ package parse
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
@@ -14,6 +15,15 @@ type Error struct {
 	Source       string
 	Message      string
 	Hint         string
+	Included     bool // File is not the one that the user named
+}
+
+// Place names the error's line as File.NameLines does.
+func (e *Error) Place() string {
+	if e.Included {
+		return fmt.Sprintf("%s:%d", Printable(filepath.Base(e.File)), e.Line)
+	}
+	return fmt.Sprintf("line %d", e.Line)
 }
 
 // shownAround is how many characters of a long line are shown on each side of the fault.
@@ -58,7 +68,8 @@ func (e *SpanError) Error() string { return e.Message }
 // ErrorAt places err in the statement that starts at line and column. A *SpanError in it
 // narrows the column and gives the hint.
 func (f *File) ErrorAt(line, column int, err error) *Error {
-	placed := &Error{File: f.Name, Line: line, Column: column, Message: err.Error()}
+	at := f.Where(line)
+	placed := &Error{File: at.File, Line: at.Line, Column: column, Message: err.Error(), Included: f.IsIncluded(line)}
 	if line >= 1 && line <= len(f.Lines) {
 		placed.Source = f.Lines[line-1]
 	}

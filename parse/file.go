@@ -9,13 +9,20 @@ import (
 // File is a source file or listing, cut into statements. Instructions stay as text until
 // ParseInstruction is asked for them, so that a large listing opens quickly.
 type File struct {
-	Name       string
-	Text       string   // as decoded, line ends and all: what a rewrite starts from
-	Lines      []string // line n is Lines[n-1]; safe to print, with columns that match Statement.Column
-	Syntax     Syntax   // detected; a statement's own may differ, after .intel_syntax
-	Listing    bool     // a disassembler's or profiler's output rather than source
+	Name string
+	Text string // as decoded, line ends and all: what a rewrite starts from
+	// Line n is Lines[n-1], safe to print, with columns that match Statement.Column. The lines of
+	// included files follow the file's own, so that one number tells any line from all others.
+	Lines      []string
+	Includes   []Include
+	Syntax     Syntax // detected; a statement's own may differ, after .intel_syntax
+	Listing    bool   // a disassembler's or profiler's output rather than source
 	Statements []Statement
 	Origins    []Origin // what Statement.Origin indexes
+	// Conditional is the line of the C preprocessor's first conditional, or 0.
+	Conditional int
+	Notes       []string // what was assumed in reading it
+	Flags       Flags    // that it was read with
 }
 
 // Origin is the line of high-level source that a listing shows above an instruction. The
@@ -42,7 +49,7 @@ type Statement struct {
 	Line, Column int // from 1
 	Kind         StatementKind
 	Syntax       Syntax
-	Expanded     bool    // made by a macro, whose call Line then is, or by a repetition
+	Expanded     bool    // made by a macro, whose call Line then is, or by a repetition or an include
 	Percent      float32 // a profile's share of samples
 	Origin       int32   // in a listing, File.Origins[Origin-1]; 0 if there is none
 	Address      uint64  // where a listing gives one
@@ -54,11 +61,23 @@ type Statement struct {
 // allowed; with none given, all are.
 // An error is an *Error. Faults in instructions are left for ParseInstruction to find.
 func Read(name string, data []byte, allowed ...Syntax) (*File, error) {
-	f := &File{Name: name}
-	lines, err := f.load(data)
+	return Flags{}.Read(name, data, allowed...)
+}
+
+// Flags are a compiler's -I and -D.
+type Flags struct {
+	Folders []string // in which included files are sought
+	Defines []string // NAME or NAME=VALUE
+}
+
+// Read is the function of that name, with flags.
+func (flags Flags) Read(name string, data []byte, allowed ...Syntax) (*File, error) {
+	f := &File{Name: name, Flags: flags}
+	text, lines, err := f.load(name, data)
 	if err != nil {
 		return nil, err
 	}
+	f.Text = text
 	f.Statements = make([]Statement, 0, len(lines))
 	if column, ok := viewerColumn(lines); ok {
 		err = f.readViewer(lines, column, allowed)
@@ -75,33 +94,31 @@ func Read(name string, data []byte, allowed ...Syntax) (*File, error) {
 }
 
 // RawLines returns the lines of Text as the user wrote them, each with its line end. They
-// stand beside Lines, and joined they are Text.
+// stand beside the file's own Lines, and joined they are Text.
 func (f *File) RawLines() []string { return slices.Collect(splitLines(f.Text)) }
 
-// load sets Text and Lines. It returns the lines to scan, which unlike Lines keep their tabs
-// and the bytes of their strings.
-func (f *File) load(data []byte) ([]string, error) {
+// load decodes the file, or one that it includes, and adds its lines to Lines. It returns the lines
+// to scan, which unlike those keep their tabs and the bytes of their strings.
+func (f *File) load(name string, data []byte) (text string, lines []string, err error) {
 	if len(data) > MaxFileBytes {
-		return nil, tooLarge(f.Name, MaxFileBytes)
+		return "", nil, tooLarge(name, MaxFileBytes)
 	}
-	var err error
-	if f.Text, err = Decode(data); err != nil {
-		return nil, f.ErrorAt(1, 0, err)
+	if text, err = Decode(data); err != nil {
+		return "", nil, &Error{File: name, Line: 1, Message: err.Error()}
 	}
-	if err := checkText(f.Name, f.Text); err != nil {
-		return nil, err
+	if err := checkText(name, text); err != nil {
+		return "", nil, err
 	}
-	count := max(strings.Count(f.Text, "\n"), strings.Count(f.Text, "\r")) + 1
-	if count > MaxLines {
-		return nil, f.ErrorAt(1, 0, fmt.Errorf("the file is longer than the limit of %d lines", MaxLines))
+	count := max(strings.Count(text, "\n"), strings.Count(text, "\r")) + 1
+	if len(f.Lines)+count > MaxLines {
+		return "", nil, &Error{File: name, Line: 1, Message: fmt.Sprintf("the file is longer than the limit of %d lines", MaxLines)}
 	}
-	lines := make([]string, 0, count)
-	f.Lines = make([]string, 0, count)
-	spaced, at := strings.ReplaceAll(f.Text, "\t", " "), 0
-	for raw := range splitLines(f.Text) {
+	lines, f.Lines = make([]string, 0, count), slices.Grow(f.Lines, count)
+	spaced, at := strings.ReplaceAll(text, "\t", " "), 0
+	for raw := range splitLines(text) {
 		line := strings.TrimRight(raw, "\r\n")
 		if len(line) > MaxLineBytes {
-			return nil, f.ErrorAt(len(lines)+1, 0, fmt.Errorf("the line is longer than the limit of %d bytes", MaxLineBytes))
+			return "", nil, &Error{File: name, Line: len(lines) + 1, Message: fmt.Sprintf("the line is longer than the limit of %d bytes", MaxLineBytes)}
 		}
 		shown := spaced[at : at+len(line)]
 		if !isPlain(shown) {
@@ -110,5 +127,5 @@ func (f *File) load(data []byte) ([]string, error) {
 		}
 		lines, f.Lines, at = append(lines, line), append(f.Lines, shown), at+len(raw)
 	}
-	return lines, nil
+	return text, lines, nil
 }

@@ -6,6 +6,8 @@ const (
 	MaxLineBytes = 1 << 20
 	// MaxLines bounds both the lines of a file and its statements.
 	MaxLines = 10_000_000
+	// MaxIncludes bounds the files that one source includes.
+	MaxIncludes = 4096
 	// MaxOperandBytes bounds the operands of one instruction.
 	MaxOperandBytes = 16 << 10
 	// MaxTokens bounds an expression, or a list of values that has no commas.

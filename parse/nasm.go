@@ -3,20 +3,65 @@ package parse
 // NASM and MASM write their directives without a dot. Those that stand around a loop on a web
 // page, or in MSVC's output, are read as their GNU counterparts.
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
+
+const undottedData = " db dw dd dq dt do dy dz resb resw resd resq incbin "
+
+// isUndotted reports whether code is a directive that only NASM or MASM has.
+func isUndotted(code string) bool {
+	keyword, rest := firstWord(strings.ToLower(strings.Trim(code, "[]")))
+	kind, _ := firstWord(rest)
+	return strings.HasPrefix(keyword, "%") || hasWord(undottedData+"section segment global public extern extrn bits default times .code ", keyword) ||
+		hasWord(undottedData+"equ proc endp segment ", kind) && keyword != "call" && keyword != "jmp"
+}
+
+// asGNU respells the directives of NASM's preprocessor that GNU as has too.
+func asGNU(p piece) piece {
+	name, _ := firstWord(p.text)
+	gnu, ok := map[string]string{
+		"%if": ".if", "%ifdef": ".ifdef", "%ifndef": ".ifndef", "%ifidn": ".ifc", "%ifnidn": ".ifnc", "%elif": ".elseif", "%else": ".else", "%endif": ".endif",
+		"%rep": ".rept", "%endrep": ".endr", "%include": ".include", "%undef": ".unreq", "%error": ".error", "%fatal": ".error", "%warning": ".warning",
+	}[strings.ToLower(name)]
+	if ok {
+		p.text = gnu + p.text[len(name):]
+	}
+	return p
+}
 
 // undotted reads a statement if it is such a directive.
 func (r *sourceReader) undotted(p piece) (handled bool, err error) {
+	if p.text[0] == '[' {
+		p.text = strings.Trim(p.text, "[]") // [bits 64]
+	}
 	first, rest := firstWord(p.text)
 	second, value := firstWord(rest)
 	keyword, kind := strings.ToLower(first), strings.ToLower(second)
-	const data = " db dw dd dq dt resb resw resd resq times "
 	procedure, _, opens := strings.Cut(strings.ReplaceAll(p.text, "\t", " ")+" ", " PROC ")
 	switch {
 	case keyword == "call" || keyword == "jmp":
 		return false, nil // whatever the target is called
-	case keyword == "%define" || keyword == "%assign":
+	case keyword == "%assign":
+		n, err := r.evaluate(value)
+		if err == nil {
+			err = r.alias(second, fmt.Sprint(n))
+		}
+		return true, err
+	case (keyword == "%define" || keyword == "%xdefine") && all(second, isNamePart):
+		if r.defined[second] = true; value == "" {
+			return true, nil
+		}
 		return true, r.alias(second, value)
+	case strings.HasPrefix(keyword, "%"), kind == "macro" && mnemonicClue(keyword) == anySyntax,
+		hasWord(" if ife ifdef ifndef ifb ifnb rept repeat while for forc irp ", keyword):
+		return true, &SpanError{Message: "NASM's and MASM's own macros are not supported, nor MASM's conditionals", Hint: "assemble the file, and open the object file"}
+	case keyword == "include":
+		if strings.EqualFold(rest, "listing.inc") { // MSVC's, which only defines npad
+			return true, nil
+		}
+		return true, r.include(p, rest)
 	case kind == "equ":
 		return true, r.alias(first, value)
 	case opens || kind == "proc" && value == "" && mnemonicClue(keyword) == anySyntax:
@@ -29,12 +74,22 @@ func (r *sourceReader) undotted(p piece) (handled bool, err error) {
 		p.text = ".section " + second
 	case keyword == "global" || keyword == "public":
 		p.text = ".globl " + rest
-	case hasWord(data, keyword) || hasWord(data, kind) && value != "":
-		if !hasWord(data, keyword) {
+	case keyword == "bits":
+		p.text = ".code" + rest
+	case keyword == "use16" || keyword == "use32" || keyword == "use64":
+		p.text = ".code" + keyword[len("use"):]
+	case keyword == "times" && !repeatsData(rest):
+		p.text = value
+		return true, r.repeat(second, []piece{p})
+	case hasWord(undottedData+"times ", keyword) || hasWord(undottedData+"times ", kind) && value != "":
+		if !hasWord(undottedData+"times ", keyword) {
 			r.emit(Label, piece{text: first, line: p.line, column: p.column})
 		}
 		p.text = ".byte 0"
-	case hasWord(" extern extrn bits default org align alignb npad includelib end ", keyword),
+	case keyword == "end":
+		r.ended = true
+		return true, nil
+	case hasWord(" extern extrn default org align alignb npad includelib ", keyword),
 		hasWord(" SEGMENT ENDS ENDP endp ", lastOperand(p.text)):
 		return true, nil
 	default:
@@ -42,4 +97,14 @@ func (r *sourceReader) undotted(p piece) (handled bool, err error) {
 	}
 	r.emit(Directive, p)
 	return true, nil
+}
+
+// repeatsData reports whether what follows times is data, however its count is written.
+func repeatsData(text string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+		if hasWord(undottedData, word) {
+			return true
+		}
+	}
+	return false
 }

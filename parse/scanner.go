@@ -3,6 +3,8 @@ package parse
 import (
 	"iter"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/cpp"
 )
 
 // piece is a comment, or the code between two separators with any labels before it.
@@ -40,6 +42,26 @@ type scanner struct {
 	semicolonComments bool
 	openComment       int    // the line on which an unclosed /* stands
 	blockEnd          string // the directive that closes the metadata being skipped
+}
+
+// piecesOf cuts a line that may have been through the C preprocessor.
+func (s *scanner) piecesOf(line cpp.Line) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		if line.Comment {
+			if text := trim(line.Text); text != "" {
+				yield(piece{text: text, line: line.Number, column: 1, kind: Comment})
+			}
+			return
+		}
+		for p := range s.pieces(line.Text, line.Number) {
+			if line.Changed {
+				p.column, p.inMacro, p.expanded = 1, true, p.kind != Comment
+			}
+			if !yield(p) {
+				return
+			}
+		}
+	}
 }
 
 func (s *scanner) pieces(line string, number int) iter.Seq[piece] {

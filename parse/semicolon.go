@@ -2,30 +2,41 @@ package parse
 
 // A semicolon separates statements for GNU as, and starts a comment for WinMIPS64, NASM,
 // Apple's arm64 assembler and most slides. Nothing in a file says which it is, so it is judged
-// once for the whole file, by whether what follows semicolons reads as code or as prose.
+// once for the whole file, by whether what follows semicolons reads as code or as prose. Only
+// Intel's syntax gives more to go on: GNU as needs .intel_syntax for it, and the others have
+// directives and file names of their own.
 
 import (
+	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/cpp"
 )
 
 // semicolonsStartComments judges a file.
-func semicolonsStartComments(syntax Syntax, lines []string) bool {
-	if syntax == AMDGPU {
+func semicolonsStartComments(syntax Syntax, name string, lines iter.Seq[cpp.Line]) bool {
+	gnu, other := true, false
+	if syntax == Intel {
+		gnu, other = intelAssembler(name, lines)
+	}
+	if syntax == AMDGPU || other && !gnu {
 		return true
 	}
 	scanner := scanner{syntax: syntax, semicolonComments: true}
 	code, prose, macros := 0, 0, map[string]bool{}
-	for i, line := range lines {
+	for numbered := range lines {
+		line := numbered.Text
 		if header, ok := strings.CutPrefix(trim(line), ".macro"); ok {
 			name, _ := cutName(trim(header))
 			macros[name] = true
 		}
-		if !strings.ContainsAny(line, ";*") {
+		if numbered.Comment || !strings.ContainsAny(line, ";*") {
 			continue
 		}
 		before := ""
-		for p := range scanner.pieces(line, i+1) {
+		for p := range scanner.pieces(line, numbered.Number) {
 			if p.kind != Comment {
 				before = p.text
 				continue
@@ -33,6 +44,8 @@ func semicolonsStartComments(syntax Syntax, lines []string) bool {
 			mark := strings.TrimRight(line[:min(p.column-1, len(line))], " \t")
 			switch {
 			case !strings.HasSuffix(mark, ";"):
+			case !gnu && !strings.HasSuffix(mark, before+";"): // set apart from the code, as a comment is
+				prose++
 			case before == "" || !macros[p.text[:nameEnd(p.text, 0)]] && isProse(syntax, p.text) && !isTerse(before, mark, p.text):
 				prose++
 			default:
@@ -45,6 +58,20 @@ func semicolonsStartComments(syntax Syntax, lines []string) bool {
 	}
 	// A tie goes to code: a comment taken for code is an error, but code taken for a comment is lost.
 	return prose > code
+}
+
+// intelAssembler looks for signs that a file in Intel's syntax is for GNU as, and for signs that
+// it is for NASM or MASM.
+func intelAssembler(name string, lines iter.Seq[cpp.Line]) (gnu, other bool) {
+	other = hasWord(" .asm .nasm .masm .yasm ", strings.ToLower(filepath.Ext(name)))
+	for line := range lines {
+		code, _, _ := strings.Cut(line.Text, ";")
+		if gnu = strings.Contains(code, ".intel_syntax"); gnu {
+			break
+		}
+		other = other || isUndotted(withoutLabels(trim(code)))
+	}
+	return gnu, other
 }
 
 // isTerse matches `rep; stosb` and `save a0; restore a1`: a word or two, set as a program

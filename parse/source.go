@@ -3,13 +3,17 @@ package parse
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/cpp"
 )
 
 // sourceReader turns the pieces of a source file into statements. It is the assembler's front
 // end: macros, repetitions, conditionals and textual aliases go no further.
 type sourceReader struct {
 	file   *File
+	files  *includer
 	syntax Syntax // in force
 	data   string // the directive that a line of bare values continues
 
@@ -21,6 +25,8 @@ type sourceReader struct {
 	conditions []condition
 	recording  *recording
 
+	including  int  // how many includes deep
+	ended      bool // .end has been met
 	depth      int  // of expansions within each other
 	exiting    bool // .exitm has been met
 	calls      int  // of macros
@@ -28,34 +34,71 @@ type sourceReader struct {
 	expanded   int // bytes
 }
 
-func (f *File) readSource(lines []string, allowed []Syntax) error {
-	if err := f.elect(pollSource(lines), allowed); err != nil {
+func (f *File) readSource(text []string, allowed []Syntax) error {
+	files := newIncluder(f, text)
+	lines, err := files.prepare(allowed)
+	if err != nil {
 		return err
 	}
-	scanner := scanner{syntax: f.Syntax, semicolonComments: semicolonsStartComments(f.Syntax, lines)}
 	r := &sourceReader{
-		file: f, syntax: f.Syntax,
+		file: f, files: files, syntax: f.Syntax,
 		macros: map[string]*macro{}, aliases: map[string]string{}, constants: map[string]int64{}, defined: map[string]bool{},
 	}
-	for i, line := range lines {
-		for p := range scanner.pieces(line, i+1) {
-			if err := r.read(p); err != nil {
-				return err
-			}
-		}
-		if len(f.Statements) > MaxLines {
-			return f.ErrorAt(i+1, 0, fmt.Errorf("the file is longer than the limit of %d statements", MaxLines))
+	if !files.preprocessed {
+		if err := r.defineSymbols(f.Flags.Defines); err != nil {
+			return err
 		}
 	}
-	switch {
-	case scanner.openComment != 0:
-		return f.ErrorAt(scanner.openComment, 0, errors.New("this comment has no closing */"))
+	switch err := r.readLines(files.main, lines); {
+	case err != nil:
+		return err
 	case r.recording != nil:
 		return r.fail(r.recording.start, errors.New("this block has no closing "+r.recording.closer()))
 	case len(r.conditions) > 0:
 		return r.fail(r.conditions[0].start, errors.New("this conditional has no closing .endif"))
 	}
 	return nil
+}
+
+// readLines reads the file, or one that it includes.
+func (r *sourceReader) readLines(source *cpp.Source, lines iter.Seq[cpp.Line]) error {
+	f := r.file
+	scanner := scanner{syntax: f.Syntax, semicolonComments: semicolonsStartComments(f.Syntax, f.Name, lines)}
+	for line := range lines {
+		if r.ended {
+			return nil
+		}
+		for p := range scanner.piecesOf(line) {
+			if err := r.read(p); err != nil {
+				return err
+			}
+		}
+		if len(f.Statements) > MaxLines {
+			return f.ErrorAt(line.Number, 0, fmt.Errorf("the file is longer than the limit of %d statements", MaxLines))
+		}
+		if r.files.preprocessed && source == r.files.main {
+			scanner.openComment = 0 // the preprocessor has dealt with those that run over lines
+		}
+	}
+	if scanner.openComment != 0 {
+		return f.ErrorAt(scanner.openComment, 0, errors.New("this comment has no closing */"))
+	}
+	return nil
+}
+
+// include reads the file that an .include names.
+func (r *sourceReader) include(p piece, argument string) error {
+	source, err := r.files.open(p.line, argument)
+	if err != nil {
+		return err
+	}
+	if r.including++; r.including > MaxNesting {
+		return fmt.Errorf("includes nest deeper than the limit of %d", MaxNesting)
+	}
+	r.emit(Directive, p)
+	err = r.readLines(source, linesOf(source))
+	r.including--
+	return err
 }
 
 // fail places an error at a piece, unless it has a place already.
@@ -68,12 +111,17 @@ func (r *sourceReader) fail(p piece, err error) error {
 
 func (r *sourceReader) emit(kind StatementKind, p piece) {
 	r.file.Statements = append(r.file.Statements, Statement{
-		Text: p.text, Line: p.line, Column: p.column, Kind: kind, Syntax: r.syntax, Expanded: p.expanded,
+		Text: p.text, Line: p.line, Column: p.column, Kind: kind, Syntax: r.syntax, Expanded: p.expanded || r.file.IsIncluded(p.line),
 	})
 }
 
 func (r *sourceReader) read(p piece) error {
+	if r.syntax == Intel && p.kind == Operation && p.text[0] == '%' {
+		p = asGNU(p)
+	}
 	switch {
+	case r.ended:
+		return nil
 	case r.recording != nil:
 		return r.record(p)
 	case r.skipping():
@@ -125,9 +173,23 @@ func (r *sourceReader) directive(p piece) (err error) {
 	case ".unreq":
 		delete(r.aliases, arguments)
 		return nil
-	case ".error", ".err":
+	case ".error", ".err", ".abort":
 		return errors.New(strings.TrimSpace(name + " " + arguments))
+	case ".include":
+		return r.include(p, arguments)
+	case ".end":
+		r.ended = arguments == "" && r.syntax != MIPS // where it ends a function
+	case ".nop":
+		if arguments == "" && r.syntax != AMDGPU {
+			p.text, p.expanded = "nop", true
+			return r.operation(p)
+		}
+	case ".altmacro", ".mri":
+		return fmt.Errorf("%s changes how macros are read, and is not supported", name)
 	case ".intel_syntax", ".att_syntax":
+		if name == ".att_syntax" && arguments == "noprefix" {
+			return errors.New("registers without % are not supported in AT&T syntax")
+		}
 		if r.syntax == ATT || r.syntax == Intel {
 			r.syntax = map[string]Syntax{".intel_syntax": Intel, ".att_syntax": ATT}[name]
 		}

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -28,6 +29,18 @@ func (r *sourceReader) assign(name, text string) {
 	} else {
 		delete(r.constants, name)
 	}
+}
+
+// defineSymbols gives -D a meaning in a file that the C preprocessor does not read: that of
+// the assembler's --defsym.
+func (r *sourceReader) defineSymbols(defines []string) error {
+	for _, define := range defines {
+		name, value, _ := strings.Cut(define, "=")
+		if err := r.alias(name, cmp.Or(value, "1")); err != nil {
+			return fmt.Errorf("-D %s: %w", define, err)
+		}
+	}
+	return nil
 }
 
 // evaluate computes an expression from the constants defined so far.

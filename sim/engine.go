@@ -57,7 +57,7 @@ type InstructionError struct {
 	Err  error
 }
 
-func (e *InstructionError) Error() string { return fmt.Sprintf("line %d: %v", e.Inst.Line, e.Err) }
+func (e *InstructionError) Error() string { return fmt.Sprintf("%s: %v", e.Inst.Place(), e.Err) }
 func (e *InstructionError) Unwrap() error { return e.Err }
 
 // Counters are the totals that cannot be read from records.

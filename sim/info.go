@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/pipescope/pipescope/sim/program"
+import (
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/sim/program"
+)
 
 // Info is what views need to know to read a source's records. It does not change once an
 // engine has been built.
@@ -16,6 +19,14 @@ type Info struct {
 	Code       []*program.Instruction // by slot; empty in a trace
 	Costs      []Cost                 // by slot
 	Notes      []string               // what the engine assumed about this code
+}
+
+// File is the one that the code is in. It is nil in a trace, and can name lines even so.
+func (info *Info) File() *parse.File {
+	if len(info.Code) == 0 {
+		return nil
+	}
+	return info.Code[0].File
 }
 
 // Stage is one of a machine's stages.

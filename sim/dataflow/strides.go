@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -48,7 +49,7 @@ func Strides(isa *machines.ISA, path *program.Path) (strides []sim.Stride, assum
 	for _, a := range r.accesses {
 		strides[a.slot] = a.stride
 	}
-	return strides, describe(r.accesses)
+	return strides, describe(path.Code[0].File, r.accesses)
 }
 
 // access is an instruction's memory operand, and where it was seen to go.
@@ -116,7 +117,7 @@ func comparableSets(accesses []*access) (sets [][]*access) {
 	return sets
 }
 
-func describe(accesses []*access) (sentences []string) {
+func describe(file *parse.File, accesses []*access) (sentences []string) {
 	var stored, loaded [][]int // the lines, by set
 	var irregular []int
 	for _, set := range comparableSets(accesses) {
@@ -136,10 +137,10 @@ func describe(accesses []*access) (sentences []string) {
 	stores, loads := apartFrom(stored, loaded), apartFrom(loaded, stored)
 	if stores != nil {
 		sentences = append(sentences, fmt.Sprintf("Addresses that cannot be compared are assumed not to overlap: stored to on %s, loaded from on %s.",
-			program.NameLines(stores), program.NameLines(loads)))
+			file.NameLines(stores...), file.NameLines(loads...)))
 	}
 	if irregular != nil {
-		sentences = append(sentences, fmt.Sprintf("The address stored to on %s depends on data, and is assumed to be new in each iteration.", program.NameLines(irregular)))
+		sentences = append(sentences, fmt.Sprintf("The address stored to on %s depends on data, and is assumed to be new in each iteration.", file.NameLines(irregular...)))
 	}
 	return sentences
 }

@@ -6,6 +6,8 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -21,9 +23,10 @@ import (
 // file it is empty.
 type lesson struct {
 	parse.Lesson
-	file  *parse.File
-	found bool
-	exact bool // the options change nothing, so the run is the one that the author saw
+	file       *parse.File
+	found      bool
+	ownMachine bool // the user has not named the machine
+	exact      bool // the options change nothing, so the run is the one that the author saw
 }
 
 func lessonOf(file *parse.File, o Options) (*lesson, error) {
@@ -32,13 +35,14 @@ func lessonOf(file *parse.File, o Options) (*lesson, error) {
 		return &lesson{file: file}, err
 	}
 	l := &lesson{Lesson: *written, file: file, found: true}
-	if cpu := &l.CPU.Text; strings.EqualFold(filepath.Ext(*cpu), ".toml") && !filepath.IsAbs(*cpu) {
+	if cpu := &l.CPU.Text; machines.IsFile(*cpu) && !filepath.IsAbs(*cpu) {
 		*cpu = filepath.Join(filepath.Dir(file.Name), *cpu)
 	}
 	otherMachine := o.CPU != "" && !strings.EqualFold(filepath.Clean(o.CPU), l.CPU.Text)
 	if otherMachine {
 		l.CPU, l.Settings = parse.LessonValue{}, nil
 	}
+	l.ownMachine = o.CPU == ""
 	if o.Execute {
 		l.Iterations = 0
 	}
@@ -68,6 +72,15 @@ func (l *lesson) blame(value parse.LessonValue, err error) error {
 	}
 	message, hint := parse.SplitHint(err)
 	return l.file.ErrorAt(value.Line, value.Column, &parse.SpanError{Message: message, Hint: hint})
+}
+
+// blameMachine places an error in loading the lesson's machine. A lesson may be a stranger's and
+// can name any TOML file, so nothing that is in the file is told.
+func (l *lesson) blameMachine(err error) error {
+	if _, unread := errors.AsType[*fs.PathError](err); l.ownMachine && machines.IsFile(l.CPU.Text) && !unread {
+		err = fmt.Errorf("%s is not a valid machine file\nto see why, run: pipescope machines %[1]s", l.CPU.Text)
+	}
+	return l.blame(l.CPU, err)
 }
 
 // blameAmong places the error that try gives for all the values at the first that brings it about.
@@ -116,7 +129,7 @@ func WithLesson(file *parse.File, o execute.Options) (execute.Options, error) {
 	}
 	m, err := machines.Load(cmp.Or(l.CPU.Text, "five-stage"), false)
 	if err != nil {
-		return o, l.blame(l.CPU, err)
+		return o, l.blameMachine(err)
 	}
 	if m, err = l.configure(m, nil); err != nil {
 		return o, err

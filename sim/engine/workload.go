@@ -29,6 +29,7 @@ type Options struct {
 	MaxSteps    int64    // of an executed program; 0 is the default
 	Execute     bool
 	LikeLLVMMCA bool
+	Source      parse.Flags
 }
 
 // Workload is a program on a machine: one execution, or regions to repeat.
@@ -46,11 +47,25 @@ type Workload struct {
 // Open reads a file and makes every choice that the options leave open.
 func Open(name string, data []byte, o Options) (*Workload, error) {
 	load := preload(o)
-	p, err := Read(name, data, o.CPU)
+	p, err := Read(name, data, o)
 	if err != nil {
 		return nil, err
 	}
 	return plan(p, o, load)
+}
+
+// Inputs lists the files besides the source that the workload was made from: those that it
+// includes, and its machine's.
+func (w *Workload) Inputs() (paths []string) {
+	for _, include := range w.Program.File.Includes {
+		if !include.System {
+			paths = append(paths, include.Path)
+		}
+	}
+	if cpu := cmp.Or(w.Options.CPU, w.lesson.CPU.Text); machines.IsFile(cpu) {
+		paths = append(paths, cpu)
+	}
+	return paths
 }
 
 // loader is machines.Load, or a stand-in for it.
@@ -72,11 +87,11 @@ func preload(o Options) loader {
 	}
 }
 
-// Read loads a file as code for a machine, or for any if cpu is empty.
-func Read(name string, data []byte, cpu string) (*program.Program, error) {
+// Read loads a file as code for the options' machine, or for any if they name none.
+func Read(name string, data []byte, o Options) (*program.Program, error) {
 	var allowed []parse.Syntax
-	if cpu != "" {
-		archs, err := machines.ArchsOf(cpu)
+	if o.CPU != "" {
+		archs, err := machines.ArchsOf(o.CPU)
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +101,7 @@ func Read(name string, data []byte, cpu string) (*program.Program, error) {
 			}
 		}
 	}
-	file, err := parse.Read(name, data, allowed...)
+	file, err := o.Source.Read(name, data, allowed...)
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +164,7 @@ func Machine(p *program.Program, o Options) (*machines.Machine, error) {
 func (l *lesson) machine(p *program.Program, o Options, load loader) (*machines.Machine, error) {
 	m, err := loadMachine(cmp.Or(o.CPU, l.CPU.Text), p, o, load)
 	if err != nil {
-		return nil, l.blame(l.CPU, err)
+		return nil, l.blameMachine(err)
 	}
 	if !slices.Contains(m.Archs, p.ISA.Arch) {
 		return nil, l.blame(l.CPU, fmt.Errorf("%s is %s code, which %s does not run", p.File.Name, p.ISA.Arch, m.Name))
@@ -187,7 +202,8 @@ func checkLines(p *program.Program, m *machines.Machine) error {
 		return nil
 	}
 	line := slices.Min(slices.Collect(maps.Keys(unused)))
-	return fmt.Errorf("line.%d is set, but line %d of %s has no instruction", line, line, p.File.Name)
+	at := p.File.Where(line)
+	return fmt.Errorf("line.%d is set, but line %d of %s has no instruction", line, at.Line, at.File)
 }
 
 func defaultMachine(p *program.Program, o Options) string {

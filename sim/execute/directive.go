@@ -17,10 +17,11 @@ type directive struct {
 	parsed func(a *assembler, arguments []parse.Argument) error
 }
 
-// inert directives change nothing that a program can see.
+// inert directives change nothing that a program can see. $gp is set before it starts, so those
+// that work it out are among them.
 const inert = ".file .ident .type .size .option .attribute .loc .local .hidden .protected .internal .addrsig .addrsig_sym " +
 	".variant_cc .reloc .ent .end .aent .frame .mask .fmask .abicalls .module .nan .gnu_attribute .cpload .cpsetup " +
-	".cpreturn .cplocal .insn .import .stabs .stabn .lab .livereg .verstamp .symver .func .endfunc .list .nolist .title .print"
+	".cpreturn .cplocal .include .stabs .stabn .lab .livereg .verstamp .symver .func .endfunc .list .nolist .title .print"
 
 var directives = sync.OnceValue(func() map[string]directive {
 	table := map[string]directive{}
@@ -67,10 +68,12 @@ func (a *assembler) directive(text string) error {
 	switch {
 	case d.raw != nil:
 		return d.raw(a, name, rest)
-	case a.current.discarded() || strings.HasPrefix(name, ".cfi_"):
+	case a.current.discarded() || strings.HasPrefix(name, ".cfi_") || name == ".insn" && rest == "":
 		return nil
-	case name == ".include" || name == ".incbin":
-		return hinted(faultf("%s is refused: a program has no access to other files", name), "paste that file's text here instead")
+	case name == ".import":
+		return hinted(faultf(".import is not supported"), "put .include at the end of the file instead")
+	case !known && parse.EffectOf(name) != parse.Unknown:
+		return faultf("%s is not supported in a program that is executed", name)
 	case !known:
 		return hinted(faultf("unknown directive %s", name), parse.Suggest(name, slices.Values(slices.Sorted(maps.Keys(directives())))))
 	}
@@ -87,6 +90,9 @@ func (a *assembler) namedSection(name, address string) error {
 		name = ".text"
 	}
 	text := strings.HasSuffix(name, "text")
+	if text && a.dialect.gnu && address != "" && address != "0" {
+		return faultf("subsections are not supported in a program that is executed")
+	}
 	if address == "" || text || a.dialect.gnu {
 		a.enter(name, text)
 		return nil

@@ -27,7 +27,7 @@ func (im *Image) list(p *program.Program) error {
 		statement := &im.file.Statements[it.statement]
 		listed := &program.Instruction{
 			Instruction: form, Text: program.Tidy(statement.Text), Delayed: in.delayed,
-			Line: statement.Line, Column: statement.Column, Statement: it.statement,
+			File: im.file, Line: statement.Line, Column: statement.Column, Statement: it.statement,
 			Address: it.section.base + it.offset,
 		}
 		if it.builtIn != "" {

@@ -84,7 +84,7 @@ func (l *layout) align(multiple uint64, withLabels bool) {
 func (a *assembler) label(name string) error {
 	s := a.bySite[a.here.statement]
 	if first := a.symbols[name][0]; first != s && !isNumbered(name) && (!a.foldsCase || a.file.Statements[first.statement].Text == name) {
-		return faultf("%s is already defined on line %d", name, a.file.Statements[first.statement].Line)
+		return faultf("%s is already defined on %s", name, a.file.NameLines(a.file.Statements[first.statement].Line))
 	}
 	s.site, a.unplaced = a.here, append(a.unplaced, s)
 	return nil

@@ -15,7 +15,7 @@ func (a *Analysis) advice(limit Limit) string {
 	for _, edge := range limit.Chain {
 		in := a.Info.Code[edge.To]
 		if read, ok := a.readOf(edge); ok && in.OnlyMerges(read) {
-			return fmt.Sprintf("a false dependency: line %d only keeps the upper lanes of %s, so xor that with itself first", in.Line, a.Info.Things[edge.On].Name)
+			return fmt.Sprintf("a false dependency: %s only keeps the upper lanes of %s, so xor that with itself first", in.Place(), a.Info.Things[edge.On].Name)
 		}
 	}
 	if a.isReduction(limit.Chain) {

@@ -78,9 +78,9 @@ func analyseProgram(ctx context.Context, job *engine.Job, input *execute.Input) 
 		stack.add(r)
 		sample.add(r)
 		if r.Note != "" && a.Flagged == "" {
-			a.Flagged = fmt.Sprintf("line %d: %s", r.Inst.Line, r.Note)
+			a.Flagged = fmt.Sprintf("%s: %s", r.Inst.Place(), r.Note)
 			kind, _, _ := strings.Cut(r.Note, ":")
-			a.flag = fmt.Sprintf("%s on line %d", kind, r.Inst.Line)
+			a.flag = fmt.Sprintf("%s on %s", kind, r.Inst.Place())
 		}
 	})
 	if ctx.Err() != nil {

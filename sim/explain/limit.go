@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Limit is one thing that holds a run back.
@@ -21,6 +21,7 @@ type Limit struct {
 	Chain  []Dependence
 	Relax  []string // the settings that relieve it
 	things []sim.ThingID
+	file   *parse.File // that names Lines
 }
 
 // Kind is the limit's kind as JSON names it.
@@ -38,7 +39,7 @@ func (l Limit) String() string {
 	if len(l.Lines) == 0 {
 		return l.Phrase
 	}
-	return l.Phrase + " (" + program.NameLines(l.Lines) + ")"
+	return l.Phrase + " (" + l.file.NameLines(l.Lines...) + ")"
 }
 
 // Verdict is the limits that set a run's length, the greatest first. There are at most three.
@@ -68,12 +69,12 @@ func (v Verdict) Relax() (settings []string) {
 // thingLimit starts a limit that is a unit, buffer, width or the like.
 func thingLimit(info *sim.Info, id sim.ThingID, cause sim.Cause) Limit {
 	thing := info.Things[id]
-	return Limit{Cause: cause, Name: thing.Name, Phrase: cmp.Or(thing.Phrase, the(thing)), Relax: thing.Relax, things: []sim.ThingID{id}}
+	return Limit{Cause: cause, Name: thing.Name, Phrase: cmp.Or(thing.Phrase, the(thing)), Relax: thing.Relax, things: []sim.ThingID{id}, file: info.File()}
 }
 
 // chainLimit makes one limit of chains that tie.
 func chainLimit(info *sim.Info, edges []Dependence, chains []chain) Limit {
-	limit := Limit{Cause: sim.Register, Cycles: chains[0].pace()}
+	limit := Limit{Cause: sim.Register, Cycles: chains[0].pace(), file: info.File()}
 	var names []string
 	through, slowest := "", math.MinInt // the slowest way through memory
 	for _, c := range chains {

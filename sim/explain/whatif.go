@@ -10,7 +10,6 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Experiment is a run with one thing relaxed.
@@ -77,11 +76,11 @@ func (a *Analysis) experiments() []Experiment {
 	}
 	for _, slot := range a.slowestOnChain(mostLatencies) {
 		in, latency := a.Info.Code[slot], a.Info.Costs[slot].Latency
-		add(fmt.Sprintf("halve the latency of line %d", in.Line), "", []string{withLatency(in.Line, latency/2)})
+		add(fmt.Sprintf("halve the latency of %s", in.Place()), "", []string{withLatency(in.Line, latency/2)})
 	}
 	if slices.ContainsFunc(a.Verdict, func(l Limit) bool { return l.Cause == sim.Width }) {
 		for _, extra := range a.extraSlots() {
-			add(fmt.Sprintf("no extra slot for %s (%s)", program.NameLines(extra.Lines), extra.Name), "", extra.Relax)
+			add(fmt.Sprintf("no extra slot for %s (%s)", a.Info.File().NameLines(extra.Lines...), extra.Name), "", extra.Relax)
 		}
 	}
 	for _, id := range a.mostWaitedOn(mostWaited) {
@@ -97,7 +96,7 @@ func relaxing(limit Limit) string {
 	case strings.HasPrefix(limit.Relax[0], "waves="):
 		return "more waves, to hide the waiting"
 	case strings.HasPrefix(limit.Relax[len(limit.Relax)-1], "line."):
-		return "no waits for results in " + program.NameLines(limit.Lines)
+		return "no waits for results in " + limit.file.NameLines(limit.Lines...)
 	}
 	switch limit.Cause {
 	case sim.Unit:

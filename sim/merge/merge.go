@@ -188,7 +188,7 @@ func (m *merger) try(ctx context.Context, p *plan) (*attempt, error) {
 
 func (m *merger) jobFor(text string) (job *engine.Job, err error) {
 	w := *m.workload
-	if w.Program, err = engine.Read(m.File.Name, []byte(text), ""); err != nil {
+	if w.Program, err = engine.Read(m.File.Name, []byte(text), engine.Options{Source: m.File.Flags}); err != nil {
 		return nil, err
 	}
 	return w.Job(nil)

@@ -45,17 +45,48 @@ func (p *Program) Instructions(block *Block) ([]*Instruction, error) {
 // span is the statements File.Statements[first:end].
 type span struct{ first, end int }
 
-var errRawBytes = errors.New("an instruction given as raw bytes cannot be understood; write its mnemonic")
+var errNarrow = errors.New("this is 16-bit or 32-bit x86, and only x86-64 is supported")
+
+// decodeDirective returns the instructions that a directive among code stands for.
+func (p *Program) decodeDirective(statement *parse.Statement) (parts []*machines.Instruction, err error) {
+	name, argument := parse.SplitDirective(statement.Text)
+	var texts []string
+	switch {
+	case name == ".cpload":
+		texts = []string{"lui $gp, %hi(_gp_disp)", "addiu $gp, $gp, %lo(_gp_disp)", "addu $gp, $gp, " + argument}
+	case name == ".cprestore":
+		texts = []string{"sw $gp, " + argument + "($sp)"}
+	case name == ".cpadd":
+		texts = []string{"addu " + argument + ", " + argument + ", $gp"}
+	case parse.EffectOf(name) == parse.Unknown:
+		return nil, errors.New("unknown directive " + name)
+	case parse.EffectOf(name) == parse.EmitsCode && name != ".inst" && name != ".insn":
+		return nil, errors.New(name + " is not supported; write the instructions that it stands for")
+	default:
+		return nil, errors.New("an instruction given as raw bytes cannot be understood; write its mnemonic")
+	}
+	for _, text := range texts {
+		more, err := p.decodeText(statement.Syntax, text)
+		if err != nil {
+			return nil, errors.New(err.Error()) // its span is not the statement's
+		}
+		parts = append(parts, more...)
+	}
+	return parts, nil
+}
 
 func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 	for i := s.first; i < s.end; i++ {
 		statement := &p.File.Statements[i]
 		var parts []*machines.Instruction
-		err := errRawBytes
-		switch p.outline.roles[i] {
-		case operation:
+		var err error
+		switch role := p.outline.roles[i]; {
+		case p.outline.narrow[i]:
+			err = errNarrow
+		case role == operation:
 			parts, err = p.decodeText(statement.Syntax, statement.Text)
-		case rawBytes:
+		case role == rawBytes:
+			parts, err = p.decodeDirective(statement)
 		default:
 			continue
 		}
@@ -76,7 +107,7 @@ func (p *Program) appendPlaced(code []*Instruction, index int, text string, part
 	for _, part := range parts {
 		in := &Instruction{
 			Instruction: part, ungrouped: part, Text: Tidy(text),
-			Line: statement.Line, Column: statement.Column, Statement: index,
+			File: p.File, Line: statement.Line, Column: statement.Column, Statement: index,
 			Address: statement.Address,
 		}
 		if len(parts) > 1 {

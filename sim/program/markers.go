@@ -33,7 +33,7 @@ func (p *Program) marked() (regions []*Region, err error) {
 		same := slices.IndexFunc(open, func(o marker) bool { return o.name == m.name })
 		switch {
 		case m.opens && same >= 0:
-			err = p.markerError(m, fmt.Sprintf("the region begun on line %d is still open; end it, or give each a name", p.File.Statements[open[same].first].Line))
+			err = p.markerError(m, fmt.Sprintf("the region begun on %s is still open; end it, or give each a name", p.File.NameLines(p.File.Statements[open[same].first].Line)))
 		case m.opens:
 			open = append(open, m)
 		case same >= 0:

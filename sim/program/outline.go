@@ -17,7 +17,7 @@ const (
 	operation                 // an instruction
 	label                     //
 	data                      // bytes that control does not run into
-	rawBytes                  // bytes that it does: an instruction with no mnemonic
+	rawBytes                  // bytes that it does, or anything else in its way that is not understood
 	sectionChange             //
 )
 
@@ -34,6 +34,7 @@ type outline struct {
 	sections   map[int]string    // by the statement that changes to it
 	directives []int             // but for those that only describe code
 	targeted   map[int]reach     // by statement
+	narrow     map[int]bool      // the instructions that are 16-bit or 32-bit x86
 }
 
 // reach is the ways in which control is sent to a statement.
@@ -53,8 +54,11 @@ type scanner struct {
 	section sectionStack
 	// delayAll and delay say that branches have delay slots everywhere, and here.
 	delayAll, delay bool
+	pushedDelays    []bool // by .set push
 	// running says that control can run from the last statement into this one.
 	running bool
+	last    int  // the latest statement that has a role
+	narrow  bool // .code16 or .code32 is in force
 	venus   func() bool
 	flows   map[string]machines.Flow   // by mnemonic
 	shapes  map[spelling]machines.Flow // by the text before a target
@@ -65,9 +69,9 @@ func (p *Program) scan(delaySlots bool) *outline {
 	s := scanner{
 		outline: &outline{
 			roles:  make([]role, len(statements)),
-			labels: map[string][]int{}, declared: map[string]bool{}, sections: map[int]string{}, targeted: map[int]reach{},
+			labels: map[string][]int{}, declared: map[string]bool{}, sections: map[int]string{}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
-		p: p, venus: sync.OnceValue(p.isForVenus), section: sectionStack{current: ".text", previous: ".text"},
+		p: p, venus: sync.OnceValue(p.isForVenus), section: sectionStack{current: ".text", previous: ".text", executable: map[string]bool{}},
 		flows: map[string]machines.Flow{}, shapes: map[spelling]machines.Flow{},
 		delayAll: delaySlots || p.File.Listing && p.ISA.Layout().DelaySlots,
 	}
@@ -85,6 +89,9 @@ func (p *Program) scan(delaySlots bool) *outline {
 		case statement.Kind == parse.Operation:
 			s.operation(i, statement)
 		}
+		if s.roles[i] != ignored {
+			s.last = i
+		}
 	}
 	return s.outline
 }
@@ -92,6 +99,9 @@ func (p *Program) scan(delaySlots bool) *outline {
 func (s *scanner) operation(i int, statement *parse.Statement) {
 	s.roles[i], s.running = operation, true
 	s.operations = append(s.operations, i)
+	if s.narrow {
+		s.outline.narrow[i] = true
+	}
 	s.p.Profiled = s.p.Profiled || statement.Percent > 0
 	if t, ok := s.transfer(i); ok {
 		t.delayed = (s.delayAll || s.delay) && !t.stops
@@ -105,7 +115,8 @@ func (s *scanner) directive(i int, text string) {
 	if !s.section.describesCode {
 		s.directives = append(s.directives, i)
 	}
-	if s.section.apply(name, rest) {
+	effect := parse.EffectOf(name)
+	if s.section.apply(effect, name, rest) {
 		s.roles[i], s.sections[i] = sectionChange, s.section.current
 		return
 	}
@@ -119,38 +130,62 @@ func (s *scanner) directive(i int, text string) {
 	case ".ident", ".cfi_startproc", ".addrsig":
 		s.compiled = true
 	case ".set":
-		if rest == "reorder" || rest == "noreorder" {
-			s.delay = rest == "noreorder" && s.p.ISA.Layout().DelaySlots
-		}
+		s.setMode(rest)
 	}
-	if emitsData(name) && !s.section.holdsData {
+	switch {
+	case effect == parse.SetsWidth:
+		s.narrow = name != ".code64"
+	case effect == parse.Inert || s.section.holdsData || name == ".insn" && rest == "": // MIPS's, which marks a label
+	case effect == parse.EmitsData:
 		s.roles[i] = s.dataRole(i)
+	case effect == parse.EmitsCode || s.running || s.roles[s.last] == label:
+		s.roles[i] = rawBytes
 	}
 }
 
-// dataRole tells data that lies among code from instructions written as bytes: data has a
-// label of its own, or follows a jump.
+// setMode follows MIPS's .set, as far as it decides whether branches have delay slots.
+func (s *scanner) setMode(mode string) {
+	switch n := len(s.pushedDelays); {
+	case mode == "reorder" || mode == "noreorder":
+		s.delay = mode == "noreorder" && s.p.ISA.Layout().DelaySlots
+	case mode == "push":
+		s.pushedDelays = append(s.pushedDelays, s.delay)
+	case mode == "pop" && n > 0:
+		s.delay, s.pushedDelays = s.pushedDelays[n-1], s.pushedDelays[:n-1]
+	}
+}
+
+// dataRole tells data that lies among code from instructions written as bytes. Data follows a
+// jump, or has a label of its own and leads to no instruction.
 func (s *scanner) dataRole(i int) role {
-	for j := i - 1; j >= 0; j-- {
-		switch s.roles[j] {
-		case ignored:
-			continue
-		case operation, rawBytes:
-			if s.running {
-				return rawBytes
-			}
-		}
-		break
+	switch before := s.roles[s.last]; {
+	case (before == operation || before == rawBytes) && s.running:
+		return rawBytes
+	case before == label && s.leadsToCode(i):
+		s.running = true
+		return rawBytes
 	}
 	return data
 }
 
-func emitsData(directive string) bool {
-	switch directive {
-	case ".byte", ".2byte", ".4byte", ".8byte", ".short", ".hword", ".half", ".value", ".word", ".word16", ".word32",
-		".long", ".int", ".quad", ".xword", ".dword", ".gpword", ".gpdword", ".float", ".double", ".ascii", ".asciz",
-		".asciiz", ".string", ".zero", ".space", ".skip", ".fill", ".inst", ".insn":
-		return true
+// leadsToCode reports whether control must pass through the labelled data at a statement: an
+// instruction with no label follows it, or it lies between two that only temporary labels part.
+func (s *scanner) leadsToCode(i int) bool {
+	statements, labelled := s.p.File.Statements, false
+	for _, next := range statements[i+1:] {
+		switch next.Kind {
+		case parse.Operation:
+			return true
+		case parse.Label:
+			if labelled = true; !s.running || !temporary(next.Text) || !temporary(statements[s.last].Text) {
+				return false
+			}
+		case parse.Directive:
+			name, _ := parse.SplitDirective(next.Text)
+			if effect := parse.EffectOf(name); effect != parse.Inert && (effect != parse.EmitsData || labelled) {
+				return false
+			}
+		}
 	}
 	return false
 }

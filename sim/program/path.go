@@ -124,8 +124,8 @@ func (path *Path) note(lines []int, one, many string) {
 	switch lines = slices.Compact(lines); len(lines) {
 	case 0:
 	case 1:
-		path.Notes = append(path.Notes, fmt.Sprintf(one, NameLines(lines)))
+		path.Notes = append(path.Notes, fmt.Sprintf(one, path.Code[0].File.NameLines(lines...)))
 	default:
-		path.Notes = append(path.Notes, fmt.Sprintf(many, NameLines(lines)))
+		path.Notes = append(path.Notes, fmt.Sprintf(many, path.Code[0].File.NameLines(lines...)))
 	}
 }

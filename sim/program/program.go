@@ -37,9 +37,10 @@ type Program struct {
 
 // Instruction is a machine instruction at its place in a file.
 type Instruction struct {
-	*machines.Instruction        // nil in a trace, which has only text
-	Text                  string // printable, with single spaces
-	Pseudo                string // the pseudo-instruction that it is part of, if any
+	*machines.Instruction             // nil in a trace, which has only text
+	Text                  string      // printable, with single spaces
+	Pseudo                string      // the pseudo-instruction that it is part of, if any
+	File                  *parse.File // nil in a trace
 	Line, Column          int
 	Statement             int // index into File.Statements
 	Address               uint64
@@ -49,6 +50,12 @@ type Instruction struct {
 
 	ungrouped *machines.Instruction // before Vector widened its registers
 }
+
+// Place names the instruction's line: "line 4", or "body.inc:4".
+func (in *Instruction) Place() string { return in.File.NameLines(in.Line) }
+
+// Number is Place for a column of line numbers: "4", or "body.inc:4".
+func (in *Instruction) Number() string { return in.File.Number(in.Line) }
 
 // Function is a connected piece of the control-flow graph.
 type Function struct {

@@ -102,7 +102,7 @@ func (p *Program) BlockName(b *Block) string {
 	case p.File.Listing:
 		return fmt.Sprintf("%#x", first.Address)
 	}
-	return fmt.Sprintf("line %d", first.Line)
+	return p.File.NameLines(first.Line)
 }
 
 // straightRegion runs once from a block to the end of its function.
@@ -115,7 +115,7 @@ func (p *Program) straightRegion(from *Block, name string) *Region {
 		}
 	}
 	r := p.measured(&Region{Function: from.Function, route: path})
-	r.Name = cmp.Or(name, linesName(r))
+	r.Name = cmp.Or(name, p.File.NameRange(r.FirstLine, r.LastLine))
 	return r
 }
 
@@ -135,23 +135,32 @@ func (p *Program) FirstBlock(r *Region) *Block {
 	return p.BlockAt(p.outline.operations[first])
 }
 
-func linesName(r *Region) string {
-	if r.FirstLine == r.LastLine {
-		return fmt.Sprintf("line %d", r.FirstLine)
-	}
-	return fmt.Sprintf("lines %d-%d", r.FirstLine, r.LastLine)
-}
-
 // measured fills in what follows from a region's route.
 func (p *Program) measured(r *Region) *Region {
-	r.FirstLine = len(p.File.Lines) + 1
+	first, last := len(p.File.Statements), 0
 	for _, b := range r.route {
-		r.FirstLine = min(r.FirstLine, p.File.Statements[b.firstOperation(p)].Line)
-		r.LastLine = max(r.LastLine, p.File.Statements[b.End-1].Line)
+		first, last = min(first, b.firstOperation(p)), max(last, b.End-1)
 		r.Size += b.size
 		r.Percent += b.percent
 	}
+	r.FirstLine, r.LastLine = p.linesOf(first, last)
 	return r
+}
+
+// linesOf returns the lines of two statements, in order. If they are in different files, an
+// included one counts as being on the line of the file itself that includes it.
+func (p *Program) linesOf(first, last int) (int, int) {
+	f := p.File
+	from, to := f.Statements[first].Line, f.Statements[last].Line
+	if f.IncludeAt(from) != f.IncludeAt(to) {
+		for ; f.IsIncluded(from); from = f.Statements[first].Line {
+			first--
+		}
+		for ; f.IsIncluded(to); to = f.Statements[last].Line {
+			last--
+		}
+	}
+	return min(from, to), max(from, to)
 }
 
 // textRegion takes every instruction in a stretch of text. It returns nil if there is none.
@@ -162,14 +171,15 @@ func (p *Program) textRegion(name string, text span) *Region {
 		return nil
 	}
 	operations, statements := p.outline.operations[from:to], p.File.Statements
-	r := &Region{text: text, Size: len(operations), FirstLine: statements[operations[0]].Line, LastLine: statements[operations[len(operations)-1]].Line}
+	r := &Region{text: text, Size: len(operations)}
+	r.FirstLine, r.LastLine = p.linesOf(operations[0], operations[len(operations)-1])
 	for _, i := range operations {
 		r.Percent += statements[i].Percent
 	}
 	if b := p.BlockAt(operations[0]); b != nil {
 		r.Function = b.Function
 	}
-	r.Name = cmp.Or(name, linesName(r))
+	r.Name = cmp.Or(name, p.File.NameRange(r.FirstLine, r.LastLine))
 	return r
 }
 
@@ -183,7 +193,7 @@ func (p *Program) Flip(region *Region, line int) (*Region, error) {
 		return (b.Flow == machines.Branch || b.indirect) && p.File.Statements[b.Last].Line == line
 	})
 	if at < 0 {
-		return nil, fmt.Errorf("line %d is not a branch on this path", line)
+		return nil, fmt.Errorf("%s is not a branch on this path", p.File.NameLines(line))
 	}
 	r, branch := route{region.Loop, p.Profiled}, region.route[at]
 	now := slices.Index(branch.Succs, region.after(at))
@@ -194,9 +204,9 @@ func (p *Program) Flip(region *Region, line int) (*Region, error) {
 		}
 	}
 	if region.Loop == nil {
-		return nil, fmt.Errorf("going the other way, the branch on line %d leaves the function or goes round a loop", line)
+		return nil, fmt.Errorf("going the other way, the branch on %s leaves the function or goes round a loop", p.File.NameLines(line))
 	}
-	return nil, fmt.Errorf("going the other way, the branch on line %d leaves the loop or goes round an inner one", line)
+	return nil, fmt.Errorf("going the other way, the branch on %s leaves the loop or goes round an inner one", p.File.NameLines(line))
 }
 
 // after is the block that follows the one at an index of the route, or nil.

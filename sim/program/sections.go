@@ -1,44 +1,73 @@
 package program
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/pipescope/pipescope/parse"
+)
 
 // sectionStack follows the directives that choose a section.
 type sectionStack struct {
 	current, previous string
 	pushed            []string
+	executable        map[string]bool // whether a section is executable, where the source says
 	holdsData         bool
 	describesCode     bool // debugging and unwinding data, which mention labels that nothing jumps to
 }
 
 // apply reports whether the directive was one of them.
-func (s *sectionStack) apply(directive, arguments string) bool {
+func (s *sectionStack) apply(effect parse.Effect, directive, arguments string) bool {
 	next := directive
-	switch directive {
-	case ".text", ".ktext", ".data", ".kdata", ".sdata", ".rdata", ".rodata", ".bss", ".cstring", ".const":
-	case ".code":
+	switch {
+	case directive == ".code":
 		next = ".text"
-	case ".pushsection":
-		s.pushed = append(s.pushed, s.current)
-		next = sectionName(arguments)
-	case ".section":
-		next = sectionName(arguments)
-	case ".previous":
+	case effect == parse.TextSection:
+		next = subsection(directive, arguments)
+	case effect == parse.DataSection:
+		s.executable[next] = false
+	case effect != parse.NamedSection:
+		return false
+	case directive == ".subsection":
+		name, _, _ := strings.Cut(s.current, " ")
+		next = subsection(name, arguments)
+	case directive == ".previous":
 		next = s.previous
-	case ".popsection":
+	case directive == ".popsection":
 		next = s.current
 		if n := len(s.pushed); n > 0 {
 			next, s.pushed = s.pushed[n-1], s.pushed[:n-1]
 		}
 	default:
-		return false
+		if directive == ".pushsection" {
+			s.pushed = append(s.pushed, s.current)
+		}
+		next = sectionName(arguments)
+		if _, rest, _ := strings.Cut(arguments, ","); strings.HasPrefix(strings.TrimSpace(rest), `"`) && strings.Contains(firstArgument(strings.TrimSpace(rest)), "x") {
+			s.executable[next] = true
+		}
 	}
 	s.previous, s.current = s.current, next
+	next, _, _ = strings.Cut(next, " ")
 	name := strings.TrimLeft(next, "._")
 	s.describesCode = hasPrefix(name, "debug", "eh_frame", "gcc_except", "compact_unwind", "xdata", "pdata", "apple_")
 	s.holdsData = s.describesCode || hasPrefix(name, "data", "kdata", "sdata", "tdata", "rdata", "rodata", "srodata", "bss", "sbss",
 		"tbss", "const", "cstring", "literal", "comment", "note", "got", "dyn", "rela", "gnu.hash", "gnu.version", "interp",
 		"init_array", "fini_array")
+	if executes, stated := s.executable[next]; stated {
+		s.holdsData = !executes
+	}
 	return true
+}
+
+// subsection names a numbered part of a section, which the assembler moves after the parts with
+// lower numbers. A larger number is the address that MARS and SPIM allow there.
+func subsection(section, number string) string {
+	const mostSubsections = 8192
+	if n, _ := strconv.ParseInt(number, 0, 64); n > 0 && n <= mostSubsections {
+		return section + " " + strconv.FormatInt(n, 10)
+	}
+	return section
 }
 
 // sectionName drops flags, and the segment that Mach-O puts first: __TEXT,__text.

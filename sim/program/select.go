@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -116,13 +115,16 @@ func (p *Program) through(b *Block, name string) *Region {
 // onLines is the loop that spans just these lines' instructions, or else all of them in order.
 func (p *Program) onLines(first, last int) ([]*Region, error) {
 	name := parse.Printable(p.File.Name)
-	if first < 1 || last < first || first > len(p.File.Lines) {
-		return nil, fmt.Errorf("%d-%d is not a range of lines: %s has lines 1-%d", first, last, name, len(p.File.Lines))
+	if first < 1 || last < first || first > p.File.OwnLines() {
+		return nil, fmt.Errorf("%d-%d is not a range of lines: %s has lines 1-%d", first, last, name, p.File.OwnLines())
 	}
-	before := func(s parse.Statement, line int) int { return cmp.Compare(s.Line, line) }
-	from, _ := slices.BinarySearchFunc(p.File.Statements, first, before)
-	to, _ := slices.BinarySearchFunc(p.File.Statements, min(last, len(p.File.Lines))+1, before)
-	text := p.textRegion("", span{from, to})
+	after := func(line int) int {
+		if i := slices.IndexFunc(p.File.Statements, func(s parse.Statement) bool { return s.Line > line && !p.File.IsIncluded(s.Line) }); i >= 0 {
+			return i
+		}
+		return len(p.File.Statements)
+	}
+	text := p.textRegion("", span{after(first - 1), after(last)})
 	if text == nil {
 		return nil, fmt.Errorf("lines %d-%d of %s have no instructions", first, last, name)
 	}

@@ -14,11 +14,3 @@ func TestASymbolAnswersToItsOwnNameOnly(t *testing.T) {
 		}
 	}
 }
-
-func TestNameLines(t *testing.T) {
-	for want, lines := range map[string][]int{"line 4": {4, 4}, "lines 2-4, 9": {9, 2, 3, 4}, "5 lines in 1-9": {1, 3, 5, 7, 9}} {
-		if got := NameLines(lines); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}

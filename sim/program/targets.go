@@ -172,7 +172,7 @@ func (p *Program) markTableTargets() {
 	o := p.outline
 	for _, i := range o.directives {
 		directive, values := parse.SplitDirective(p.File.Statements[i].Text)
-		if !emitsData(directive) {
+		if parse.EffectOf(directive) != parse.EmitsData {
 			continue
 		}
 		narrow := slices.Contains([]string{".byte", ".2byte", ".short", ".hword", ".half", ".value"}, directive)

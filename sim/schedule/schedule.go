@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/pipescope/pipescope/machines"
@@ -159,18 +158,16 @@ func (s *scheduler) unitsOf(reg machines.Reg) []machines.RegUnit {
 // untouchable says why no line of the file may move, or returns "".
 func (s *scheduler) untouchable() string {
 	const counts = "Line %d reaches code or data by counting bytes, so nothing may move. Use a label there."
+	if line := s.p.File.Conditional; line != 0 {
+		return fmt.Sprintf("The conditional on %s is for the C preprocessor, so which code runs is not known. Schedule its output instead.", s.p.File.NameLines(line))
+	}
 	if s.p.OffsetLine != 0 {
 		return fmt.Sprintf(counts, s.p.OffsetLine)
 	}
 	for _, statement := range s.p.File.Statements {
-		switch statement.Kind {
-		case parse.Operation:
+		if statement.Kind == parse.Operation {
 			if in, err := parse.ParseInstruction(statement.Syntax, statement.Text); err == nil && s.isa.CountsBytes(in) {
 				return fmt.Sprintf(counts, statement.Line)
-			}
-		case parse.Comment:
-			if strings.HasPrefix(strings.ReplaceAll(s.p.File.Lines[statement.Line-1], " ", ""), "#endif") {
-				return fmt.Sprintf("Line %d is for the C preprocessor, so which code runs is not known. Schedule its output instead.", statement.Line)
 			}
 		}
 	}

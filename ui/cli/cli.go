@@ -43,7 +43,7 @@ func Main(args []string) int {
 		cmd.CustomHelpTemplate, cmd.OnUsageError, cmd.HideHelpCommand = helpTemplate, usageError, cmd != root
 	}
 	offerCompletion(root)
-	err := root.Run(context.Background(), append([]string{root.Name}, args...))
+	err := root.Run(context.Background(), append([]string{root.Name}, detached(args)...))
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}

@@ -52,11 +52,13 @@ func readInput(path, symbol string) (s source, err error) {
 				file.Close()
 			}
 		}()
-		s.name, s.path = path, path
+		s.name = path
 	}
 	var size int64
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		size = info.Size()
+		if size = info.Size(); path != standardInput {
+			s.path = path
+		}
 	}
 	head, err := io.ReadAll(io.LimitReader(file, trace.HeadBytes))
 	if err != nil {

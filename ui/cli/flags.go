@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim/engine"
 )
 
@@ -18,12 +19,35 @@ type simFlags struct {
 	engine.Options
 }
 
-// choice is the flags that choose a machine and change it. More ends the help on --cpu.
+// choice is the flags that read the source, choose a machine and change it. More ends the help
+// on --cpu.
 func (f *simFlags) choice(more string) []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		repeated(&f.cpus, "cpu", "a built-in machine's `NAME`, or a FILE.toml"+more),
 		repeated(&f.Settings, "set", "change one of the machine's settings: `KEY=VALUE`"),
+	}, sourceFlags(&f.Source)...)
+}
+
+func sourceFlags(flags *parse.Flags) []cli.Flag {
+	return []cli.Flag{
+		repeated(&flags.Folders, "I", "seek included files in `DIR` too"),
+		repeated(&flags.Defines, "D", "define a macro or symbol: `NAME[=VALUE]`"),
 	}
+}
+
+// detached parts -DNAME and -IDIR, as people write them for a compiler, into flag and value.
+func detached(args []string) (parted []string) {
+	for i, arg := range args {
+		switch {
+		case arg == "--":
+			return append(parted, args[i:]...)
+		case len(arg) > 2 && arg[2] != '=' && (arg[:2] == "-D" || arg[:2] == "-I"):
+			parted = append(parted, arg[:2], arg[2:])
+		default:
+			parted = append(parted, arg)
+		}
+	}
+	return parted
 }
 
 // machine adds the flag that applies only to real CPUs.

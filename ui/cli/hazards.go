@@ -76,7 +76,7 @@ func (f *simFlags) openGPU(path string) (*program.Program, *machines.GPU, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := engine.Read(s.name, s.data, options.CPU)
+	p, err := engine.Read(s.name, s.data, options)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -70,7 +70,7 @@ func openFunctions(path string, flags *simFlags) (*program.Program, []*program.F
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := engine.Read(s.name, s.data, options.CPU)
+	p, err := engine.Read(s.name, s.data, options)
 	if err == nil && (options.CPU != "" || options.Settings != nil) { // the machine may have delay slots
 		var w *engine.Workload
 		if w, err = engine.Plan(p, options); err == nil {

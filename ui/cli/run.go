@@ -13,6 +13,7 @@ import (
 
 func runCommand() *cli.Command {
 	var options execute.Options
+	var flags parse.Flags
 	return &cli.Command{
 		Name:      "run",
 		ArgsUsage: "FILE",
@@ -24,17 +25,17 @@ The dialect is detected: GNU as or a compiler's output, RARS, Venus, Ripes, MARS
 SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
 		UsageText:    "  echo 12 | pipescope run fib.s",
 		ArgValidator: arguments(1, 1),
-		Flags: []cli.Flag{
+		Flags: append(sourceFlags(&flags),
 			repeated(&options.Init, "init", "start with `REG=VALUE` or ADDRESS=VALUE"),
 			&cli.BoolFlag{Name: "delay-slot", Destination: &options.DelaySlot, Usage: "run the instruction after each branch and jump"},
 			maxSteps(&options.MaxSteps),
-		},
+		),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			s, err := readSource(cmd.Args().First(), "")
 			if err != nil {
 				return err
 			}
-			file, err := parse.Read(s.name, s.data, parse.RISCV, parse.MIPS)
+			file, err := flags.Read(s.name, s.data, parse.RISCV, parse.MIPS)
 			if err != nil {
 				return err
 			}

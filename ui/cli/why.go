@@ -47,7 +47,7 @@ them. In a file with several regions it is the first's, unless --region says.`,
 				cycle = int64(sim.Never)
 			}
 			in := records[0].Inst
-			_, err = fmt.Printf("%s\n#%d  %s  (line %d)\n\n%s", s.Title(), seq, in.Text, in.Line, explain.Why(s.Source, sim.Seq(seq), sim.Cycle(cycle)))
+			_, err = fmt.Printf("%s\n#%d  %s  (%s)\n\n%s", s.Title(), seq, in.Text, in.Place(), explain.Why(s.Source, sim.Seq(seq), sim.Cycle(cycle)))
 			return err
 		},
 	}

@@ -33,7 +33,7 @@ func writeCSV(w *bufio.Writer, subjects []*Subject, o Options) error {
 			region, cpu = s.Job.Name, s.Job.Machine.Name
 		}
 		for r := range chosen.records() {
-			row := []string{csvText(region), csvText(cpu), fmt.Sprint(r.Seq), fmt.Sprint(r.Iteration), fmt.Sprint(r.Inst.Line), csvText(r.Inst.Text), fmt.Sprint(r.Squashed)}
+			row := []string{csvText(region), csvText(cpu), fmt.Sprint(r.Seq), fmt.Sprint(r.Iteration), csvText(r.Inst.Number()), csvText(r.Inst.Text), fmt.Sprint(r.Squashed)}
 			if !o.Blank {
 				row = append(row, csvFigures(r, len(s.info().Stages))...)
 			}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 )
@@ -33,21 +34,36 @@ type regionJSON struct {
 	Limiter      *limitJSON `json:"limiter"`
 	Pressure     object     `json:"pressure_cycles"`
 
-	Bounds      []limitJSON `json:"bounds,omitempty"`
-	Waits       object      `json:"wait_cycles"`
-	Resources   []object    `json:"resources,omitempty"`
-	Code        []codeJSON  `json:"code,omitempty"`
-	Events      object      `json:"events,omitempty"`
-	StageCycles object      `json:"stage_cycles"`
-	Stack       object      `json:"cpi_stack,omitempty"`
-	WhatIf      []object    `json:"what_if,omitempty"`
-	Path        []object    `json:"critical_path,omitempty"`
-	Output      *string     `json:"output,omitempty"`
-	Status      *int        `json:"exit_status,omitempty"`
-	Registers   object      `json:"registers,omitzero"`
-	Flagged     string      `json:"flagged,omitempty"`
-	Stopped     string      `json:"stopped,omitempty"`
-	Model       object      `json:"model,omitempty"`
+	Includes    []includeJSON `json:"includes,omitempty"`
+	Bounds      []limitJSON   `json:"bounds,omitempty"`
+	Waits       object        `json:"wait_cycles"`
+	Resources   []object      `json:"resources,omitempty"`
+	Code        []codeJSON    `json:"code,omitempty"`
+	Events      object        `json:"events,omitempty"`
+	StageCycles object        `json:"stage_cycles"`
+	Stack       object        `json:"cpi_stack,omitempty"`
+	WhatIf      []object      `json:"what_if,omitempty"`
+	Path        []object      `json:"critical_path,omitempty"`
+	Output      *string       `json:"output,omitempty"`
+	Status      *int          `json:"exit_status,omitempty"`
+	Registers   object        `json:"registers,omitzero"`
+	Flagged     string        `json:"flagged,omitempty"`
+	Stopped     string        `json:"stopped,omitempty"`
+	Model       object        `json:"model,omitempty"`
+}
+
+// includeJSON tells which line numbers are those of an included file.
+type includeJSON struct {
+	File  string `json:"file"`
+	First int    `json:"first_line"`
+	Last  int    `json:"last_line"`
+}
+
+func jsonIncludes(file *parse.File) (list []includeJSON) {
+	for _, include := range file.Includes {
+		list = append(list, includeJSON{include.Path, include.First, include.End - 1})
+	}
+	return list
 }
 
 type limitJSON struct {
@@ -171,7 +187,7 @@ func (s *Subject) json() regionJSON {
 		return region
 	}
 	m := s.Job.Machine
-	region.Name, region.CPU = s.Job.Name, m.Name
+	region.Name, region.CPU, region.Includes = s.Job.Name, m.Name, jsonIncludes(s.Job.Program.File)
 	region.Model = object{"source": m.Source, "checked": m.Checked, "settings": append([]string{}, m.Changes...), "assumptions": append([]string{}, Assumptions(s.Job, info)...)}
 	region.addCode(info, total)
 	region.addVerdict(s)

@@ -21,6 +21,7 @@ type liveFunction struct {
 	Blocks   []liveBlock    `json:"blocks"`
 	Pressure []livePressure `json:"pressure"`
 	Warnings []liveWarning  `json:"warnings,omitempty"`
+	file     *parse.File
 }
 
 type liveBlock struct {
@@ -75,7 +76,8 @@ func WriteLiveJSON(w io.Writer, p *program.Program, all []*dataflow.Liveness) er
 	return EncodeJSON(w, struct {
 		Version   int            `json:"version"`
 		Functions []liveFunction `json:"functions"`
-	}{1, functions})
+		Includes  []includeJSON  `json:"includes,omitempty"`
+	}{1, functions, jsonIncludes(p.File)})
 }
 
 type liveDescriber struct {
@@ -86,7 +88,7 @@ type liveDescriber struct {
 
 func describeLiveness(p *program.Program, l *dataflow.Liveness) liveFunction {
 	d := liveDescriber{l.Chains(), l.Namer(), l.Pressure()}
-	f := liveFunction{Name: l.Function.Name, Pressure: []livePressure{}}
+	f := liveFunction{Name: l.Function.Name, Pressure: []livePressure{}, file: p.File}
 	for _, class := range d.pressure {
 		f.Pressure = append(f.Pressure, livePressure{class.Name, class.Registers, class.Peak, l.Steps[class.PeakStep].Line, class.PeakStep})
 	}
@@ -145,10 +147,10 @@ func WriteLiveText(w io.Writer, p *program.Program, all []*dataflow.Liveness) er
 		f := describeLiveness(p, l)
 		fmt.Fprintln(out, parse.Printable(cmp.Or(f.Name, p.File.Name)))
 		for _, class := range f.Pressure {
-			fmt.Fprintf(out, "  at most %d of %d %s registers in use, on line %d\n", class.Peak, class.Registers, class.Class, class.Line)
+			fmt.Fprintf(out, "  at most %d of %d %s registers in use, on %s\n", class.Peak, class.Registers, class.Class, p.File.NameLines(class.Line))
 		}
 		for _, warning := range f.Warnings {
-			fmt.Fprintf(out, "  warning: line %d: %s\n", warning.Line, warning.Message)
+			fmt.Fprintf(out, "  warning: %s: %s\n", p.File.NameLines(warning.Line), warning.Message)
 		}
 		f.writeBlocks(out)
 	}
@@ -164,7 +166,7 @@ func (f liveFunction) writeBlocks(out io.Writer) {
 	rows = rows[1:]
 	list := func(names []string) string { return cmp.Or(dataflow.Abridge(names), "nothing") }
 	for _, b := range f.Blocks {
-		fmt.Fprintf(out, "%s  live in: %s\n", cmp.Or(parse.Printable(b.Label), fmt.Sprint("line ", b.Line))+":", list(b.LiveIn))
+		fmt.Fprintf(out, "%s  live in: %s\n", cmp.Or(parse.Printable(b.Label), f.file.NameLines(b.Line))+":", list(b.LiveIn))
 		var alike []string // registers whose values come from the same places
 		for i, phi := range b.Phis {
 			if alike = append(alike, phi.Register); i+1 < len(b.Phis) && slices.Equal(phi.From, b.Phis[i+1].From) {
@@ -172,7 +174,7 @@ func (f liveFunction) writeBlocks(out io.Writer) {
 			}
 			var from []string
 			for _, source := range phi.From {
-				from = append(from, source.String())
+				from = append(from, source.name(f.file))
 			}
 			fmt.Fprintf(out, "        %s = φ(%s)\n", list(alike), strings.Join(from, ", "))
 			alike = nil
@@ -185,14 +187,14 @@ func (f liveFunction) writeBlocks(out io.Writer) {
 	}
 }
 
-func (s liveSource) String() string {
+func (s liveSource) name(file *parse.File) string {
 	switch s.Kind {
 	case dataflow.OnEntry.String():
 		return "entry"
 	case dataflow.Phi.String():
-		return fmt.Sprint("φ at ", s.Line)
+		return "φ at " + file.Number(s.Line)
 	}
-	return fmt.Sprint("line ", s.Line)
+	return file.NameLines(s.Line)
 }
 
 // table has a row for each instruction, with ▲ beside each class's peak.
@@ -204,7 +206,7 @@ func (f liveFunction) table() *table {
 	t := newTable(append(names, "last use", "dead write")...)
 	for _, b := range f.Blocks {
 		for _, in := range b.Instructions {
-			cells := []string{fmt.Sprint(in.Line), shorten(in.Text, longestInstruction)}
+			cells := []string{f.file.Number(in.Line), shorten(in.Text, longestInstruction)}
 			for class, n := range in.InUse {
 				if cells = append(cells, fmt.Sprint(n)); f.Pressure[class].step == len(t.rows) {
 					cells[len(cells)-1] = fmt.Sprint("▲", n)

@@ -126,7 +126,7 @@ func (s *Subject) criticalPath() section {
 		if step.Carried {
 			carried = "loop-carried"
 		}
-		t.add(explain.Thousands(step.Cycles), explain.Thousands(step.Times), fmt.Sprint(info.Code[step.From].Line), fmt.Sprint(info.Code[step.To].Line), through, carried)
+		t.add(explain.Thousands(step.Cycles), explain.Thousands(step.Times), info.Code[step.From].Number(), info.Code[step.To].Number(), through, carried)
 	}
 	if rest := s.Path[len(t.rows):].Cycles(); rest > 0 {
 		t.add(explain.Thousands(rest), "", "", "", "other edges", "")
@@ -152,7 +152,7 @@ func (s *Subject) code(chosen selection) section {
 		if mean, greatest := MeanWait(sum); mean > 0 {
 			wait, cause = fmt.Sprintf("%.1f", mean), greatest.String()
 		}
-		t.add(fmt.Sprint(in.Line), shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), wait, cause, shorten(Units(info, cost), 32))
+		t.add(in.Number(), shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), wait, cause, shorten(Units(info, cost), 32))
 	}
 	return section{title: "Code", table: t.withoutEmptyColumns()}
 }

@@ -93,5 +93,5 @@ func (s *Subject) headline() string {
 
 // Assumptions lists what a job's figures take for granted.
 func Assumptions(job *engine.Job, info *sim.Info) []string {
-	return slices.Concat(job.Machine.Assumptions, job.Notes, info.Notes)
+	return slices.Concat(job.Machine.Assumptions, job.Program.File.Notes, job.Notes, info.Notes)
 }

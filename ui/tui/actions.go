@@ -157,7 +157,7 @@ func (m *model) toggleMiss() {
 	case s.job.Machine.Lines[line].Latency != 0:
 		m.vary(func() (subject, error) { return s.with(key) })
 	case slices.ContainsFunc(s.slots[line], loads):
-		m.notice = fmt.Sprintf("Line %d now takes %d cycles%s. Press x to undo.", line, missLatency, s.costBefore())
+		m.notice = fmt.Sprintf("%s now takes %d cycles%s. Press x to undo.", capitalised(s.info.File().NameLines(line)), missLatency, s.costBefore())
 		m.vary(func() (subject, error) { return s.with(key + "=" + decimal(missLatency)) })
 	default:
 		m.notice = "Select a load to make it miss."

@@ -94,8 +94,9 @@ func limitedCode(s scene, a *explain.Analysis, widest, most int) card {
 		notes[int(edge.From)] = fmt.Sprintf("+%d %s", edge.Latency, thing.Name)
 	}
 	_, gutter := lanes(arcs)
-	numbers, width := len(decimal(len(s.job.Program.File.Lines))), 0
+	numbers, width := len(decimal(s.job.Program.File.OwnLines())), 0
 	for _, slot := range slots {
+		numbers = max(numbers, canvas.Width(s.info.Code[slot].Number()))
 		width = max(width, instruction(s.info.Code[slot].Text, s.mnemonicWidth).Width()+canvas.Width(notes[slot]))
 	}
 	return card{width: min(widest, gutter+numbers+width+2), height: fixedHeight(1 + len(slots)), shrinks: len(slots) > most, draw: func(area canvas.Area) {
@@ -107,7 +108,7 @@ func limitedCode(s scene, a *explain.Analysis, widest, most int) card {
 		drawArcs(area.Sub(0, 1, gutter, area.H-1), arcs)
 		for y, slot := range slots {
 			row, in := area.Row(1+y).From(gutter), s.info.Code[slot]
-			row.Right(numbers, 0, muted.Of(decimal(in.Line)))
+			row.Right(numbers, 0, muted.Of(in.Number()))
 			end := row.Text(numbers+1, 0, instruction(in.Text, s.mnemonicWidth)...)
 			if cause, ok := blamed[slot]; ok {
 				row.From(numbers).Emphasise(canvas.Bold)

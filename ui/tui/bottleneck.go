@@ -144,7 +144,7 @@ func pathSteps(s scene) card {
 	path := s.path.value.Path
 	var meters []meter
 	for _, step := range path[:min(most, len(path))] {
-		label := fmt.Sprintf("%d→%d ", s.info.Code[step.From].Line, s.info.Code[step.To].Line)
+		label := s.info.Code[step.From].Number() + "→" + s.info.Code[step.To].Number() + " "
 		if step.Carried {
 			label += "↻ "
 		}

@@ -56,9 +56,9 @@ func (m *model) toggleBreakpoint() {
 	}
 	lines := map[int]bool{line: true}
 	maps.Copy(lines, s.breaks.lines)
-	if m.notice = fmt.Sprintf("Breakpoint on line %d. Press c to run to it, or C to run back.", line); s.breaks.lines[line] {
+	if m.notice = fmt.Sprintf("Breakpoint on %s. Press c to run to it, or C to run back.", s.info.File().NameLines(line)); s.breaks.lines[line] {
 		delete(lines, line)
-		m.notice = fmt.Sprintf("No breakpoint on line %d.", line)
+		m.notice = fmt.Sprintf("No breakpoint on %s.", s.info.File().NameLines(line))
 	}
 	s.breaks.lines = lines
 }

@@ -54,7 +54,7 @@ func (m *model) regionChoices(s subject) (choices []choice) {
 		case region.Blocks() == nil:
 			c.value = "marked"
 		}
-		c.detail = fmt.Sprintf("%s, lines %d-%d", explain.Count(region.Size, "instruction"), region.FirstLine, region.LastLine)
+		c.detail = explain.Count(region.Size, "instruction") + ", " + s.program.File.NameRange(region.FirstLine, region.LastLine)
 		if region.Percent > 0 {
 			c.detail = fmt.Sprintf("%.1f%% of samples, %s", region.Percent, c.detail)
 		}

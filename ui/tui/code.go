@@ -19,10 +19,11 @@ type code struct {
 	operand  int  // of the cursor's line, from 1; 0 is none
 }
 
-// codeRow is a line of the file, or the phi nodes at the head of the block that starts there.
+// codeRow is a line of the file, or what stands above it: the name of the included file that starts
+// there, or the phi nodes at the head of the block that does.
 type codeRow struct {
-	line int
-	phis string
+	line  int
+	above canvas.Span
 }
 
 const (
@@ -70,8 +71,11 @@ func (c *code) rows(s scene, height int, withPhis bool) (rows []codeRow) {
 	first, end := c.show(len(shown), height)
 	cursor := 0
 	for _, line := range shown[first:end] {
+		if include := s.listing.value.program.File.IncludeAt(line); include != nil && line == include.First {
+			rows = append(rows, codeRow{line, strong.Of("── " + include.Name + " ──")})
+		}
 		if phis := s.flow.value.phisAt(line); withPhis && phis != "" {
-			rows = append(rows, codeRow{line, phis})
+			rows = append(rows, codeRow{line, canvas.Style{Ink: violet}.Of("φ " + phis)})
 		}
 		if rows = append(rows, codeRow{line: line}); line == c.line {
 			cursor = len(rows)
@@ -106,8 +110,8 @@ func (c *code) draw(a canvas.Area, s scene) {
 	lights := s.flow.value.lights(c.line, c.operand)
 	for i, row := range rows {
 		y := 1 + i
-		if row.phis != "" {
-			text.Text(1, y, canvas.Style{Ink: violet}.Of("φ "+row.phis))
+		if row.above.Text != "" {
+			text.Text(1, y, row.above)
 			continue
 		}
 		a.Row(y).OnClick(func(int, int) { c.goTo(row.line) })
@@ -134,7 +138,7 @@ func (c *code) drawMargin(a canvas.Area, s scene, line int) {
 		number = chosen
 		a.Set(1, 0, '▸', keycap)
 	}
-	a.Right(a.W-2, 0, number.Of(decimal(line)))
+	a.Right(a.W-2, 0, number.Of(decimal(s.listing.value.program.File.Where(line).Line)))
 	if s.breaks.lines[line] {
 		a.Set(0, 0, '●', warning)
 	}

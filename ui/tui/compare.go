@@ -34,7 +34,7 @@ func (m *model) compareWith(build func() (subject, error)) {
 // compareWithBeforeSave puts the older version first, so that the summary reads forwards.
 func (m *model) compareWithBeforeSave() {
 	before := *m.beforeSave
-	before.Name, before.Path = before.Name+" before the save", ""
+	before.Name, before.snapshot = before.Name+" before the save", true
 	m.load(&m.loading, before.start, func(before subject) {
 		m.closeComparison()
 		m.show(1, before)

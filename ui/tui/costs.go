@@ -131,7 +131,7 @@ func (c *code) drawDetails(a canvas.Area, s scene) {
 		return
 	}
 	text, _ := l.text(line)
-	heading(a, strong.Of("Line "+decimal(line)), plain.Of("  "+program.Tidy(text)))
+	heading(a, strong.Of(capitalised(l.program.File.NameLines(line))), plain.Of("  "+program.Tidy(text)))
 	var paragraphs []canvas.Line
 	add := func(line ...canvas.Span) {
 		if canvas.Line(line).Width() > 0 {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/pipescope/pipescope/sim/engine"
 )
 
 func TestWatching(t *testing.T) {
@@ -44,6 +46,41 @@ func TestWatching(t *testing.T) {
 	save(strings.Replace(original, "addss", "paddd", 1))
 	await("paddd")
 	e.press("d").shows("dot.s before the save", "4.00 cycles/iteration →", "as fast")
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestWatchingIncludesMachinesAndNewFolders(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const source = "L:\n.include \"body.inc\"\njmp L\n"
+	write(t, "out/a.s", source)
+	write(t, "out/body.inc", "imul %rax,%rax")
+	write(t, "core.toml", `extends = "skylake"`)
+	document := Document{Name: "out/a.s", Path: "out/a.s", Data: []byte(source), Options: engine.Options{CPU: "core.toml"}}
+	e := explore(t, 80, 24, document).shows("3.00 cycles/iteration", "body.inc:1").press("5").shows("── body.inc ──")
+	await := func(text string) {
+		t.Helper()
+		e.until(func() bool { return e.has(text) })
+		e.settle()
+	}
+
+	write(t, "out/body.inc", "mulss %xmm0,%xmm0")
+	await("4.00 cycles/iteration")
+	write(t, "core.toml", "extends = \"haswell\"\n")
+	await("5.00 cycles/iteration")
+
+	if err := os.RemoveAll("out"); err != nil {
+		t.Fatal(err)
+	}
+	await("Keeping the last version")
+	write(t, "out/body.inc", "addss %xmm0,%xmm0")
+	write(t, "out/a.s", source)
+	await("3.00 cycles/iteration")
 }
 
 func TestExport(t *testing.T) {

@@ -173,14 +173,14 @@ func (f *flow) describeOperand(line, number int) canvas.Line {
 	}
 	words := canvas.Line{strong.Of(f.namer.Of(o.Access) + ":")}
 	if written != nil {
-		sources = append(sources, lineList(written))
+		sources = append(sources, f.lineList(written))
 	}
 	if sources != nil {
 		words = append(words, plain.Of(" comes from "), producer.Of(strings.Join(slices.Compact(sources), " or ")), plain.Of(";"))
 	}
 	switch {
 	case read != nil:
-		words = append(words, plain.Of(" its new value goes to "), consumer.Of(lineList(read)), plain.Of("."))
+		words = append(words, plain.Of(" its new value goes to "), consumer.Of(f.lineList(read)), plain.Of("."))
 	case o.value != nil && !o.value.Dead:
 		words = append(words, plain.Of(" its new value leaves the function."))
 	case o.value != nil:
@@ -193,10 +193,7 @@ func (f *flow) describeOperand(line, number int) canvas.Line {
 	return words
 }
 
-func lineList(lines []int) string {
-	slices.Sort(lines)
-	return program.NameLines(lines)
-}
+func (f *flow) lineList(lines []int) string { return f.Steps[0].File.NameLines(lines...) }
 
 func (f *flow) describeLive(line int) canvas.Line {
 	steps, ok := f.stepsOn(line)
@@ -213,7 +210,7 @@ func (f *flow) describePressure() (words canvas.Line) {
 	lead := "Peak registers: "
 	for _, class := range f.pressure {
 		words = append(words, muted.Of(lead), heatStyle(ratio(class.Peak, class.Registers)).Of(fmt.Sprintf("%d of %d %s", class.Peak, class.Registers, class.Name)),
-			muted.Of(fmt.Sprintf(" (line %d)", f.Steps[class.PeakStep].Line)))
+			muted.Of(" ("+f.Steps[class.PeakStep].Place()+")"))
 		lead = ", "
 	}
 	if f.occupancy != "" {

@@ -44,7 +44,7 @@ func (s *session) headline() canvas.Line {
 	case s.fault() != nil && s.job != nil:
 		message := s.fault().Error()
 		if placed, ok := errors.AsType[*parse.Error](s.fault()); ok {
-			message = fmt.Sprintf("line %d: %s", placed.Line, placed.Message)
+			message = placed.Place() + ": " + placed.Message
 		}
 		return canvas.Line{warning.Of("Stopped in cycle " + explain.Thousands(max(0, extent.End-1))), plain.Of(" · " + message)}
 	case s.awaitsInput():

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -99,8 +100,10 @@ func TestLibraryOpensOnItsList(t *testing.T) {
 	for i := range 30 {
 		fmt.Fprintf(&source, ".globl f%d\nf%[1]d:\n.L%[1]d:\n%s %%rax\njne .L%[1]d\nret\n", i, map[bool]string{true: "dekq", false: "decq"}[i == 7])
 	}
-	e := explore(t, 80, 24, Document{Name: "lib.s", Data: []byte(source.String()), Options: dot(t).Options}).shows("Functions and loops of lib.s")
-	e.Update(update(func() { e.saved("", []byte(strings.ReplaceAll(source.String(), "f21", "g21")), nil) }))
+	path := filepath.Join(t.TempDir(), "lib.s")
+	e := explore(t, 80, 24, Document{Name: "lib.s", Path: path, Data: []byte(source.String()), Options: dot(t).Options}).shows("Functions and loops of lib.s")
+	write(t, path, strings.ReplaceAll(source.String(), "f21", "g21"))
+	e.Update(update(func() { e.saved(path) }))
 	e.settle()
 	e.press("f7 inner", "enter").shows("dekq", "Functions and loops").press("g21 inner", "enter").shows("g21 .L21", "cycles/iteration")
 }

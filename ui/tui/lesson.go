@@ -41,7 +41,7 @@ func note(lesson *parse.Lesson, s scene) (about, text string) {
 	if s.tab == codeTab || r != nil && (s.frame.Pinned || s.frame.Cycle > s.info.FirstCycle) {
 		for _, n := range lesson.Notes {
 			if n.Line == s.line() {
-				return "line " + decimal(n.Line), n.Text
+				return s.info.File().NameLines(n.Line), n.Text
 			}
 		}
 	}

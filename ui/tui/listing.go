@@ -77,7 +77,8 @@ func newListing(job *engine.Job) *listing {
 }
 
 // withoutDebugging lists the lines, less what a compiler adds for debuggers: in a file with
-// line information, the directives and the labels that name no block.
+// line information, the directives and the labels that name no block. Included files that have no
+// instructions are left out too.
 func (l *listing) withoutDebugging() (lines []int) {
 	file := l.program.File
 	hidden := make([]bool, len(l.statements))
@@ -89,6 +90,15 @@ func (l *listing) withoutDebugging() (lines []int) {
 			} else if statement.Kind == parse.Directive {
 				hidden[statement.Line] = true
 			}
+		}
+	}
+	for _, include := range file.Includes {
+		hasCode := false
+		for line := include.First; line < include.End; line++ {
+			hasCode = hasCode || l.isInstruction(line)
+		}
+		for line := include.First; line < include.End; line++ {
+			hidden[line] = !hasCode || hidden[line] && line > include.First
 		}
 	}
 	for line := 1; line < len(hidden); line++ {

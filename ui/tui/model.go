@@ -19,6 +19,7 @@ type model struct {
 	focus      int
 	home       func()   // opens the picker that is shown until there is a session
 	library    *subject // whose regions home lists, if it does
+	watched    []string // paths
 	beforeSave *subject // what the last save replaced
 	display
 	visits int // counts changes of view

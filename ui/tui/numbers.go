@@ -38,3 +38,11 @@ func compact(n int64) string {
 	}
 	return decimal(n) + strings.TrimSpace(" kMGTPE"[unit:][:1])
 }
+
+// capitalised fits the name of a line to the start of a sentence. A file's name keeps its case.
+func capitalised(place string) string {
+	if number, ok := strings.CutPrefix(place, "line "); ok {
+		return "Line " + number
+	}
+	return place
+}

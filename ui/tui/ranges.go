@@ -28,7 +28,7 @@ func (f *flow) draw(a canvas.Area, rows []codeRow, cursor int) {
 		column := a.Sub(i*(pressurePitch+1), 0, pressurePitch, a.H)
 		column.Right(column.W, 0, muted.Of(classHeading(class.Name)))
 		for y, row := range rows {
-			if steps, ok := f.stepsOn(row.line); ok && row.phis == "" {
+			if steps, ok := f.stepsOn(row.line); ok && row.above.Text == "" {
 				inUse := slices.Max(class.InUse[steps.start:steps.end])
 				figure := heatStyle(ratio(inUse, class.Registers)).Of(decimal(inUse))
 				if steps.start <= class.PeakStep && class.PeakStep < steps.end {
@@ -58,7 +58,7 @@ func (f *flow) drawLanes(a canvas.Area, rows []codeRow, cursor int) {
 		between := ' ' // what the lane shows on lines above this one that are not instructions
 		for y, row := range slices.Backward(rows) {
 			mark := between
-			if steps, ok := f.stepsOn(row.line); ok && row.phis == "" {
+			if steps, ok := f.stepsOn(row.line); ok && row.above.Text == "" {
 				mark, between = f.mark(steps, family), ' '
 				if steps.start > 0 && f.Before(steps.start).Has(f.unitsOf(family)...) {
 					between = '│'

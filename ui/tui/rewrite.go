@@ -70,7 +70,7 @@ func (m *model) openRewrite(how string, rewrite rewriter) {
 				m.notice = "Not " + how + ". " + strings.Join(summary, " ")
 			default:
 				after := s.subject
-				after.Name, after.Path, after.changes = s.Name+" "+how, "", summary
+				after.Name, after.snapshot, after.changes = s.Name+" "+how, true, summary
 				after.region = s.job.Region
 				m.compareWith(func() (subject, error) { return after.withText([]byte(text)) })
 			}

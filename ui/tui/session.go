@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
@@ -136,12 +137,16 @@ func (m *model) extend(s *session, then ...seek.Motion) {
 func (m *model) load(latest **task, build func() (subject, error), use func(subject)) {
 	(*latest).stop()
 	*latest = m.start(m.ctx, "opening", func(ctx context.Context) update {
+		began := time.Now()
 		made, err := build()
 		return func() {
 			if ctx.Err() != nil {
 				return
 			}
-			if m.err = err; err == nil {
+			m.watchInputs(made, err, began)
+			if told, ok := errors.AsType[notice](err); ok {
+				m.err, m.notice = nil, string(told)
+			} else if m.err = err; err == nil {
 				use(made)
 			}
 		}

@@ -22,6 +22,7 @@ type subject struct {
 	flips    []int           // the lines of the branches sent the other way
 	input    *execute.Input
 	changes  []string // what the rewrite that made this text did
+	snapshot bool     // saves do not change it
 
 	job    *engine.Job // nil for a trace
 	source sim.Source
@@ -40,7 +41,7 @@ func read(document Document) (subject, error) {
 }
 
 func (s *subject) load() (err error) {
-	if s.program, err = engine.Read(s.Name, s.Data, s.Options.CPU); err != nil {
+	if s.program, err = engine.Read(s.Name, s.Data, s.Options); err != nil {
 		return err
 	}
 	return s.plan()
@@ -146,6 +147,17 @@ func (s subject) with(settings ...string) (subject, error) {
 func (s subject) afresh() (subject, error) {
 	s.input = execute.NewInput(nil)
 	return s.start()
+}
+
+// inputs lists the files that the subject was made from.
+func (s subject) inputs() (paths []string) {
+	if s.Path != "" {
+		paths = append(paths, s.Path)
+	}
+	if s.workload != nil {
+		paths = append(paths, s.workload.Inputs()...)
+	}
+	return paths
 }
 
 func (s subject) executes() bool { return s.job != nil && s.job.Image != nil }

@@ -90,12 +90,7 @@ func (m *model) open(config Config) error {
 		} else {
 			return err
 		}
-		if document.Path == "" || len(m.sides) == 2 && document.Path == m.sides[0].Path {
-			continue
-		}
-		if err := m.watch(document.Path); err != nil {
-			m.notice = "Saves will not be noticed: " + err.Error()
-		}
+		m.watchInputs(s, nil, launched)
 	}
 	return nil
 }

@@ -1,83 +1,123 @@
 package tui
 
+// The explorer looks at its few files ten times a second. Unlike a watch on their folders, that
+// follows a name wherever it leads: to the file that an editor renames over the old one, into a
+// folder that a build removes and makes again, or along a link that has changed.
+
 import (
 	"bytes"
+	"errors"
 	"os"
-	"path/filepath"
+	"slices"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"github.com/pipescope/pipescope/parse"
 )
 
-// settling is how long a file must be left alone before it is read, since an editor may
-// save in several steps.
-const settling = 40 * time.Millisecond
+const (
+	polling = 100 * time.Millisecond
+	// settling is how long a file must be left alone before it is read, since an editor may
+	// save in several steps.
+	settling = 40 * time.Millisecond
+)
 
-// watch re-simulates a file whenever it is saved. It watches the folder, because editors
-// save by renaming.
-func (m *model) watch(path string) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return err // a pipe is never saved
+// launched is before any file was read.
+var launched = time.Now()
+
+// watchInputs watches all that a subject was made from, or that kept it from being made. The
+// files were read after a given time.
+func (m *model) watchInputs(s subject, err error, read time.Time) {
+	if placed, ok := errors.AsType[*parse.Error](err); ok && placed.File != s.Name {
+		m.watch(placed.File, read)
 	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
+	for _, path := range s.inputs() {
+		m.watch(path, read)
 	}
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return err
+}
+
+// watch re-simulates whenever a file is saved.
+func (m *model) watch(path string, read time.Time) {
+	if slices.Contains(m.watched, path) {
+		return
 	}
-	if err := watcher.Add(filepath.Dir(target)); err != nil {
-		watcher.Close()
-		return err
+	last, err := os.Stat(path)
+	wait := polling
+	if err != nil || last.ModTime().After(read) && last.ModTime().Before(time.Now()) {
+		wait = settling // it may have changed already
 	}
+	m.watched = append(m.watched, path)
 	go func() {
-		defer watcher.Close()
-		var settled <-chan time.Time
 		for {
 			select {
 			case <-m.ctx.Done():
 				return
-			case <-watcher.Errors: // events were lost, so look at the file
-				settled = time.After(settling)
-			case event := <-watcher.Events:
-				if filepath.Base(event.Name) == filepath.Base(target) {
-					settled = time.After(settling)
-				}
-			case <-settled:
-				data, err := parse.ReadFile(path, parse.MaxFileBytes)
-				m.send(func() { m.saved(path, data, err) })
+			case <-time.After(wait):
+			}
+			now, _ := os.Stat(path)
+			if !isSameVersion(last, now) {
+				last, wait = now, settling
+			} else if wait == settling {
+				wait = polling
+				m.send(func() { m.saved(path) })
 			}
 		}
 	}()
-	return nil
 }
 
-// saved re-simulates the sides that show a file which has changed.
-func (m *model) saved(path string, data []byte, err error) {
-	if err != nil {
-		m.notice = "Keeping the last version: " + err.Error()
-		return
+// isSameVersion takes nil for a file that is missing.
+func isSameVersion(a, b os.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
 	}
+	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size()
+}
+
+// current returns a document's text as it is now, after some file has been saved.
+func (d Document) current() ([]byte, error) {
+	if d.Path == "" {
+		return d.Data, nil
+	}
+	data, err := parse.ReadFile(d.Path, parse.MaxFileBytes)
+	if err != nil {
+		err = notice("Keeping the last version: " + err.Error())
+	}
+	return data, err
+}
+
+// notice is an error that is told in the footer, and covers nothing.
+type notice string
+
+func (n notice) Error() string { return string(n) }
+
+// saved re-simulates whatever was made from a file which has changed.
+func (m *model) saved(path string) {
 	if len(m.sides) == 0 && m.library != nil {
 		document := m.library.Document
-		document.Data = data
-		m.load(&m.loading, func() (subject, error) { return read(document) }, func(s subject) {
+		m.load(&m.loading, func() (s subject, err error) {
+			if document.Data, err = document.current(); err != nil {
+				return s, err
+			}
+			return read(document)
+		}, func(s subject) {
 			m.listRegionsOf(s)
 			m.dialog = nil
 		})
 	}
 	for _, s := range m.sides {
-		if s.Path != path {
+		if s.snapshot || m.err == nil && !slices.Contains(s.inputs(), path) {
 			continue
 		}
-		if m.err = nil; bytes.Equal(s.Data, data) {
-			s.loading.stop() // of a version that has been undone
-			continue
-		}
-		m.load(&s.loading, func() (subject, error) { return s.withText(data) }, func(after subject) {
+		before := s.subject
+		m.load(&s.loading, func() (subject, error) {
+			data, err := before.current()
+			if err != nil {
+				return before, err
+			}
+			if slices.Equal(before.inputs(), []string{before.Path}) && bytes.Equal(data, before.Data) {
+				return before, notice("") // a version that failed may have been undone
+			}
+			return before.withText(data)
+		}, func(after subject) {
 			m.succeed(s, after)
 			m.beforeSave, m.notice = &s.subject, "Simulated again. Press d to compare with the version before the save."
 		})

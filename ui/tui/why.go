@@ -91,7 +91,7 @@ func drawFault(a canvas.Area, fault error) {
 	heading(a, warning.Of("The run stops here"), muted.Of(" · step back to see how it came to this"))
 	paragraphs := []canvas.Line{{plain.Of(fault.Error())}}
 	if placed, ok := errors.AsType[*parse.Error](fault); ok {
-		paragraphs = []canvas.Line{{plain.Of("Line " + decimal(placed.Line) + ": " + placed.Message)}, {muted.Of(placed.Hint)}}
+		paragraphs = []canvas.Line{{plain.Of(capitalised(placed.Place()) + ": " + placed.Message)}, {muted.Of(placed.Hint)}}
 	}
 	a.Sub(1, 1, a.W-2, a.H-1).Lines(wrap(paragraphs, a.W-2))
 }

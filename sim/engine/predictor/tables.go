@@ -55,5 +55,5 @@ func describe(code []*program.Instruction, slot int32) string {
 	if slot < 0 || int(slot) >= len(code) {
 		return "the end"
 	}
-	return fmt.Sprintf("line %d: %s", code[slot].Line, code[slot].Text)
+	return fmt.Sprintf("%s: %s", code[slot].Place(), code[slot].Text)
 }
