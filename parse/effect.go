@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
+)
 
 // Effect is what a directive does to the code, once macros, conditionals and includes are done with.
 type Effect uint8
@@ -30,7 +34,8 @@ var effects = [...]struct {
 		".llen .load .loc_label .loc_mark_labels .loh .lsym .mask .memtag .module .name .nan .no_dead_strip .noaltmacro .noformat .nolist .noopt .nopage " +
 		".operand_check .optim .option .p2alignl .p2alignw .plen .print .private_extern .protected .pseudoprobe .psize .reference .reloc .safeseh " +
 		".sbttl .scl .spc .sse_check .stabd .stabn .stabs .subsections_via_symbols .symbol_resolver .symver .tbss .title .tls_common .ttl .version .verstamp " +
-		".vtable_entry .vtable_inherit .warning .weakref .xcom .xdef .xref .zerofill .import .model .stack "},
+		".vtable_entry .vtable_inherit .warning .weakref .xcom .xdef .xref .zerofill .import .model .stack " +
+		".macosx_version_min .ios_version_min .tvos_version_min .watchos_version_min "},
 	{TextSection, " .text .ktext .code "},
 	{DataSection, " .data .kdata .sdata .rdata .rodata .bss .sbss .tdata .tlv .cstring .const .const_data .static_data .static_const .literal4 .literal8 " +
 		".literal16 .constructor .destructor .mod_init_func .mod_term_func .thread_init_func .dyld .lazy_symbol_pointer .non_lazy_symbol_pointer " +
@@ -54,22 +59,25 @@ var families = [...]struct {
 	{EmitsData, []string{".dc.", ".dcb.", ".ds."}},
 }
 
+var effectByName = sync.OnceValue(func() map[string]Effect {
+	byName := map[string]Effect{}
+	for _, row := range effects {
+		for name := range strings.FieldsSeq(row.names) {
+			byName[name] = row.Effect
+		}
+	}
+	return byName
+})
+
 // EffectOf takes a directive's name in lower case.
 func EffectOf(name string) Effect {
+	if effect, ok := effectByName()[name]; ok {
+		return effect
+	}
 	for _, family := range families {
-		for _, prefix := range family.prefixes {
-			if strings.HasPrefix(name, prefix) {
-				return family.Effect
-			}
+		if slices.ContainsFunc(family.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			return family.Effect
 		}
-	}
-	for _, row := range effects {
-		if hasWord(row.names, name) {
-			return row.Effect
-		}
-	}
-	if strings.HasSuffix(name, "os_version_min") || name == ".macosx_version_min" {
-		return Inert
 	}
 	return Unknown
 }

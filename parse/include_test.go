@@ -50,6 +50,7 @@ func TestIncludes(t *testing.T) {
 		{"src/a.S", "#define GO ldr x0, [x1]\n#ifdef __aarch64__\nGO\n#else\nGO; GO\n#endif", "3 ldr x0, [x1]"},
 		{"src/a.s", "# if (i == j)\nli a0,1\n# else\n#ifdef FAST\nli a0,2\n#else\nli a0,3\n#endif", "2 li a0,1 | 5 li a0,2"},
 		{"src/a.s", "#include <stdio.h>\n#if (i == j)\nli a0,1\n#else\nli a0,2\n#endif", "3 li a0,1 | 5 li a0,2"},
+		{"src/a.S", "#define BOTH li a0,1 ; sfence.vma\nBOTH", "2 li a0,1 | 2 sfence.vma"},
 		{"src/a.S", "# @pipescope 1\n# if it stalls, look here\nli a0,1", "3 li a0,1"},
 		{"src/a.asm", "%define K 2\n%ifdef FAST\n%include \"x86.inc\"\n%else\nnop\n%endif\ntimes K inc rax", "x86.inc:1 imul rax, rbx | 7 inc rax | 7 inc rax"},
 	} {

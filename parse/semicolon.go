@@ -16,10 +16,10 @@ import (
 )
 
 // semicolonsStartComments judges a file.
-func semicolonsStartComments(syntax Syntax, name string, lines iter.Seq[cpp.Line]) bool {
-	gnu, other := true, false
+func (f *File) semicolonsStartComments(lines iter.Seq[cpp.Line]) bool {
+	syntax, gnu, other := f.Syntax, true, false
 	if syntax == Intel {
-		gnu, other = intelAssembler(name, lines)
+		gnu, other = intelAssembler(f.Name, lines)
 	}
 	if syntax == AMDGPU || other && !gnu {
 		return true
@@ -34,6 +34,9 @@ func semicolonsStartComments(syntax Syntax, name string, lines iter.Seq[cpp.Line
 		}
 		if numbered.Comment || !strings.ContainsAny(line, ";*") {
 			continue
+		}
+		if numbered.Changed && strings.Contains(line, ";") && !strings.Contains(f.Lines[numbered.Number-1], ";") {
+			return false // a macro of the C preprocessor's has no other way to part its statements
 		}
 		before := ""
 		for p := range scanner.pieces(line, numbered.Number) {

@@ -63,7 +63,7 @@ func (f *File) readSource(text []string, allowed []Syntax) error {
 // readLines reads the file, or one that it includes.
 func (r *sourceReader) readLines(source *cpp.Source, lines iter.Seq[cpp.Line]) error {
 	f := r.file
-	scanner := scanner{syntax: f.Syntax, semicolonComments: semicolonsStartComments(f.Syntax, f.Name, lines)}
+	scanner := scanner{syntax: f.Syntax, semicolonComments: f.semicolonsStartComments(lines)}
 	for line := range lines {
 		if r.ended {
 			return nil

@@ -13,7 +13,8 @@ import (
 
 // Limits on what a source may ask for.
 const (
-	MaxNesting = 100 // of includes, conditionals, brackets and macros' arguments
+	MaxNesting    = 100 // of includes, conditionals, brackets and macros' arguments
+	MaxParameters = 256
 	// MaxTokens bounds what macros make, in all. A long token counts once more for each 16 bytes.
 	MaxTokens = 10_000_000
 )

@@ -37,6 +37,9 @@ func (p *preprocessor) define(tokens []token) error {
 		if end < 0 || !m.readParameters(m.body[1:end]) {
 			return fmt.Errorf("the parameters of macro %s must be names, between commas and in brackets", name)
 		}
+		if len(m.parameters) > MaxParameters {
+			return fmt.Errorf("macro %s has more than the limit of %d parameters", name, MaxParameters)
+		}
 		m.body = m.body[end+1:]
 	}
 	if n := len(m.body); n > 0 && (m.body[0].text == "##" || m.body[n-1].text == "##") {
