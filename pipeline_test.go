@@ -91,6 +91,6 @@ func rewrite(ctx context.Context, w *engine.Workload, unroll int) (err error) {
 	} else if w.Executes {
 		_, err = merge.Rewrite(ctx, w, typed(), merge.DefaultBias)
 	}
-	_, scheduling := schedule.Rewrite(ctx, w, unroll)
+	_, scheduling := schedule.Rewrite(ctx, w, schedule.Options{Unroll: unroll})
 	return errors.Join(err, scheduling)
 }

@@ -20,6 +20,8 @@ type Convention struct {
 	Fixed []Reg
 	// Link holds the return address on entry; 0 where that is on the stack.
 	Stack, Link, ProgramCounter Reg
+	// Frame is the preserved register that a function may point at its frame.
+	Frame Reg
 
 	SystemArguments, SystemResults []Reg
 	Banks                          []Bank
@@ -36,7 +38,7 @@ type Bank struct {
 // conventionTable spells a Convention. A list is of names and ranges: "sp a0-7".
 type conventionTable struct {
 	arguments, extras, results, preserved, fixed string
-	stack, link, programCounter                  string
+	stack, frame, link, programCounter           string
 	systemArguments, systemResults               string
 	systemCalls                                  string // mnemonics
 	systemNumber                                 string // the register that selects one
@@ -52,26 +54,26 @@ func conventionOf(arch Arch) conventionTable {
 	case X86:
 		return conventionTable{
 			arguments: "rdi rsi rdx rcx r8 r9 xmm0-7", extras: "al", results: "rax rdx xmm0-1", preserved: "rbx rbp r12-15",
-			fixed: "rsp", stack: "rsp", programCounter: "rip",
+			fixed: "rsp", stack: "rsp", frame: "rbp", programCounter: "rip",
 			systemCalls: "syscall", systemNumber: "rax", exits: []int64{60, 231},
 			systemArguments: "rax rdi rsi rdx r8-10", systemResults: "rax rcx r11",
 			general: "rax rcx rdx rsi rdi r8-11 rbx rbp r12-15 rsp", vector: "xmm0-15", mask: "k0-7", extended: 32,
 		}
 	case AArch64:
 		return conventionTable{
-			arguments: "x0-7 q0-7", extras: "x8", results: "x0-1 q0-3", preserved: "x19-29 d8-15", fixed: "sp x18", stack: "sp", link: "x30",
+			arguments: "x0-7 q0-7", extras: "x8", results: "x0-1 q0-3", preserved: "x19-29 d8-15", fixed: "sp x18", stack: "sp", frame: "x29", link: "x30",
 			systemCalls: "svc", systemNumber: "x8", exits: []int64{93, 94}, systemArguments: "x0-5 x8 x16", systemResults: "x0",
 			general: "x0-30", vector: "q0-31", mask: "p0-15",
 		}
 	case RISCV:
 		return conventionTable{
-			arguments: "a0-7 fa0-7", results: "a0-1 fa0-1", preserved: "s0-11 fs0-11", fixed: "sp gp tp", stack: "sp", link: "ra",
+			arguments: "a0-7 fa0-7", results: "a0-1 fa0-1", preserved: "s0-11 fs0-11", fixed: "sp gp tp", stack: "sp", frame: "s0", link: "ra",
 			systemCalls: "ecall", systemNumber: "a7", exits: []int64{10, 93, 94}, systemArguments: "a0-7 fa0-1", systemResults: "a0-1 fa0",
 			general: "x1-31", float: "f0-31", vector: "v0-31",
 		}
 	case MIPS:
 		return conventionTable{
-			arguments: "a0-3 f12-15", extras: "t0-3 t9 f16-19", results: "v0-1 f0-3", preserved: "s0-8 f20-31", fixed: "k0-1 gp sp", stack: "sp", link: "ra",
+			arguments: "a0-3 f12-15", extras: "t0-3 t9 f16-19", results: "v0-1 f0-3", preserved: "s0-8 f20-31", fixed: "k0-1 gp sp", stack: "sp", frame: "s8", link: "ra",
 			systemCalls: "syscall", systemNumber: "v0", exits: []int64{10, 17}, systemArguments: "v0 a0-3 t6 f12-13", systemResults: "v0 a0-1 a3 f0-1",
 			general: "r1-31", float: "f0-31",
 		}
@@ -88,7 +90,7 @@ func (isa *ISA) Convention(windows bool) Convention {
 	}
 	c := Convention{
 		Arguments: isa.named(t.arguments), Extras: isa.named(t.extras), Results: isa.named(t.results), Preserved: isa.named(t.preserved), Fixed: isa.named(t.fixed),
-		Stack: isa.Names[t.stack], Link: isa.Names[t.link], ProgramCounter: isa.Names[t.programCounter],
+		Stack: isa.Names[t.stack], Frame: isa.Names[t.frame], Link: isa.Names[t.link], ProgramCounter: isa.Names[t.programCounter],
 		SystemArguments: isa.named(t.systemArguments), SystemResults: isa.named(t.systemResults),
 	}
 	for _, bank := range []Bank{

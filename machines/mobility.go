@@ -13,7 +13,7 @@ import (
 // Pinned reports whether an instruction depends on more than its reads and writes say, so
 // that nothing may move across it.
 func (isa *ISA) Pinned(in *Instruction) bool {
-	if in.Has(SideEffects) || in.Kind == System || strings.Contains(strings.ToLower(in.Syntax.Text), "tls") { // linkers match these sequences
+	if in.Has(SideEffects) || in.Kind == System || isa.Placed(in.Syntax) {
 		return true
 	}
 	mnemonic := in.Syntax.Mnemonic
@@ -40,14 +40,43 @@ func (isa *ISA) Leads(in *Instruction) bool {
 	return slices.Contains([]string{"movprfx", "lock", "rep", "repe", "repz", "repne", "repnz", "rex64", "data16", "addr32", "notrack", "bnd", "cs", "ds", "es", "fs", "gs", "ss"}, in.Syntax.Mnemonic)
 }
 
-// Reserves reports whether an instruction is a load-reserved.
-func (isa *ISA) Reserves(in *Instruction) bool {
-	return in.Has(MayLoad) && hasPrefix(in.Syntax.Mnemonic, "lr.", "ldxr", "ldaxr", "ldxp", "ldaxp") || isa.Arch == MIPS && hasPrefix(in.Syntax.Mnemonic, "ll")
+// Placed reports whether a linker may rewrite an instruction together with its neighbours, or
+// work its operand out from where they are. Any relocation may call for that, but those that are
+// known only to fill in an address.
+func (isa *ISA) Placed(in *parse.Instruction) bool {
+	plain := plainRelocations[isa.Arch]
+	return hasExpr(in, func(e *parse.Expr) bool {
+		return e.Kind == parse.Relocation && !slices.Contains(plain, e.Op) ||
+			e.Kind == parse.Symbol && (e.Text == "_gp_disp" || e.Text == "_GLOBAL_OFFSET_TABLE_")
+	})
 }
 
-// Releases reports whether an instruction is the store-conditional that ends a reservation.
-func (isa *ISA) Releases(in *Instruction) bool {
-	return in.Has(MayStore) && hasPrefix(in.Syntax.Mnemonic, "sc.", "stxr", "stlxr", "stxp", "stlxp") || isa.Arch == MIPS && hasPrefix(in.Syntax.Mnemonic, "sc")
+var plainRelocations = map[Arch][]string{
+	X86:     {"plt", "got", "gotoff", "gotpcrel", "tpoff"},
+	AArch64: {"lo12", "got", "got_lo12", "gotpage_lo15", "page", "pageoff", "gotpage", "gotpageoff", "literal"},
+	RISCV:   {"hi", "lo", "pcrel_hi", "got_pcrel_hi", "pcrel_lo", "plt"},
+	MIPS:    {"hi", "lo", "higher", "highest", "gp_rel", "got", "got_disp", "got_page", "got_ofst", "call16"},
+}
+
+// hasExpr reports whether any part of any operand matches.
+func hasExpr(in *parse.Instruction, match func(*parse.Expr) bool) bool {
+	var within func(e *parse.Expr) bool
+	within = func(e *parse.Expr) bool { return e != nil && (match(e) || within(e.Left) || within(e.Right)) }
+	return slices.ContainsFunc(in.Operands, func(operand parse.Operand) bool {
+		return within(operand.Value) || operand.Address != nil && within(operand.Address.Displacement)
+	})
+}
+
+// IsHint reports whether an instruction changes nothing. It is then there for its encoding: as
+// padding, as room for a patch, or as a signal to the processor or a debugger.
+func (isa *ISA) IsHint(in *Instruction) bool {
+	return in.Kind == NoOperation || !in.Has(MayLoad|MayStore) && !slices.ContainsFunc(in.Writes, func(write Access) bool { return !isa.isConstant(write) })
+}
+
+// IsExclusive reports whether an instruction is a load-reserved or a store-conditional.
+func (isa *ISA) IsExclusive(in *Instruction) bool {
+	return in.Has(MayLoad|MayStore) && (hasPrefix(in.Syntax.Mnemonic, "lr.", "sc.", "ldx", "ldax", "stx", "stlx") && isa.Arch != MIPS ||
+		hasPrefix(in.Syntax.Mnemonic, "ll", "sc") && isa.Arch == MIPS)
 }
 
 // Anchors reports whether another instruction completes this one's address by naming its label.
@@ -56,28 +85,87 @@ func (isa *ISA) Anchors(in *Instruction) bool { return in.Syntax.Mnemonic == "au
 // CountsBytes reports whether an instruction reaches something at a given distance from itself.
 func (isa *ISA) CountsBytes(in *parse.Instruction) bool {
 	relative := slices.Contains([]string{"auipc", "adr", "adrp"}, in.Mnemonic)
-	return slices.ContainsFunc(in.Operands, func(operand parse.Operand) bool {
+	return hasExpr(in, isHere) || slices.ContainsFunc(in.Operands, func(operand parse.Operand) bool {
 		value, relative := operand.Value, relative && operand.Kind == parse.Immediate
 		if a := operand.Address; a != nil {
 			value, relative = a.Displacement, a.Base != nil && a.Base.Name == conventionOf(isa.Arch).programCounter
 		}
 		_, constant := value.Constant()
-		return relative && constant || namesHere(value)
+		return relative && constant
 	})
 }
 
-func namesHere(e *parse.Expr) bool {
-	return e != nil && (e.Kind == parse.Symbol && e.Text == "." || namesHere(e.Left) || namesHere(e.Right))
+func isHere(e *parse.Expr) bool { return e.Kind == parse.Symbol && e.Text == "." }
+
+// Reach is how many bytes away the label that an instruction names may be, or 0 if that is not
+// limited. It does not count on an assembler to lengthen a branch, but on x86-64, where all do.
+func (isa *ISA) Reach(mnemonic, text string) int64 {
+	is := func(prefixes ...string) bool { return hasPrefix(mnemonic, prefixes...) }
+	switch isa.Arch {
+	case X86:
+		if is("loop", "jcxz", "jecxz", "jrcxz") || is("j") && strings.Contains(strings.ToLower(text), "short") {
+			return 1 << 7
+		}
+	case AArch64:
+		switch {
+		case is("tb"):
+			return 1 << 15
+		case is("cb") && !is("cbz", "cbnz"):
+			return 1 << 10
+		case mnemonic == "b" || mnemonic == "bl":
+			return 1 << 27
+		case mnemonic != "adrp" && !strings.ContainsAny(text, ":@"):
+			return 1 << 20
+		}
+	case RISCV:
+		switch {
+		case is("c.b"):
+			return 1 << 8
+		case is("c.j"):
+			return 1 << 11
+		case is("b"):
+			return 1 << 12
+		case mnemonic == "j" || mnemonic == "jal":
+			return 1 << 20
+		}
+	case MIPS: // in position-independent code, j is a branch too
+		if is("b") || mnemonic == "j" {
+			return 1 << 17
+		}
+	}
+	return 0
+}
+
+// MostBytes is the most that any assembler makes of a statement, given its parts or nil if
+// it is not understood.
+func (isa *ISA) MostBytes(parts []*Instruction) int64 {
+	switch {
+	case isa.Arch == X86:
+		return 15
+	case isa.Arch == AArch64:
+		return 4
+	case len(parts) != 1: // assemblers expand these in their own ways
+		return 32
+	case parts[0].Flow != Next: // it may be lengthened, or given a delay slot
+		return 8
+	}
+	return 4
+}
+
+// SizeVaries reports whether another register or offset can make an instruction longer.
+func (isa *ISA) SizeVaries() bool { return isa.Arch == X86 || isa.Arch == RISCV }
+
+// FitsDelaySlot reports whether every assembler makes one instruction of what was written. MARS
+// makes three of addu with a constant, which is addiu to the others.
+func (isa *ISA) FitsDelaySlot(written *parse.Instruction, decoded *Instruction) bool {
+	return written.Mnemonic == decoded.Syntax.Mnemonic || written.Mnemonic == "li" || IsTextbookMIPS(written) ||
+		!slices.ContainsFunc(written.Operands, func(operand parse.Operand) bool { return operand.Kind == parse.Immediate })
 }
 
 // Annuls reports whether a branch skips its delay slot when it is not taken.
 func (isa *ISA) Annuls(in *Instruction) bool {
 	return isa.Arch == MIPS && in.Flow == Branch && strings.HasSuffix(in.Syntax.Mnemonic, "l")
 }
-
-// OrdersLoads reports whether other threads may rely on plain accesses keeping their order,
-// but for a load passing an older store.
-func (isa *ISA) OrdersLoads() bool { return isa.Arch == X86 }
 
 // IsDevice reports whether an address is that of a teaching simulator's console, display or timer.
 func (isa *ISA) IsDevice(address int64) bool {
@@ -92,17 +180,6 @@ func (isa *ISA) AssemblerTemporary(text string) Reg {
 		return isa.Names["at"]
 	}
 	return 0
-}
-
-// Scratch lists the registers that a rewrite may take over while they are dead: the caller-saved
-// ones, but for those that linkers and nested functions use. Assembly need not show that a
-// function keeps to ms_abi or to AArch64's vector convention, so what those save is left out too.
-func (isa *ISA) Scratch() []Reg {
-	return isa.named(map[Arch]string{
-		X86: "rax rcx rdx r8 r9 r11 xmm0-5", AArch64: "x9-15 x0-8 q24-31 q0-7", RISCV: "t0-1 t3-6 a0-7 ft0-11 fa0-7",
-		// A double may fill an even register and the next.
-		MIPS: "t0-9 v0-1 a0-3 f0 f2 f4 f6 f8 f10 f12 f14 f16 f18",
-	}[isa.Arch])
 }
 
 // Renamable reports whether an instruction would take any Scratch register for any of its own.

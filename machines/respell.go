@@ -2,7 +2,6 @@ package machines
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -162,13 +161,11 @@ func (c Congruence) Test(syntax parse.Syntax) []string {
 	return steps
 }
 
-// BranchReach is how many instructions away every conditional branch can go, whatever the
-// assembler. x86's assemblers lengthen a branch as needed.
-func (isa *ISA) BranchReach() int {
-	return map[Arch]int{X86: math.MaxInt, AArch64: 1 << 13, RISCV: 1 << 10, MIPS: 1 << 15}[isa.Arch]
-}
-
-// JumpTo writes an unconditional jump.
-func (isa *ISA) JumpTo(label string) string {
+// JumpTo writes an unconditional jump. For MIPS, only the teaching simulators all take j, and
+// only b is position-independent.
+func (isa *ISA) JumpTo(label string, gnu bool) string {
+	if isa.Arch == MIPS && gnu {
+		return "b " + label
+	}
 	return map[Arch]string{X86: "jmp ", AArch64: "b ", RISCV: "j ", MIPS: "j "}[isa.Arch] + label
 }

@@ -20,7 +20,8 @@ const (
 	// picture to show.
 	Conventional Stance = iota
 	// Cautious takes a register to be live unless it is certainly dead, as a rewrite must.
-	// Only calls into and out of the file are trusted to keep to the convention.
+	// Only calls into and out of the file are trusted to keep to the convention, and only as
+	// far as the code bears that out.
 	Cautious
 	// CautiousWhole is Cautious for a file that is the whole program, after which only the
 	// registers that it names matter.
@@ -41,6 +42,10 @@ type Analyser struct {
 	// further uses, such as predicate arguments and static chains, for all but plain temporaries.
 	unsure Set
 	all    Set
+	// scratch is the registers that a rewrite may take over while they are dead.
+	scratch []machines.Reg
+	// witnesses are those that a function shows itself to be an ordinary one by overwriting.
+	witnesses Set
 
 	families func() *families
 	// usage covers the whole file, so it decodes all of it.
@@ -70,9 +75,12 @@ func New(p *program.Program, stance Stance) *Analyser {
 	}
 	a.clobbered.Subtract(a.kept)
 	a.atEntry = united(a.arguments, a.kept, NewSet(isa, c.Link))
+	a.families = sync.OnceValue(func() *families { return findFamilies(isa) })
+	a.usage = sync.OnceValue(a.findUsage)
 	if a.unsure = NewSet(isa); stance != Conventional {
+		a.scratch, a.witnesses = a.findScratch(), NewSet(isa, isa.Witnesses(fromGCC(p.File))...)
 		a.unsure.Union(a.all)
-		for _, reg := range isa.Scratch() {
+		for _, reg := range a.scratch {
 			a.unsure.Remove(isa.Registers[isa.Registers[reg].Whole].Units...)
 		}
 		for _, register := range isa.Registers {
@@ -81,20 +89,16 @@ func New(p *program.Program, stance Stance) *Analyser {
 			}
 		}
 	}
-	a.families = sync.OnceValue(func() *families { return findFamilies(isa) })
-	a.usage = sync.OnceValue(a.findUsage)
 	return a
 }
 
 // forWindows spots the directives that only COFF has.
 func forWindows(file *parse.File) bool {
-	return slices.ContainsFunc(file.Statements, func(s parse.Statement) bool {
-		if s.Kind != parse.Directive {
-			return false
-		}
-		name, _ := parse.SplitDirective(s.Text)
-		return name == ".scl" || name == ".seh_proc"
-	})
+	return hasDirective(file, func(name, _ string) bool { return name == ".scl" || name == ".seh_proc" })
+}
+
+func hasDirective(file *parse.File, match func(name, arguments string) bool) bool {
+	return slices.ContainsFunc(file.Statements, func(s parse.Statement) bool { return s.Kind == parse.Directive && match(parse.SplitDirective(s.Text)) })
 }
 
 func (a *Analyser) findUsage() usage {
@@ -150,7 +154,7 @@ func (a *Analyser) effectsOf(f *program.Function, in *program.Instruction) effec
 		return e
 	case in.Flow == machines.Return && a.stance != Conventional && a.isa.EndsInterrupt(in.Instruction):
 		return effects{reads: a.all} // it goes back to code that may be using any register
-	case in.Flow == machines.Return && (a.stance == Conventional || f.Called && !f.CalledHere && (a.stance == Cautious || f != a.Program.Start())):
+	case in.Flow == machines.Return && (a.stance == Conventional || f.Called && !f.CalledHere && !a.Program.Named(f) && (a.stance == Cautious || f != a.Program.Start())):
 		return effects{reads: united(a.results, a.kept, a.unsure)}
 	case in.Flow == machines.Call || in.Flow == machines.Return:
 		return effects{reads: a.anything(), defines: a.all}

@@ -81,10 +81,14 @@ func TestCautious(t *testing.T) {
 		stance       dataflow.Stance
 		live         bool
 	}{
-		{"after a function", ".globl f|f: nop|li t0,1|ret", dataflow.Cautious, false},
-		{"after one that the file calls", ".globl f|f: nop|li t0,1|ret|.globl g|g: call f|ret", dataflow.Cautious, true},
-		{"before a call out", ".globl f|f: nop|li t0,1|call puts|ret", dataflow.Cautious, false},
-		{"before a call within", ".globl f|f: nop|li t0,1|call g|ret|g: ret", dataflow.Cautious, true},
+		{"after a function", ".globl f|f: li t0,1|mv a0,t0|ret", dataflow.Cautious, false},
+		{"after one that leaves it unread", ".globl f|f: nop|li t0,1|ret", dataflow.Cautious, true},
+		{"after one with an alias", ".globl f|f: li t0,1|mv a0,t0|ret|.set g,f", dataflow.Cautious, true},
+		{"after one whose address is taken", ".globl f|f: li t0,1|mv a0,t0|ret|.data|.quad f", dataflow.Cautious, true},
+		{"after one that the file calls", ".globl f|f: li t0,1|mv a0,t0|ret|.globl g|g: call f|ret", dataflow.Cautious, true},
+		{"before a call out", ".globl f|f: li t0,1|mv a0,t0|call puts|ret", dataflow.Cautious, false},
+		{"before a call out that it is set for", ".globl f|f: nop|li t0,1|call probe|ret", dataflow.Cautious, true},
+		{"before a call within", ".globl f|f: li t0,1|mv a0,t0|call g|ret|g: ret", dataflow.Cautious, true},
 		{"after a fragment", "nop|li t1,1", dataflow.Cautious, true},
 		{"after a program that never names it", "nop|li t1,1", dataflow.CautiousWhole, false},
 		{"after a program that does", "nop|li t0,1", dataflow.CautiousWhole, true},

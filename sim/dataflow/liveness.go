@@ -34,7 +34,8 @@ type Step struct {
 	Block int
 	After Set
 	effects
-	exit Set // what code outside the function may read, if control can leave after it
+	exit Set  // what code outside the function may read, if control can leave after it
+	tied bool // code that the graph does not show may read any register before it
 }
 
 // Liveness analyses one function.
@@ -51,6 +52,9 @@ func (a *Analyser) Liveness(f *program.Function) *Liveness {
 		l.pruneAssumedReads()
 	}
 	l.solve(nil)
+	if a.stance == Cautious {
+		l.doubtConvention()
+	}
 	return l
 }
 
@@ -61,6 +65,7 @@ func (l *Liveness) addSteps(b *program.Block, code []*program.Instruction) {
 			leaving = code[i-1]
 		}
 		step := Step{Instruction: in, Block: b.Index}
+		step.tied = l.a.stance != Conventional && l.a.Program.TieAt(in.Statement) != program.Untied
 		if !in.Delayed || i == len(code)-1 {
 			step.effects = l.a.effectsOf(b.Function, leaving)
 		}
@@ -116,6 +121,10 @@ func IgnoresInputs(in *program.Instruction) bool {
 // stepBack turns what is live after a step into what is live before it.
 func (l *Liveness) stepBack(live Set, at int) {
 	step := &l.Steps[at]
+	if step.tied {
+		live.Union(l.a.all)
+		return
+	}
 	live.Subtract(step.clobbers)
 	live.Union(step.reads)
 	if step.Instruction.Instruction == nil {

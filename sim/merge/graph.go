@@ -73,9 +73,12 @@ func newSource(file *parse.File, im *execute.Image, counts []Branch) (*source, e
 		analyser: dataflow.New(p, dataflow.CautiousWhole), live: map[*program.Function]*dataflow.Liveness{},
 		liveAt: map[*node]dataflow.Set{}, redefined: redefinitions(file)}
 	s.ownsAt = p.ISA.Arch == machines.MIPS && !s.manner.Textbook && s.mentions["$at"]+s.mentions["$1"] == 0
+	if reason := rewrite.Unsupported(p); reason != "" {
+		return nil, fmt.Errorf("%s cannot be rewritten: %s", parse.Printable(file.Name), reason)
+	}
 	s.buildNodes(counts)
 	for _, n := range s.nodes {
-		if n.syntax != nil && countsBytes(n) {
+		if n.syntax != nil && (countsBytes(n) || s.ISA.CountsBytes(n.syntax)) {
 			return nil, file.ErrorAt(n.line, n.parts[0].Column, errors.New("this counts bytes to its target, so no code can be added; use a label"))
 		}
 	}
@@ -209,6 +212,10 @@ func (s *source) obstacleIn(n *node) string {
 		return "an instruction with side effects"
 	case s.File.Statements[n.statement].Expanded:
 		return "a macro"
+	case s.TieAt(n.statement) != program.Untied || s.BlockAt(n.statement).Function.NarrowTable:
+		return "code that a label, a table or a directive ties to its place"
+	case s.Described(n.statement) && n.flow == machines.Next:
+		return "an instruction that unwinding information describes"
 	case n.flow == machines.Branch && (inverse == "" || !editable || n.target == nil || n.next == nil || len(n.writes) > 0 && !s.ownsAt):
 		return "a branch that cannot be rewritten"
 	case n.target == nil && s.dependsOnPlace(n.syntax), n.flow == machines.Jump && len(n.writes) > 0:
@@ -226,10 +233,10 @@ func (s *source) dependsOnPlace(in *parse.Instruction) bool {
 		if e == nil {
 			return false
 		}
-		named := e.Kind == parse.Symbol && (e.Text == "." || e.Text == "_gp_disp" || isNumbered(e.Text) || s.redefined[e.Text])
+		named := e.Kind == parse.Symbol && (e.Text == "." || isNumbered(e.Text) || s.redefined[e.Text])
 		return named || strings.Contains(e.Op, "pcrel") || local(e.Left) || local(e.Right)
 	}
-	return slices.ContainsFunc(in.Operands, func(op parse.Operand) bool {
+	return s.ISA.Placed(in) || slices.ContainsFunc(in.Operands, func(op parse.Operand) bool {
 		return local(op.Value) || op.Address != nil && local(op.Address.Displacement)
 	})
 }

@@ -197,7 +197,7 @@ func inOrder(root *value) (order []*value) {
 // allocate writes out the values, each into a register that is dead at a node.
 func (s *source) allocate(order []*value, at *node) (code []string, ok bool) {
 	live := s.liveBefore(at)
-	free := slices.DeleteFunc(s.ISA.Scratch(), func(r machines.Reg) bool {
+	free := slices.DeleteFunc(slices.Clone(s.analyser.Scratch()), func(r machines.Reg) bool {
 		units := s.ISA.Registers[r].Units
 		return live == nil || live.Has(units...) || slices.ContainsFunc(order, func(v *value) bool { return v.moved && v.unit == units[0] })
 	})

@@ -26,7 +26,7 @@ func (s *source) liveBefore(n *node) dataflow.Set {
 	// for compilers keep values in temporaries that they know a callee to leave alone. That
 	// leaves a large program none to spare, so here the question is followed across functions.
 	live := slices.Clone(l.Before(step))
-	for _, r := range s.ISA.Scratch() {
+	for _, r := range s.analyser.Scratch() {
 		if unit := s.ISA.Registers[r].Units[0]; s.manner.Compiled && live.Has(unit) && !s.mayRead(n, unit) {
 			live.Remove(unit)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -78,6 +79,9 @@ func TestWhatIsMergedAndWhyNot(t *testing.T) {
 		{"a rare arm that mends the pointer", "beqz a1, one / mv s0, s2 / one: lw a2, 4(s0)" + last, nil, "could fault"},
 		{"a rare arm that prints", "beqz a1, one / li a7, 1 / ecall / one: lw a2, 4(s0)" + last, nil, "could fault"},
 		{"a call between", first + "jal f" + last, nil, "line 12, on the way to it, is a call"},
+		{"inline assembly between", first + "#APP / nop / #NO_APP / mv a2, a1" + last, nil, "line 13, on the way to it, is code that a label"},
+		{"a described instruction", first + "mv a2, a1 / .cfi_undefined a2" + last, nil, "unwinding information"},
+		{"code that the program reads", first + "mv a2, a1" + last + " / la t0, two", nil, "ties to its place"},
 		{"a division", first + "div a2, a1, s1" + last, nil, "the div on line 12"},
 		{"no gain", "bltz a1, two / add a2, a1, s1 / sub a3, a2, s1 / add s3, s3, a3 / bltz a3, two / two: nop", nil, "would take"},
 		{"an unbiased branch", first + "andi a2, s1, 1" + last, nil, "No two branches"},
@@ -139,9 +143,19 @@ func TestTemporariesThatCallersRelyOnAreKept(t *testing.T) {
 	}
 }
 
+func TestTakesOnlyRegistersThatTheTargetHas(t *testing.T) {
+	const body = "beqz a1, one / addi s1, s1, 0 / one: andi a2, a1, 2 / beqz a2, two / addi s1, s1, 0 / two: "
+	text := strings.ReplaceAll(`.attribute arch, "rv32e2p0" / .ident "GCC" / .text / main: li s1, 50 / li a1, 0 / loop: `+body+
+		"addi s1, s1, -1 / bnez s1, loop / add a0, t0, t1 / add a0, a0, a3 / call exit\n", " / ", "\n")
+	if r := merged(t, text); r.Merged == nil || regexp.MustCompile(`t[3-6]|a[67]`).MatchString(r.Text) {
+		t.Errorf("got\n%s", r.Text)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		loop("beq a1, zero, 8 / nop"):                         "test.s:10:1: this counts bytes",
+		loop("la a1, .+8"):                                    "test.s:10:1: this counts bytes",
 		loop("lw a1, 0(zero)"):                                "test.s:10:1: bad address",
 		".file \"f.c\"\n.text\nf: addi a0, a0, 1\nret\n":      "cannot be profiled",
 		loop("rdinstret a2 / beqz a1, 1f / nop / 1: j main2"): "undefined symbol main2",

@@ -150,10 +150,12 @@ func (p *Program) BlockAt(statement int) *Block {
 // InDelaySlot reports whether an instruction is the one after a delayed branch.
 func (p *Program) InDelaySlot(statement int) bool {
 	i, _ := slices.BinarySearch(p.outline.operations, statement)
-	if i == 0 {
-		return false
-	}
-	t := p.outline.transferAt(p.outline.operations[i-1])
+	return i > 0 && p.HasDelaySlot(p.outline.operations[i-1])
+}
+
+// HasDelaySlot reports whether an instruction is a delayed branch.
+func (p *Program) HasDelaySlot(statement int) bool {
+	t := p.outline.transferAt(statement)
 	return t != nil && t.delayed
 }
 

@@ -33,6 +33,7 @@ type Program struct {
 	vectorTypes func() *vectorTypes
 	start       func() *Function
 	loopRegions func() []*Region
+	ties        func() *ties
 }
 
 // Instruction is a machine instruction at its place in a file.
@@ -130,6 +131,7 @@ func load(file *parse.File, delaySlots bool) *Program {
 	p.vectorTypes = sync.OnceValue(p.findVectorTypes)
 	p.start = sync.OnceValue(p.findStart)
 	p.loopRegions = sync.OnceValue(p.findLoopRegions)
+	p.ties = sync.OnceValue(p.findTies)
 	p.constants = findConstants(file)
 	p.outline = p.scan(delaySlots)
 	p.resolveTargets()

@@ -191,21 +191,3 @@ func (p *Program) markTableTargets() {
 		}
 	}
 }
-
-// Mentions counts the times that each word, in lower case, stands in an instruction or a
-// directive, debugging data aside. 1b and 1f also count as "1:".
-func (p *Program) Mentions() map[string]int {
-	mentions := map[string]int{}
-	for _, i := range slices.Concat(p.outline.operations, p.outline.directives) {
-		for word := range strings.FieldsFuncSeq(p.File.Statements[i].Text, func(r rune) bool { return strings.ContainsRune(" \t,()[]+-*/%@:#=\"<>&|~!", r) }) {
-			word = strings.ToLower(word)
-			if number := strings.TrimRight(word, "bf"); isNumber(number) && number != word {
-				mentions[number+":"]++
-			}
-			if mentions[word]++; word[0] == '$' { // AT&T's sigil, or part of a MIPS label
-				mentions[word[1:]]++
-			}
-		}
-	}
-	return mentions
-}

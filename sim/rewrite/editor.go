@@ -27,7 +27,7 @@ type Editor struct {
 	changed map[int][]string // by line number: what stands in its place
 	before  map[int][]string
 	after   map[int][]string
-	names   map[string]bool // in lower case: every label, once NewLabel has been called
+	names   map[string]bool // in lower case: every label and other word, once NewLabel has been called
 }
 
 // NewEditor starts with no changes.
@@ -116,13 +116,16 @@ func (e *Editor) InsertAfter(line int, lines ...string) {
 	e.after[line] = append(e.after[line], lines...)
 }
 
-// NewLabel returns a label like the one wanted that the file does not have yet.
+// NewLabel returns a label like the one wanted that the file neither defines nor refers to.
 func (e *Editor) NewLabel(wanted string) string {
 	if e.names == nil {
 		e.names = map[string]bool{}
 		for _, s := range e.file.Statements {
-			if s.Kind == parse.Label {
-				e.names[strings.ToLower(s.Text)] = true
+			if s.Kind == parse.Comment {
+				continue
+			}
+			for word := range strings.FieldsFuncSeq(strings.ToLower(s.Text), func(r rune) bool { return strings.ContainsRune(" \t,()[]+-*@:=", r) }) {
+				e.names[word] = true
 			}
 		}
 	}

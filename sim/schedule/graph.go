@@ -31,8 +31,9 @@ type Node struct {
 	reads, writes dataflow.Set
 	demands       []sim.Demand
 	// crossed is the node's form on the other side of the node update, if it may go there.
-	crossed *item
-	update  int
+	crossed  *item
+	update   int
+	fitsSlot bool // it is a single machine instruction
 }
 
 // Edge says that one node must come before another.
@@ -50,15 +51,16 @@ type Edge struct {
 type EdgeKind uint8
 
 const (
-	Data    EdgeKind = iota // a read after a write
-	Anti                    // a write after a read
-	Output                  // a write after a write
-	Memory                  // two accesses that may touch one place
-	Barrier                 // a branch, or an instruction that nothing may cross
+	Data     EdgeKind = iota // a read after a write
+	Anti                     // a write after a read
+	Output                   // a write after a write
+	Memory                   // two accesses that may touch one place
+	Volatile                 // two accesses that cannot conflict, but may be volatile or atomic
+	Barrier                  // a branch, or an instruction that nothing may cross
 )
 
 func (k EdgeKind) String() string {
-	return [...]string{"data", "anti", "output", "memory", "barrier"}[k]
+	return [...]string{"data", "anti", "output", "memory", "volatile", "barrier"}[k]
 }
 
 // unitHistory is what has touched a register unit since its last write that matters.
@@ -77,6 +79,7 @@ func (s *scheduler) buildGraph(st *stretch, groups []group) *Graph {
 		}
 		g.Nodes[i] = Node{Text: strings.Join(texts, "; "), Line: group[0].code[0].Line, group: group}
 		g.Nodes[i].reads, g.Nodes[i].writes = s.accesses(group)
+		g.Nodes[i].fitsSlot = st.nop != nil && len(group.code()) == 1 && s.isa.FitsDelaySlot(s.parsed(group[0]), group[0].code[0].Instruction)
 	}
 	s.findCrossings(g)
 	liveAfter, places := g.liveAfter(), s.places(g)
@@ -221,8 +224,7 @@ func (g *Graph) crosses(node int, position []int) bool {
 // fillsSlot reports whether a node could run in the closing branch's delay slot, were it last.
 func (g *Graph) fillsSlot(node int) bool {
 	n := &g.Nodes[node]
-	return g.stretch.nop != nil && len(n.group) == 1 && len(n.group[0].code) == 1 &&
-		!slices.ContainsFunc(n.Out, func(e int) bool { return g.Edges[e].Kind != Barrier && !g.Edges[e].Soft })
+	return n.fitsSlot && !slices.ContainsFunc(n.Out, func(e int) bool { return g.Edges[e].Kind != Barrier && !g.Edges[e].Soft })
 }
 
 // items lays the nodes out in an order, with the offsets that it calls for. With fill, the

@@ -31,7 +31,7 @@ func (s *scheduler) inductions(g *Graph) (found []induction) {
 		}
 		for _, sum := range s.isa.Sums(code[0].Instruction) {
 			from, ok := steps(sum)
-			if !ok || s.familyOf(from) != s.familyOf(sum.To) || sum.Constant == 0 || s.familyOf(from) == s.familyOf(s.analyser.Convention.Stack) {
+			if !ok || s.familyOf(from) != s.familyOf(sum.To) || sum.Constant == 0 || s.isFixed(from) {
 				continue
 			}
 			writes := func(n Node) bool { return n.writes.Has(s.unitsOf(from)...) }
@@ -45,6 +45,9 @@ func (s *scheduler) inductions(g *Graph) (found []induction) {
 
 // findCrossings gives each access the form that it would take across an update.
 func (s *scheduler) findCrossings(g *Graph) {
+	if g.stretch.tight {
+		return
+	}
 	for _, update := range s.inductions(g) {
 		for i := range g.stretch.movable() {
 			node, change := &g.Nodes[i], update.step

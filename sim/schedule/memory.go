@@ -12,6 +12,9 @@ import (
 // constants that differ by more than their sizes. An unknown is a register's value on entry, or
 // any result that is not another value plus a constant. Sums are compared in their low 32
 // bits, which 32-bit arithmetic keeps exact.
+//
+// Even then, assembly does not show that an access is volatile or a relaxed atomic. So unless memory
+// is known to be plain, all keep their order but those to a frame that no other code can see.
 
 // value is an unknown, by number, plus a constant. Unknown 0 is zero.
 type value struct {
@@ -23,7 +26,8 @@ type value struct {
 type place struct {
 	loads, stores bool
 	precedesStore bool // it has an edge to one
-	movesStack    bool // a signal handler may overwrite what lies beyond the stack pointer
+	movesStack    bool // a signal handler may overwrite what lies beyond a stack's pointer
+	observable    bool // a device, another thread or a signal handler may see when it happens
 	// The address is origin + offset, if size is positive.
 	origin origin
 	offset int64
@@ -47,13 +51,18 @@ func (s *scheduler) places(g *Graph) []place {
 	places, v := make([]place, len(g.Nodes)), values{scheduler: s, held: map[machines.Reg]value{}}
 	for i, node := range g.Nodes[:g.stretch.movable()] {
 		p := &places[i]
-		p.movesStack = node.writes.Has(s.isa.Registers[s.analyser.Convention.Stack].Units...)
+		p.movesStack = slices.ContainsFunc(s.fixed, func(reg machines.Reg) bool { return node.writes.Has(s.unitsOf(reg)...) })
 		for _, in := range node.group.code() {
+			p.observable = p.observable || touchesMemory(in) && !s.isPrivate(g.stretch.block.Function, in)
 			v.access(p, in)
 			v.advance(in)
 		}
 	}
 	return places
+}
+
+func touchesMemory(in *program.Instruction) bool {
+	return in.Has(machines.MayLoad|machines.MayStore) || slices.ContainsFunc(in.Memory, func(m machines.MemoryOperand) bool { return m.Load || m.Store })
 }
 
 func (v *values) access(p *place, in *program.Instruction) {
@@ -143,31 +152,36 @@ func steps(sum machines.Sum) (machines.Reg, bool) {
 // their own order, so it leaves out the edges that a path through those implies.
 func (s *scheduler) addMemoryEdges(g *Graph, to int, places []place) {
 	later, followsStore := &places[to], false
+	observed := !later.observable || s.plain // whether it needs no more edges to keep that order
 	for from := to - 1; from >= 0; from-- {
 		earlier := &places[from]
-		if implied := earlier.stores && followsStore || later.stores && earlier.precedesStore; !implied && s.conflict(earlier, later) {
+		switch implied := earlier.stores && followsStore || later.stores && earlier.precedesStore; {
+		case implied:
+		case s.conflict(earlier, later):
 			g.add(Edge{From: from, To: to, Kind: Memory})
 			followsStore, earlier.precedesStore = followsStore || earlier.stores, earlier.precedesStore || later.stores
+		case earlier.observable && !observed:
+			g.add(Edge{From: from, To: to, Kind: Volatile})
 		}
+		observed = observed || earlier.observable
 	}
 }
 
-// conflict reports whether an earlier and a later node must keep their order.
+// conflict reports whether an earlier and a later node must keep their order even in plain memory.
 func (s *scheduler) conflict(a, b *place) bool {
 	switch aTouches, bTouches := a.loads || a.stores, b.loads || b.stores; {
-	case a.movesStack && bTouches, b.movesStack && aTouches:
+	case a.movesStack && (bTouches || b.movesStack), b.movesStack && aTouches:
 		return true
 	case !aTouches || !bTouches:
 		return false
-	case s.devices, a.stores && b.stores, a.loads && s.isa.OrdersLoads():
+	case s.devices, a.stores && b.stores:
 		return true
+	case !a.stores && !b.stores:
+		return false
 	}
 	distance := int(int32(b.offset - a.offset))
 	comparable := a.size > 0 && b.size > 0 && a.origin == b.origin
-	if comparable { // even two loads of one place: they may be volatile, or relaxed atomics
-		return -b.size < distance && distance < a.size
-	}
-	return a.stores || b.stores
+	return !comparable || -b.size < distance && distance < a.size
 }
 
 // namesDevice reports whether the file has a constant that may be a device's address. Reading

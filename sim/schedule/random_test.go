@@ -121,7 +121,7 @@ func open(t testing.TB, source string, options engine.Options) *engine.Workload 
 // faster: it unrolls, renames all that it can, and picks an order at random.
 func scramble(t *testing.T, source string, options engine.Options, random *rand.Rand) string {
 	t.Helper()
-	s, err := newScheduler(open(t, source, options))
+	s, err := newScheduler(open(t, source, options), true)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +130,7 @@ func scramble(t *testing.T, source string, options engine.Options, random *rand.
 			u.write()
 		}
 	}
-	if s, err = newScheduler(open(t, s.editor.Text(), options)); err != nil {
+	if s, err = newScheduler(open(t, s.editor.Text(), options), random.IntN(4) > 0); err != nil {
 		t.Fatal(err)
 	}
 	for _, st := range s.stretches() {

@@ -28,6 +28,9 @@ type Rename struct {
 
 // findRenames gives a register of its own to each web that shares one, while any are free.
 func (s *scheduler) findRenames(g *Graph) (renames []Rename) {
+	if g.stretch.tight {
+		return nil
+	}
 	busy := slices.Clone(g.stretch.liveIn)
 	for _, node := range g.Nodes {
 		busy.Union(node.reads)
@@ -39,7 +42,7 @@ func (s *scheduler) findRenames(g *Graph) (renames []Rename) {
 		for _, write := range groups[i][0].code[len(groups[i][0].code)-1].Writes {
 			class := s.isa.Registers[write.Reg].Class
 			at := slices.IndexFunc(free, func(reg machines.Reg) bool { return s.isa.Registers[reg].Class == class })
-			if at < 0 || s.isa.Registers[write.Reg].Constant {
+			if at < 0 || s.isa.Registers[write.Reg].Constant || s.isFixed(write.Reg) {
 				continue
 			}
 			r := Rename{node: i, from: s.familyOf(write.Reg), to: s.familyOf(free[at])}

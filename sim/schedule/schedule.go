@@ -27,6 +27,8 @@ type Result struct {
 	Text    string
 	Regions []*Region // every one that was tried, in text order
 	Notes   []string
+	// Plain is the result that Options.PlainMemory would give, if it is not set and might matter.
+	Plain *Result
 }
 
 // Region is code that was timed as a whole: a loop, a function, or a block off their paths.
@@ -65,13 +67,58 @@ func (p *Plan) Code() (code []string) {
 // Changed reports whether the plan is other than the source.
 func (p *Plan) Changed() bool { return !slices.IsSorted(p.Order) || p.Filled || len(p.Renames) > 0 }
 
-// Rewrite schedules a workload's file, or only its chosen regions if its options name any. It
-// first unrolls counted loops by a factor, if that is more than 1.
-func Rewrite(ctx context.Context, w *engine.Workload, unroll int) (*Result, error) {
-	if unroll < 0 || unroll > MaxUnroll {
+// Options are the user's choices.
+type Options struct {
+	Unroll int // copies of each loop's body, if more than 1
+	// PlainMemory says that the code has no volatile or atomic accesses.
+	PlainMemory bool
+}
+
+// Rewrite schedules a workload's file, or only its chosen regions if its options name any.
+func Rewrite(ctx context.Context, w *engine.Workload, o Options) (*Result, error) {
+	if o.Unroll < 0 || o.Unroll > MaxUnroll {
 		return nil, fmt.Errorf("loops can be unrolled from 1 to %d times", MaxUnroll)
 	}
-	s, err := newScheduler(w)
+	if o.PlainMemory || isForTeaching(w) {
+		return rewriteWith(ctx, w, o.Unroll, true)
+	}
+	// What plain memory would gain is worked out meanwhile, and dropped if no access was held back.
+	meanwhile, drop := context.WithCancel(ctx)
+	defer drop()
+	plain := make(chan *Result, 1)
+	go func() {
+		result, _ := rewriteWith(meanwhile, w, o.Unroll, true)
+		plain <- result
+	}()
+	result, err := rewriteWith(ctx, w, o.Unroll, false)
+	if err != nil {
+		return nil, err
+	}
+	if o.Unroll > 1 || result.holdsAccesses() {
+		result.Plain = <-plain
+	}
+	return result, ctx.Err()
+}
+
+// holdsAccesses reports whether any keep their order only because they may be volatile.
+func (r *Result) holdsAccesses() bool {
+	return slices.ContainsFunc(r.Regions, func(region *Region) bool {
+		return slices.ContainsFunc(region.Plans, func(p *Plan) bool {
+			return slices.ContainsFunc(p.written.Edges, func(e Edge) bool { return e.Kind == Volatile })
+		})
+	})
+}
+
+// isForTeaching reports whether code was written for a classroom machine, where it is all the
+// code there is, and has memory to itself. RISC-V code gets such a machine by default, so a file of
+// functions counts only if the user chose one.
+func isForTeaching(w *engine.Workload) bool {
+	p := w.Program
+	return w.Machine.Classroom() && !p.Compiled() && (p.Start() != nil || w.Options.CPU != "" || !p.Functions[0].Called)
+}
+
+func rewriteWith(ctx context.Context, w *engine.Workload, unroll int, plain bool) (*Result, error) {
+	s, err := newScheduler(w, plain)
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +141,17 @@ type scheduler struct {
 	editor   *rewrite.Editor
 	mentions map[string]int
 	scratch  []machines.Reg
+	fixed    []machines.Reg // the registers that a signal handler counts on at every instruction
+	plain    bool           // no access is volatile or atomic
 	devices  bool
-	whole    func() (*engine.Job, error) // the program, if it executes
+	room     *program.Room
+	// asAssembled is the program with only the delay slots that its own directives give it.
+	asAssembled func() *program.Program
+	whole       func() (*engine.Job, error) // the program, if it executes
 
 	live   map[*program.Function]*dataflow.Liveness
 	namers map[*program.Function]*dataflow.Namer
-	grown  map[*program.Function]int // instructions added by unrolling
+	frames map[*program.Function]frame
 }
 
 // Check says why a workload cannot be scheduled, if it cannot.
@@ -116,23 +168,34 @@ func Check(w *engine.Workload) error {
 	return nil
 }
 
-func newScheduler(w *engine.Workload) (*scheduler, error) {
+func newScheduler(w *engine.Workload, plain bool) (*scheduler, error) {
 	if err := Check(w); err != nil {
 		return nil, err
 	}
 	p := w.Program
 	stance := dataflow.Cautious
-	if w.Machine.Classroom() {
+	if isForTeaching(w) {
 		stance = dataflow.CautiousWhole
 	}
 	s := &scheduler{
 		w: w, p: p, isa: p.ISA, regions: w.Regions, only: w.Options.Region != "", analyser: dataflow.New(p, stance),
-		editor: rewrite.NewEditor(p.File), mentions: p.Mentions(), scratch: p.ISA.Scratch(),
-		live: map[*program.Function]*dataflow.Liveness{}, namers: map[*program.Function]*dataflow.Namer{}, grown: map[*program.Function]int{},
+		editor: rewrite.NewEditor(p.File), mentions: p.Mentions(), plain: plain, room: p.Room(2 * MaxUnroll),
+		live: map[*program.Function]*dataflow.Liveness{}, namers: map[*program.Function]*dataflow.Namer{}, frames: map[*program.Function]frame{},
 	}
+	s.scratch, s.fixed = s.analyser.Scratch(), s.analyser.Convention.Fixed
+	if stance == dataflow.CautiousWhole { // the books use the others as they please
+		s.fixed = []machines.Reg{s.analyser.Convention.Stack}
+	}
+	s.asAssembled = sync.OnceValue(func() *program.Program {
+		if own, err := program.Load(p.File); err == nil && (p.Compiled() || s.mentions["reorder"]+s.mentions["noreorder"] > 0) {
+			return own
+		}
+		return p
+	})
 	for _, f := range p.Functions {
 		s.live[f] = s.analyser.Liveness(f)
 		s.namers[f] = s.live[f].Namer()
+		s.frames[f] = s.findFrame(s.live[f])
 	}
 	s.devices, s.whole = s.namesDevice(), sync.OnceValues(func() (*engine.Job, error) { return w.Job(nil) })
 	var err error
@@ -155,6 +218,10 @@ func (s *scheduler) unitsOf(reg machines.Reg) []machines.RegUnit {
 	return s.isa.Registers[s.familyOf(reg)].Units
 }
 
+func (s *scheduler) isFixed(reg machines.Reg) bool {
+	return slices.ContainsFunc(s.fixed, func(fixed machines.Reg) bool { return s.familyOf(fixed) == s.familyOf(reg) })
+}
+
 // untouchable says why no line of the file may move, or returns "".
 func (s *scheduler) untouchable() string {
 	const counts = "Line %d reaches code or data by counting bytes, so nothing may move. Use a label there."
@@ -171,18 +238,26 @@ func (s *scheduler) untouchable() string {
 			}
 		}
 	}
+	if reason := rewrite.Unsupported(s.p); reason != "" {
+		return "Nothing may move: " + reason + "."
+	}
 	return ""
 }
 
 func (s *scheduler) run(ctx context.Context) (*Result, error) {
 	result := &Result{}
 	arenas, failures := s.arenas()
-	if len(failures) > 0 && len(failures) >= len(s.regions) {
+	if len(failures) > 0 && len(failures) >= len(s.regions) && !s.hasRawBytes() {
 		return nil, failures[0]
 	}
 	for _, err := range failures {
 		reason, _ := parse.SplitHint(err)
 		result.Notes = append(result.Notes, "Left as it was: "+reason)
+	}
+	for _, region := range s.regions {
+		if tie := s.tieOf(region); tie != program.Untied {
+			result.Notes = append(result.Notes, fmt.Sprintf("%s is left as it was, because %s.", region.Name, tie))
+		}
 	}
 	for _, a := range arenas {
 		region, err := s.improve(ctx, a, searchBudget(a, len(arenas)))
@@ -197,4 +272,25 @@ func (s *scheduler) run(ctx context.Context) (*Result, error) {
 	slices.SortStableFunc(result.Regions, func(a, b *Region) int { return cmp.Compare(a.Line, b.Line) })
 	result.Text = s.editor.Text()
 	return result, nil
+}
+
+// hasRawBytes reports whether an instruction is given as bytes. That it cannot be timed is no
+// fault of the file's: compilers write some so.
+func (s *scheduler) hasRawBytes() bool {
+	return slices.ContainsFunc(s.p.Functions, func(f *program.Function) bool {
+		return slices.ContainsFunc(s.live[f].Steps, func(step dataflow.Step) bool { return s.p.File.Statements[step.Statement].Kind == parse.Directive })
+	})
+}
+
+// tieOf says what ties a region down, if all of its instructions are tied.
+func (s *scheduler) tieOf(region *program.Region) (tie program.Tie) {
+	for _, b := range region.Blocks() {
+		live := s.live[b.Function]
+		for _, step := range live.Steps[live.Blocks[b.Index].First:live.Blocks[b.Index].End] {
+			if tie = s.p.TieAt(step.Statement); tie == program.Untied {
+				return tie
+			}
+		}
+	}
+	return tie
 }

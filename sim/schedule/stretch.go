@@ -41,6 +41,8 @@ type stretch struct {
 	closed bool
 	// nop is the empty delay slot after that, if another instruction may take its place.
 	nop *item
+	// tight says that no instruction may get longer, lest a label go out of reach.
+	tight bool
 	// liveIn and liveOut are what is live before the groups that may move, and after them.
 	liveIn, liveOut dataflow.Set
 }
@@ -102,7 +104,6 @@ func (s *scheduler) cut(block *program.Block) []*stretch {
 	for i := range c.items {
 		c.classify(i)
 	}
-	c.glueReservations()
 	for from := 0; from < len(c.items); {
 		from = c.gather(from)
 	}
@@ -119,38 +120,15 @@ func (c *cutter) classify(i int) {
 		return
 	}
 	anchors := len(it.code) == 1 && c.isa.Anchors(first.Instruction)
-	c.pinned[i] = c.pinned[i] || !editable || anchors && !anchored || c.namesTemporary(it) || c.describedAfter(it.statement()) ||
+	c.pinned[i] = c.pinned[i] || !editable || anchors && !anchored || c.namesTemporary(it) || c.p.Described(it.statement()) || c.isTied(it) ||
 		i == 0 && c.p.InDelaySlot(it.statement()) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
-		return in.Flow != machines.Next || in.Kind == machines.NoOperation || c.isa.Pinned(in.Instruction) && !c.isExclusive(in) ||
+		return in.Flow != machines.Next || c.isa.IsHint(in.Instruction) || c.isa.Pinned(in.Instruction) ||
 			c.isa.Layout().VectorTypes && in.Has(machines.Vector) && in.Vector.SEW == 0 // its registers' groups are not known
 	})
 	c.glued[i] = anchored || last.Delayed || c.isa.Leads(last.Instruction) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].code[0])
 }
 
-func (c *cutter) isExclusive(in *program.Instruction) bool {
-	return in.Instruction != nil && (c.isa.Reserves(in.Instruction) || c.isa.Releases(in.Instruction))
-}
-
-// glueReservations joins each load-reserved to its store-conditional, with all between them.
-// Either half stays put if the other is not in the block.
-func (c *cutter) glueReservations() {
-	open, from := false, 0
-	for i, it := range c.items {
-		switch in := it.code[0]; {
-		case !c.isExclusive(in):
-		case c.isa.Reserves(in.Instruction):
-			c.pinned[from] = c.pinned[from] || open
-			open, from = true, i
-		default:
-			c.pinned[i] = c.pinned[i] || !open
-			for ; open && from < i; from++ {
-				c.glued[from] = true
-			}
-			open = false
-		}
-	}
-	c.pinned[from] = c.pinned[from] || open
-}
+func (s *scheduler) isTied(it item) bool { return s.p.TieAt(it.statement()) != program.Untied }
 
 // readGap looks at what stands above an item. It reports whether that has a label which only
 // the next instruction names, to complete this one's address.
@@ -174,8 +152,7 @@ func (c *cutter) readGap(i int) (anchored bool) {
 			it.carried = append(it.carried, s.Line)
 		default:
 			c.fenced[i], it.carried = true, nil
-			// Something may mean this very instruction: a relocation, an exception table.
-			c.pinned[i] = c.pinned[i] || s.Kind == parse.Label || directive == ".reloc" || strings.HasPrefix(directive, ".tls")
+			c.pinned[i] = c.pinned[i] || s.Kind == parse.Label // something may mean this very instruction
 		}
 	}
 	if c.hidesText(from-min(i, 1), at) {
@@ -205,9 +182,9 @@ func (c *cutter) hidesText(from, to int) bool {
 }
 
 // isMarker spots the comments that mark a place: the ends of a region or of inline assembly,
-// and clang's heads of blocks.
+// and clang's barriers and heads of blocks.
 func isMarker(comment string) bool {
-	marks := []string{"LLVM-MCA-", "OSACA-", "InlineAsm", "%bb.", "Loop Header", "Loop BB", "Loop: Header"}
+	marks := []string{"LLVM-MCA-", "OSACA-", "InlineAsm", "MEMBARRIER", "%bb.", "Loop Header", "Loop BB", "Loop: Header"}
 	return comment == "APP" || comment == "NO_APP" || slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(comment, mark) })
 }
 
@@ -222,16 +199,6 @@ func (c *cutter) completes(i int, label string) bool {
 	in := c.items[i].code[0].Instruction
 	return in != nil && c.isa.Anchors(in) && i+1 < len(c.items) && c.mentionsOf(label) == 1 &&
 		(strings.Contains(c.items[i+1].text, "("+label+")") || strings.Contains(c.items[i+1].text, "("+label+"b)"))
-}
-
-// describedAfter reports whether unwinding information follows a statement, and so describes it.
-func (c *cutter) describedAfter(statement int) bool {
-	for _, s := range c.p.File.Statements[statement+1:] {
-		if name, _ := parse.SplitDirective(s.Text); s.Kind == parse.Operation || s.Kind == parse.Directive && name != ".loc" {
-			return s.Kind == parse.Directive && (strings.HasPrefix(name, ".cfi_") || strings.HasPrefix(name, ".seh_"))
-		}
-	}
-	return false
 }
 
 // namesTemporary reports whether an item's own text uses the assembler's register, which any
@@ -250,7 +217,7 @@ func (s *scheduler) fuses(first, second *program.Instruction) bool {
 
 // gather makes the stretch that starts at an item, and returns the item after it.
 func (c *cutter) gather(from int) (next int) {
-	s := &stretch{block: c.block}
+	s := &stretch{block: c.block, tight: c.isa.SizeVaries() && (c.block.Function.NarrowTable || c.room.Tight(c.items[from].statement()))}
 	start := from // of the latest group
 	for next = from; next < len(c.items) && !s.closed && len(s.groups) < maxStretch && (next == from || !c.fenced[next]); {
 		start = next
@@ -279,7 +246,14 @@ func (c *cutter) findEmptySlot(s *stretch, last int) {
 	branch, slot := closing[0].code[len(closing[0].code)-1], closing[1].code[0]
 	_, branchEditable := c.editor.Line(branch.Statement)
 	_, slotEditable := c.editor.Line(slot.Statement)
-	if branch.Delayed && !c.isa.Annuls(branch.Instruction) && branchEditable && slotEditable && slot.Instruction != nil && slot.Syntax.Mnemonic == "nop" {
+	if c.hasOwnSlot(branch) && !c.isa.Annuls(branch.Instruction) && !slices.ContainsFunc(closing, c.isTied) && branchEditable && slotEditable && slot.Instruction != nil && slot.Syntax.Mnemonic == "nop" {
 		s.groups[len(s.groups)-1], s.nop = closing[:1], &closing[1]
 	}
+}
+
+// hasOwnSlot reports whether the instruction after a branch is its delay slot to the assembler,
+// as it is to the machine. Under .set reorder the assembler supplies the slot, and so it does for a
+// call after which it has to restore $gp.
+func (s *scheduler) hasOwnSlot(branch *program.Instruction) bool {
+	return branch.Delayed && s.asAssembled().HasDelaySlot(branch.Statement) && (branch.Syntax.Mnemonic != "jal" || s.mentions[".cprestore"] == 0)
 }

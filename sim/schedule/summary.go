@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,37 @@ func (r *Result) Summary() (lines []string) {
 	if lines == nil {
 		lines = append(lines, "No faster order was found, so nothing changed.")
 	}
-	return append(lines, r.Notes...)
+	return slices.Concat(lines, r.PlainGains(), r.Notes)
+}
+
+// PlainGains words what would be faster if accesses that cannot overlap could change places.
+func (r *Result) PlainGains() (lines []string) {
+	if r.Plain == nil {
+		return nil
+	}
+	paces, saved := map[string]float64{}, 0.0
+	for _, region := range r.Regions {
+		if region.Loop {
+			paces[region.Name] = region.After
+		} else {
+			saved -= region.Before - region.After
+		}
+	}
+	for _, region := range r.Plain.Regions {
+		pace, known := paces[region.Name]
+		if !region.Loop {
+			saved += region.Before - region.After
+		} else if pace = cmp.Or(pace, region.Before); known && region.Changed() && region.After < pace*(1-leastGain) {
+			lines = append(lines, fmt.Sprintf("  %s: %.2f → %.2f cycles/iteration", region.Name, pace, region.After))
+		}
+	}
+	if saved > 0 {
+		lines = append(lines, "  outside loops: "+explain.Count(int(saved), "cycle")+" fewer")
+	}
+	if lines == nil {
+		return nil
+	}
+	return slices.Insert(lines, 0, "If no access is volatile or atomic, --plain-memory would gain:")
 }
 
 func (r *Region) headline() string {

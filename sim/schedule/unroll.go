@@ -32,8 +32,8 @@ const (
 	MaxUnroll = 32
 	// maxUnrolled bounds an unrolled loop's instructions, and so keeps its branches in range.
 	maxUnrolled = 512
-	// guardLength is the most instructions that a guard and its jumps add.
-	guardLength = 10
+	// guardBytes is the most that a guard and its jumps add.
+	guardBytes = 128
 )
 
 // unrolling is one loop's.
@@ -116,7 +116,7 @@ func (s *scheduler) reopen(text string, loops []*unrolling) (*scheduler, error) 
 	if err != nil {
 		return nil, err
 	}
-	next, err := newScheduler(w)
+	next, err := newScheduler(w, s.plain)
 	if err != nil {
 		return nil, err
 	}
@@ -176,6 +176,9 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 	if b.Function.NarrowTable {
 		return nil, "its function has a jump table whose entries might overflow"
 	}
+	if tie := s.p.TieAt(b.Last); tie != program.Untied {
+		return nil, tie.String()
+	}
 	stretches := s.cut(b)
 	items := stretches[0].items()
 	at := slices.IndexFunc(items, func(it item) bool { return it.statement() == b.Last })
@@ -186,13 +189,13 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 	if inverse, _ := s.isa.Inverted(s.parsed(u.branch).Mnemonic); inverse == "" {
 		return nil, "its branch has no opposite"
 	}
-	live := s.live[b.Function]
-	// In a function that is out of reach as it is, the assembler must be lengthening branches.
-	growth := len(group(items).code())*times + guardLength
-	if size, reach := len(live.Steps), s.isa.BranchReach(); size < reach && size+s.grown[b.Function]+growth >= reach {
-		return nil, "its function would outgrow the reach of a branch"
+	if branch := u.branch.code[len(u.branch.code)-1]; branch.Delayed && !s.hasOwnSlot(branch) {
+		return nil, "the assembler fills its delay slot"
 	}
-	s.grown[b.Function] += growth
+	live := s.live[b.Function]
+	if !s.room.Take(b, int64(times), guardBytes) {
+		return nil, "more code there might put a label out of a branch's reach"
+	}
 	var groups []group
 	for _, it := range items[:at+1] {
 		groups = append(groups, group{it})
@@ -203,8 +206,8 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 
 func (s *scheduler) resistsCopying(it item) bool {
 	_, editable := s.editor.Line(it.statement())
-	return !editable || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
-		return in.Instruction == nil || it.code[0].Pseudo == "" && s.isa.Anchors(in.Instruction)
+	return !editable || s.isTied(it) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
+		return in.Instruction == nil || s.isa.IsExclusive(in.Instruction) || it.code[0].Pseudo == "" && s.isa.Anchors(in.Instruction)
 	})
 }
 
@@ -212,6 +215,9 @@ func (u *unrolling) write() {
 	name := u.graph.stretch.block.Label
 	if name == "" || strings.ContainsAny(name[:1], "0123456789") || strings.ContainsAny(name, " (<") {
 		name = ".Lloop"
+	}
+	if u.mentions["__text"] > 0 && !strings.HasPrefix(name, "L") { // in Mach-O, any other label starts a piece that the linker may move
+		name = "L" + name
 	}
 	u.label = u.editor.NewLabel(fmt.Sprintf("%s_x%d", name, u.times))
 	done := u.editor.NewLabel(name + "_done")
@@ -245,7 +251,7 @@ func (u *unrolling) writeCounted(c *count, single, done string) []string {
 		top = append(top, single+":")
 	}
 	u.editor.Replace(u.items[0].code[0].Line, append(top, u.indented([]string{first.Code + first.Comment})...)...)
-	return slices.Concat(u.indented(u.delayed(u.isa.JumpTo(done))), []string{u.label + ":"}, u.indented(c.copies()))
+	return slices.Concat(u.indented(u.delayed(u.isa.JumpTo(done, u.p.Compiled()))), []string{u.label + ":"}, u.indented(c.copies()))
 }
 
 func (u *unrolling) indented(texts []string) (lines []string) {

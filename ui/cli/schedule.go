@@ -13,7 +13,7 @@ import (
 
 func scheduleCommand() *cli.Command {
 	var flags simFlags
-	var unroll int
+	var options schedule.Options
 	return &cli.Command{
 		Name:      "schedule",
 		ArgsUsage: "FILE",
@@ -22,22 +22,27 @@ func scheduleCommand() *cli.Command {
 
 Instructions move within their blocks, values move to dead registers, and delay
 slots are filled. Each order is timed on the machine, and only a faster one is
-kept. FILE itself is not changed.`,
+kept. FILE itself is not changed.
+
+Assembly does not show which loads and stores are volatile or atomic, so they
+keep their order unless --plain-memory is given or the code is for a classroom
+machine.`,
 		UsageText:    "  pipescope schedule dot.s --cpu cortex-a55 --unroll 4 > faster.s",
 		ArgValidator: arguments(1, 1),
 		Flags: append(flags.machine(""),
 			&cli.StringFlag{Name: "region", Destination: &flags.Region, Usage: "change only a function's, loop's or marked region's `NAME`, or lines FIRST-LAST"},
-			&cli.IntFlag{Name: "unroll", Value: 1, Destination: &unroll, Usage: "first unroll each counted loop `N` times"},
+			&cli.IntFlag{Name: "unroll", Value: 1, Destination: &options.Unroll, Usage: "first unroll each counted loop `N` times"},
+			&cli.BoolFlag{Name: "plain-memory", Destination: &options.PlainMemory, Usage: "the code has no volatile or atomic accesses, so those that cannot overlap may change places"},
 		),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			if unroll < 1 || unroll > schedule.MaxUnroll {
+			if options.Unroll < 1 || options.Unroll > schedule.MaxUnroll {
 				return fmt.Errorf("--unroll takes a number from 1 to %d", schedule.MaxUnroll)
 			}
 			w, err := flags.open(cmd.Args().First())
 			if err != nil {
 				return err
 			}
-			result, err := schedule.Rewrite(ctx, w, unroll)
+			result, err := schedule.Rewrite(ctx, w, options)
 			if err != nil {
 				return err
 			}

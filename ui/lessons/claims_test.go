@@ -62,7 +62,7 @@ var claims = map[string]func(*reader, run){
 	},
 	"scheduling.s": func(it *reader, r run) {
 		it.says("Its %d instructions take %v cycles", len(r.Info.Code), r.Pace)
-		it.says("finds an order that takes %v", simulate(must(schedule.Rewrite(context.Background(), r.workload, 0)).Text).Pace)
+		it.says("finds an order that takes %v", simulate(must(schedule.Rewrite(context.Background(), r.workload, schedule.Options{})).Text).Pace)
 		it.says("Waits %d cycle for the load", r.waited(1, sim.Register))
 		it.says("Waits %d cycles for the addition", r.waited(2, sim.Register))
 		it.says("Waits %d cycle, since it compares", r.waited(4, sim.Register))

@@ -94,7 +94,8 @@ func (m *model) investigate() {
 			m.tracePath(s)
 		}
 		if m.tab == scheduleTab {
-			find(m, s, &s.rescheduled, "scheduling", func(ctx context.Context) (*schedule.Result, error) { return s.scheduled(ctx, 1) })
+			options := schedule.Options{PlainMemory: m.plainMemory}
+			find(m, s, &s.rescheduled, "scheduling", func(ctx context.Context) (*schedule.Result, error) { return s.scheduled(ctx, options) })
 		}
 		if m.tab == codeTab {
 			m.studyCode(s)

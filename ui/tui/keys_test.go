@@ -139,6 +139,7 @@ func TestInputAndRewindingFromAFault(t *testing.T) {
 func TestRewriteOpensAsAComparison(t *testing.T) {
 	explore(t, 80, 24, classroom(t, "sum.s", "five-stage")).press("S").shows("sum.s scheduled", "as fast")
 	explore(t, 80, 24, dot(t)).press("S").shows("Not scheduled")
+	explore(t, 80, 24, dot(t)).press("6", "right").shows("line 12: volatile").press("V").shows("In plain memory", "Its edges: 3")
 }
 
 func TestBranchBiasAndMerging(t *testing.T) {

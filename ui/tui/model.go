@@ -45,12 +45,13 @@ type model struct {
 
 // display is how the user has asked to see every side.
 type display struct {
-	tab        tab
-	zoom       int
-	presenting bool
-	critical   bool // the critical path is lit
-	registers  bool // Code shows live ranges, where it has no room for costs too
-	filterText string
+	tab         tab
+	zoom        int
+	presenting  bool
+	critical    bool // the critical path is lit
+	plainMemory bool // scheduling takes no access to be volatile or atomic
+	registers   bool // Code shows live ranges, where it has no room for costs too
+	filterText  string
 }
 
 // scene is what a pane draws: one side, as the user has asked to see it.

@@ -16,24 +16,39 @@ import (
 func (s subject) rewritable() bool { return s.job != nil && schedule.Check(s.workload) == nil }
 
 // scheduled reorders the region being repeated, or the whole of a program.
-func (s subject) scheduled(ctx context.Context, unroll int) (*schedule.Result, error) {
+func (s subject) scheduled(ctx context.Context, options schedule.Options) (*schedule.Result, error) {
 	workload := *s.workload
 	if workload.Machine = s.job.Machine; s.job.Region != nil {
 		workload.Options.Region, workload.Regions = s.job.Name, []*program.Region{s.job.Region}
 	}
-	return schedule.Rewrite(ctx, &workload, unroll)
+	return schedule.Rewrite(ctx, &workload, options)
 }
 
 // rewriter returns a subject's new text, and sentences on what changed or why nothing did.
 type rewriter func(context.Context, subject) (text string, summary []string, err error)
 
-func scheduler(unroll int) rewriter {
+func (m *model) scheduler(unroll int) rewriter {
+	options := schedule.Options{Unroll: unroll, PlainMemory: m.plainMemory}
 	return func(ctx context.Context, s subject) (string, []string, error) {
-		result, err := s.scheduled(ctx, unroll)
+		result, err := s.scheduled(ctx, options)
 		if err != nil {
 			return "", nil, err
 		}
 		return result.Text, result.Summary(), nil
+	}
+}
+
+// togglePlainMemory lets accesses that cannot overlap change places, or stops them, and has every
+// side scheduled again.
+func (m *model) togglePlainMemory() {
+	if m.plainMemory = !m.plainMemory; m.plainMemory {
+		m.notice = "Plain memory: no access is taken to be volatile or atomic."
+	} else {
+		m.notice = "Accesses that may be volatile or atomic keep their order."
+	}
+	for _, s := range m.sides {
+		s.rescheduled.task.stop()
+		s.rescheduled = finding[*schedule.Result]{}
 	}
 }
 
@@ -51,7 +66,7 @@ func (m *model) askUnroll() {
 		if err != nil || copies < 2 || copies > schedule.MaxUnroll {
 			return fmt.Errorf("type a number from 2 to %d", schedule.MaxUnroll)
 		}
-		m.openRewrite("unrolled", scheduler(copies))
+		m.openRewrite("unrolled", m.scheduler(copies))
 		return nil
 	})
 }

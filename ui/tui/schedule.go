@@ -56,7 +56,11 @@ func (p *scheduling) draw(a canvas.Area, s scene) {
 	top, reason := a.SplitY(a.H - 4)
 	graph, side := top.SplitX(clamp(top.W*3/5, 0, 2*leastColumn))
 	graph = graph.Sub(1, 0, graph.W-1, graph.H)
-	titled(graph, "Dependencies", fmt.Sprintf("%s, block %d of %d", region.Name, holding+p.block+1, len(plans)))
+	title := "Dependencies"
+	if s.plainMemory {
+		title = "In plain memory"
+	}
+	titled(graph, title, fmt.Sprintf("%s, block %d of %d", region.Name, holding+p.block+1, len(plans)))
 	p.drawGraph(graph.Sub(0, 1, graph.W, graph.H-1), plan, choices[:p.choice+1])
 	p.show(side, []card{readyList(plan, choice), edgesOf(plan, choice.Ready[0].Node), outcome(s.rescheduled.value, plan), newOrder(plan)})
 
@@ -141,6 +145,9 @@ func outcome(result *schedule.Result, plan *schedule.Plan) card {
 	var lines []canvas.Line
 	for _, text := range result.Summary() {
 		lines = append(lines, canvas.Line{plain.Of(strings.TrimSpace(text))})
+	}
+	if result.PlainGains() != nil {
+		lines = append(lines, canvas.Line{keycap.Of("V"), muted.Of(" shows it with plain memory.")})
 	}
 	return textCard("Outcome", 0, lines)
 }

@@ -89,4 +89,4 @@ func highlight(canvas.Style) canvas.Style { return chosen }
 // laneColors tell neighbouring live ranges apart.
 var laneColors = [...]canvas.Color{blue, green, gold, purple, teal, pink, olive}
 
-var edgeColors = [...]canvas.Color{schedule.Data: orange, schedule.Anti: teal, schedule.Output: blue, schedule.Memory: purple, schedule.Barrier: grey}
+var edgeColors = [...]canvas.Color{schedule.Data: orange, schedule.Anti: teal, schedule.Output: blue, schedule.Memory: purple, schedule.Volatile: purple, schedule.Barrier: grey}

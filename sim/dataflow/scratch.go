@@ -1,0 +1,156 @@
+package dataflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/sim/program"
+)
+
+// The calling convention says which registers are free, but a target may lack some, a program
+// may give some a job of their own, and a function may keep to a stricter convention. A cautious
+// stance looks for signs of each.
+
+// Scratch lists the registers that a rewrite may take over while they are dead, under a cautious stance.
+func (a *Analyser) Scratch() []machines.Reg { return a.scratch }
+
+func (a *Analyser) findScratch() []machines.Reg {
+	optional, signs := a.isa.Optional()
+	complete, wide, excluded := a.declaresAllRegisters(), false, NewSet(a.isa)
+	for _, f := range a.Program.Functions {
+		var code []*program.Instruction
+		for _, b := range f.Blocks {
+			decoded, _ := a.Program.Instructions(b)
+			code = append(code, slices.DeleteFunc(decoded, func(in *program.Instruction) bool { return in.Instruction == nil })...)
+		}
+		excluded.Union(a.reservedBy(f, code))
+		for _, in := range code {
+			complete = complete || names(in.Reads, signs) || names(in.Writes, signs)
+			wide = wide || in.Syntax.Mnemonic == "daddiu" || in.Syntax.Mnemonic == "daddu"
+		}
+	}
+	if !complete {
+		excluded.Union(NewSet(a.isa, optional...))
+	}
+	if wide && forToolchain(a.Program) {
+		excluded.Union(NewSet(a.isa, a.isa.Ambiguous()...))
+	}
+	return slices.DeleteFunc(a.isa.Scratch(), func(reg machines.Reg) bool { return excluded.Has(a.isa.Registers[reg].Units...) })
+}
+
+// names reports whether any of some registers is written out in an operand.
+func names(accesses []machines.Access, regs []machines.Reg) bool {
+	return slices.ContainsFunc(accesses, func(access machines.Access) bool {
+		return access.Span.To > access.Span.From && slices.Contains(regs, access.Reg)
+	})
+}
+
+// declaresAllRegisters reports whether RISC-V code is for a base other than the embedded one. A
+// teaching simulator has every register.
+func (a *Analyser) declaresAllRegisters() bool {
+	base := func(letters string) bool {
+		return hasDirective(a.Program.File, func(name, arguments string) bool {
+			_, rest, _ := strings.Cut(strings.ToLower(arguments), `"rv`)
+			return name == ".attribute" && len(rest) > 2 && strings.ContainsAny(rest[2:3], letters)
+		})
+	}
+	return base("ig") || a.stance == CautiousWhole && !a.Program.Compiled() && !base("e")
+}
+
+// forToolchain reports whether a file is for a real assembler, rather than a teaching simulator's.
+func forToolchain(p *program.Program) bool {
+	return p.Compiled() || hasDirective(p.File, func(name, _ string) bool { return name == ".ent" || name == ".type" })
+}
+
+func fromGCC(file *parse.File) bool {
+	return hasDirective(file, func(name, arguments string) bool { return name == ".ident" && strings.HasPrefix(arguments, `"GCC`) })
+}
+
+// reservedBy returns the registers that a function shares with the rest of the program: all that
+// an interrupt handler uses, and any temporary that it reads before writing or writes and never
+// reads, as it would a global register variable.
+func (a *Analyser) reservedBy(f *program.Function, code []*program.Instruction) Set {
+	read, written, inherited := NewSet(a.isa), NewSet(a.isa), NewSet(a.isa)
+	handler := false
+	for _, in := range code {
+		for _, access := range in.Reads {
+			if read.Add(access.Units...); !written.Has(access.Units...) && !IgnoresInputs(in) {
+				inherited.Add(access.Units...)
+			}
+		}
+		a.addUnits(written, in.Writes)
+		handler = handler || in.Flow == machines.Return && a.isa.EndsInterrupt(in.Instruction)
+	}
+	if handler && !a.Program.Compiled() { // a compiler's saves what it uses
+		return united(read, written)
+	}
+	if a.stance != Cautious || !f.Called {
+		return nil
+	}
+	for _, reg := range a.isa.Scratch() {
+		units := a.isa.Registers[reg].Units
+		if a.arguments.Has(units...) || a.results.Has(units...) {
+			inherited.Remove(a.isa.Registers[a.isa.Registers[reg].Whole].Units...)
+		} else if written.Has(units...) && !read.Has(units...) {
+			inherited.Add(units...)
+		}
+	}
+	return inherited
+}
+
+// doubtConvention makes more registers live wherever control leaves a function that may not be an
+// ordinary one. A result that nothing reads must be for someone, so then all are. And compiled code
+// may have an attribute that saves more, unless it overwrites a witness.
+func (l *Liveness) doubtConvention() {
+	a, spoilt, restored := l.a, NewSet(l.a.isa), NewSet(l.a.isa)
+	var more Set
+	for _, step := range l.Steps {
+		if step.Instruction.Instruction == nil {
+			continue
+		}
+		if step.Flow == machines.Next && a.isUnread(&step) {
+			more = a.all
+		}
+		if a.addUnits(spoilt, step.Writes); len(step.Memory) > 0 && NewSet(a.isa, step.Memory[0].Base).Has(a.isa.Registers[a.Convention.Stack].Units...) {
+			a.addUnits(restored, step.Writes)
+		}
+	}
+	spoilt.Subtract(restored)
+	if spoilt.Intersect(a.witnesses); more == nil && a.Program.Compiled() && a.witnesses.size() > 0 && spoilt.size() == 0 {
+		more = united(a.all)
+		for _, reg := range a.isa.NeverSaved() {
+			more.Remove(a.isa.Registers[a.isa.Registers[reg].Whole].Units...)
+		}
+	}
+	if more == nil {
+		return
+	}
+	for i := range l.Steps {
+		for _, beyond := range []*Set{&l.Steps[i].reads, &l.Steps[i].exit} {
+			if *beyond != nil {
+				*beyond = united(*beyond, more)
+			}
+		}
+	}
+	l.solve(nil)
+}
+
+// isUnread reports whether a step puts a value that nothing reads in a scratch register. The flags count
+// only where they are all that it changes.
+func (a *Analyser) isUnread(step *Step) bool {
+	unread, useful := false, step.Has(machines.MayStore)
+	for _, write := range step.Writes {
+		switch register := &a.isa.Registers[write.Reg]; {
+		case register.Constant:
+		case a.unsure.Has(write.Units...) || step.After.Has(write.Units...) || step.reads != nil && step.reads.Has(write.Units...):
+			useful = true
+		case register.Class != machines.FlagRegs:
+			return true
+		default:
+			unread = true
+		}
+	}
+	return unread && !useful
+}
