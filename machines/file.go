@@ -33,22 +33,55 @@ type fileEntry struct {
 	line, column int
 }
 
-// readMachineFile reads a user's file.
+// readMachineFile reads a user's file. One that is not TOML as it stands may have come through a
+// slide or a word processor, so it is tried again with plain quotes, dashes and spaces.
 func readMachineFile(name string, data []byte) (*machineFile, error) {
 	text, err := parse.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	data = []byte(parse.Plain(strings.ToValidUTF8(text, "?")))
-	// The decoder holds a file to all of TOML's rules, which the parser alone does not.
-	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
-		at := fileEntry{line: 1}
-		if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
-			at.line, at.column = placed.Position()
+	text = strings.ToValidUTF8(text, "?")
+	if line, err := checkTOML(name, text); err != nil {
+		text = parse.Plain(text)
+		// The reading that gets further is the one that the user meant.
+		if plainLine, plainErr := checkTOML(name, text); plainErr != nil && plainLine < line {
+			return nil, err
+		} else if plainErr != nil {
+			return nil, plainErr
 		}
-		return nil, (&machineFile{name: name, data: data}).errorAt(at, errors.New(strings.TrimPrefix(err.Error(), "toml: ")))
 	}
-	return listKeys(name, data)
+	file, err := listKeys(name, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	for i := range file.entries {
+		entry := &file.entries[i]
+		entry.key = parse.Printable(parse.Plain(entry.key))
+		for j, value := range entry.values {
+			// A typeset dash in 'five-stage' is valid TOML, but only prose is meant to keep one.
+			if !slices.Contains(proseKeys, entry.key) {
+				value = parse.Plain(value)
+			}
+			entry.values[j] = parse.Printable(value)
+		}
+	}
+	return file, nil
+}
+
+var proseKeys = []string{"description", "checked", "source", "assumptions"}
+
+// checkTOML holds a file to all of TOML's rules, which the parser alone does not. It returns the
+// first fault and its line.
+func checkTOML(name, text string) (line int, err error) {
+	file := machineFile{name: name, data: []byte(text)}
+	if err = toml.Unmarshal(file.data, new(map[string]any)); err == nil {
+		return 0, nil
+	}
+	at := fileEntry{line: 1}
+	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		at.line, at.column = placed.Position()
+	}
+	return at.line, file.errorAt(at, errors.New(strings.TrimPrefix(err.Error(), "toml: ")))
 }
 
 // listKeys reads a file that is known to be TOML, keeping the order and places of its keys.
@@ -106,7 +139,7 @@ func valueText(value *unstable.Node) string {
 		n, _ := strconv.ParseInt(string(value.Data), 0, 64) // TOML's 0x10 and 1_000 are Go's too
 		return strconv.FormatInt(n, 10)
 	}
-	return parse.Printable(string(value.Data))
+	return string(value.Data)
 }
 
 // take removes a key that describes the file rather than the machine, and returns it.

@@ -73,6 +73,7 @@ func TestAFileIsReadHoweverItWasSaved(t *testing.T) {
 		"byte-order mark":   "\ufeff" + clean,
 		"UTF-16":            utf16,
 		"from a slide":      strings.NewReplacer(" ", "\u00a0", "-", "\u2212", `"s`, "\u201cs", `e"`, "e\u201d").Replace(clean),
+		"typeset, yet TOML": strings.Replace(clean, `"skylake"`, "'sky\u00adlake'", 1),
 		"Latin-1 comment":   strings.Replace(clean, "wider", "gr\xf6\xdfer", 1),
 		"other letter case": strings.NewReplacer("Port5", "port5", "skylake", "Skylake").Replace(clean),
 	} {
@@ -81,6 +82,18 @@ func TestAFileIsReadHoweverItWasSaved(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		} else if got := m.Name + " " + settingOf(t, m, "dispatch.width") + " " + settingOf(t, m, "unit.Port5.count"); got != "wide 8 2" {
 			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestValidTOMLKeepsItsTypography(t *testing.T) {
+	const want = "Ada’s “wide” core – 6\u00a0slots"
+	for _, quote := range []string{`'`, `"`, `'''`, `"""`} {
+		m, err := parseMachine("m.toml", []byte("extends = 'skylake' # it’s “new”\ndescription = "+quote+want+quote), false)
+		if err != nil {
+			t.Errorf("within %s: %v", quote, err)
+		} else if m.Description != strings.ReplaceAll(want, "\u00a0", " ") {
+			t.Errorf("within %s: got %s", quote, m.Description)
 		}
 	}
 }
@@ -96,6 +109,8 @@ func TestAWrongFileSaysWhereAndWhatIsAllowed(t *testing.T) {
 		"format = 2\nextends = \"skylake\"":                      "format 1, not 2",
 		"extends = \"skylake\"\nextends = \"haswell\"":           "m.toml:2:",
 		"extends = \"skylake\"\n[[unit]]":                        "single brackets",
+		"description = 'Ada’s'\nextends = five-stage":            "m.toml:2:",
+		"description = “Ada”\nextends = five-stage":              "m.toml:2:",
 		"extends = five-stage":                                   "m.toml:1:",
 	} {
 		if _, err := parseMachine("m.toml", []byte(text), false); err == nil || !strings.Contains(err.Error(), want) {
