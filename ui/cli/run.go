@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -42,8 +43,9 @@ SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
 			if options, err = engine.WithLesson(file, options); err != nil {
 				return err
 			}
-			status, err := execute.Run(ctx, file, options, execute.NewInput(os.Stdin), os.Stdout, os.Stderr)
-			if err == nil && status != 0 {
+			stdout, stderr := programOutput(os.Stdout), programOutput(os.Stderr)
+			status, err := execute.Run(ctx, file, options, execute.NewInput(os.Stdin), stdout, stderr)
+			if err = cmp.Or(err, stdout.Close(), stderr.Close()); err == nil && status != 0 {
 				return exitStatus(status)
 			}
 			return err
