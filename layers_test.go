@@ -26,6 +26,7 @@ var layers = [][]string{
 	{"sim/engine"},
 	{"sim/explain"},
 	{"sim/schedule", "sim/merge"},
+	{"ui/interrupt"},
 	{"ui/report", "ui/lessons"},
 	{"ui/tui", "ui/tui/"},
 	{"ui/cli"},

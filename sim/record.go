@@ -19,18 +19,19 @@ const Nobody Seq = -1
 
 // Record is one instruction's passage through the machine.
 type Record struct {
-	Seq       Seq
-	Inst      *program.Instruction
-	Slot      int32 // index into Info.Code; -1 in a trace
-	Squashed  bool
-	Wave      uint8   // on a GPU that runs several, from 1
-	Iteration int64   // of a repeated region, from 0
-	End       Cycle   // the cycle after its last; Never while it is in flight
-	Stages    []Entry // beside Info.Stages
-	Waits     []Wait  // in order, never overlapping
-	Producers []Producer
-	Uses      []Use
-	Note      string // a fact that views should flag: a stale read, an unmet hazard, a fault
+	Seq        Seq
+	Inst       *program.Instruction
+	Slot       int32 // index into Info.Code; -1 in a trace
+	Squashed   bool
+	Unfinished bool    // a trace says neither that it retired nor that it was squashed
+	Wave       uint8   // on a GPU that runs several, from 1
+	Iteration  int64   // of a repeated region, from 0
+	End        Cycle   // the cycle after its last; Never while it is in flight
+	Stages     []Entry // beside Info.Stages
+	Waits      []Wait  // in order, never overlapping
+	Producers  []Producer
+	Uses       []Use
+	Note       string // a fact that views should flag: a stale read, an unmet hazard, a fault
 }
 
 // Entry is the first cycle in a stage, and the event that allowed it: the latest of those

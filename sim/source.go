@@ -30,6 +30,6 @@ type Extent struct {
 	Records  Seq
 	Progress float64 // from 0 to 1; negative if the length is not known
 	// Err is nil while the source can grow, and then ErrFinished, ErrNeedsInput, a
-	// program's fault, or what cut a trace short.
+	// program's fault, or what is wrong with a trace.
 	Err error
 }

@@ -13,6 +13,7 @@ type Summary struct {
 	From, To    Cycle
 	First, Next Seq // its records are First <= seq < Next
 	Squashed    int64
+	Unfinished  int64
 	Branches    int64         // conditional, and not squashed
 	Waited      [Causes]int64 // cycles of waiting, by cause
 	LongestWait Cycle         // the most that one record waited
@@ -70,8 +71,8 @@ func Summarise(e Engine, next Seq, until Cycle, sink Sink) (*Summary, error) {
 	return s, err
 }
 
-// Instructions counts the records that were not squashed.
-func (s *Summary) Instructions() int64 { return int64(s.Next-s.First) - s.Squashed }
+// Instructions counts the records that retired.
+func (s *Summary) Instructions() int64 { return int64(s.Next-s.First) - s.Squashed - s.Unfinished }
 
 // Add counts the next record.
 func (s *Summary) Add(r *Record) {
@@ -82,6 +83,9 @@ func (s *Summary) Add(r *Record) {
 	if r.Squashed {
 		s.Squashed++
 		return
+	}
+	if r.Unfinished {
+		s.Unfinished++
 	}
 	if in := r.Inst.Instruction; in != nil && in.Flow == machines.Branch {
 		s.Branches++
@@ -118,6 +122,7 @@ func (s *Summary) Merge(next *Summary, times int64) {
 	s.To += (next.To - next.From) * Cycle(times)
 	s.Next += (next.Next - next.First) * Seq(times)
 	s.Squashed += next.Squashed * times
+	s.Unfinished += next.Unfinished * times
 	s.Branches += next.Branches * times
 	s.LongestWait = max(s.LongestWait, next.LongestWait)
 	addInto(s.Waited[:], next.Waited[:], times)

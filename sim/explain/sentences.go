@@ -113,6 +113,8 @@ func (q inquiry) state(r *sim.Record, cycle sim.Cycle) string {
 		return fmt.Sprintf("It has not started; it will in cycle %d.", r.Begin())
 	case r.Squashed && stage < 0:
 		return fmt.Sprintf("It was on a wrong path, and was squashed after cycle %d.", r.End-1)
+	case r.Unfinished && stage < 0:
+		return fmt.Sprintf("The log says no more of it after cycle %d.", r.End-1)
 	case stage < 0 && r.End != sim.Never && cycle >= r.End:
 		return fmt.Sprintf("It finished in cycle %d.", r.End-1)
 	case stage < 0:

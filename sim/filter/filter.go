@@ -64,7 +64,7 @@ func (f *Filter) MayMatch(s *sim.Summary) bool {
 		return true
 	}
 	if len(s.Slots) == 0 {
-		return s.Instructions() > 0 && f.root.within(scope{interval: s, slot: anySlot}) != none
+		return s.Instructions()+s.Unfinished > 0 && f.root.within(scope{interval: s, slot: anySlot}) != none
 	}
 	for slot := range s.Slots {
 		if s.Slots[slot].Count > 0 && f.root.within(scope{interval: s, slot: slot}) != none {

@@ -5,16 +5,17 @@ package trace
 //	C= cycle, C cycles     set or advance the time
 //	I id . .               an instruction appears
 //	L id type text         type 0 adds to its label
-//	S id lane stage        it enters a stage or, in any lane but the first, starts to stall
+//	S id lane stage        it enters a stage or, in any lane but 0, starts to stall
 //	E id lane stage        it leaves that
 //	W id producer type     it depends on another
 //	R id . type            it retires, or with type 1 is flushed
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
-	"io"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/pipescope/pipescope/parse"
@@ -29,32 +30,54 @@ const lastCycle = 1 << 60
 
 type kanata struct {
 	pool
-	clock, now     int64
-	window         []*passage                // from the oldest not yet returned, in order of appearance
-	first          int64                     // the place in program order of window[0]
-	places         map[int64]int64           // of the window's instructions, by id
-	run            struct{ id, place int64 } // from here on, ids have counted up by one
-	mainLane       string
-	stages, stalls names
-	ended          error
+	now                   int64
+	shift                 int64           // what is added to the log's cycles, where its first instruction is before cycle 0
+	window                []*passage      // from the oldest not yet returned, in order of appearance
+	first                 int64           // the place in program order of window[0]
+	places                map[int64]int64 // of the window's instructions, by id
+	serials               []serial        // the latest, in order of id
+	mainLane              string
+	stages, stalls, lanes names
+	ended                 error
 }
 
-func newKanata() *kanata {
-	return &kanata{places: map[int64]int64{}, stages: names{limit: MaxStages}, stalls: names{limit: MaxStalls}}
+// serial is a stretch of instructions whose ids count up by one. Most logs are a single one.
+type serial struct{ id, place, count int64 }
+
+func newKanata(head []byte) *kanata {
+	return &kanata{
+		places: map[int64]int64{}, mainLane: mainLane(head),
+		stages: names{limit: MaxStages}, stalls: names{limit: MaxStalls}, lanes: names{limit: MaxStalls},
+	}
+}
+
+// mainLane returns the lane that holds the stages. That is lane 0 by convention, but a lane may
+// have any name, so in a log that starts without it the first lane serves.
+func mainLane(head []byte) (first string) {
+	for line := range bytes.Lines(head) {
+		if f := (fields{rest: line, separator: '\t'}); string(f.name()) == "S" {
+			f.word()
+			lane := string(f.name())
+			if lane == "0" {
+				return lane
+			}
+			first = cmp.Or(first, lane)
+		}
+	}
+	return first
 }
 
 func (k *kanata) next(log *lines) (*passage, error) {
-	// An instruction is kept to the end of its last cycle, in which it may still be labelled.
-	for k.ended == nil && (len(k.window) == 0 || k.window[0].outcome == inFlight || k.window[0].end == k.now) {
+	for k.ended == nil && (len(k.window) == 0 || k.alive(k.window[0])) {
 		if len(k.window) > MaxInFlight {
-			k.finish(k.window[0], abandoned)
+			if p := k.window[0]; p.outcome == inFlight {
+				k.finish(p, abandoned)
+			}
 			break
 		}
-		line, err := log.next()
-		if err == nil {
-			err = k.command(log, line)
-		}
-		if err != nil {
+		if line, err := log.next(); err == nil {
+			k.command(log, line)
+		} else {
 			k.stop(err)
 		}
 	}
@@ -69,115 +92,183 @@ func (k *kanata) next(log *lines) (*passage, error) {
 	return p, nil
 }
 
-// stop ends the log, and with it whatever is in flight.
+// alive is true to the end of an instruction's last cycle, since a simulator may write the
+// commands of one cycle in any order.
+func (k *kanata) alive(p *passage) bool { return p.outcome == inFlight || p.end == k.now }
+
+// stop ends the log. A simulation usually ends with instructions in flight, so they are no fault.
 func (k *kanata) stop(err error) {
-	count := 0
 	k.now++
 	for _, p := range k.window {
 		if p.outcome == inFlight {
 			k.finish(p, unfinished)
-			count++
 		}
 	}
-	if k.ended = err; count > 0 && (err == io.EOF || err == errCutOff) {
-		k.ended = fmt.Errorf("%w with %d in flight", errCutOff, count)
-	}
+	k.ended = err
 }
 
-func (k *kanata) command(log *lines, line []byte) error {
+func (k *kanata) command(log *lines, line []byte) {
 	f := fields{rest: line, separator: '\t'}
-	name := f.word()
-	if len(name) == 0 || len(name) > 2 || len(name) == 2 && string(name) != "C=" || strings.IndexByte("CILSEWR", name[0]) < 0 {
-		return nil // the header, or a later version's command
-	}
-	n := f.number()
-	switch {
-	case f.bad:
-	case len(name) == 2:
-		k.setClock(n)
-	case name[0] == 'C':
-		k.setClock(k.clock + n)
-	case name[0] == 'I':
-		k.begin(n)
+	name := f.name()
+	switch string(name) {
+	case "C", "C=", "I", "L", "S", "E", "W", "R":
 	default:
-		if place, ok := k.places[n]; ok {
-			k.describe(name[0], place, &f)
+		if len(bytes.TrimSpace(line)) > 0 && !isKanata(line) {
+			log.skip("expected a Kanata command (C, C=, I, L, S, E, W or R) and a tab")
 		}
+		return
+	}
+	switch n := f.number(); {
+	case f.bad:
+	case string(name) == "C=":
+		k.setClock(log, n+k.shift)
+	case name[0] == 'C':
+		k.setClock(log, k.now+n)
+	case name[0] == 'I':
+		k.begin(log, n)
+	default:
+		k.describe(log, name[0], n, &f)
 	}
 	if f.bad {
-		return log.malformed("numbers, separated by tabs, after " + string(name))
+		log.skip("a field of this %s command is missing or wrong", string(name))
 	}
-	return nil
 }
 
-// setClock follows the log, which may start before cycle 0. Time itself never runs backwards.
-func (k *kanata) setClock(cycle int64) {
-	k.clock = min(max(cycle, -lastCycle), lastCycle)
-	k.now = max(k.now, k.clock)
+// started reports whether any instruction has appeared.
+func (k *kanata) started() bool { return k.first > 0 || len(k.window) > 0 }
+
+func (k *kanata) setClock(log *lines, cycle int64) {
+	switch {
+	case cycle < k.now && k.started():
+		log.skip("time cannot run backwards")
+	case max(cycle, -cycle) > lastCycle:
+		log.skip("the cycle is too large")
+	default:
+		k.now = cycle
+	}
 }
 
-func (k *kanata) begin(id int64) {
+func (k *kanata) begin(log *lines, id int64) {
+	if place, ok := k.places[id]; ok && k.window[place-k.first].outcome == inFlight {
+		log.skip("instruction %d is in flight already", id)
+		return
+	}
+	if k.now < 0 {
+		k.now, k.shift = 0, -k.now
+	}
 	place := k.first + int64(len(k.window))
-	if id-k.run.id != place-k.run.place {
-		k.run.id, k.run.place = id, place
-	}
+	k.number(id, place)
 	p := k.take(id)
 	p.end = k.now // until it has a stage, this is when it appeared
 	k.window, k.places[id] = append(k.window, p), place
 }
 
-// describe applies a command to the instruction at a place.
-func (k *kanata) describe(command byte, place int64, f *fields) {
-	p := k.window[place-k.first]
-	switch {
-	case command == 'L':
-		if f.number() == 0 {
-			p.addLabel(f.rest)
+// describe applies a command to an instruction.
+func (k *kanata) describe(log *lines, command byte, id int64, f *fields) {
+	if command == 'L' && (f.number() != 0 || f.bad) {
+		return // tooltips are not shown
+	}
+	place, known := k.places[id]
+	if !known || command != 'L' && !k.alive(k.window[place-k.first]) {
+		if command != 'E' { // retiring has ended every stage
+			log.skip("instruction %d is not in flight", id)
 		}
-	case p.outcome != inFlight:
-	case command == 'W':
-		if producer, ok := k.placeOf(f.number()); ok && producer < place && len(p.producers) < MaxEvents && !slices.Contains(p.producers, place-producer) {
-			p.producers = append(p.producers, place-producer)
+		return
+	}
+	switch p := k.window[place-k.first]; command {
+	case 'L':
+		p.addLabel(f.rest)
+	case 'W':
+		if producer := f.number(); !f.bad {
+			k.depend(log, p, place, producer)
 		}
-	case command == 'R':
+	case 'R':
 		f.word()
-		if flushed := f.number() == 1; flushed {
-			k.finish(p, squashed)
-		} else if !f.bad {
-			k.finish(p, retired)
+		kind := f.number()
+		if f.bad = f.bad || kind != 0 && kind != 1; !f.bad {
+			k.finish(p, [...]outcome{retired, squashed}[kind])
 		}
 	default:
-		lane, stage := f.word(), bytes.TrimSpace(f.word())
+		lane, stage := f.name(), f.name()
 		if f.bad = len(stage) == 0; !f.bad {
-			k.move(p, lane, stage, command == 'S')
+			k.move(log, p, lane, stage, command == 'S')
 		}
 	}
 }
 
-// placeOf finds an instruction, even one that has left the window if ids are serial.
+// depend gives the instruction at a place a producer.
+func (k *kanata) depend(log *lines, p *passage, place, id int64) {
+	switch producer, ok := k.placeOf(id); {
+	case !ok && id < p.id: // from before the log began
+	case !ok || producer >= place:
+		log.skip("instruction %d is not older than its consumer", id)
+	case !slices.Contains(p.producers, place-producer) && hasRoom(log, len(p.producers), "producers"):
+		p.producers = append(p.producers, place-producer)
+	}
+}
+
+// hasRoom reports whether an instruction that has a count of something may have one more.
+func hasRoom(log *lines, count int, what string) bool {
+	if count >= MaxEvents {
+		log.skip("the instruction has more %s than the limit of %d", what, MaxEvents)
+	}
+	return count < MaxEvents
+}
+
+// number remembers an id for the consumers that appear after it has left the window.
+func (k *kanata) number(id, place int64) {
+	if n := len(k.serials); n > 0 {
+		switch last := &k.serials[n-1]; {
+		case id == last.id+last.count:
+			last.count++
+			return
+		case id < last.id+last.count:
+			k.serials = k.serials[:0]
+		case n == MaxInFlight:
+			k.serials = k.serials[1:]
+		}
+	}
+	k.serials = append(k.serials, serial{id, place, 1})
+}
+
+// placeOf finds an instruction, even one that has left the window as long as ids ascend.
 func (k *kanata) placeOf(id int64) (int64, bool) {
 	if place, ok := k.places[id]; ok {
 		return place, true
 	}
-	return k.run.place + id - k.run.id, id >= k.run.id
+	i := sort.Search(len(k.serials), func(i int) bool { return id < k.serials[i].id+k.serials[i].count })
+	if i == len(k.serials) || id < k.serials[i].id {
+		return 0, false
+	}
+	return k.serials[i].place + id - k.serials[i].id, true
 }
 
-// move starts or ends a stage or a stall. A stage lasts until the next starts.
-func (k *kanata) move(p *passage, lane, name []byte, starts bool) {
-	if k.mainLane == "" {
-		k.mainLane = string(lane)
-	}
-	if string(lane) == k.mainLane {
-		if starts && len(p.steps) < MaxEvents {
-			p.steps = append(p.steps, step{k.stages.number(name), k.now})
+// move starts or ends a stage or a stall. A stage lasts until another starts; some simulators
+// start the same one again in every cycle.
+func (k *kanata) move(log *lines, p *passage, lane, name []byte, starts bool) {
+	if string(lane) != "0" && string(lane) != k.mainLane {
+		k.hold(log, p, hold{k.lanes.number(lane), k.stalls.number(name)}, starts)
+	} else if starts {
+		stage, n := k.stages.number(name), len(p.steps)
+		if (n == 0 || p.steps[n-1].stage != stage) && hasRoom(log, n, "stages") {
+			p.steps = append(p.steps, step{stage, k.now})
 		}
+	}
+}
+
+// hold starts or ends a stall. Where several lanes stall at once, the latest is the one shown.
+func (k *kanata) hold(log *lines, p *passage, h hold, starts bool) {
+	p.held = slices.DeleteFunc(p.held, func(old hold) bool { return old == h || starts && old.lane == h.lane })
+	if starts {
+		p.held = append(p.held, h)
+	}
+	if k.endStall(p); len(p.held) == 0 || p.outcome != inFlight {
 		return
 	}
-	kind := k.stalls.number(name)
-	if n := len(p.stalls); n > 0 && (starts || p.stalls[n-1].kind == kind) {
-		k.endStall(p)
-	}
-	if starts && len(p.stalls) < MaxEvents {
+	kind, n := p.held[len(p.held)-1].kind, len(p.stalls)
+	if n > 0 && p.stalls[n-1].kind == kind && p.stalls[n-1].to == k.now {
+		p.stalls[n-1].to = stalling
+	} else if hasRoom(log, n, "stalls") {
 		p.stalls = append(p.stalls, stall{kind, k.now, stalling})
 	}
 }
@@ -189,9 +280,6 @@ func (k *kanata) endStall(p *passage) {
 }
 
 func (k *kanata) finish(p *passage, outcome outcome) {
-	if p.outcome != inFlight {
-		return
-	}
 	if len(p.steps) == 0 {
 		p.steps = append(p.steps, step{unnamed, p.end})
 	}
@@ -214,13 +302,16 @@ func (k *kanata) legend(sample []*passage, whole bool) *legend {
 	for kind := range len(k.stalls.list) + 1 {
 		info.Things = append(info.Things, sim.Thing{Name: k.stalls.name(uint8(kind), "stall"), Kind: sim.Unknown})
 	}
+	if k.shift > 0 {
+		info.Notes = []string{fmt.Sprintf("The log's cycle -%d is shown as cycle 0.", k.shift)}
+	}
 	return newLegend(info, order, 1, sample)
 }
 
 // unnamed is the number of whatever a log does not name in time.
 const unnamed uint8 = 0
 
-// names numbers a log's stages, or its kinds of stall, from 1.
+// names numbers a log's stages, its lanes or its kinds of stall, from 1.
 type names struct {
 	list  []string
 	limit int

@@ -48,7 +48,7 @@ func (l *legend) end(p *passage) sim.Cycle {
 // time makes r the record of a passage, all but its text and note, reusing r's storage.
 func (l *legend) time(r *sim.Record, seq sim.Seq, p *passage) {
 	*r = sim.Record{
-		Seq: seq, Inst: r.Inst, Slot: -1, Squashed: p.outcome == squashed, End: l.end(p),
+		Seq: seq, Inst: r.Inst, Slot: -1, Squashed: p.outcome == squashed, Unfinished: p.outcome == unfinished || p.outcome == abandoned, End: l.end(p),
 		Stages: slices.Grow(r.Stages[:0], len(l.info.Stages)), Waits: r.Waits[:0], Producers: r.Producers[:0],
 	}
 	for range l.info.Stages {
@@ -77,6 +77,16 @@ func (l *legend) time(r *sim.Record, seq sim.Seq, p *passage) {
 	}
 }
 
+// addStageCycles adds a passage's time in each stage, over all its passes.
+func (l *legend) addStageCycles(cycles []int64, p *passage) {
+	until := l.end(p)
+	for _, step := range slices.Backward(p.steps) {
+		at := l.cycle(step.at)
+		cycles[l.stages[step.stage]] += int64(until - at)
+		until = at
+	}
+}
+
 // dependency is the thing that a consumer reads from its producer. The log does not name it.
 func (l *legend) dependency() sim.ThingID { return sim.ThingID(len(l.info.Things) - 1) }
 
@@ -92,7 +102,7 @@ func (l *legend) record(seq sim.Seq, p *passage) sim.Record {
 	case abandoned:
 		r.Note = fmt.Sprintf("still in flight %d instructions later, which is the limit", MaxInFlight)
 	case unfinished:
-		r.Note = "the log does not say how it ends"
+		r.Note = "in flight: the log does not say how it ends"
 	default:
 		if stage, ok := replayed(p); ok {
 			r.Note = "replayed: it passed " + l.info.Stages[l.stages[stage]].Name + " more than once"

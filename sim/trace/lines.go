@@ -3,57 +3,39 @@ package trace
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/pipescope/pipescope/parse"
 )
 
-// HeadBytes is how much of a log is looked at to tell its format. gem5 may print other debugging
-// output first.
-const HeadBytes = 64 << 10
-
-// Is reports whether a file that starts with head is a log, plain or compressed.
-func Is(head []byte) bool {
-	text, err := decompress(bytes.NewReader(head))
-	if err != nil {
-		return false
-	}
-	head, _ = io.ReadAll(io.LimitReader(text, HeadBytes)) // compressed, it ends too soon
-	return formatOf(head) != nil
-}
-
-// decompress returns a log's text.
-func decompress(r io.Reader) (text io.Reader, err error) {
-	buffered := bufio.NewReader(r)
-	text = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		if text, err = gzip.NewReader(buffered); err != nil {
-			return nil, err
-		}
-	}
-	return transform.NewReader(text, unicode.BOMOverride(encoding.Nop.NewDecoder())), nil
-}
-
-// lines reads a log a line at a time.
+// lines reads a log a line at a time, and keeps what is wrong with it.
 type lines struct {
+	name       string
 	text       *bufio.Reader
+	end        byte // of a line
 	source     io.Reader
 	read, size int64 // of the source
 	number     int   // of the last line
 	partial    bool  // the last line has no end
 	err        error
+	flaws      []error // the first flawsListed
+	unlisted   int
 }
 
-func newLines(source io.Reader, size int64) (*lines, error) {
-	l := &lines{source: source, size: size}
+func newLines(name string, source io.Reader, size int64) (*lines, error) {
+	l := &lines{name: name, source: source, size: size, end: '\n'}
 	text, err := decompress(l)
+	if err != nil {
+		return nil, err
+	}
 	l.text = bufio.NewReaderSize(text, MaxLineBytes)
-	return l, err
+	if head := l.head(); !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r")) {
+		l.end = '\r'
+	}
+	return l, nil
 }
 
 // Read counts the bytes of the source.
@@ -82,7 +64,7 @@ func (l *lines) next() ([]byte, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
-	line, err := l.text.ReadSlice('\n')
+	line, err := l.text.ReadSlice(l.end)
 	if len(line) > 0 {
 		l.number++
 	}
@@ -92,23 +74,57 @@ func (l *lines) next() ([]byte, error) {
 	case err == io.EOF && len(line) > 0:
 		l.partial = true
 	case err == bufio.ErrBufferFull:
-		l.err = fmt.Errorf("the line is longer than the limit of %d bytes", MaxLineBytes)
+		l.err = fmt.Errorf("the line is longer than the limit of %d MiB, so the log is read no further", MaxLineBytes>>20)
 		return nil, l.err
+	case err == io.EOF:
+		return nil, err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		l.err = errCutOff
 		return nil, l.err
 	default:
-		return nil, err
+		l.err = fmt.Errorf("the log cannot be read past this line: %w", err)
+		return nil, l.err
 	}
 	return bytes.TrimSuffix(line, []byte("\r")), nil
 }
 
-// malformed is the error for a line that cannot be read.
-func (l *lines) malformed(expected string) error {
-	if l.partial {
-		return errCutOff
+// flawsListed keeps a log that is wrong throughout from flooding the terminal.
+const flawsListed = 5
+
+// flaw notes a fault at the last line. Reading goes on, so that one bad line does not cost the
+// rest of the run.
+func (l *lines) flaw(format string, args ...any) {
+	if len(l.flaws) == flawsListed {
+		l.unlisted++
+		return
 	}
-	return fmt.Errorf("expected %s; the log is shown as far as this line", expected)
+	l.flaws = append(l.flaws, l.errorHere(fmt.Sprintf(format, args...)))
+}
+
+// skip notes that the last line cannot be used, and why.
+func (l *lines) skip(format string, args ...any) {
+	if l.partial {
+		l.flaw("%v", errCutOff)
+	} else {
+		l.flaw(format+", so the line is skipped", args...)
+	}
+}
+
+func (l *lines) errorHere(message string) error {
+	return &parse.Error{File: l.name, Line: max(1, l.number), Message: message}
+}
+
+// faults lists what is wrong with a log whose reading has ended with an error. It is nil for a
+// sound one.
+func (l *lines) faults(ended error) error {
+	faults := slices.Clone(l.flaws)
+	if l.unlisted > 0 {
+		faults = append(faults, fmt.Errorf("and %d more", l.unlisted))
+	}
+	if ended != io.EOF {
+		faults = append(faults, l.errorHere(ended.Error()))
+	}
+	return errors.Join(faults...)
 }
 
 // fields cuts a line at a separator.
@@ -131,9 +147,12 @@ func (f *fields) word() []byte {
 	return word
 }
 
+// name reads a word without the spaces that pad it, as Verilog's output does.
+func (f *fields) name() []byte { return bytes.TrimSpace(f.word()) }
+
 // number reads a decimal integer of up to 18 digits, so that sums of a few cannot overflow.
 func (f *fields) number() (n int64) {
-	digits, negative := bytes.CutPrefix(bytes.TrimSpace(f.word()), []byte("-"))
+	digits, negative := bytes.CutPrefix(f.name(), []byte("-"))
 	f.bad = f.bad || len(digits) == 0 || len(digits) > 18
 	for _, c := range digits {
 		f.bad = f.bad || c < '0' || c > '9'

@@ -13,7 +13,7 @@ import (
 	"bytes"
 	"container/heap"
 	"fmt"
-	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
@@ -35,85 +35,119 @@ var o3Stages = [...]sim.Stage{
 	{Name: "store", Cell: "S", Meaning: "stored"},
 }
 
-const o3Dispatch, o3Issue, o3Retire, o3Store = 3, 4, 6, 7
+const o3Dispatch, o3Issue, o3Complete, o3Retire, o3Store = 3, 4, 5, 6, 7
 
 type o3 struct {
 	pool
-	current *passage // being read
-	pending byID
-	ended   error
+	current  *passage // being read
+	lines    uint8    // a bit for each stage that current has had a line for
+	usual    uint8    // the same, of the last instruction that retired
+	pending  byID
+	seen     [MaxInFlight]int64 // recent sequence numbers plus 1, each at its remainder
+	returned int64              // the least sequence number that can still be put in order
+	microOps bool               // some instruction has several
+	ended    error
 }
 
 func (g *o3) next(log *lines) (*passage, error) {
 	for g.ended == nil && len(g.pending) < MaxInFlight {
 		line, err := log.next()
-		if rest, ok := bytes.CutPrefix(line, []byte(o3Prefix)); ok && !g.read(&fields{rest: rest, separator: ':'}) {
-			err = log.malformed("a stage and a tick after " + o3Prefix)
-		} else if !ok && log.partial && err == nil && bytes.HasPrefix([]byte(o3Prefix), line) {
+		rest, ok := bytes.CutPrefix(line, []byte(o3Prefix))
+		if !ok { // the simulated program's own output may stand before a record, on the same line
+			_, rest, ok = bytes.Cut(line, []byte(o3Prefix))
+		}
+		if ok {
+			g.read(log, &fields{rest: rest, separator: ':'})
+		} else if err == nil && log.partial && bytes.HasPrefix([]byte(o3Prefix), line) {
 			err = errCutOff
 		}
 		if g.ended = err; err != nil && g.current != nil {
-			if g.finish(unfinished); err == io.EOF {
-				g.ended = errCutOff
-			}
+			g.finish(unfinished)
 		}
 	}
 	if len(g.pending) == 0 {
 		return nil, g.ended
 	}
-	return heap.Pop(&g.pending).(*passage), nil
+	p := heap.Pop(&g.pending).(*passage)
+	g.returned = max(g.returned, p.id+1)
+	return p, nil
 }
 
-// read reports whether a line is well formed.
-func (g *o3) read(f *fields) bool {
-	name, tick := f.word(), f.number()
-	stage := slices.IndexFunc(o3Stages[:], func(s sim.Stage) bool { return s.Name == string(name) })
+func (g *o3) read(log *lines, f *fields) {
+	name, tick := f.name(), f.number()
+	stage := slices.IndexFunc(o3Stages[:o3Store], func(s sim.Stage) bool { return s.Name == string(name) })
 	switch {
-	case f.bad || tick < 0:
-		return false
+	case string(name) == "thread": // an extension that Konata reads
+	case stage < 0 || f.bad || tick < 0:
+		log.skip("expected a stage and a tick after " + o3Prefix)
 	case stage == 0:
-		return g.begin(tick, f)
-	case stage < 0 || g.current == nil:
-		return true
+		g.begin(log, tick, f)
+	case g.current == nil:
+		log.skip("no fetch line says which instruction this is")
+	case g.lines>>stage != 0:
+		log.skip("the instruction is past this stage")
+	case stage == o3Retire:
+		g.retire(log, tick, f)
+	default:
+		g.reach(stage, tick)
 	}
-	g.reach(stage, tick)
-	if stage == o3Retire {
-		if string(f.word()) == "store" && tick > 0 {
-			if stored := f.number(); !f.bad {
-				g.reach(o3Store, stored)
-			}
-		}
-		if tick > 0 {
-			g.finish(retired)
-		} else {
-			g.finish(squashed)
-		}
-	}
-	return true
 }
 
-func (g *o3) begin(tick int64, f *fields) bool {
-	pc, micro, seq := f.word(), f.word(), f.number()
-	if f.bad {
-		return false
-	}
+func (g *o3) begin(log *lines, tick int64, f *fields) {
 	if g.current != nil {
+		log.flaw("the instruction before this one has no retire line")
 		g.finish(unfinished)
 	}
+	pc, micro, seq := f.name(), f.number(), f.number()
+	switch {
+	case f.bad || seq < 0:
+		log.skip("expected an address, a micro-op's number and a sequence number after the tick")
+		return
+	case g.seen[seq%MaxInFlight] == seq+1:
+		log.flaw("sequence number %d is used twice, so the log mixes several cores or runs", seq)
+	case seq < g.returned:
+		log.flaw("sequence number %d comes more than the limit of %d instructions late, so it is out of order", seq, MaxInFlight)
+	}
 	p := g.take(seq)
-	if p.addLabel(pc); string(micro) != "0" {
-		p.addLabel(fmt.Appendf(nil, ".%s", micro))
+	if p.addLabel(pc); micro != 0 {
+		p.addLabel(fmt.Appendf(nil, ".%d", micro))
+		g.microOps = true
 	}
 	p.addLabel([]byte(": "))
 	p.addLabel(f.rest)
-	p.steps, p.end, g.current = append(p.steps, step{0, tick}), tick, p
-	return true
+	p.steps, p.end = append(p.steps, step{0, tick}), tick
+	g.current, g.lines, g.seen[seq%MaxInFlight] = p, 1, seq+1
 }
 
+// reach puts a stage no earlier than the one before, as Konata does. When gem5 issues an
+// instruction again, it overwrites the tick of issue but may keep that of an earlier completion.
 func (g *o3) reach(stage int, tick int64) {
-	if p := g.current; tick > 0 && tick >= p.steps[0].at && uint8(stage) > p.steps[len(p.steps)-1].stage {
-		p.steps, p.end = append(p.steps, step{uint8(stage), tick}), max(p.end, tick)
+	g.lines |= 1 << stage
+	if p := g.current; tick > 0 {
+		p.end = max(p.end, tick)
+		p.steps = append(p.steps, step{uint8(stage), p.end})
 	}
+}
+
+func (g *o3) retire(log *lines, tick int64, f *fields) {
+	if tick == 0 {
+		g.finish(squashed)
+		return
+	}
+	// A line whose start is damaged looks like any other output, and shows only by its absence.
+	if missing := g.usual &^ g.lines; missing != 0 {
+		log.flaw("this instruction has no %s line", o3Stages[bits.TrailingZeros8(missing)].Name)
+	}
+	g.usual = g.lines
+	g.reach(o3Retire, tick)
+	if string(f.name()) == "store" {
+		if stored := f.number(); f.bad {
+			log.flaw("expected a tick after store")
+		} else {
+			g.reach(o3Store, stored)
+		}
+	}
+	g.finish(retired)
 }
 
 func (g *o3) finish(outcome outcome) {
@@ -122,13 +156,13 @@ func (g *o3) finish(outcome outcome) {
 	g.current = nil
 }
 
-// legend takes a cycle to be the longest time that divides all those of the sample. Stores are
-// left out, since they complete on the memory system's clock.
+// legend takes a cycle to be the longest time that divides all those of the sample. Completions
+// and stores are left out, since the memory system answers between the core's clock edges.
 func (g *o3) legend(sample []*passage, _ bool) *legend {
 	var period int64
 	for _, p := range sample {
 		for _, step := range p.steps {
-			if step.stage != o3Store {
+			if step.stage != o3Complete && step.stage != o3Store {
 				period = gcd(period, step.at-sample[0].steps[0].at)
 			}
 		}
@@ -138,6 +172,9 @@ func (g *o3) legend(sample []*passage, _ bool) *legend {
 		Machine: "gem5 O3PipeView log", Stages: o3Stages[:], Admit: o3Dispatch, Issue: o3Issue,
 		Things: []sim.Thing{{Name: "stall", Kind: sim.Unknown}},
 		Notes:  []string{fmt.Sprintf("A cycle is taken to be %d ticks. The log gives no dependencies or stalls.", period)},
+	}
+	if g.microOps {
+		info.Notes = append(info.Notes, "Each micro-op counts as an instruction.")
 	}
 	order := make([]uint8, len(o3Stages))
 	for i := range order {

@@ -1,7 +1,5 @@
 package trace
 
-import "bytes"
-
 // passage is what a log says of one instruction, in the log's own units of time.
 type passage struct {
 	id        int64 // the log's number for it
@@ -11,6 +9,7 @@ type passage struct {
 	producers []int64 // how many instructions back each is
 	end       int64
 	outcome   outcome
+	held      []hold // while it is being read, the stalls that have not ended
 }
 
 // step is the entry into a stage, which the format numbers.
@@ -23,6 +22,9 @@ type stall struct {
 	kind     uint8
 	from, to int64
 }
+
+// hold is a stall that is under way in a lane.
+type hold struct{ lane, kind uint8 }
 
 type outcome uint8
 
@@ -37,23 +39,12 @@ const (
 // format reads one kind of log.
 type format interface {
 	// next returns the next instruction in program order, and at the end io.EOF or what cut the
-	// log short.
+	// log short. It tells the lines of any other fault.
 	next(*lines) (*passage, error)
 	// recycle takes back a passage that is no longer needed.
 	recycle(*passage)
 	// legend describes the log from its first instructions, which may be all of them.
 	legend(sample []*passage, whole bool) *legend
-}
-
-// formatOf returns a reader for the log that starts with head, or nil.
-func formatOf(head []byte) format {
-	switch {
-	case bytes.HasPrefix(head, []byte("Kanata\t")), bytes.HasPrefix(head, []byte("Kanata 0")):
-		return newKanata()
-	case bytes.HasPrefix(head, []byte(o3Fetch)), bytes.Contains(head, []byte("\n"+o3Fetch)):
-		return new(o3)
-	}
-	return nil
 }
 
 // pool reuses passages, which spares the collector most of the work of reading a log.
@@ -68,7 +59,7 @@ func (pl *pool) take(id int64) *passage {
 	}
 	p := pl.free[n]
 	pl.free = pl.free[:n]
-	*p = passage{id: id, label: p.label[:0], steps: p.steps[:0], stalls: p.stalls[:0], producers: p.producers[:0]}
+	*p = passage{id: id, label: p.label[:0], steps: p.steps[:0], stalls: p.stalls[:0], producers: p.producers[:0], held: p.held[:0]}
 	return p
 }
 

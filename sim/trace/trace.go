@@ -11,6 +11,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,8 +25,8 @@ import (
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-// Limits on a log. A longer label is shortened; the stages and stalls past their limits are
-// shown as one.
+// Limits on a log. A longer label is shortened, and the kinds of stage and stall past their limits
+// are shown as one. Passing any other is a fault.
 const (
 	MaxLineBytes  = 1 << 20
 	MaxLabelBytes = 256
@@ -34,7 +35,7 @@ const (
 	// MaxInFlight bounds the instructions between the oldest that is unfinished and the newest.
 	MaxInFlight = 1 << 15
 	// MaxEvents bounds each of one instruction's stages, stalls and dependencies.
-	MaxEvents = 128
+	MaxEvents = 1024
 	// MaxIndexBytes bounds the temporary file, which takes about a fifth of the plain log.
 	MaxIndexBytes = 16 << 30
 )
@@ -43,7 +44,12 @@ const (
 // between looks at its context.
 const sampleSize, batchSize = 4096, 1024
 
-// Trace is a log. It implements sim.Source, and must be closed.
+// ErrIndex is in the error of a trace whose index could not be written or read. The log may be
+// sound, but only a part of it is known.
+var ErrIndex = errors.New("the log's index in the temporary folder failed")
+
+// Trace is a log. It implements sim.Source, and must be closed. Once it has been read, its extent's
+// error is sim.ErrFinished or else lists the log's faults.
 type Trace struct {
 	name   string
 	legend *legend
@@ -65,16 +71,14 @@ type Trace struct {
 func Open(name string, log io.ReadCloser, size int64) (*Trace, error) {
 	t := &Trace{name: parse.Printable(name), closer: log, scratch: sim.Record{Inst: new(program.Instruction)}}
 	var err error
-	if t.lines, err = newLines(log, size); err != nil {
+	if t.lines, err = newLines(name, log, size); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.name, err)
 	}
-	if t.format = formatOf(t.lines.head()); t.format == nil {
-		return nil, fmt.Errorf("%s: this is neither a Kanata nor an O3PipeView log", t.name)
-	}
+	t.format = formatOf(t.lines.head())
 	sample, err := t.read(nil, sampleSize)
 	if len(sample) == 0 {
 		if errors.Is(err, sim.ErrFinished) {
-			err = fmt.Errorf("%s: the log has no instructions", t.name)
+			err = fmt.Errorf("%s: there are no instructions in the Kanata or O3PipeView format\ngem5 logs them with --debug-flags=O3PipeView, on its O3 CPU", t.name)
 		}
 		return nil, err
 	}
@@ -96,11 +100,8 @@ func (t *Trace) Close() error {
 func (t *Trace) read(batch []*passage, n int) ([]*passage, error) {
 	for len(batch) < n {
 		p, err := t.format.next(t.lines)
-		if err == io.EOF {
-			return batch, sim.ErrFinished
-		}
 		if err != nil {
-			return batch, &parse.Error{File: t.name, Line: max(1, t.lines.number), Message: err.Error()}
+			return batch, cmp.Or(t.lines.faults(err), sim.ErrFinished)
 		}
 		batch = append(batch, p)
 	}
@@ -114,27 +115,36 @@ func (t *Trace) add(batch []*passage, ended error) {
 	for _, p := range batch {
 		t.legend.time(&t.scratch, t.extent.Records, p)
 		t.extent.End = max(t.extent.End, t.scratch.End)
-		t.summarise(&t.scratch)
+		t.summarise(&t.scratch, p)
 		t.extent.Records++
 		if err := t.store.add(p, t.extent.End); err != nil {
-			ended = fmt.Errorf("%s: cannot index the rest of the log: %w", t.name, err)
+			ended = t.indexError(err)
 			break
 		}
 		t.format.recycle(p)
 	}
-	if t.extent.Progress, t.extent.Err = t.lines.progress(), ended; ended != nil {
+	if t.extent.Progress, t.extent.Err = t.lines.progress(), cmp.Or(t.extent.Err, ended); ended != nil {
 		t.extent.Progress = 1
 	}
 }
 
+func (t *Trace) indexError(err error) error {
+	return fmt.Errorf("%s: %w: %w\nit takes about a fifth of the plain log's size; TMPDIR (on Windows, TMP) names another folder", t.name, ErrIndex, err)
+}
+
 // summarise counts a record in the interval by whose end it and all older ones have ended.
-func (t *Trace) summarise(r *sim.Record) {
+func (t *Trace) summarise(r *sim.Record, p *passage) {
 	for span := t.intervals.Span(); t.extent.End > t.open.From+span; span = t.intervals.Span() {
 		t.open.To = t.open.From + span
 		t.intervals.Add(t.open)
 		t.open = sim.NewSummary(t.Info(), t.open.To, t.open.Next)
 	}
+	// A record has only the last pass of each stage, so time in stages is taken from the passage.
+	r.Stages = r.Stages[:0]
 	t.open.Add(r)
+	if p.outcome == retired {
+		t.legend.addStageCycles(t.open.StageCycles, p)
+	}
 	t.open.To = t.extent.End
 }
 
@@ -176,7 +186,7 @@ func (t *Trace) Records(from sim.Seq, n int) []sim.Record {
 func (t *Trace) passage(seq sim.Seq) *passage {
 	p, err := t.store.get(seq)
 	if err != nil {
-		t.extent.Err = fmt.Errorf("%s: cannot read the index: %w", t.name, err)
+		t.extent.Err = t.indexError(err)
 	}
 	return p
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/pipescope/pipescope/sim"
 )
@@ -97,6 +98,9 @@ func sketch(trace *Trace, from sim.Seq, n int) (rows []string) {
 		if r.Squashed {
 			row += " squashed"
 		}
+		if r.Unfinished {
+			row, r.Note = row+" unfinished", ""
+		}
 		rows = append(rows, strings.TrimSpace(row+" "+r.Note))
 	}
 	return rows
@@ -108,6 +112,11 @@ func compressed(data []byte) []byte {
 	w.Write(data)
 	w.Close()
 	return b.Bytes()
+}
+
+func zstdOf(data []byte) []byte {
+	w, _ := zstd.NewWriter(nil)
+	return w.EncodeAll(data, nil)
 }
 
 func TestSmallLogs(t *testing.T) {
@@ -126,10 +135,15 @@ func TestSmallLogs(t *testing.T) {
 		},
 	} {
 		for form, data := range map[string][]byte{
-			"plain":         []byte(log),
-			"gzip":          compressed([]byte(log)),
-			"from Windows":  []byte("\ufeff" + strings.ReplaceAll(log, "\n", "\r\n")),
-			"no final line": []byte(strings.TrimSuffix(log, "\n")),
+			"plain":            []byte(log),
+			"gzip":             compressed([]byte(log)),
+			"zstd":             zstdOf([]byte(log)),
+			"pzstd":            append([]byte("\x50\x2a\x4d\x18\x04\x00\x00\x00size"), zstdOf([]byte(log))...),
+			"carriage returns": []byte(strings.ReplaceAll(log, "\n", "\r")),
+			"blank lines":      []byte("\n" + strings.ReplaceAll(log, "\n", "\n\n")),
+			"padded":           []byte(strings.NewReplacer("\t0\t", "\t  0\t", ":0\n", ":  0\n").Replace(log)),
+			"from Windows":     []byte("\ufeff" + strings.ReplaceAll(log, "\n", "\r\n")),
+			"no final line":    []byte(strings.TrimSuffix(log, "\n")),
 		} {
 			if !Is(data) {
 				t.Errorf("%s: not taken for a log", form)
@@ -222,39 +236,21 @@ func TestStageFirstSeenAfterTheSample(t *testing.T) {
 func TestInstructionThatNeverRetires(t *testing.T) {
 	log := bytes.Replace(longLog(MaxInFlight+10), []byte("R\t0\t0\t0\n"), nil, 1)
 	trace := readAll(t, log)
-	if got := trace.Records(0, 1)[0].Note; !strings.Contains(got, "limit") || trace.Extent().Records != MaxInFlight+10 {
+	if got := trace.Records(0, 1)[0].Note; !strings.Contains(got, "limit") || trace.Extent().Records != MaxInFlight+10 || trace.Total().Instructions() != MaxInFlight+9 {
 		t.Errorf("note %q, extent %+v", got, trace.Extent())
 	}
 }
 
-func TestCutOffLogsSaySo(t *testing.T) {
-	long := compressed(longLog(3000))
-	for name, c := range map[string]struct {
-		data    []byte
-		message string
-	}{
-		"in flight":  {[]byte(smallKanata[:strings.Index(smallKanata, "C\t2")]), "log:19: the log is cut off with 3 in flight"},
-		"mid-line":   {[]byte(smallKanata + "I\t"), "log:28: the log is cut off"},
-		"gem5":       {[]byte(smallO3[:len(smallO3)-40]), "cut off"},
-		"compressed": {long[:len(long)/2], "cut off"},
-		"malformed":  {[]byte(smallKanata + "C\tx\nC\t1\n"), "log:28: expected numbers"},
-		"long line":  {[]byte(smallKanata + strings.Repeat("x", MaxLineBytes+1)), "limit"},
-	} {
-		extent := readAll(t, c.data).Extent()
-		if extent.Records < 2 || !strings.Contains(extent.Err.Error(), c.message) {
-			t.Errorf("%s: %d records, then %v", name, extent.Records, extent.Err)
-		}
-	}
-}
-
 func TestWhatIsNotALog(t *testing.T) {
-	for _, text := range []string{"", "Kanata:\n\tret\n", "# O3PipeView:fetch:\n", "\x1f\x8b"} {
+	for _, text := range []string{"", "Kanata:\n\tret\n", "# O3PipeView:fetch:\n", "1: system.exit:\n", "\x7fELF\n" + smallO3[:50]} {
 		if _, err := open([]byte(text)); err == nil || Is([]byte(text)) {
 			t.Errorf("%q is taken for a log", text)
 		}
 	}
-	if _, err := open([]byte("Kanata\t0004\n")); err == nil || errors.Is(err, sim.ErrFinished) {
-		t.Errorf("an empty log gives %v", err)
+	for _, text := range []string{"Kanata\t0004\n", "\x1f\x8b", "\x28\xb5\x2f\xfd", string(compressed([]byte("nop\n"))), "  500: system.cpu.fetch: idle\n"} {
+		if _, err := open([]byte(text)); !Is([]byte(text)) || err == nil || errors.Is(err, sim.ErrFinished) {
+			t.Errorf("%q, which has no instructions, gives %v", text, err)
+		}
 	}
 }
 

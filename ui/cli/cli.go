@@ -2,6 +2,8 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
 // exitStatus is an error that ends the program with a status and no message.
@@ -19,10 +22,7 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-const (
-	errorStatus       = 2
-	interruptedStatus = 130 // as a shell reports Ctrl-C
-)
+const errorStatus = 2
 
 // Main runs a command line, and returns the exit status.
 func Main(args []string) int {
@@ -43,7 +43,13 @@ func Main(args []string) int {
 		cmd.CustomHelpTemplate, cmd.OnUsageError, cmd.HideHelpCommand = helpTemplate, usageError, cmd != root
 	}
 	offerCompletion(root)
-	err := root.Run(context.Background(), append([]string{root.Name}, detached(args)...))
+	// The library prints help and the version without looking for errors, which a buffer keeps.
+	help := bufio.NewWriter(os.Stdout)
+	root.Writer = help
+	err := cmp.Or(root.Run(context.Background(), append([]string{root.Name}, detached(args)...)), help.Flush())
+	if signal, ok := errors.AsType[interrupt.Error](err); ok {
+		return signal.Status()
+	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}

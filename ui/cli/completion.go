@@ -40,7 +40,7 @@ func complete(ctx context.Context, cmd *cli.Command) {
 		cli.DefaultCompleteWithFlags(ctx, cmd)
 	}
 	for _, value := range values {
-		fmt.Println(value)
+		fmt.Fprintln(cmd.Root().Writer, value)
 	}
 }
 

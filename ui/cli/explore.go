@@ -47,7 +47,7 @@ prints the report.`,
 			case len(paths) == 0:
 				return cli.ShowRootCommandHelp(cmd)
 			}
-			return writeReport(ctx, os.Stdout, paths, &flags, report.Options{Format: "text"})
+			return writeReport(ctx, output{otherwise: os.Stdout}, paths, &flags, report.Options{Format: "text"})
 		},
 	}
 }

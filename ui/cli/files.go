@@ -2,21 +2,21 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"reflect"
 	"strings"
-	"syscall"
 
 	"github.com/mattn/go-isatty"
 
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/trace"
+	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
 const standardInput = "-"
@@ -73,9 +73,14 @@ func readInput(path, symbol string) (s source, err error) {
 		s.trace, err = trace.Open(s.name, readCloser{io.MultiReader(bytes.NewReader(head), rest), file}, size)
 		return s, err
 	}
-	if s.data, err = parse.ReadRest(s.name, head, rest, size); err == nil && parse.IsBinary(s.data) {
+	switch s.data, err = parse.ReadRest(s.name, head, rest, size); {
+	case err != nil:
+	case parse.IsBinary(s.data):
 		s.path = ""
 		s.data, err = disassemble(s.name, s.data, symbol)
+	case len(s.data) > len(head) && trace.Is(s.data):
+		s.path = ""
+		s.trace, err = trace.Open(s.name, readCloser{bytes.NewReader(s.data), file}, int64(len(s.data)))
 	}
 	return s, err
 }
@@ -87,13 +92,9 @@ type readCloser struct {
 
 // disassemble holds off signals until objdump's copy of the binary has been removed.
 func disassemble(name string, data []byte, symbol string) ([]byte, error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	ctx, catcher := interrupt.Catch(context.Background())
 	listing, err := parse.Disassemble(ctx, name, data, symbol)
-	if ctx.Err() != nil {
-		return nil, exitStatus(interruptedStatus)
-	}
-	return listing, err
+	return listing, cmp.Or(catcher.Release(), err)
 }
 
 // open reads a file as a workload on the one machine that the flags name.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -16,8 +17,8 @@ import (
 func reportCommand() *cli.Command {
 	var flags simFlags
 	var options report.Options
-	var cycles, output string
-	var force bool
+	var cycles string
+	out := output{otherwise: os.Stdout}
 	return &cli.Command{
 		Name:      "report",
 		ArgsUsage: "FILE [FILE2]",
@@ -35,8 +36,8 @@ func reportCommand() *cli.Command {
 			&cli.StringFlag{Name: "filter", Destination: &options.Filter, Usage: "list only the instructions that match `EXPR`"},
 			&cli.StringFlag{Name: "cycles", Destination: &cycles, Usage: "list only the cycles `FIRST-LAST`"},
 			&cli.BoolFlag{Name: "blank", Destination: &options.Blank, Usage: "leave the timeline's cells empty, for a worksheet"},
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Destination: &output, Usage: "write to a new `FILE`, in the format of its extension"},
-			&cli.BoolFlag{Name: "force", Destination: &force, Usage: "let --output overwrite a file"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Destination: &out.Path, Usage: "write to a new `FILE`, in the format of its extension"},
+			&cli.BoolFlag{Name: "force", Destination: &out.Overwrite, Usage: "let --output replace a file, other than an input"},
 		),
 		Action: func(ctx context.Context, cmd *cli.Command) (err error) {
 			paths := cmd.Args().Slice()
@@ -44,29 +45,52 @@ func reportCommand() *cli.Command {
 				return err
 			}
 			if !cmd.IsSet("format") {
-				options.Format = report.FormatOf(output)
+				if options.Format, err = report.FormatOf(out.Path); err != nil {
+					return err
+				}
 			}
 			if err := options.Check(); err != nil {
 				return err
 			}
-			write := func(w io.Writer) error { return writeReport(ctx, w, paths, &flags, options) }
-			if output == "" {
-				return write(os.Stdout)
-			}
-			err = report.Save(output, force, write)
+			err = writeReport(ctx, out, paths, &flags, options)
 			if errors.Is(err, os.ErrExist) {
-				return fmt.Errorf("%s exists; --force overwrites it", output)
+				return fmt.Errorf("%s exists; --force overwrites it", out.Path)
 			}
 			return err
 		},
 	}
 }
 
-func writeReport(ctx context.Context, w io.Writer, paths []string, flags *simFlags, options report.Options) error {
+// output is where a report goes: the target if the user named one, and otherwise a writer.
+type output struct {
+	report.Target
+	otherwise io.Writer
+}
+
+func (o *output) named() bool { return o.Path != "" && o.Path != "-" }
+
+// protect adds inputs, and refuses a bad target before the long work begins.
+func (o *output) protect(inputs ...string) error {
+	if !o.named() {
+		return nil
+	}
+	o.Inputs = append(o.Inputs, inputs...)
+	return o.Check()
+}
+
+func (o *output) write(write func(io.Writer) error) error {
+	if !o.named() {
+		return write(o.otherwise)
+	}
+	return o.Save(write)
+}
+
+func writeReport(ctx context.Context, out output, paths []string, flags *simFlags, options report.Options) error {
+	out.Inputs = slices.Clone(paths)
 	return flags.withInputs(paths, func(sources []source) error {
 		if sources[0].trace != nil {
-			return reportTraces(ctx, w, sources, options)
+			return reportTraces(ctx, out, sources, options)
 		}
-		return reportRuns(ctx, w, sources, flags, options)
+		return reportRuns(ctx, out, sources, flags, options)
 	})
 }

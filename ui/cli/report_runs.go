@@ -39,9 +39,18 @@ func (r *run) prepare(ctx context.Context, input *execute.Input, options report.
 }
 
 // reportRuns reports on every run that can be simulated, and then on what stopped the rest.
-func reportRuns(ctx context.Context, w io.Writer, sources []source, flags *simFlags, options report.Options) error {
+func reportRuns(ctx context.Context, out output, sources []source, flags *simFlags, options report.Options) error {
 	runs, workloads, err := planRuns(sources, flags)
 	if err != nil {
+		return err
+	}
+	var inputs []string
+	for _, r := range runs {
+		if r.place == 0 {
+			inputs = append(inputs, report.Inputs(r.workload)...)
+		}
+	}
+	if err := out.protect(inputs...); err != nil {
 		return err
 	}
 	if len(runs) > 2 {
@@ -84,9 +93,10 @@ func reportRuns(ctx context.Context, w io.Writer, sources []source, flags *simFl
 	case len(subjects) == 0:
 		problems = append(problems, runs[0].err)
 	case workloads > 1 && options.Compares():
-		err = report.WriteComparison(w, slices.DeleteFunc(groups, func(group []*report.Subject) bool { return group == nil }), options)
+		groups = slices.DeleteFunc(groups, func(group []*report.Subject) bool { return group == nil })
+		err = out.write(func(w io.Writer) error { return report.WriteComparison(w, groups, options) })
 	default:
-		err = report.Write(w, subjects, options)
+		err = out.write(func(w io.Writer) error { return report.Write(w, subjects, options) })
 	}
 	return errors.Join(distinct(problems), err)
 }

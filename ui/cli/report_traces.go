@@ -1,21 +1,21 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"slices"
 
-	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
 	"github.com/pipescope/pipescope/ui/report"
 )
 
-// reportTraces reads each trace to its end, and reports on them.
-func reportTraces(ctx context.Context, w io.Writer, sources []source, options report.Options) error {
+// reportTraces reads each trace to its end, and reports on them and then on their faults.
+func reportTraces(ctx context.Context, out output, sources []source, options report.Options) error {
 	if options.WhatIf || options.CriticalPath {
 		return errors.New("a pipeline trace does not say why instructions wait, so it has no what-if or critical path")
+	}
+	if err := out.protect(); err != nil {
+		return err
 	}
 	var subjects []*report.Subject
 	for _, s := range sources {
@@ -24,11 +24,14 @@ func reportTraces(ctx context.Context, w io.Writer, sources []source, options re
 			return err
 		}
 		s.trace.Extend(ctx)
-		// The other formats have no place to say that a log is cut off.
-		if err := s.trace.Extent().Err; !errors.Is(err, sim.ErrFinished) && !slices.Contains([]string{"text", "markdown", "json"}, options.Format) {
-			printError(cmp.Or(err, ctx.Err()))
-		}
 		subjects = append(subjects, &report.Subject{File: s.name, Source: s.trace})
 	}
-	return report.Write(w, subjects, options)
+	if err := out.write(func(w io.Writer) error { return report.Write(w, subjects, options) }); err != nil {
+		return err
+	}
+	var flaws []error
+	for _, s := range subjects {
+		flaws = append(flaws, s.Flaws())
+	}
+	return errors.Join(flaws...)
 }

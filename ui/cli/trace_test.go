@@ -26,7 +26,7 @@ func TestReportOnTraces(t *testing.T) {
 	} {
 		var out strings.Builder
 		c.options.Format = "text"
-		if err := writeReport(context.Background(), &out, c.paths, &c.flags, c.options); err != nil {
+		if err := writeReport(context.Background(), output{otherwise: &out}, c.paths, &c.flags, c.options); err != nil {
 			out.WriteString(err.Error())
 		}
 		if !strings.Contains(out.String(), c.want) {

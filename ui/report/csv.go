@@ -22,13 +22,13 @@ func writeCSV(w *bufio.Writer, subjects []*Subject, o Options) error {
 		if err != nil {
 			return err
 		}
-		if columns := csvHeader(s.info(), o.Blank); header == nil {
+		if columns := csvHeader(s, o.Blank); header == nil {
 			header = columns
 			out.Write(header)
 		} else if !slices.Equal(header, columns) {
 			return errors.New("these machines have different stages, so their rows cannot share a table")
 		}
-		region, cpu := "", ""
+		region, cpu := s.Title(), ""
 		if s.Job != nil {
 			region, cpu = s.Job.Name, s.Job.Machine.Name
 		}
@@ -37,6 +37,9 @@ func writeCSV(w *bufio.Writer, subjects []*Subject, o Options) error {
 			if !o.Blank {
 				row = append(row, csvFigures(r, len(s.info().Stages))...)
 			}
+			if s.Job == nil && !o.Blank {
+				row = append(row, fmt.Sprint(r.Unfinished))
+			}
 			out.Write(append(row, make([]string, len(header)-len(row))...))
 		}
 	}
@@ -44,13 +47,16 @@ func writeCSV(w *bufio.Writer, subjects []*Subject, o Options) error {
 	return out.Error()
 }
 
-func csvHeader(info *sim.Info, blank bool) []string {
+func csvHeader(s *Subject, blank bool) []string {
 	header := []string{"region", "cpu", "seq", "iteration", "line", "instruction", "squashed"}
-	for _, stage := range info.Stages {
+	for _, stage := range s.info().Stages {
 		header = append(header, csvText(stage.Name))
 	}
 	for cause := sim.Register; cause < sim.Causes && !blank; cause++ {
 		header = append(header, cause.String()+" wait")
+	}
+	if s.Job == nil && !blank {
+		header = append(header, "in flight")
 	}
 	return header
 }

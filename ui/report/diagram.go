@@ -66,7 +66,9 @@ func (s *Subject) diagram(o Options, rows int, cycles sim.Cycle) (*diagram, erro
 		d.Last = min(last, d.First+cycles-1)
 		cut = cut || d.Last < last
 	}
-	if cut && !o.Blank {
+	if cut && o.Blank {
+		d.Note = fmt.Sprintf("The first %d instructions only.", len(d.Rows))
+	} else if cut {
 		d.Note = fmt.Sprintf("The first %d instructions, to cycle %d of %d; --cycles FIRST-LAST shows another part.", len(d.Rows), d.Last, end-1)
 	}
 	if o.Blank && o.Cycles == nil {
@@ -83,6 +85,8 @@ func (d *diagram) fill(info *sim.Info, blank bool) {
 		row := &d.Rows[i]
 		if row.Label = shorten(row.Inst.Text, longestLabel); row.Squashed && !blank {
 			row.Label += " (squashed)"
+		} else if row.Unfinished && !blank {
+			row.Label += " (in flight)"
 		}
 		for cycle := d.First; cycle <= d.Last; cycle++ {
 			cell := CellAt(info, row.Record, cycle)

@@ -28,6 +28,7 @@ type regionJSON struct {
 	Iterations   int64      `json:"iterations"`
 	Instructions int64      `json:"instructions"`
 	Squashed     int64      `json:"squashed"`
+	InFlight     int64      `json:"in_flight,omitempty"`
 	Cycles       sim.Cycle  `json:"cycles"`
 	Pace         *float64   `json:"cycles_per_iteration"`
 	Branches     int64      `json:"branches"`
@@ -91,6 +92,7 @@ type rowJSON struct {
 	Text      string               `json:"text"`
 	Iteration int64                `json:"iteration"`
 	Squashed  bool                 `json:"squashed"`
+	InFlight  bool                 `json:"in_flight,omitempty"`
 	Stages    map[string]sim.Cycle `json:"stages"`
 	Waits     []waitJSON           `json:"waits"`
 	Producers []sim.Seq            `json:"producers,omitempty"`
@@ -170,7 +172,7 @@ func (s *Subject) json() regionJSON {
 	resource, register, memory := explain.Pressure(total)
 	region := regionJSON{
 		Name: s.File, CPU: info.Machine, File: s.File, Lines: []int{}, Iterations: 1,
-		Instructions: total.Instructions(), Squashed: total.Squashed, Cycles: total.To - total.From, Branches: total.Branches,
+		Instructions: total.Instructions(), Squashed: total.Squashed, InFlight: total.Unfinished, Cycles: total.To - total.From, Branches: total.Branches,
 		Pressure: object{"resource": resource, "register": register, "memory": memory},
 		Waits:    jsonWaits(total.Waited), Events: object{}, StageCycles: object{},
 	}
@@ -181,7 +183,7 @@ func (s *Subject) json() regionJSON {
 		region.Events[event.Name] = event.Value
 	}
 	if s.Analysis == nil {
-		if err := s.Source.Extent().Err; err != nil && !errors.Is(err, sim.ErrFinished) {
+		if err := s.Flaws(); err != nil {
 			region.Stopped = err.Error()
 		}
 		return region
@@ -269,7 +271,7 @@ func jsonWaits(waited [sim.Causes]int64) object {
 }
 
 func jsonRow(info *sim.Info, r *sim.Record) rowJSON {
-	row := rowJSON{r.Seq, r.Inst.Line, r.Inst.Text, r.Iteration, r.Squashed, map[string]sim.Cycle{}, []waitJSON{}, nil, r.Note}
+	row := rowJSON{r.Seq, r.Inst.Line, r.Inst.Text, r.Iteration, r.Squashed, r.Unfinished, map[string]sim.Cycle{}, []waitJSON{}, nil, r.Note}
 	for i, entry := range r.Stages {
 		if entry.At != sim.Never {
 			row.Stages[info.Stages[i].Name] = entry.At

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
@@ -19,9 +20,15 @@ type kanataLog struct {
 	queue   []kanataCommand
 	now     sim.Cycle
 	started sim.Cycle // when the last instruction did
-	listed  []sim.Seq // the latest instructions; the last has the id count-1
+	listed  []kanataRun
 	count   int
 	retired int
+}
+
+// kanataRun is a stretch of instructions with no gap, of which the first has an id.
+type kanataRun struct {
+	from, to sim.Seq
+	id       int
 }
 
 type kanataCommand struct {
@@ -42,7 +49,6 @@ func writeKanata(w *bufio.Writer, subjects []*Subject, o Options) error {
 	for r := range chosen.records() {
 		if log.add(r, s.total); log.count%kanataBatch == 0 {
 			log.flush(log.started)
-			log.listed = log.listed[len(log.listed)-kanataBatch:]
 		}
 	}
 	log.flush(math.MaxInt64)
@@ -51,18 +57,26 @@ func writeKanata(w *bufio.Writer, subjects []*Subject, o Options) error {
 
 func (l *kanataLog) add(r *sim.Record, total func() *sim.Summary) {
 	id, end := l.count, r.End
+	// A reader keeps what never ends in flight through the log's last cycle.
 	if end == sim.Never {
-		end = total().To
+		end = total().To - 1
+	} else if r.Unfinished {
+		end--
 	}
 	// Ids must appear in order.
-	l.count, l.listed, l.started = id+1, append(l.listed, r.Seq), max(l.started, r.Begin())
+	l.count, l.started = id+1, max(l.started, r.Begin())
+	if n := len(l.listed); n > 0 && l.listed[n-1].to == r.Seq {
+		l.listed[n-1].to++
+	} else {
+		l.listed = append(l.listed, kanataRun{r.Seq, r.Seq + 1, id})
+	}
 	command := func(at sim.Cycle, format string, args ...any) {
-		l.queue = append(l.queue, kanataCommand{max(at, l.started), fmt.Sprintf(format, args...)})
+		l.queue = append(l.queue, kanataCommand{max(min(at, end), l.started), fmt.Sprintf(format, args...)})
 	}
 	command(0, "I\t%d\t%d\t0\nL\t%d\t0\t%s", id, r.Seq, id, r.Inst.Text)
 	for _, p := range r.Producers {
-		if i, ok := slices.BinarySearch(l.listed, p.Seq); ok {
-			command(0, "W\t%d\t%d\t0", id, l.count-len(l.listed)+i)
+		if producer, ok := l.idOf(p.Seq); ok {
+			command(0, "W\t%d\t%d\t0", id, producer)
 		}
 	}
 	open := ""
@@ -86,12 +100,22 @@ func (l *kanataLog) add(r *sim.Record, total func() *sim.Summary) {
 	if open != "" {
 		command(end, "E\t%d\t0\t%s", id, open)
 	}
-	if r.Squashed || r.End == sim.Never {
+	switch {
+	case r.Squashed:
 		command(end, "R\t%d\t%d\t1", id, l.retired)
-		return
+	case !r.Unfinished && r.End != sim.Never:
+		command(end, "R\t%d\t%d\t0", id, l.retired)
+		l.retired++
 	}
-	command(end, "R\t%d\t%d\t0", id, l.retired)
-	l.retired++
+}
+
+// idOf finds an instruction that has been listed.
+func (l *kanataLog) idOf(seq sim.Seq) (int, bool) {
+	i := sort.Search(len(l.listed), func(i int) bool { return l.listed[i].to > seq })
+	if i == len(l.listed) || seq < l.listed[i].from {
+		return 0, false
+	}
+	return l.listed[i].id + int(seq-l.listed[i].from), true
 }
 
 // flush writes the commands before a cycle.

@@ -3,6 +3,8 @@ package report
 
 import (
 	"bufio"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/trace"
 )
 
 // Options say what goes into a report.
@@ -109,9 +112,22 @@ func Write(w io.Writer, subjects []*Subject, o Options) error {
 			return err
 		}
 	}
+	if err := unindexed(subjects); err != nil {
+		return err
+	}
 	out := bufio.NewWriterSize(w, 32<<10)
 	if err := format.write(out, subjects, o); err != nil {
 		return err
 	}
-	return out.Flush()
+	return cmp.Or(unindexed(subjects), out.Flush()) // reading the index back can fail too
+}
+
+// unindexed returns the error of a trace whose figures would be those of only a part of the log.
+func unindexed(subjects []*Subject) error {
+	for _, s := range subjects {
+		if err := s.Flaws(); errors.Is(err, trace.ErrIndex) {
+			return err
+		}
+	}
+	return nil
 }

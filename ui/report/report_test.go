@@ -5,17 +5,14 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"encoding/xml"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/trace"
 )
 
 const loadUse = "li t0,2\nL: lw t1,0(a0)\nadd t2,t1,t1\naddi t0,t0,-1\nbnez t0,L\nnop\n"
@@ -148,30 +145,39 @@ func TestKanataKeepsItsFormatsRules(t *testing.T) {
 	}
 }
 
-func TestSaveLosesNothing(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "out.csv")
-	writer := func(text string, err error) func(io.Writer) error {
-		return func(w io.Writer) error {
-			io.WriteString(w, text)
-			return err
+func TestKanataKeepsFarProducersAndWhatIsInFlight(t *testing.T) {
+	reread := func(s *Subject) *Subject {
+		log, err := trace.Open("a.log", io.NopCloser(strings.NewReader(written(t, s, Options{Format: "kanata"}))), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { log.Close() })
+		log.Extend(t.Context())
+		return &Subject{File: "a.log", Source: log}
+	}
+	far := reread(subject(t, "a.s", "li t1,7\nli t0,5000\nL: addi t0,t0,-1\nbnez t0,L\nadd t2,t1,t1\n"))
+	last := far.Source.Records(far.Source.Extent().Records-1, 1)[0]
+	if far.Flaws() != nil || len(last.Producers) != 1 || last.Producers[0].Seq != 0 {
+		t.Errorf("%s has the producers %v; faults: %v", last.Inst.Text, last.Producers, far.Flaws())
+	}
+
+	log, err := trace.Open("a.log", io.NopCloser(strings.NewReader("Kanata\t0004\nI\t0\t0\t0\nS\t0\t0\tX\nS\t0\t1\tstl\nC\t4\n")), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	open := reread(&Subject{File: "a.log", Source: log})
+	for format, want := range map[string]string{"json": `"instructions":0,"squashed":0,"in_flight":1,"cycles":5`, "text": "(in flight)", "csv": ",true\n"} {
+		if got := written(t, open, Options{Format: format, Timeline: true}); !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
 		}
 	}
-	for _, step := range []struct {
-		overwrite     bool
-		text          string
-		fails, result error
-		want          string
-	}{
-		{false, "first", nil, nil, "first"},
-		{false, "second", nil, fs.ErrExist, "first"},
-		{true, "third", io.ErrShortWrite, io.ErrShortWrite, "first"},
-		{true, "fourth", nil, nil, "fourth"},
-	} {
-		err := Save(path, step.overwrite, writer(step.text, step.fails))
-		files, _ := os.ReadDir(filepath.Dir(path))
-		if got, _ := os.ReadFile(path); !errors.Is(err, step.result) || string(got) != step.want || len(files) != 1 {
-			t.Errorf("%s: %v, leaving %q and %d files", step.text, err, got, len(files))
-		}
+}
+
+func TestAWorksheetSaysThatItIsCut(t *testing.T) {
+	s := subject(t, "a.s", strings.Replace(loadUse, "t0,2", "t0,50", 1))
+	if got := written(t, s, Options{Format: "text", Blank: true}); !strings.Contains(got, "instructions only.") {
+		t.Error(got)
 	}
 }
 

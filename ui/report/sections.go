@@ -1,7 +1,6 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -226,9 +225,15 @@ func (s *Subject) stages() section {
 	for i, cycles := range total.StageCycles {
 		t.add(s.info().Stages[i].Name, fmt.Sprintf("%.2f", float64(cycles)/float64(max(1, total.Instructions()))), bar(float64(cycles), float64(slices.Max(total.StageCycles))))
 	}
-	notes := append([]string{explain.Count(total.Squashed, "more instruction") + " squashed."}, s.info().Notes...)
-	if err := s.Source.Extent().Err; err != nil && !errors.Is(err, sim.ErrFinished) {
-		notes = append(notes, parse.Printable(err.Error()))
+	others := explain.Count(total.Squashed, "more instruction") + " squashed"
+	if total.Unfinished > 0 {
+		others += ", and " + explain.Thousands(total.Unfinished) + " left in flight"
+	}
+	notes := append([]string{others + "."}, s.info().Notes...)
+	if err := s.Flaws(); err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			notes = append(notes, parse.Printable(line))
+		}
 	}
 	return section{title: "Time in each stage", table: t, notes: notes}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,6 +61,17 @@ func (s *Subject) total() *sim.Summary {
 		return s.Analysis.Total
 	}
 	return s.Source.Total()
+}
+
+// Flaws returns what is wrong with a trace that has been read to its end, or nil.
+func (s *Subject) Flaws() error {
+	if s.Job != nil {
+		return nil
+	}
+	if err := s.Source.Extent().Err; !errors.Is(err, sim.ErrFinished) {
+		return err
+	}
+	return nil
 }
 
 // Title says what was run, and on what: "dot.s › dot .L3 on skylake". It leaves out

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/ui/report"
 )
 
@@ -49,6 +50,9 @@ func (m *model) askExportCycles(options report.Options, extension string) {
 			if path = strings.TrimSpace(path); path == "" {
 				return errors.New("type the name of a file")
 			}
+			if typed := filepath.Ext(path); typed != "" && !strings.EqualFold(typed, extension) {
+				return fmt.Errorf("the format is %s, so end the name with %s", options.Format, extension)
+			}
 			m.export(s, path, options, false)
 			return nil
 		})
@@ -64,11 +68,12 @@ func (m *model) export(s *session, path string, options report.Options, overwrit
 			return
 		}
 	}
+	target, input := report.Target{Path: path, Overwrite: overwrite, Inputs: m.inputs()}, s.input
 	m.start(m.ctx, "exporting", func(ctx context.Context) update {
-		subject.Source = cancellable{subject.Source, ctx}
-		err := report.Save(path, overwrite, func(w io.Writer) error {
-			return cmp.Or(report.Write(w, []*report.Subject{subject}, options), ctx.Err())
-		})
+		err := target.Check()
+		if err == nil {
+			err = m.save(ctx, target, subject, input, options)
+		}
 		return func() {
 			switch {
 			case errors.Is(err, fs.ErrExist) && !overwrite:
@@ -78,12 +83,42 @@ func (m *model) export(s *session, path string, options report.Options, overwrit
 					}
 					return nil
 				})
+			case err == nil && subject.Flaws() != nil:
+				m.notice = "Exported to " + path + ", but the log has faults, which G shows."
 			case err == nil:
 				m.notice = "Exported to " + path + "."
 			case ctx.Err() == nil:
 				m.err = err
 			}
 		}
+	})
+}
+
+// inputs lists the files that any side was read from.
+func (m *model) inputs() (paths []string) {
+	for _, s := range m.sides {
+		if paths = append(paths, s.Name); s.workload != nil {
+			paths = append(paths, report.Inputs(s.workload)...)
+		}
+	}
+	return paths
+}
+
+// save does not stop at the part that has been read or simulated so far. It reads a trace to its
+// end, and simulates as much of an unfinished run as the export needs.
+func (m *model) save(ctx context.Context, target report.Target, subject *report.Subject, input *execute.Input, options report.Options) (err error) {
+	if subject.Job == nil {
+		subject.Source.Extend(ctx)
+	} else if subject.Source.Extent().Err == nil {
+		if subject.Source, err = subject.Job.OnDemand(ctx, input); err != nil {
+			return err
+		}
+	}
+	subject.Source = cancellable{subject.Source, ctx}
+	m.saving.Lock()
+	defer m.saving.Unlock()
+	return target.Save(func(w io.Writer) error {
+		return cmp.Or(report.Write(w, []*report.Subject{subject}, options), ctx.Err())
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/ui/report"
 )
 
 func TestWatching(t *testing.T) {
@@ -104,6 +105,24 @@ func TestExport(t *testing.T) {
 		t.Errorf("want only the rows that pass the filter:\n%s", got)
 	}
 	e.press("e", "svg", "enter", "enter", "ctrl+u", "no/such/folder.svg", "enter").shows("no/such")
+	e.press("e", "svg", "enter", "enter", "ctrl+u", "slide.pdf", "enter").shows("end the name with .svg")
+}
+
+func TestExportOfATraceIsWholeAndSparesIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const instructions = 20000
+	log := []byte("Kanata\t0004\n" + strings.Repeat("I\t0\t0\t0\nS\t0\t0\tF\nC\t1\nR\t0\t0\t0\n", instructions))
+	if err := os.WriteFile("run.log", log, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	e := explore(t, 80, 24, withTrace(t, Document{Name: "run.log", Data: log}))
+	e.press("e", "kanata", "enter", "enter", "ctrl+u", "./run.log", "enter").shows("is an input")
+
+	unread := &report.Subject{Source: withTrace(t, Document{Data: log}).Trace}
+	err := e.save(t.Context(), report.Target{Path: "all.csv"}, unread, nil, report.Options{Format: "csv"})
+	if table, _ := os.ReadFile("all.csv"); err != nil || bytes.Count(table, []byte("\n")) != 1+instructions {
+		t.Errorf("%v, and %d rows", err, bytes.Count(table, []byte("\n")))
+	}
 }
 
 func TestControlCharactersNeverReachTheTerminal(t *testing.T) {

@@ -63,9 +63,19 @@ func (s *session) headline() canvas.Line {
 	if extent.Err == nil {
 		line = append(line, muted.Of(" so far"))
 	} else if s.fault() != nil {
-		line = append(line, changed.Of(" · the log is cut off"))
+		line = append(line, warning.Of(" · "+flawInBrief(s.fault())))
+	} else if total.Unfinished > 0 {
+		line = append(line, muted.Of(" · "+explain.Thousands(total.Unfinished)+" left in flight"))
 	}
 	return line
+}
+
+// flawInBrief says what is wrong with a trace. The last cycle's Why has it in full.
+func flawInBrief(flaw error) string {
+	if placed, ok := errors.AsType[*parse.Error](flaw); ok {
+		return fmt.Sprintf("fault at line %d; press G", placed.Line)
+	}
+	return "only a part; press G"
 }
 
 // title is what is simulated, and on what.

@@ -184,7 +184,7 @@ func TestTraces(t *testing.T) {
 	document := traceOf(t, "kanata.log")
 	explore(t, 80, 24, document).hides("Machine", "Code").press("2").shows("Time per stage")
 	document.Data = document.Data[:len(document.Data)*2/3]
-	explore(t, 80, 24, withTrace(t, document)).shows("cut off", "lw a1")
+	explore(t, 80, 24, withTrace(t, document)).shows("1 instruction", "fault at line 119", "lw a1").press("G").shows("kanata.log:119: the log is cut off")
 }
 
 func TestLongWorkCanBeCancelled(t *testing.T) {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
@@ -32,7 +33,8 @@ type model struct {
 	updates  chan update
 	tasks    []*task
 	fetching *task
-	loading  *task // of a subject that is not a variant of a side
+	loading  *task      // of a subject that is not a variant of a side
+	saving   sync.Mutex // held while an export is written
 	beating  bool
 	beats    int
 	command  tea.Cmd // for Bubble Tea, from the action that just ran

@@ -4,6 +4,7 @@ package tui
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -88,10 +89,17 @@ func (t *terminal) send(keys string) *terminal {
 // leaves requires a clean exit, with the terminal as it was found.
 func (t *terminal) leaves() {
 	t.Helper()
+	t.leavesWith(0)
+}
+
+// leavesWith takes the status as a shell would give it.
+func (t *terminal) leavesWith(want int) {
+	t.Helper()
 	select {
 	case err := <-t.exited:
-		if err != nil {
-			t.Fatalf("%v:\n%s", err, t.screen.String())
+		status := t.process.ProcessState.Sys().(syscall.WaitStatus)
+		if status.ExitStatus() != want && !(status.Signaled() && 128+int(status.Signal()) == want) {
+			t.Fatalf("%v, want status %d:\n%s", err, want, t.screen.String())
 		}
 	case <-time.After(testTimeout):
 		t.Fatal("it did not exit")
@@ -100,6 +108,24 @@ func (t *terminal) leaves() {
 	if t.screen.IsAltScreen() || t.screen.CursorHidden() || mouseOn > mouseOff {
 		t.Errorf("the terminal was not restored: %q", t.output[max(0, len(t.output)-200):])
 	}
+}
+
+// stops waits until the process has stopped, with the terminal as it was found.
+func (t *terminal) stops() *terminal {
+	t.Helper()
+	return t.until("it to stop", func() bool {
+		var status syscall.WaitStatus
+		if t.screen.IsAltScreen() || t.screen.CursorHidden() {
+			return false
+		}
+		pid, _ := syscall.Wait4(t.process.Process.Pid, &status, syscall.WUNTRACED|syscall.WNOHANG, nil)
+		return pid > 0
+	})
+}
+
+func (t *terminal) signal(s syscall.Signal) *terminal {
+	t.process.Process.Signal(s)
+	return t
 }
 
 func TestTerminal(t *testing.T) {
@@ -139,25 +165,44 @@ func TestTerminal(t *testing.T) {
 			t.Errorf("want reverse video and no colour: %q", term.output)
 		}
 	})
-	t.Run("suspends and resumes", func(t *testing.T) {
-		term := launch(t, nil, nil, onDot...).shows(verdict).send("\x1a")
-		term.until("the shell's screen", func() bool { return !term.screen.IsAltScreen() && !term.screen.CursorHidden() })
-		term.until("the mouse again", func() bool {
-			term.process.Process.Signal(syscall.SIGCONT)
-			return bytes.Count(term.output, []byte("\x1b[?1002h")) > 1
-		})
-		term.shows(verdict).send("g").shows("cycle 0 of").send("q").leaves()
+	t.Run("suspends and resumes, by key or by signal", func(t *testing.T) {
+		term := launch(t, nil, nil, onDot...).shows(verdict).send("g")
+		for i := range 4 {
+			if term.shows(fmt.Sprintf("cycle %d of", i)); i%2 == 0 {
+				term.send("\x1a")
+			} else {
+				term.signal(syscall.SIGTSTP)
+			}
+			term.stops().signal(syscall.SIGCONT)
+			term.until("the mouse again", func() bool { return bytes.Count(term.output, []byte("\x1b[?1002h")) > i+1 })
+			term.shows(verdict).send("l")
+		}
+		term.send("q").leaves()
+	})
+	t.Run("can be killed while suspended", func(t *testing.T) {
+		term := launch(t, nil, nil, onDot...).shows(verdict).send("\x1a").stops()
+		term.signal(syscall.SIGTERM).signal(syscall.SIGCONT).leavesWith(128 + int(syscall.SIGTERM))
 	})
 	t.Run("interrupts a long run", func(t *testing.T) {
 		launch(t, nil, nil, append(onDot, "--iterations", "1000000000")...).shows("simulating").send("\x03").leaves()
 	})
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		t.Run("restores the terminal on "+signal.String(), func(t *testing.T) {
-			term := launch(t, nil, nil, onDot...).shows(verdict)
-			term.process.Process.Signal(signal)
-			term.leaves()
+			launch(t, nil, nil, onDot...).shows(verdict).signal(signal).leavesWith(128 + int(signal))
 		})
 	}
+	t.Run("lets a program colour the terminal but not retitle it", func(t *testing.T) {
+		const program = `.data
+			s: .ascii "\033[31mred\033]0;title\007"
+			.text
+			main: li s0, 2
+			L: mv a0, s0; la a1, s; li a2, 18; li a7, 64; ecall
+			addi s0, s0, -1; bnez s0, L`
+		term := launch(t, strings.NewReader(program), nil, binary, "run", "-")
+		if term.leaves(); string(term.output) != strings.Repeat("\x1b[31mred\ufffd]0;title\ufffd", 2) {
+			t.Errorf("got %q", term.output)
+		}
+	})
 	t.Run("outlives its file", func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "dot.s")
 		must := func(err error) {

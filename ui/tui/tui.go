@@ -12,19 +12,18 @@
 package tui
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
 // Config says what to explore: one document, two to compare, or none for the lessons.
@@ -43,7 +42,7 @@ type Document struct {
 
 // Run shows the explorer until the user leaves it. A document that cannot be opened is an
 // error before the terminal is touched. If standard input is not the terminal, keys are
-// read from the terminal all the same.
+// read from the terminal all the same. A signal that ends it is an interrupt.Error.
 func Run(config Config) error {
 	tuneRuntime()
 	ctx, cancel := context.WithCancel(context.Background())
@@ -54,13 +53,11 @@ func Run(config Config) error {
 	}
 	// The renderer writes on a clock, and the default one would use all of a key's 16 ms.
 	const fps = 120
-	// Bubble Tea itself restores the terminal only on an interrupt or SIGTERM.
-	signalled, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
-	defer stop()
-	_, err := tea.NewProgram(m, tea.WithContext(signalled), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(fps)).Run()
-	if errors.Is(err, tea.ErrInterrupted) || signalled.Err() != nil {
-		return nil
-	}
+	signalled, catcher := interrupt.Catch(ctx)
+	err := runSuspendable(m, catcher, tea.WithContext(signalled), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(fps))
+	err = cmp.Or(catcher.Release(), err)
+	cancel()
+	m.saving.Lock() // an export that is being put in place must not be left half done
 	return err
 }
 

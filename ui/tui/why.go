@@ -27,7 +27,7 @@ func (m *model) drawBelow(a canvas.Area) {
 	case m.tab == codeTab:
 		s.code.drawDetails(a, s)
 	case s.fault() != nil && s.frame.Cycle >= s.frame.Extent.End-1:
-		drawFault(a, s.fault())
+		drawFault(a, s)
 	default:
 		drawWhy(a, s)
 	}
@@ -87,7 +87,17 @@ func sentence(text string, style canvas.Style) (line canvas.Line) {
 	return line
 }
 
-func drawFault(a canvas.Area, fault error) {
+func drawFault(a canvas.Area, s scene) {
+	fault := s.fault()
+	if s.job == nil {
+		heading(a, warning.Of("The log is not shown whole"))
+		var paragraphs []canvas.Line
+		for line := range strings.SplitSeq(fault.Error(), "\n") {
+			paragraphs = append(paragraphs, canvas.Line{plain.Of(line)})
+		}
+		a.Sub(1, 1, a.W-2, a.H-1).Lines(wrap(paragraphs, a.W-2))
+		return
+	}
 	heading(a, warning.Of("The run stops here"), muted.Of(" · step back to see how it came to this"))
 	paragraphs := []canvas.Line{{plain.Of(fault.Error())}}
 	if placed, ok := errors.AsType[*parse.Error](fault); ok {
