@@ -44,7 +44,10 @@ func (c *compiler) text(text string) condition {
 // mnemonic matches an instruction's own, or that of the pseudo-instruction that it is part of.
 func (c *compiler) mnemonic(pattern string) (condition, *parse.SpanError) {
 	return c.static(func(in *program.Instruction) bool {
-		return glob(pattern, firstName(in.Text)) || in.Pseudo != "" && glob(pattern, firstName(in.Pseudo)) ||
+		// gem5 writes an x86 micro-op after its instruction's name, as in "ADD_R_I : add".
+		_, microOp, _ := strings.Cut(in.Text, " : ")
+		return glob(pattern, firstName(in.Text)) || in.Instruction == nil && microOp != "" && glob(pattern, firstName(microOp)) ||
+			in.Pseudo != "" && glob(pattern, firstName(in.Pseudo)) ||
 			in.Instruction != nil && glob(pattern, in.Syntax.Mnemonic)
 	}), nil
 }

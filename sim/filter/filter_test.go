@@ -135,6 +135,10 @@ func TestTermsOnATrace(t *testing.T) {
 			t.Errorf("%s: %v; want %v", expression, err, want)
 		}
 	}
+	r.Inst.Text = "0x1000.1: ADD_R_I : limm t1, 0x1"
+	if f, err := filter.Compile("op:add_* op:limm", new(sim.Info)); err != nil || !f.Match(r) {
+		t.Errorf("a gem5 micro-op is not found by both its names: %v", err)
+	}
 }
 
 func TestErrors(t *testing.T) {
