@@ -137,7 +137,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		".data / .space 1 << 40 / .text / ecall":               "2:1: the section .data grows beyond the limit of 256 MiB",
 		".data / .word 1:0x7fffffffffffffff / .text / ecall":   "2:1: the section .data grows beyond the limit",
 		".equ a, b / .equ b, a / main: li t0, a":               "3:14: a is defined in terms of itself",
-		".incbin \"/etc/passwd\" / ecall":                     "1:1: .incbin is not supported in a program that is executed",
+		".incbin \"/etc/passwd\" / ecall":                      "1:1: .incbin is not supported in a program that is executed",
 		"main: add.d $f1, $f2, $f4":                            "1:7: a double needs an even register",
 	} {
 		_, _, err := run(t, source(text), "five\n", Options{MaxSteps: 100_000})
