@@ -3,10 +3,12 @@ package machines
 import (
 	"slices"
 
+	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/parse"
 )
 
-// aarch64Dialect completes addresses, whose modifiers the tables treat as plain numbers.
+// aarch64Dialect completes addresses, whose modifiers the tables treat as plain numbers, and
+// system registers, which they treat as plain names.
 type aarch64Dialect struct{}
 
 func (aarch64Dialect) expand(*tableDecoder, *parse.Instruction) []string { return nil }
@@ -20,7 +22,8 @@ func (aarch64Dialect) respell(d *tableDecoder, in *parse.Instruction) []*parse.I
 	return d.namesAsNumbers(in)
 }
 
-func (aarch64Dialect) finish(_ *tableDecoder, in *Instruction) {
+func (aarch64Dialect) finish(d *tableDecoder, in *Instruction, _ table.Form) {
+	d.accessSystemRegister(in)
 	at := slices.IndexFunc(in.Syntax.Operands, func(o parse.Operand) bool { return o.Kind == parse.Memory })
 	if at < 0 || len(in.Memory) == 0 {
 		return

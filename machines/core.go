@@ -73,13 +73,13 @@ type WriteTiming struct {
 	Latency      int
 	Resource     int  // what an Advance names it by
 	ClearsSupers bool // it also replaces the registers that its own is inside
-	Ignored      bool // the model leaves this write out, as LLVM does push's of the stack pointer
+	Ignored      bool // nothing waits for it, as for push's of the stack pointer
 }
 
 // ReadTiming is when one operand is needed.
 type ReadTiming struct {
 	Advances []Advance // the first that matches applies
-	Ignored  bool      // a dependency-breaking idiom drops it, or the model leaves it out
+	Ignored  bool      // a dependency-breaking idiom drops it, or the core does not wait for it
 }
 
 // Advance lets an operand arrive later than issue (or, if negative, demands it earlier).
@@ -101,6 +101,7 @@ type UnitUse struct {
 type VectorType struct {
 	Eighths int // LMUL, in eighths of a register
 	SEW     int
-	// KeepsTail says that elements past the vector length stay undisturbed.
-	KeepsTail bool
+	// KeepsTail and KeepsMasked say that elements past the vector length, and those that a
+	// mask skips, stay undisturbed.
+	KeepsTail, KeepsMasked bool
 }

@@ -22,7 +22,7 @@ type dialect interface {
 	// respell lists what an instruction that is not in the tables may mean. Spans stay as they are.
 	respell(d *tableDecoder, in *parse.Instruction) []*parse.Instruction
 	// finish completes a decoded instruction.
-	finish(d *tableDecoder, in *Instruction)
+	finish(d *tableDecoder, in *Instruction, form table.Form)
 	// pseudos lists what expand knows, by mnemonic.
 	pseudos() map[string]pseudoUse
 }
@@ -134,12 +134,18 @@ func (d *tableDecoder) decodeOne(in *parse.Instruction) (*Instruction, error) {
 		Syntax: in, Opcode: d.tables.Text(form.Opcode), Form: int32(link),
 		Kind: Kind(form.Kind), Flow: Flow(form.Flow), Traits: Traits(form.Traits),
 		Size: form.Size + s.ExtraBytes(&form), Target: s.Target,
-		Reads: d.accesses(s, binding.Reads), Writes: d.accesses(s, binding.Writes),
+		Rounding: Reg(form.Rounding), Accrues: Reg(form.Accrues),
+	}
+	model := modelled{traits: Traits(form.ModelTraits)}
+	decoded.Reads, model.reads = d.accesses(s, binding.Reads)
+	decoded.Writes, model.writes = d.accesses(s, binding.Writes)
+	if model.reads != nil || model.writes != nil || (model.traits^decoded.Traits)&(MayLoad|MayStore) != 0 {
+		decoded.model = new(model)
 	}
 	for _, m := range binding.Memory {
 		decoded.Memory = append(decoded.Memory, memoryOperand(s, m, form.Bytes))
 	}
-	d.finish(d, decoded)
+	d.finish(d, decoded, form)
 	return decoded, nil
 }
 
@@ -170,10 +176,11 @@ func (d *tableDecoder) find(in *parse.Instruction) (s *shape.Shape, root table.L
 	return s, 0, false
 }
 
-func (d *tableDecoder) accesses(s *shape.Shape, list []table.Access) []Access {
-	accesses := make([]Access, 0, len(list))
+// accesses binds a form's reads or writes, and sets apart those that only LLVM believes in.
+func (d *tableDecoder) accesses(s *shape.Shape, list []table.Access) (accesses, phantoms []Access) {
+	accesses = make([]Access, 0, len(list))
 	for _, from := range list {
-		a := Access{Reg: Reg(from.Reg), Address: from.Address, Operand: from.Operand, Clears: from.Clears}
+		a := Access{Reg: Reg(from.Reg), Address: from.Address, Operand: from.Operand, Clears: from.Clears, Unawaited: from.Unawaited}
 		if from.Slot != table.Implicit {
 			slot := &s.Slots[from.Slot]
 			if slot.Reg == 0 || d.regs.List[slot.Reg].Shape == "rip" { // Nothing waits for the instruction pointer.
@@ -195,9 +202,19 @@ func (d *tableDecoder) accesses(s *shape.Shape, list []table.Access) []Access {
 				}
 			}
 		}
-		accesses = append(accesses, a)
+		if from.Phantom {
+			phantoms = append(phantoms, a)
+		} else {
+			accesses = append(accesses, a)
+		}
 	}
-	return accesses
+	return accesses, phantoms
+}
+
+// implicit returns an access to a register that the text does not name as an operand.
+func (d *tableDecoder) implicit(name string) Access {
+	reg := d.isa.Names[name]
+	return Access{Reg: reg, Units: d.isa.Registers[reg].Units}
 }
 
 // part returns the register of a given width that overlaps reg, or with no width reg itself.

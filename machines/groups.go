@@ -1,6 +1,7 @@
 package machines
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,17 +26,18 @@ func (isa *ISA) SetsVectorType(mnemonic string) bool {
 // VectorTypeSet returns the type that such an instruction sets, or none if that comes from
 // a register.
 func (isa *ISA) VectorTypeSet(in *parse.Instruction) VectorType {
-	var set VectorType
+	set := VectorType{KeepsTail: true, KeepsMasked: true} // as assemblers take it, if no policy is named
 	for _, operand := range in.Operands[min(2, len(in.Operands)):] {
 		if operand.Kind == parse.Immediate && operand.Value.Kind == parse.Integer {
 			bits := operand.Value.Int
-			return VectorType{Eighths: [8]int{8, 16, 32, 64, 0, 1, 2, 4}[bits&7], SEW: 8 << (bits >> 3 & 3), KeepsTail: bits>>6&1 == 0}
+			return VectorType{Eighths: [8]int{8, 16, 32, 64, 0, 1, 2, 4}[bits&7], SEW: 8 << (bits >> 3 & 3), KeepsTail: bits>>6&1 == 0, KeepsMasked: bits>>7&1 == 0}
 		}
 		set = set.With(operand.Name)
 	}
-	if set.SEW != 0 && set.Eighths == 0 {
-		set.Eighths = oneRegister
+	if set.SEW == 0 {
+		return VectorType{}
 	}
+	set.Eighths = cmp.Or(set.Eighths, oneRegister)
 	return set
 }
 
@@ -48,15 +50,15 @@ func (t VectorType) With(word string) VectorType {
 	if i := slices.Index([]string{"e8", "e16", "e32", "e64"}, word); i >= 0 {
 		t.SEW = 8 << i
 	}
-	t.KeepsTail = t.KeepsTail || word == "tu"
+	t.KeepsTail = word == "tu" || t.KeepsTail && word != "ta"
+	t.KeepsMasked = word == "mu" || t.KeepsMasked && word != "ma"
 	return t
 }
 
-// HasTail reports whether the tail policy applies to a vector instruction's result. It does not to
+// hasTail reports whether the tail policy applies to a vector instruction's result. It does not to
 // a mask, or to whole registers.
-func (in *Instruction) HasTail() bool {
-	mnemonic := in.Syntax.Mnemonic
-	return !movesWhole(mnemonic) && !strings.HasSuffix(mnemonic, ".mm") && !hasPrefix(mnemonic, "vlm.", "vmsbf", "vmsif", "vmsof") && !compares(mnemonic)
+func hasTail(mnemonic string) bool {
+	return !movesWhole(mnemonic) && !strings.HasSuffix(mnemonic, ".mm") && !hasPrefix(mnemonic, "vlm.", "vmsbf", "vmsif", "vmsof", "vmnot", "vmmv", "vmclr", "vmset") && !compares(mnemonic)
 }
 
 // movesWhole spots vl2re8.v, vs4r.v and vmv1r.v.
@@ -70,8 +72,9 @@ func compares(mnemonic string) bool {
 	return hasPrefix(mnemonic, "vmseq", "vmsne", "vmsl", "vmsg", "vmf", "vmadc", "vmsbc")
 }
 
-// Grouped returns the instruction with each vector operand's Units widened to its whole
-// register group. It returns in itself if nothing widens.
+// Grouped returns the instruction as it runs under a vector type: each vector operand's Units
+// are its whole register group, and it reads a destination of which it keeps some elements. It
+// returns in itself if that changes nothing.
 func (isa *ISA) Grouped(in *Instruction, vtype VectorType) *Instruction {
 	if !isa.Layout().VectorTypes || !strings.HasPrefix(in.Syntax.Mnemonic, "v") {
 		return in
@@ -79,19 +82,36 @@ func (isa *ISA) Grouped(in *Instruction, vtype VectorType) *Instruction {
 	if vtype.Eighths == 0 || vtype.SEW == 0 {
 		vtype = VectorType{Eighths: max(vtype.Eighths, oneRegister), SEW: 64}
 	}
-	grouped, widened := *in, false
+	grouped := *in
 	grouped.Reads, grouped.Writes = slices.Clone(in.Reads), slices.Clone(in.Writes)
+	changed := isa.readKept(&grouped, vtype)
 	for _, accesses := range [][]Access{grouped.Reads, grouped.Writes} {
 		for i := range accesses {
 			if units := isa.groupUnits(in.Syntax, accesses[i], vtype); len(units) > len(accesses[i].Units) {
-				accesses[i].Units, widened = units, true
+				accesses[i].Units, changed = units, true
 			}
 		}
 	}
-	if !widened {
+	if !changed {
 		return in
 	}
 	return &grouped
+}
+
+// readKept makes an instruction wait for its destination, if a policy keeps part of that.
+func (isa *ISA) readKept(in *Instruction, vtype VectorType) bool {
+	masked := slices.ContainsFunc(in.Syntax.Operands, func(o parse.Operand) bool { return o.Suffix == ".t" })
+	keeps := vtype.KeepsTail && hasTail(in.Syntax.Mnemonic) || vtype.KeepsMasked && masked
+	if !keeps || len(in.Writes) == 0 || isa.Registers[in.Writes[0].Reg].Class != VectorRegs {
+		return false
+	}
+	result := in.Writes[0]
+	if i := slices.IndexFunc(in.Reads, func(read Access) bool { return read.Span == result.Span }); i >= 0 {
+		in.Reads[i].Unawaited = false
+	} else {
+		in.Reads = append(in.Reads, Access{Reg: result.Reg, Units: result.Units, Span: result.Span})
+	}
+	return true
 }
 
 func (isa *ISA) groupUnits(in *parse.Instruction, access Access, vtype VectorType) (units []RegUnit) {
@@ -128,6 +148,11 @@ func groupEighths(mnemonic string, position int, vtype VectorType) int {
 		return oneRegister
 	case is("viota") && position == 0:
 		return lmul
+	case is("vaes", "vsm4r") && operands == "vs": // Every group of elements takes the one round key.
+		if position == 0 {
+			return lmul
+		}
+		return oneRegister
 	case operands == "m", operands == "vs" && position != 1, operands == "vm" && position == 2, position == 3:
 		return oneRegister
 	case compares(mnemonic) && position == 0:

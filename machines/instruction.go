@@ -1,6 +1,10 @@
 package machines
 
-import "github.com/pipescope/pipescope/parse"
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/parse"
+)
 
 // Instruction is what one machine instruction reads, writes and is. It has no place in a
 // file and no timing, so every line with the same text shares one.
@@ -16,6 +20,34 @@ type Instruction struct {
 	Reads  []Access    // explicit and implicit
 	Writes []Access
 	Memory []MemoryOperand // implicit ones, as of push, included
+	// Shifts renumber the x87 stack, after the reads and before the writes. The Units of a
+	// write are therefore those that hold the result afterwards.
+	Shifts []Shift[RegUnit]
+
+	// These two stand apart from Reads and Writes, since they put no order on arithmetic. The
+	// instructions that set or read such a register have SideEffects, so nothing crosses them.
+	Rounding Reg // it takes its rounding mode from here
+	Accrues  Reg // it may set sticky flags, as for overflow, in this register's last unit
+
+	model *modelled // nil if LLVM claims nothing false
+}
+
+// modelled is what LLVM says of an instruction that is not so.
+type modelled struct {
+	reads, writes []Access
+	traits        Traits
+}
+
+// Modelled returns the instruction as llvm-mca sees it, with the accesses that LLVM invents
+// and LLVM's own idea of whether it loads or stores. That is usually in itself.
+func (in *Instruction) Modelled() *Instruction {
+	if in.model == nil {
+		return in
+	}
+	other := *in
+	other.Reads, other.Writes = slices.Concat(in.Reads, in.model.reads), slices.Concat(in.Writes, in.model.writes)
+	other.Traits, other.model = in.Traits&^(MayLoad|MayStore)|in.model.traits&(MayLoad|MayStore), nil
+	return &other
 }
 
 // Access is one read or write of a register.
@@ -27,6 +59,8 @@ type Access struct {
 
 	Operand uint8 // from 1, its place among the reads or writes that LLVM's models time; 0 if they leave it out
 	Clears  bool  // those models know that this write replaces the registers around its own
+	// Unawaited marks an access that holds no core up, such as a push's change to the stack pointer.
+	Unawaited bool
 }
 
 // MemoryOperand is one access to memory, at Base + Index*Scale + Symbol + Displacement.

@@ -62,7 +62,7 @@ type Split struct {
 
 // Renamer is the work that is done at dispatch, with no execution unit.
 type Renamer struct {
-	ByUnits      bool     `toml:"by_units" doc:"follow each piece of a register apart, such as the carry flag or one of a vector group"`
+	ByUnits      bool     `toml:"by_units" doc:"follow what is really read and written, piece by piece: the carry flag, a vector group, the x87 stack"`
 	Moves        []string `toml:"moves" doc:"opcodes eliminated when they copy one register to another"`
 	ZeroIdioms   bool     `toml:"zero_idioms" doc:"clearing a register with itself waits for nothing and takes no unit"`
 	Stack        []string `toml:"stack" doc:"opcodes whose change to the stack pointer the stack engine tracks"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/parse"
 )
 
@@ -160,4 +161,23 @@ func (riscvDialect) respell(d *tableDecoder, in *parse.Instruction) []*parse.Ins
 	return d.namesAsNumbers(in)
 }
 
-func (riscvDialect) finish(*tableDecoder, *Instruction) {}
+func (riscvDialect) finish(d *tableDecoder, in *Instruction, _ table.Form) {
+	switch operands := in.Syntax.Operands; {
+	case strings.HasPrefix(in.Opcode, "CSRR"):
+		d.accessCSR(in)
+	case hasPrefix(in.Opcode, "VLOX", "VLUX", "VSOX", "VSUX"):
+		in.Memory[0].Index = in.RegisterAt(operands[2].Span)
+	case in.Rounding != 0 && slices.Contains([]string{"rne", "rtz", "rdn", "rup", "rmm"}, operands[len(operands)-1].Name):
+		in.Rounding = 0
+	case (in.Opcode == "VSETVLI" || in.Opcode == "VSETVL") && d.isZero(&operands[0]) && d.isZero(&operands[1]):
+		in.Reads = append(in.Reads, d.implicit("vl")) // It changes the type, and keeps the length.
+	}
+}
+
+func (d *tableDecoder) isZero(o *parse.Operand) bool {
+	if reg := d.regs.Operand(o.Name); o.Kind == parse.Word && reg != 0 {
+		return d.isa.Registers[reg].Constant
+	}
+	value, constant := o.Value.Constant()
+	return constant && value == 0
+}

@@ -32,12 +32,19 @@ func (c *Core) Timing(in *Instruction, vtype VectorType) (*Timing, error) {
 		t.Uses = append(t.Uses, UnitUse(use))
 	}
 	registers := LoadISA(c.model.cpu.Arch).Registers
+	ignored := func(a Access) bool {
+		return registers[a.Reg].Constant || a.Operand == 0 && (a.Unawaited || !c.Renamer.ByUnits)
+	}
 	for i, write := range in.Writes {
 		t.Writes[i] = writeTiming(&cost, write, t.Latency)
-		t.Writes[i].Ignored = write.Operand == 0 || registers[write.Reg].Constant
+		t.Writes[i].Ignored = ignored(write)
 	}
 	for i, read := range in.Reads {
-		t.Reads[i].Ignored = read.Operand == 0 || registers[read.Reg].Constant || cost.Independent>>(read.Operand-1)&1 != 0
+		t.Reads[i].Ignored = ignored(read) || cost.Independent>>(read.Operand-1)&1 != 0
+		if read.Operand == 0 && !t.Reads[i].Ignored && !read.Address && in.Has(MayLoad) {
+			// The model has no bypass for an operand that it leaves out. The load does not need it.
+			t.Reads[i].Advances = []Advance{{Cycles: max(0, min(c.LoadLatency, t.Latency-1))}}
+		}
 		for _, advance := range cost.Advances {
 			if advance.Read+1 == int(read.Operand) {
 				t.Reads[i].Advances = append(t.Reads[i].Advances, Advance{Resource: advance.Resource, Cycles: advance.Cycles})

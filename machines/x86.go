@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/internal/shape"
+	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/parse"
 )
 
@@ -64,15 +65,15 @@ func respellMemory(d *tableDecoder, in *parse.Instruction, at int) (others []*pa
 	return append(others, withAddress())
 }
 
-// finish applies the prefixes.
-func (x86Dialect) finish(d *tableDecoder, in *Instruction) {
+// finish applies the prefixes, and moves the x87 stack.
+func (x86Dialect) finish(d *tableDecoder, in *Instruction, form table.Form) {
+	d.moveStack(in, form.Pushes)
 	for _, prefix := range in.Syntax.Prefixes {
 		switch {
 		case prefix == "lock":
 			in.Traits |= SideEffects
 		case strings.HasPrefix(prefix, "rep") && in.Has(SideEffects) && in.Flow == Next && len(in.Memory) > 0:
-			rcx := d.isa.Names["rcx"]
-			count := Access{Reg: rcx, Units: d.isa.Registers[rcx].Units}
+			count := d.implicit("rcx")
 			in.Reads, in.Writes = append(in.Reads, count), append(in.Writes, count)
 			for i := range in.Memory {
 				in.Memory[i].Size = 0
@@ -83,4 +84,16 @@ func (x86Dialect) finish(d *tableDecoder, in *Instruction) {
 			}
 		}
 	}
+}
+
+// Reaching returns a branch or jump in the encoding that reaches over so many bytes, counted
+// from its end. Only x86 has a longer one to choose.
+func (isa *ISA) Reaching(in *Instruction, distance int) *Instruction {
+	more := map[string]int{"JCC_1": 4, "JMP_1": 3}[in.Opcode]
+	if isa.Arch != X86 || more == 0 || -128 <= distance && distance < 128 {
+		return in
+	}
+	near := *in
+	near.Size += more
+	return &near
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines"
@@ -36,7 +35,7 @@ var aarch64 = instructionSet{
 		system:   regexp.MustCompile(`^(MRS|MSR|SYS|SVC|HVC|SMC|DMB|DSB|ISB|CLREX)`),
 		nop:      regexp.MustCompile(`^(HINT|NOP)$`),
 		halt:     regexp.MustCompile(`^(BRK|HLT|UDF)$`),
-		ordered:  regexp.MustCompile(`^(LDA[RXP]|LDX|LDLAR|STL|STX|CAS|SWP|LD(ADD|CLR|EOR|SET|[SU]M(AX|IN)))`),
+		ordered:  regexp.MustCompile(`^(LDA[RXP]|LDX|LDLAR|LDIAPP|STILP|STL|STX|CAS|SWP|LD(ADD|CLR|EOR|SET|[SU]M(AX|IN))|STZ?2?G)`),
 	},
 	models: []modelName{
 		{"a64fx", "A64FX", "Fujitsu A64FX"},
@@ -104,7 +103,7 @@ func aarch64Registers() []register {
 		numbered("s", 32, machines.VectorRegs, 32), numbered("d", 32, machines.VectorRegs, 64),
 		numbered("z", 32, machines.VectorRegs, 2048), p,
 		[]register{za, newRegister("zt0", "zt0", machines.AccumulatorRegs, 512), newRegister("nzcv", "", machines.FlagRegs, 4)},
-		status("fpcr", "fpsr", "fpmr", "ffr", "vg"))
+		status("fpcr", "fpsr", "fpmr", "ffr", "vg", "sysreg"))
 }
 
 // aarch64Fields holds values for operands that encode a keyword: conditions, patterns, hints
@@ -196,46 +195,4 @@ func aarch64Tests(seed *sample, slot int) []table.Test {
 		return alignments(slot)
 	}
 	return nil
-}
-
-var (
-	aarch64Structure = regexp.MustCompile(`^(?:LD|ST)[1-4](?:i(\d+)|Rv\d+([bhsd])|[A-Za-z]+v(\d+)([bhsd]))`)
-	aarch64Pair      = regexp.MustCompile(`^(ld|st).*p(sw)?$|^casp`)
-)
-
-func aarch64Bytes(g *generator, s *sample) int {
-	data := slices.IndexFunc(s.Slots, func(slot shape.Slot) bool { return slot.Role != shape.Register })
-	if data == 0 || strings.ContainsAny(s.Key[:2], "zp") { // The length of an SVE vector is the machine's secret.
-		return 0
-	}
-	if match := aarch64Structure.FindStringSubmatch(s.Opcode.Name); match != nil {
-		count, _ := strconv.Atoi(match[1] + match[3]) // a lane's bits, or a vector's lanes
-		if match[1] != "" {
-			return data * count / 8
-		}
-		return data * max(count, 1) << strings.Index("bhsd", match[2]+match[4])
-	}
-	name, size := s.in.Mnemonic, g.regs.List[s.Slots[data-1].Reg].Bits/8
-	switch {
-	case strings.HasSuffix(name, "b") && name != "ldrab":
-		size = 1
-	case strings.HasSuffix(name, "h"):
-		size = 2
-	case strings.HasSuffix(name, "sw"):
-		size = 4
-	}
-	if aarch64Pair.MatchString(name) {
-		return 2 * size
-	}
-	return size
-}
-
-// aarch64Amend makes every write replace its whole register; one that keeps lanes also reads it.
-func aarch64Amend(_ *generator, s *sample, _ *table.Form, b *table.Binding) {
-	if len(s.Slots) > 1 && s.Slots[1].Role == shape.Lane || strings.Contains(s.Key, "/m") {
-		readDestination(b)
-	}
-	for i := range b.Writes {
-		b.Writes[i].Widens = true
-	}
 }

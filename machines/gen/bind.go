@@ -83,7 +83,7 @@ func (b *binder) access(llvmReg int, how role, index int) (first int) {
 		}
 		a.Clears = b.Clears>>index&1 != 0
 		if a.Widens = a.Clears; llvmReg == b.Dropped {
-			a.Operand = 0
+			a.Operand, a.Unawaited = 0, true
 		}
 		b.Writes = append(b.Writes, a)
 	}
@@ -160,23 +160,5 @@ func (b *binder) leftovers() {
 		if b.expected[i]&written != 0 {
 			b.Writes = append(b.Writes, table.Access{Slot: i})
 		}
-	}
-}
-
-// touch adds an access that the models leave out, unless LLVM has it already.
-func (g *generator) touch(list *[]table.Access, name string) *table.Access {
-	reg := g.regs.Names[name]
-	i := slices.IndexFunc(*list, func(a table.Access) bool { return a.Slot == table.Implicit && a.Reg == reg })
-	if i < 0 {
-		i, *list = len(*list), append(*list, table.Access{Slot: table.Implicit, Reg: reg})
-	}
-	return &(*list)[i]
-}
-
-// readDestination makes an instruction that writes its first operand read it too.
-func readDestination(b *table.Binding) {
-	first := func(a table.Access) bool { return a.Slot == 0 }
-	if slices.ContainsFunc(b.Writes, first) && !slices.ContainsFunc(b.Reads, first) {
-		b.Reads = slices.Insert(b.Reads, 0, table.Access{Slot: 0})
 	}
 }

@@ -55,7 +55,8 @@ type opcodeFacts struct {
 func (g *generator) factsOf(s *sample) *opcodeFacts {
 	op := s.Opcode
 	if g.facts[op] == nil {
-		g.facts[op] = &opcodeFacts{kind: g.kindOf(op), traits: g.traitsOf(op), halts: g.names.halt.MatchString(op.Name)}
+		traits := g.traitsOf(op)
+		g.facts[op] = &opcodeFacts{kind: g.kindOf(op, traits), traits: traits, halts: g.names.halt.MatchString(op.Name)}
 	}
 	facts := g.facts[op]
 	if !facts.knowsItsBytes && s.hasAddress() {
@@ -68,7 +69,7 @@ func (g *generator) addForm(s *sample, b table.Binding) table.Link {
 	facts := g.factsOf(s)
 	form := table.Form{
 		Opcode: g.file.Texts.Add(table.Text(s.Opcode.Name)), Timing: s.Timing, Size: len(s.Bytes),
-		Kind: uint8(facts.kind), Flow: uint8(g.flowOf(s)), Traits: uint32(facts.traits),
+		Kind: uint8(facts.kind), Flow: uint8(g.flowOf(s)), Traits: uint32(facts.traits), ModelTraits: uint32(facts.traits),
 	}
 	if machines.Flow(form.Flow) != machines.Next && !facts.halts {
 		form.Kind = uint8(machines.Control)
@@ -89,9 +90,31 @@ func (g *generator) addForm(s *sample, b table.Binding) table.Link {
 		}
 	}
 	g.amend(g, s, &form, &b)
+	g.matchMemory(s, &form, &b)
 	form.Size -= s.ExtraBytes(&form)
 	form.Binding = g.file.Bindings.Add(b)
 	return table.Link(g.file.Forms.Add(form))
+}
+
+// matchMemory makes a form's traits and kind agree with its amended accesses. One with no
+// operand in memory, such as a fence, keeps LLVM's. So do calls and returns, whose accesses
+// are not timed.
+func (g *generator) matchMemory(s *sample, form *table.Form, b *table.Binding) {
+	if len(b.Memory) == 0 || machines.Flow(form.Flow) != machines.Next {
+		return
+	}
+	traits := machines.Traits(form.Traits) &^ (machines.MayLoad | machines.MayStore)
+	for _, m := range b.Memory {
+		if m.Load {
+			traits |= machines.MayLoad
+		}
+		if m.Store {
+			traits |= machines.MayStore
+		}
+	}
+	if uint32(traits) != form.Traits {
+		form.Traits, form.Kind = uint32(traits), uint8(g.kindOf(s.Opcode, traits))
+	}
 }
 
 func (g *generator) flowOf(s *sample) machines.Flow {
@@ -114,7 +137,7 @@ func (g *generator) flowOf(s *sample) machines.Flow {
 	return flow
 }
 
-func (g *generator) kindOf(op *llvm.Opcode) machines.Kind {
+func (g *generator) kindOf(op *llvm.Opcode, traits machines.Traits) machines.Kind {
 	is := func(names *regexp.Regexp) bool { return names.MatchString(op.Name) }
 	switch n := &g.names; {
 	case is(n.nop):
@@ -129,9 +152,9 @@ func (g *generator) kindOf(op *llvm.Opcode) machines.Kind {
 		return machines.FloatMultiply
 	case is(n.multiply):
 		return machines.IntMultiply
-	case op.Has(llvm.MayStore) && (!op.Has(llvm.MayLoad) || op.Defs == 0):
+	case traits&machines.MayStore != 0 && (traits&machines.MayLoad == 0 || op.Defs == 0):
 		return machines.MemoryStore
-	case op.Has(llvm.MayLoad):
+	case traits&machines.MayLoad != 0:
 		return machines.MemoryLoad
 	case g.takes(op, machines.FloatRegs, machines.VectorRegs):
 		return machines.FloatAdd

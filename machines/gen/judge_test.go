@@ -210,6 +210,7 @@ func (j *judge) decode(line string) ([]*machines.Instruction, error) {
 }
 
 func (j *judge) timing(cpu string, in *machines.Instruction) string {
+	in = in.Modelled()
 	timing, err := j.cores[cpu].Timing(in, machines.VectorType{})
 	if err != nil {
 		return "no figures"

@@ -88,7 +88,7 @@ func riscvRegisters() []register {
 		"_H", "_F", "_D", "_Q")
 	x[0].Group, x[0].Constant, x[1].Group, x[2].Group = zeroRegister, true, linkRegister, stackPointer
 	x[8].Aliases = append(x[8].Aliases, "fp")
-	return slices.Concat(x, f, numbered("v", 32, machines.VectorRegs, 128), status("vl", "vtype", "vxrm", "vxsat", "frm", "fflags"))
+	return slices.Concat(x, f, numbered("v", 32, machines.VectorRegs, 128), status("vl", "vtype", "vxrm", "vxsat", "frm", "fflags", "csr"))
 }
 
 // riscvFields holds rounding modes, fence sets, CSRs with aliases, a vector type and the
@@ -204,13 +204,40 @@ func riscvBytes(_ *generator, s *sample) int {
 
 func riscvAmend(g *generator, s *sample, form *table.Form, b *table.Binding) {
 	// A masked instruction may keep the elements that it skips, and a slide those below its start.
-	if strings.HasPrefix(s.Key, "v") && (strings.HasSuffix(s.Key, "v.t") || strings.HasPrefix(s.Opcode.Name, "VSLIDEUP")) {
-		readDestination(b)
+	// Whether the first has to wait for them depends on the vector type.
+	if slides := strings.HasPrefix(s.Opcode.Name, "VSLIDEUP"); slides || strings.HasPrefix(s.Key, "v") && strings.HasSuffix(s.Key, "v.t") {
+		readDestination(b, slides)
 	}
+	riscvAmendStatus(g, s, form, b)
 	if s.Opcode.Name == "PseudoTAIL" {
 		g.touch(&b.Writes, "t1")
 	}
 	if strings.HasPrefix(s.Opcode.Name, "SC_") {
 		form.Kind = uint8(machines.MemoryStore)
+	}
+}
+
+var (
+	riscvRoundsFixed = regexp.MustCompile(`^V(AADD|ASUB|NCLIP|SMUL|SSR[AL])`)
+	riscvSaturates   = regexp.MustCompile(`^V(NCLIP|SMUL|SADD|SSUB)`)
+)
+
+func riscvAmendStatus(g *generator, s *sample, form *table.Form, b *table.Binding) {
+	name := s.Opcode.Name
+	if riscvRoundsFixed.MatchString(name) {
+		g.touch(&b.Reads, "vxrm")
+	}
+	switch {
+	case strings.HasSuffix(name, "FF_V"): // A fault past the first element shortens the vector.
+		g.touch(&b.Writes, "vl")
+	case riscvSaturates.MatchString(name):
+		form.Accrues = g.regs.Names["vxsat"]
+	case s.Opcode.Has(llvm.MayRaise):
+		form.Accrues = g.regs.Names["fflags"]
+	}
+	// Where the text names a mode, the decoder looks at which.
+	const dynamic = 7
+	if name[0] == 'F' && s.Opcode.Has(llvm.MayRaise) && (strings.HasSuffix(s.Key, "rounding") || s.Bytes[1]>>4&7 == dynamic) {
+		form.Rounding = g.regs.Names["frm"]
 	}
 }

@@ -45,11 +45,13 @@ func (g *generator) assemble(dialect int, lines []string) []*sample {
 	return samples
 }
 
-// misleads reports whether an x86 line is not what its key says: it has a prefix that the key
-// leaves out, or LLVM took its mnemonic as a prefix and dropped the rest.
+// misleads reports whether a line is not what its key says: it has an x86 prefix that the key
+// leaves out, LLVM took its mnemonic as a prefix and dropped the rest, or LLVM took a bare
+// mnemonic for an opcode that needs operands.
 func misleads(inst llvm.Inst, in *parse.Instruction) bool {
 	return slices.ContainsFunc(in.Prefixes, func(prefix string) bool { return !shape.IsKeyed(prefix) }) ||
-		strings.HasSuffix(inst.Opcode.Name, "_PREFIX") && len(in.Operands) > 0
+		strings.HasSuffix(inst.Opcode.Name, "_PREFIX") && len(in.Operands) > 0 ||
+		len(in.Operands) == 0 && len(inst.Opcode.Operands) > 0 && inst.Opcode.Operands[0].Class() >= 0 && (len(inst.Operands) == 0 || inst.Operands[0] == 0)
 }
 
 const maxRespellings = 6

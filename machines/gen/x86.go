@@ -34,8 +34,9 @@ var x86 = instructionSet{
 		system:   regexp.MustCompile(`^(SYS|INT$|CPUID|RD(TSC|MSR|PMC)|WRMSR|[LMS]FENCE|SERIALIZE|XGETBV|F?XSAVE|F?XRSTOR)`),
 		nop:      regexp.MustCompile(`^(NOOP|ENDBR)`),
 		halt:     regexp.MustCompile(`^(TRAP|UD1|HLT|INT3)`),
-		// x87 registers are named from the top of a stack, which most of its instructions move.
-		ordered: regexp.MustCompile(`_F|^(XCHG\d+rm|F|UCOM_|LD_|ST_|MMX_EMMS)`),
+		// x87 registers are named from the top of a stack, which most of its instructions move. A bit
+		// string may lie anywhere past its address, and Knights Mill's V4 and VP4 read four registers.
+		ordered: regexp.MustCompile(`_F|^(XCHG\d+rm|F|UCOM_|LD_|ST_|MMX_EMMS|BT[CRS]?\d+mr|VP?4|U(RD|WR)MSR|MOVDIR64B|V?(LD|ST)MXCSR)`),
 	},
 	models: []modelName{
 		{"atom", "Atom", "Intel Atom (Bonnell)"},
@@ -126,9 +127,10 @@ func x86Registers() (list []register) {
 		list = append(list, r)
 	}
 	flags := newRegister("eflags", "", machines.FlagRegs, 32)
-	flags.split = true
-	return slices.Concat(list, []register{flags}, numbered("mm", 8, machines.FloatRegs, 64), numbered("tmm", 8, machines.AccumulatorRegs, 8192),
-		status("df", "mxcsr", "fpcw", "fpsw", "ssp", "fs_base", "gs_base", "tmmcfg"))
+	mxcsr := status("mxcsr")[0]
+	flags.split, mxcsr.split = true, true
+	return slices.Concat(list, []register{flags, mxcsr}, numbered("mm", 8, machines.FloatRegs, 64), numbered("tmm", 8, machines.AccumulatorRegs, 8192),
+		status("df", "fpcw", "fpsw", "ssp", "fs_base", "gs_base", "tmmcfg"))
 }
 
 // X86's own values of llvm.Operand.Type.

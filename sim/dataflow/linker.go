@@ -106,6 +106,7 @@ func (k *linker) step(at int) {
 			use := k.read(at, read, !IgnoresInputs(in))
 			use.Last = k.isLast(at, use)
 		}
+		machines.ApplyShifts(in.Shifts, k.current)
 		for _, write := range in.Writes {
 			k.write(at, Written, write, !k.a.Replaces(in, write))
 		}
@@ -167,6 +168,9 @@ func (k *linker) isLast(at int, use *Use) bool {
 		return false
 	}
 	return !slices.ContainsFunc(use.Units, func(unit machines.RegUnit) bool {
+		if i := slices.IndexFunc(step.Shifts, func(s machines.Shift[machines.RegUnit]) bool { return s.From == unit }); i >= 0 {
+			unit = step.Shifts[i].To
+		}
 		replaced := slices.ContainsFunc(step.Writes, func(write machines.Access) bool {
 			return slices.Contains(write.Units, unit) && k.a.Replaces(step.Instruction, write)
 		})
@@ -245,8 +249,9 @@ func (k *linker) markDead() {
 	for at, values := range k.Writes {
 		for _, v := range values {
 			register := &k.a.isa.Registers[v.Reg]
+			// What is on the x87 stack may be a function's result, and has to be popped in any case.
 			v.Dead = v.Source == Written && !register.Constant && register.Class != machines.SpecialRegs && l.Steps[at].Flow != machines.Call &&
-				!slices.ContainsFunc(v.Units, l.Steps[at].needs)
+				!k.a.isa.UsesRegisterStack(l.Steps[at].Instruction.Instruction) && !slices.ContainsFunc(v.Units, l.Steps[at].needs)
 		}
 	}
 }

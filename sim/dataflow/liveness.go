@@ -38,6 +38,14 @@ type Step struct {
 	tied bool // code that the graph does not show may read any register before it
 }
 
+// shifts is nil for an instruction that is not understood.
+func (s *Step) shifts() []machines.Shift[machines.RegUnit] {
+	if s.Instruction.Instruction == nil {
+		return nil
+	}
+	return s.Shifts
+}
+
 // Liveness analyses one function.
 func (a *Analyser) Liveness(f *program.Function) *Liveness {
 	l := &Liveness{Function: f, Blocks: make([]Block, len(f.Blocks)), a: a, order: reversePostorder(f)}
@@ -105,7 +113,7 @@ func (l *Liveness) StepOf(statement int) int {
 func (a *Analyser) Replaces(in *program.Instruction, write machines.Access) bool {
 	class := a.isa.Registers[write.Reg].Class
 	switch cautious := a.stance != Conventional; {
-	case class == machines.VectorRegs && a.isa.Layout().VectorTypes && (cautious || in.Vector.KeepsTail && in.HasTail()):
+	case class == machines.VectorRegs && a.isa.Layout().VectorTypes && cautious:
 		return false // a rewrite cannot be sure of the policy, which another path may set
 	case class == machines.FloatRegs && len(write.Units) > 1 && cautious && a.isa.Arch == machines.MIPS && a.Program.Compiled():
 		return false // a double is taken to fill two registers, but in newer ABIs fills one
@@ -137,6 +145,7 @@ func (l *Liveness) stepBack(live Set, at int) {
 			live.Remove(write.Units...)
 		}
 	}
+	live.shift(step.Shifts, true)
 	if !IgnoresInputs(step.Instruction) {
 		l.a.addUnits(live, step.Reads)
 	}
@@ -146,7 +155,8 @@ func (l *Liveness) stepBack(live Set, at int) {
 func (l *Liveness) solve(atEnds Set) {
 	isa, n := l.a.isa, len(l.Blocks)
 	sets := newSets(isa, 3*n+len(l.Steps))
-	passes := sets[2*n : 3*n] // by block: what is live before it if it is live after
+	passes := sets[2*n : 3*n]                                 // by block: what is live before it if it is live after
+	undone := make([][][]machines.Shift[machines.RegUnit], n) // and its shifts, the last first
 	for i := range l.Blocks {
 		b := &l.Blocks[i]
 		b.In, b.Out = sets[2*i], sets[2*i+1]
@@ -154,6 +164,9 @@ func (l *Liveness) solve(atEnds Set) {
 		for at := b.End - 1; at >= b.First; at-- {
 			l.stepBack(b.In, at)
 			l.stepBack(passes[i], at)
+			if shifts := l.Steps[at].shifts(); shifts != nil {
+				undone[i] = append(undone[i], shifts)
+			}
 		}
 		if b.Out.Union(l.Steps[b.End-1].exit); stops(l.Function.Blocks[i]) {
 			b.Out.Union(atEnds)
@@ -168,6 +181,9 @@ func (l *Liveness) solve(atEnds Set) {
 			b.Out.Union(l.Blocks[next.Index].In)
 		}
 		copy(live, b.Out)
+		for _, shifts := range undone[block.Index] {
+			live.shift(shifts, true)
+		}
 		if live.Intersect(passes[block.Index]); b.In.Union(live) {
 			return block.Preds
 		}
@@ -235,6 +251,7 @@ func (l *Liveness) forward(atEntry, elsewhere Set, advance func(Set, *Step), vis
 		}
 		for at := l.Blocks[block.Index].First; at < l.Blocks[block.Index].End; at++ {
 			visit(set, &l.Steps[at])
+			set.shift(l.Steps[at].shifts(), false)
 			advance(set, &l.Steps[at])
 		}
 	}

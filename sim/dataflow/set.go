@@ -80,6 +80,21 @@ func (s Set) Intersect(other Set) {
 	}
 }
 
+// shift renumbers the members as an instruction does the x87 stack, or undoes that.
+func (s Set) shift(shifts []machines.Shift[machines.RegUnit], undo bool) {
+	var members []machines.RegUnit
+	for _, shift := range shifts {
+		if undo {
+			shift.From, shift.To = shift.To, shift.From
+		}
+		if s.Has(shift.From) {
+			members = append(members, shift.To)
+		}
+		s.Remove(shift.From)
+	}
+	s.Add(members...)
+}
+
 func (s Set) size() (n int) {
 	for _, word := range s {
 		n += bits.OnesCount64(word)

@@ -39,6 +39,7 @@ func (p *Program) decodeText(syntax parse.Syntax, text string) ([]*machines.Inst
 func (p *Program) Instructions(block *Block) ([]*Instruction, error) {
 	code, err := p.decodeSpan(span{block.First, block.End})
 	p.applyVectorTypes(code, p.vectorTypes().entering[block])
+	p.pinUnsized(block, code)
 	return code, err
 }
 

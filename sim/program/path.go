@@ -29,11 +29,29 @@ func (p *Program) Path(region *Region) (*Path, error) {
 		return nil, fmt.Errorf("%s has no instructions", region.Name)
 	}
 	p.typeVectors(path)
+	p.sizeBranches(path)
 	path.note(linesOf(path.Code, func(in *Instruction) bool { return in.Flow == machines.Call }),
 		"The call on %s is not followed.", "The calls on %s are not followed.")
-	path.note(linesOf(path.Code, func(in *Instruction) bool { return p.ISA.UsesRegisterStack(in.Instruction) }),
-		"The x87 stack is not followed, so no chain through %s is seen.", "The x87 stack is not followed, so no chain through %s is seen.")
 	return path, nil
+}
+
+// sizeBranches lengthens each branch that has too much of the path between it and its target.
+func (p *Program) sizeBranches(path *Path) {
+	inText := slices.Clone(path.Code)
+	slices.SortStableFunc(inText, func(a, b *Instruction) int { return a.Statement - b.Statement })
+	offsets := make([]int, len(inText)+1)
+	for i, in := range inText {
+		offsets[i+1] = offsets[i] + in.Size
+	}
+	for i, in := range inText {
+		if in.Flow != machines.Branch && in.Flow != machines.Jump {
+			continue
+		}
+		if t := p.outline.transferAt(in.Statement); t != nil && t.to != nowhere {
+			to, _ := slices.BinarySearchFunc(inText, t.to, func(in *Instruction, at int) int { return in.Statement - at })
+			in.Instruction = p.ISA.Reaching(in.Instruction, offsets[to]-offsets[i+1])
+		}
+	}
 }
 
 func (p *Program) followRoute(region *Region) (*Path, error) {

@@ -12,6 +12,7 @@ import (
 type vectorTypes struct {
 	settings []vectorSetting
 	entering map[*Block]machines.VectorType
+	doubted  map[*Block]bool // it may be entered with groups of another size
 }
 
 // vectorSetting is a vsetvli, or a comment by which llvm-mca lets users stand in for one.
@@ -32,6 +33,7 @@ func (p *Program) findVectorTypes() *vectorTypes {
 	}
 	if v.settings != nil {
 		v.propagate(p.blocks)
+		p.findDoubts(v)
 	}
 	return v
 }
@@ -67,7 +69,7 @@ func (v *vectorTypes) lastIn(s span) (machines.VectorType, bool) {
 }
 
 // propagate carries each setting along the control-flow graph. Where several meet, compilers
-// have made sure that it does not matter, so the first to arrive stays.
+// have made sure that it does not matter, so the first to arrive is the one that is timed.
 func (v *vectorTypes) propagate(blocks []*Block) {
 	v.entering = map[*Block]machines.VectorType{}
 	var flood func(b *Block, vtype machines.VectorType)
@@ -89,6 +91,63 @@ func (v *vectorTypes) propagate(blocks []*Block) {
 		}
 		flood(b, v.entering[b])
 		gap = b.End
+	}
+}
+
+// findDoubts finds the blocks that a path may reach with a type other than theirs: from a
+// different setting, from outside, or through a call, which may leave any type.
+func (p *Program) findDoubts(v *vectorTypes) {
+	v.doubted = map[*Block]bool{}
+	var doubt func(b *Block)
+	doubt = func(b *Block) {
+		if v.doubted[b] {
+			return
+		}
+		v.doubted[b] = true
+		if _, sets := v.lastIn(span{b.First, b.End}); !sets {
+			for _, next := range b.Succs {
+				doubt(next)
+			}
+		}
+	}
+	for _, b := range p.blocks {
+		if b.Index == 0 || b.Entered || len(b.Preds) == 0 {
+			doubt(b)
+		}
+		leaving := v.entering[b]
+		for i := b.First; i < b.End; i++ {
+			if set, ok := v.lastIn(span{i, i + 1}); ok {
+				leaving = set
+			} else if t := p.outline.transferAt(i); t != nil && t.flow == machines.Call {
+				leaving = machines.VectorType{}
+			}
+		}
+		for _, next := range b.Succs {
+			if to := v.entering[next]; leaving.SEW != to.SEW || leaving.Eighths != to.Eighths {
+				doubt(next)
+			}
+		}
+	}
+}
+
+// pinUnsized marks the vector instructions of a block whose groups may not be the size that they
+// are taken to be. They may touch more registers than they list.
+func (p *Program) pinUnsized(block *Block, code []*Instruction) {
+	if !p.ISA.Layout().VectorTypes {
+		return
+	}
+	doubted := p.vectorTypes().doubted[block]
+	for _, in := range code {
+		switch {
+		case in.Instruction == nil, in.Flow == machines.Call:
+			doubted = true
+		case p.ISA.SetsVectorType(in.Syntax.Mnemonic):
+			doubted = false
+		case in.Has(machines.Vector) && (doubted || in.Vector.SEW == 0):
+			pinned := *in.Instruction
+			pinned.Traits |= machines.SideEffects
+			in.Instruction = &pinned
+		}
 	}
 }
 

@@ -64,6 +64,7 @@ const (
 	Indirect    Flag = 1 << 11
 	MayLoad     Flag = 1 << 19
 	MayStore    Flag = 1 << 20
+	MayRaise    Flag = 1 << 21 // a floating-point exception
 	SideEffects Flag = 1 << 24
 )
 

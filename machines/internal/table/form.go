@@ -83,6 +83,10 @@ type Form struct {
 	Size       int // bytes, less what Encoding says that the operands add
 	Encoding   Encoding
 	Bytes      int // of memory that it accesses; 0 if not known
+
+	ModelTraits       uint32 // the Traits that LLVM gives it
+	Rounding, Accrues uint16 // registers
+	Pushes            int    // onto the x87 stack; negative for pops
 }
 
 // Encoding says how an instruction's length depends on its operands.
@@ -97,9 +101,10 @@ const (
 )
 
 func (f *Form) code(c *codec) {
-	number(c, &f.Opcode, &f.Binding, &f.Timing, &f.Size, &f.Bytes)
+	number(c, &f.Opcode, &f.Binding, &f.Timing, &f.Size, &f.Bytes, &f.Pushes)
+	number(c, &f.Rounding, &f.Accrues)
 	number(c, &f.Kind, &f.Flow, (*uint8)(&f.Encoding))
-	number(c, &f.Traits)
+	number(c, &f.Traits, &f.ModelTraits)
 }
 
 // Binding is what a form does with its slots, and what it demands of them.
@@ -123,6 +128,9 @@ type Access struct {
 	Address bool
 	Widens  bool // it replaces the whole register
 	Clears  bool // and llvm-mca knows that
+
+	Unawaited bool // it is real, but cores do not wait for it
+	Phantom   bool // LLVM lists it, but it does not happen
 }
 
 // Memory is an access to memory.
@@ -151,7 +159,7 @@ func (a *Access) code(c *codec) {
 	number(c, &a.Slot, &a.Bits)
 	number(c, &a.Reg)
 	number(c, &a.Operand, &a.Only)
-	flags(c, &a.Address, &a.Widens, &a.Clears)
+	flags(c, &a.Address, &a.Widens, &a.Clears, &a.Unawaited, &a.Phantom)
 }
 
 func (b *Binding) code(c *codec) {

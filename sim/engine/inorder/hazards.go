@@ -3,6 +3,7 @@ package inorder
 import (
 	"slices"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
@@ -92,6 +93,9 @@ func (e *Engine) link(op *microarch.Op) {
 const rememberedStores = 16
 
 func (e *Engine) noteResults(op *microarch.Op, seq sim.Seq) {
+	if op.Shifts != nil {
+		machines.ApplyShifts(op.Shifts, e.cells)
+	}
 	writes := op.Writes
 	for i := range writes {
 		write := &writes[i]

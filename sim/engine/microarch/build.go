@@ -22,7 +22,7 @@ func (b *builder) build(plans []plan) error {
 	for slot := range plans {
 		p, op := &plans[slot], &b.Ops[slot]
 		*op = Op{
-			Inst: p.Instruction, ID: b.newOpID(), Slots: p.MicroOps,
+			Inst: b.Info.Code[slot], ID: b.newOpID(), Slots: p.MicroOps,
 			BeginGroup: p.BeginGroup, EndGroup: p.EndGroup, RetireOutOfOrder: p.RetireOutOfOrder || b.Core.Retire.AnyOrder,
 			LoadBarrier: p.LoadBarrier, StoreBarrier: p.StoreBarrier,
 			Zeroes: p.ZeroIdiom, Fused: p.fused, Override: p.line, vector: b.movesVectors(p), widens: b.widens(p),
@@ -31,6 +31,7 @@ func (b *builder) build(plans []plan) error {
 		op.Room = b.room(op)
 		b.addParts(op, p)
 		b.addReads(op, p)
+		b.addShifts(op, p)
 		b.addWrites(op, p)
 		op.findLeads()
 		op.arrangeReads()

@@ -63,16 +63,23 @@ func (b *builder) findCells(plans []plan) {
 	b.cells.of = map[atom]Cell{}
 	type shape struct {
 		reg    machines.Reg
+		first  machines.RegUnit
 		units  int
 		clears bool
 	}
-	seen := map[shape]bool{}
+	seen, shifted := map[shape]bool{}, map[machines.RegUnit]bool{}
 	var written []machines.Reg
 	var sets [][]atom
 	for slot := range plans {
 		p := &plans[slot]
+		for _, shift := range b.shifts(p) {
+			if !shifted[shift.To] {
+				shifted[shift.To] = true
+				b.cells.divide([]atom{atom(shift.To)})
+			}
+		}
 		for i, write := range p.Instruction.Writes {
-			key := shape{write.Reg, len(write.Units), p.Timing.Writes[i].ClearsSupers}
+			key := shape{write.Reg, write.Units[0], len(write.Units), p.Timing.Writes[i].ClearsSupers}
 			if p.Timing.Writes[i].Ignored || seen[key] {
 				continue
 			}
@@ -90,6 +97,19 @@ func (b *builder) findCells(plans []plan) {
 			b.Cells[cell] = b.isa.Registers[reg].Name
 		}
 	}
+	// A place on the x87 stack keeps its own name, whatever an instruction that pops calls it.
+	for _, register := range b.isa.Registers {
+		if len(shifted) > 0 && len(register.Units) == 1 && shifted[register.Units[0]] {
+			b.Cells[b.cells.of[atom(register.Units[0])]] = register.Name
+		}
+	}
+}
+
+func (b *builder) shifts(p *plan) []machines.Shift[machines.RegUnit] {
+	if !b.Core.Renamer.ByUnits {
+		return nil
+	}
+	return p.Shifts
 }
 
 func (b *builder) atomsOf(reg machines.Reg) []atom {

@@ -74,6 +74,7 @@ var dialects = []dialect{
 			"movq N(R),R", "movq R,N(R)", "addq R,N(R)", "addq N(R),R", "movl %ebx,N(R)", "movb %bl,%al", "addw $300,%cx", "setne N(R)",
 			"pushq R", "popq R", "xchgq R,R", "mfence",
 			"addsd V,V", "mulsd N(R),V", "divsd V,V", "movaps V,V", "pxor V,V", "movups V,N(R)", "movups N(R),V", "shufps $1,V,V",
+			"fadd %st(1),%st", "fmulp", "fldl N(R)", "fstpl N(R)", "fxch", "fcmove %st(2),%st", "fnstsw %ax", "cqto", "stc", "cmpxchgq R,R", "stmxcsr N(R)",
 		},
 		closing: "decq %rdx;jne .L",
 	},
@@ -84,6 +85,7 @@ var dialects = []dialect{
 		templates: []string{
 			"add R,R,R", "madd R,R,R,R", "sdiv R,R,R", "mov R,R", "cmp R,R", "csel R,R,R,ne", "ldr R,[R,#N]", "str R,[R,#N]",
 			"ldr V,[R],#8", "ldp x4,x5,[R]", "stp R,R,[R]", "fadd V,V,V", "fmadd V,V,V,V", "fdiv V,V,V", "ld2 {v0.4s,v1.4s},[R]",
+			"mrs R,nzcv", "mrs R,fpsr", "msr fpcr,R", "fmov v0.d[1],R", "ldxr R,[R]",
 		},
 		closing: "subs x9,x9,#1;b.ne .L",
 	},
@@ -91,7 +93,7 @@ var dialects = []dialect{
 		triple:  "riscv64",
 		cpus:    []string{"sifive-p670", "tt-ascalon-d8", "sifive-u74", "spacemit-x60"},
 		general: []string{"a0", "a1", "a2", "t0"}, vectors: []string{"fa0", "fa1", "fa2"},
-		templates: []string{"add R,R,R", "mul R,R,R", "div R,R,R", "addi R,R,8", "ld R,N(R)", "sd R,N(R)", "fld V,N(R)", "fadd.d V,V,V", "fdiv.d V,V,V"},
+		templates: []string{"add R,R,R", "mul R,R,R", "div R,R,R", "addi R,R,8", "ld R,N(R)", "sd R,N(R)", "fld V,N(R)", "fadd.d V,V,V", "fdiv.d V,V,V", "fsflags R,R", "fsrm R,R"},
 		closing:   "bne t1,t2,.L",
 	},
 }

@@ -2,16 +2,18 @@
 // the code that it runs (Model), and the pieces that both kinds of pipeline are built from.
 //
 // Preparing an instruction starts from the core's Timing. Each refinement then reshapes
-// that plan (split.go, renamer.go, fusion.go, corrections.go), and build.go turns it into
-// an Op, which holds nothing that an engine would have to look up again. A core with no
+// that plan (split.go, renamer.go, fusion.go, corrections.go, status.go), and build.go turns
+// it into an Op, which holds nothing that an engine would have to look up again. A core with no
 // refinements leaves each plan as LLVM gives it, with one part.
 package microarch
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // The stages of a real core.
@@ -45,14 +47,6 @@ func Prepare(machine *machines.Machine, stream sim.Stream) (*Model, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not a model of a real core", machine.Name)
 	}
-	timings := make([]*machines.Timing, len(stream.Code()))
-	for slot, in := range stream.Code() {
-		var err error
-		if timings[slot], err = core.Timing(in.Instruction, in.Vector); err != nil {
-			return nil, &sim.InstructionError{Inst: in, Err: err}
-		}
-	}
-
 	m := &Model{Core: core, Executes: stream.Path() == nil}
 	m.Info = sim.Info{
 		Machine: machine.Name,
@@ -73,11 +67,17 @@ func Prepare(machine *machines.Machine, stream sim.Stream) (*Model, error) {
 	m.units = newLayout(m.Core, &m.Info)
 
 	b := newBuilder(m, machines.LoadISA(machine.Archs[0]), stream.Path())
-	plans := b.plan(timings, machine.Lines)
+	plans, err := b.plan(machine.Lines)
+	if err != nil {
+		return nil, err
+	}
 	if err := b.build(plans); err != nil {
 		return nil, err
 	}
 	m.front = b.frontEnd(plans)
+	if slices.ContainsFunc(m.Info.Code, func(in *program.Instruction) bool { return in.Kind == machines.IntDivide }) {
+		m.Info.Notes = append(m.Info.Notes, "An integer division always takes the same time here. On many cores, large operands take longer than small ones.")
+	}
 	if m.Executes {
 		m.Info.Notes = append(m.Info.Notes, "Every branch is taken to be predicted correctly, and a system call waits for all older instructions to retire.")
 	}

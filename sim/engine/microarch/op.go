@@ -14,7 +14,8 @@ type Op struct {
 	Room   int // the slots that must be left for it, out of order
 	Parts  []Part
 	Steps  []Step
-	Reads  []Read // in order of Part
+	Reads  []Read                 // in order of Part
+	Shifts []machines.Shift[Cell] // after the reads, and before the writes
 	Writes []Write
 	Uses   int // of units, by all its parts
 

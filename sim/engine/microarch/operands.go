@@ -65,6 +65,12 @@ func (b *builder) addReads(op *Op, p *plan) {
 	}
 }
 
+func (b *builder) addShifts(op *Op, p *plan) {
+	for _, shift := range b.shifts(p) {
+		op.Shifts = append(op.Shifts, machines.Shift[Cell]{From: b.cells.of[atom(shift.From)], To: b.cells.of[atom(shift.To)]})
+	}
+}
+
 func (b *builder) addWrites(op *Op, p *plan) {
 	op.FirstWrite = op.Parts[op.Result].Latency
 	for i, timing := range p.Timing.Writes {

@@ -88,12 +88,18 @@ func newBuilder(m *Model, isa *machines.ISA, path *program.Path) *builder {
 }
 
 // plan applies each refinement in turn.
-func (b *builder) plan(timings []*machines.Timing, lines map[int]machines.LineOverride) []plan {
-	plans := make([]plan, len(timings))
-	for slot, timing := range timings {
+func (b *builder) plan(lines map[int]machines.LineOverride) ([]plan, error) {
+	plans := make([]plan, len(b.Info.Code))
+	for slot, in := range b.Info.Code {
 		p := &plans[slot]
-		p.Instruction, p.Timing, p.operates = b.Info.Code[slot], *timing, true
-		p.Timing.Writes = slices.Clone(timing.Writes)
+		if p.Instruction = in; !b.Core.Renamer.ByUnits {
+			p.Instruction = standIn(in, in.Modelled())
+		}
+		timing, err := b.Core.Timing(p.Instruction.Instruction, in.Vector)
+		if err != nil {
+			return nil, &sim.InstructionError{Inst: in, Err: err}
+		}
+		p.Timing, p.operates = *timing, true
 		if p.Flow == machines.Call {
 			if b.Executes {
 				p.Latency = 1 // it is followed, so it costs no more than its link register
@@ -117,7 +123,18 @@ func (b *builder) plan(timings []*machines.Timing, lines map[int]machines.LineOv
 	for slot := range plans {
 		plans[slot].override(lines[plans[slot].Line])
 	}
-	return plans
+	b.followStatus(plans)
+	return plans, nil
+}
+
+// standIn returns an instruction in another's place.
+func standIn(placed *program.Instruction, in *machines.Instruction) *program.Instruction {
+	if in == placed.Instruction {
+		return placed
+	}
+	other := *placed
+	other.Instruction = in
+	return &other
 }
 
 // matches reports whether an instruction fits any of a setting's opcode patterns.

@@ -83,6 +83,9 @@ func (e *Engine) readOperands(in *instruction, horizon sim.Seq, sooner int32) {
 // write makes an instruction the producer of its results.
 func (r *renamer) write(in *instruction, sooner int32) {
 	op := in.op
+	if op.Shifts != nil {
+		machines.ApplyShifts(op.Shifts, r.cells)
+	}
 	writes := op.Writes
 	if len(writes) == 0 {
 		return

@@ -1,0 +1,87 @@
+package microarch
+
+// Arithmetic sets sticky flags, as for overflow, by ORing them in as it retires. It therefore
+// does not wait for earlier arithmetic, but an instruction that reads the flags waits for all
+// of it:
+//
+//	fdiv.d fa0, fa0, fa1 ──┐
+//	fadd.d fa2, fa2, fa3 ──┴─▶ frflags a0
+//
+// An engine knows only each cell's last writer, so each instruction that accrues is given a
+// made-up unit of its own, and a read of the flags takes in all of those.
+
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/machines"
+)
+
+// accrualUnits bounds the made-up units of one register. Instructions that far apart share one.
+const accrualUnits = 32
+
+// followStatus adds the dependences through rounding modes and sticky flags, in code that
+// sets the one or reads the other.
+func (b *builder) followStatus(plans []plan) {
+	if !b.Core.Renamer.ByUnits {
+		return
+	}
+	read, written := map[machines.RegUnit]bool{}, map[machines.Reg]bool{}
+	for slot := range plans {
+		if in := plans[slot].Instruction; in.Has(machines.SideEffects) {
+			for _, access := range in.Reads {
+				read[access.Units[len(access.Units)-1]] = true
+			}
+			for _, access := range in.Writes {
+				written[access.Reg] = true
+			}
+		}
+	}
+	accruals, next := map[machines.Reg][]machines.RegUnit{}, machines.RegUnit(b.isa.RegUnits)
+	turns := map[machines.Reg]int{}
+	for slot := range plans {
+		p := &plans[slot]
+		if written[p.Rounding] {
+			in := p.ownAccesses()
+			in.Reads = append(in.Reads, machines.Access{Reg: p.Rounding, Units: b.isa.Registers[p.Rounding].Units})
+			p.Timing.Reads = append(slices.Clip(p.Timing.Reads), machines.ReadTiming{})
+		}
+		if flags := p.Accrues; flags != 0 && read[b.flagsUnit(flags)] {
+			if len(accruals[flags]) < accrualUnits {
+				accruals[flags], next = append(accruals[flags], next), next+1
+			}
+			in := p.ownAccesses()
+			in.Writes = append(in.Writes, machines.Access{Reg: flags, Units: []machines.RegUnit{accruals[flags][turns[flags]%accrualUnits]}})
+			p.Timing.Writes = append(p.Timing.Writes, machines.WriteTiming{Latency: p.Latency})
+			turns[flags]++
+		}
+	}
+	for slot := range plans {
+		if p := &plans[slot]; len(accruals) > 0 && p.Has(machines.SideEffects) {
+			in := p.ownAccesses()
+			b.takeIn(in.Reads, accruals, 0)
+			b.takeIn(in.Writes, accruals, in.Accrues)
+		}
+	}
+}
+
+// takeIn widens the accesses to sticky flags, but for one register's, to their made-up units.
+func (b *builder) takeIn(accesses []machines.Access, accruals map[machines.Reg][]machines.RegUnit, except machines.Reg) {
+	for i, a := range accesses {
+		if units := accruals[a.Reg]; units != nil && a.Reg != except && slices.Contains(a.Units, b.flagsUnit(a.Reg)) {
+			accesses[i].Units = slices.Concat(a.Units, units)
+		}
+	}
+}
+
+func (b *builder) flagsUnit(reg machines.Reg) machines.RegUnit {
+	units := b.isa.Registers[reg].Units
+	return units[len(units)-1]
+}
+
+// ownAccesses gives a plan a private copy of its instruction, whose accesses it may change.
+func (p *plan) ownAccesses() *machines.Instruction {
+	own := *p.Instruction.Instruction
+	own.Reads, own.Writes = slices.Clone(own.Reads), slices.Clone(own.Writes)
+	p.Instruction = standIn(p.Instruction, &own)
+	return &own
+}
