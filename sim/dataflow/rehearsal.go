@@ -63,7 +63,7 @@ func (r *rehearsal) iterate(column int) {
 
 func (r *rehearsal) address(in *program.Instruction, a *access) uint64 {
 	if r.isa.Registers[a.Index].Class == machines.VectorRegs || r.isa.Registers[a.Base].Class == machines.VectorRegs {
-		a.Size = 0 // a gather has no one address
+		a.Size, a.gathers = 0, true // it has no one address
 	}
 	base := r.value(a.Base, 0)
 	if a.Base != 0 && r.isa.Registers[a.Base].Class != machines.GeneralRegs && a.Base == r.convention().ProgramCounter {

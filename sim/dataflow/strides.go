@@ -59,6 +59,7 @@ type access struct {
 	addresses  [observed]uint64
 	stride     sim.Stride
 	irregular  bool
+	gathers    bool
 }
 
 // sighting is an irregular access in one iteration.
@@ -73,6 +74,9 @@ func (a *access) findStride(seen map[uint64]sighting) {
 		a.irregular = a.irregular || a.addresses[i]-a.addresses[i-1] != step
 	}
 	a.stride = sim.Stride{Start: a.addresses[0] - settling*step, Step: int64(step), Size: int32(a.Size)}
+	if a.Size == 0 && !a.gathers { // A scalable vector covers at least its first byte.
+		a.stride.Size = 1
+	}
 	if !a.irregular {
 		return
 	}
@@ -99,9 +103,11 @@ func (a *access) beside(seen map[uint64]sighting) (other sighting, iteration int
 	return other, 0, false
 }
 
-// comparable reports whether two accesses keep a known distance apart.
+// comparable reports whether two accesses keep a known distance apart. If the size of one is
+// not known, only a distance of 0 tells whether they overlap.
 func (a *access) comparable(b *access) bool {
-	return a.Size > 0 && b.Size > 0 && a.stride.Step == b.stride.Step && a.stride.Start-b.stride.Start+near < 2*near
+	distance := a.stride.Start - b.stride.Start
+	return a.stride.Step == b.stride.Step && !a.gathers && !b.gathers && (distance == 0 || a.Size > 0 && b.Size > 0 && distance+near < 2*near)
 }
 
 // comparableSets splits the accesses into sets that keep a known distance apart.

@@ -59,6 +59,8 @@ func TestStrides(t *testing.T) {
 		{"write-back", "ldr x1,[x0],#8|str x1,[x0]|str x1,[x2,#8]!|ldr x3,[x2]", "1<2@1 4<3@0"},
 		{"shifted index", "add x3,x0,x1,lsl #2|ldr w4,[x3,#-4]|str w4,[x0,x1,lsl #2]|add x1,x1,#1", "2<3@1"},
 		{"RISC-V", "slli t0,a1,3|add t0,t0,a0|ld t1,-8(t0)|sd t1,0(t0)|addiw a1,a1,1", "3<4@1"},
+		{"scalable vectors", "vle8.v v8,(a0)|vse8.v v8,(a0)|vle8.v v9,(a1)", "1<2@1"},
+		{"a scatter and a gather", "vsuxei8.v v8,(a0),v1|vluxei8.v v9,(a0),v2", ""},
 		{"a named step", ".equ N,2*4|ld t1,-N(a0)|sd t1,0(a0)|addi a0,a0,N", "2<3@1"},
 		{"MIPS", "L.D F0,8(R1)|S.D F0,0(R1)|DADDUI R1,R1,#-8", "1<2@1"},
 	} {
