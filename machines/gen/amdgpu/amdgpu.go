@@ -61,7 +61,10 @@ func offer(probe string, lines []string, modes []mode) (map[string]map[string]ui
 	for i, mode := range modes {
 		running.Go(func() {
 			cores <- struct{}{}
-			results[i], errs[i] = run(input, probe, "parse", mode.cpu, mode.features())
+			for _, features := range mode.dialects() {
+				facts, err := run(input, probe, "parse", mode.cpu, features)
+				results[i], errs[i] = append(results[i], facts...), errors.Join(errs[i], err)
+			}
 			<-cores
 		})
 	}

@@ -18,10 +18,20 @@ func (m mode) features() string {
 	return fmt.Sprintf("-wavefrontsize%d,+wavefrontsize%d", 32+64-m.wave, m.wave)
 }
 
+// dialects returns the sets of features under which lines are offered. From gfx11 on, a compiler
+// flag decides whether 16-bit operands name half a register, and a file does not say how it stood.
+func (m mode) dialects() []string {
+	if strings.HasPrefix(m.cpu, "gfx11") || strings.HasPrefix(m.cpu, "gfx12") {
+		return []string{m.features() + ",+real-true16", m.features() + ",-real-true16"}
+	}
+	return []string{m.features()}
+}
+
 // keptFeatures are those of LLVM's subtarget features that the product asks about.
 var keptFeatures = []string{
-	"gfx1250-insts", "gfx90a-insts", "gfx940-insts", "gfx950-insts", "lds-branch-vmem-war-hazard",
-	"mai-insts", "nsa-to-vmem-bug", "required-export-priority", "smem-to-vector-write-hazard",
+	"back-off-barrier", "gfx1250-insts", "gfx90a-insts", "gfx940-insts", "gfx950-insts", "lds-branch-vmem-war-hazard",
+	"mai-insts", "nsa-to-vmem-bug", "point-sample-accel", "required-export-priority",
+	"setreg-vgpr-msb-fixup", "smem-to-vector-write-hazard",
 	"valu-trans-use-hazard", "vcmpx-exec-war-hazard", "vcmpx-permlane-hazard",
 	"vmem-to-scalar-write-hazard", "vmem-write-vgpr-in-order", "xnack-support",
 }
