@@ -77,7 +77,7 @@ func (p *Program) findFunctions(drafts []*draft) {
 func (p *Program) makeFunctions(pieces []*piece, drafts []*draft) {
 	for _, piece := range pieces {
 		if piece.joined == nil {
-			piece.function = &Function{Name: piece.name, Called: piece.called}
+			piece.function = &Function{Name: piece.name, Called: piece.called, Declared: p.outline.declared[piece.name]}
 			piece.function.add(piece.entry.Block)
 			p.Functions = append(p.Functions, piece.function)
 		}
@@ -116,6 +116,20 @@ func (p *Program) CallsOut(in *Instruction) bool {
 	}
 	_, alias := p.constants[t.target.Text]
 	return !alias
+}
+
+// Destination returns the target that a branch, jump or call names, and the block there, in
+// whichever function. Both are nil if it is indirect. The block alone is nil if no code is there,
+// and defined says whether the file has the target at all.
+func (p *Program) Destination(in *Instruction) (target *parse.Expr, block *Block, defined bool) {
+	t := p.outline.transferAt(in.Statement)
+	switch {
+	case t == nil:
+		return nil, nil, false
+	case t.to == nowhere:
+		return t.target, nil, false
+	}
+	return t.target, p.BlockAt(t.to), true
 }
 
 // draftAt finds the block that starts at a label or an operation.

@@ -66,6 +66,8 @@ type Function struct {
 	// Called says that the file calls it or declares it a function, so that it keeps to the
 	// calling convention. The top of a snippet or of a student's program need not.
 	Called bool
+	// Declared says that a directive exports it or calls it a function.
+	Declared bool
 	// CalledHere says that other code in the file may reach it, and so may rely on more than
 	// the convention promises.
 	CalledHere bool

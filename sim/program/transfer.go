@@ -65,42 +65,6 @@ func (s *scanner) transfer(i int) (transfer, bool) {
 	return t, t.flow != machines.Next
 }
 
-// longBranch returns the label that an AMDGPU jump out of a branch's range computes:
-//
-//	s_getpc_b64 s[0:1]
-//	s_add_u32 s0, s0, (.LBB0_3-.Lpost_getpc0)&4294967295
-//	s_addc_u32 s1, s1, (.LBB0_3-.Lpost_getpc0)>>32
-//	s_setpc_b64 s[0:1]
-func (s *scanner) longBranch(jump int, flow machines.Flow) (label *parse.Expr) {
-	const reach = 16 // statements
-	if s.p.ISA.Arch != machines.AMDGPU || flow != machines.Return && flow != machines.Jump {
-		return nil
-	}
-	for i := jump; i >= max(0, jump-reach); i-- {
-		statement := &s.p.File.Statements[i]
-		if statement.Kind != parse.Operation {
-			continue
-		}
-		in, err := parse.ParseInstruction(statement.Syntax, statement.Text)
-		if err != nil || i < jump && s.p.ISA.FlowOf(in.Mnemonic) != machines.Next {
-			break
-		}
-		for _, operand := range in.Operands {
-			e := operand.Value
-			for e != nil && e.Kind == parse.Binary {
-				e = e.Left
-			}
-			if e != nil && e.Kind == parse.Symbol && hasPrefix(in.Mnemonic, "s_add") && s.p.ISA.Names[operand.Name] == 0 {
-				label = e
-			}
-		}
-		if hasPrefix(in.Mnemonic, "s_getpc", "s_get_pc", "s_add_pc") {
-			return label
-		}
-	}
-	return nil
-}
-
 // exitsAt reports whether the straight-line code before a system call chooses one that ends
 // the program.
 func (s *scanner) exitsAt(call int) bool {

@@ -1,0 +1,69 @@
+package program
+
+import (
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/parse"
+)
+
+// longBranch returns the target that an AMDGPU jump out of a branch's range computes, or nil:
+//
+//	s_getpc_b64 s[0:1]
+//	s_add_u32 s0, s0, (.LBB0_3-.Lpost_getpc0)&4294967295
+//	s_addc_u32 s1, s1, (.LBB0_3-.Lpost_getpc0)>>32
+//	s_setpc_b64 s[0:1]
+//
+// A listing has a number there, which counts from the end of the instruction that reads the PC.
+func (s *scanner) longBranch(jump int, flow machines.Flow) (target *parse.Expr) {
+	const reach = 16 // statements
+	if s.p.ISA.Arch != machines.AMDGPU || flow != machines.Return && flow != machines.Jump {
+		return nil
+	}
+	var through string // the register that holds the target
+	var offset int64
+	for i := jump; i >= max(0, jump-reach); i-- {
+		statement := &s.p.File.Statements[i]
+		if statement.Kind != parse.Operation {
+			continue
+		}
+		in, err := parse.ParseInstruction(statement.Syntax, statement.Text)
+		if err != nil || i < jump && s.p.ISA.FlowOf(in.Mnemonic) != machines.Next {
+			break
+		}
+		if len(in.Operands) == 0 {
+			continue
+		}
+		if i == jump {
+			through = in.Operands[0].Name
+		}
+		if hasPrefix(in.Mnemonic, "s_add") {
+			label, sum := s.addends(in)
+			if offset = sum; label != nil {
+				target = label
+			}
+		}
+		if hasPrefix(in.Mnemonic, "s_getpc", "s_get_pc", "s_add_pc") && in.Operands[0].Name == through {
+			if s.p.File.Listing && offset != 0 { // 0 is left for the linker to fill in
+				return &parse.Expr{Kind: parse.Integer, Int: int64(statement.Address) + int64(len(statement.Bytes)) + offset}
+			}
+			return target
+		}
+	}
+	return nil
+}
+
+// addends returns the label that an addition starts from, if any, and the sum of its constants.
+func (s *scanner) addends(add *parse.Instruction) (label *parse.Expr, sum int64) {
+	for _, operand := range add.Operands {
+		e := operand.Value
+		if n, ok := e.Constant(); ok {
+			sum += int64(int32(n))
+		}
+		for e != nil && e.Kind == parse.Binary {
+			e = e.Left
+		}
+		if e != nil && e.Kind == parse.Symbol && s.p.ISA.Names[operand.Name] == 0 {
+			label = e
+		}
+	}
+	return label, sum
+}
