@@ -41,12 +41,12 @@ func Disassemble(ctx context.Context, name string, data []byte, symbol string) (
 	if err := os.WriteFile(filepath.Join(dir, file), data, 0o600); err != nil {
 		return nil, err
 	}
-	target := targetOf(data)
+	target, features := targetOf(data), gpuFeatures(file, data)
 	problem := errors.New("no objdump is installed")
 	for _, tool := range objdumps(target.triple) {
-		listing, err := objdump(ctx, tool, dir, file, symbol)
+		listing, err := objdump(ctx, tool, dir, file, symbol, features)
 		if symbol != "" && errors.Is(err, errNoCode) {
-			listing, err = objdump(ctx, tool, dir, file, "")
+			listing, err = objdump(ctx, tool, dir, file, "", features)
 		}
 		if err == nil {
 			return listing, nil
@@ -54,6 +54,18 @@ func Disassemble(ctx context.Context, name string, data []byte, symbol string) (
 		problem = err
 	}
 	return nil, fmt.Errorf("%s: cannot disassemble it: %w\ninstall %s", Printable(name), problem, target.packages)
+}
+
+// gpuFeatures returns the flags without which llvm-objdump names the wrong registers in a code
+// object: it takes waves to have 32 lanes, and on gfx12 knows no halves of registers.
+func gpuFeatures(target string, data []byte) (flags []string) {
+	if strings.Contains(target, "--gfx1") && bytes.Contains(data, []byte("\xaf.wavefront_size\x40")) { // in MessagePack
+		flags = append(flags, "--mattr=+wavefrontsize64")
+	}
+	if strings.Contains(target, "--gfx12") {
+		flags = append(flags, "--mattr=+real-true16")
+	}
+	return flags
 }
 
 // binaryTarget is the GNU name of a binary's architecture, and what to install for it.
@@ -102,7 +114,7 @@ func objdumps(triple string) []string {
 // debugging file installed for it, which is empty.
 var errNoCode = errors.New("finds no code")
 
-func objdump(ctx context.Context, tool, dir, file, symbol string) ([]byte, error) {
+func objdump(ctx context.Context, tool, dir, file, symbol string, features []string) ([]byte, error) {
 	selection := "-d"
 	if symbol != "" {
 		// Apple's objdump is LLVM's. Its Mach-O symbols start with an underscore.
@@ -111,7 +123,7 @@ func objdump(ctx context.Context, tool, dir, file, symbol string) ([]byte, error
 			selection = "--disassemble=" + symbol
 		}
 	}
-	arguments := []string{selection, "--reloc"}
+	arguments := append([]string{selection, "--reloc"}, features...)
 	if !isMangled(symbol) {
 		arguments = append(arguments, "--demangle")
 	}
