@@ -87,7 +87,7 @@ func writeLiveness(out io.Writer, w *engine.Workload) error {
 
 func rewrite(ctx context.Context, w *engine.Workload, unroll int) (err error) {
 	if gpu, ok := w.Machine.Spec.(*machines.GPU); ok {
-		_, err = hazard.Fix(w.Program, gpu, true)
+		_, err = hazard.Fix(w.Program, gpu, hazard.Options{})
 	} else if w.Executes {
 		_, err = merge.Rewrite(ctx, w, typed(), merge.DefaultBias)
 	}

@@ -12,6 +12,7 @@ type GPU struct {
 	Waves   int  `toml:"waves" range:"1,20" doc:"waves that share the SIMD, each running the same code"`
 	Wave    int  `toml:"wave" range:"32,64" doc:"lanes in a wave: 64, or from gfx10 on 32"`
 	XNACK   bool `toml:"xnack" doc:"a memory access may be replayed after a page fault"`
+	TGSplit bool `toml:"tgsplit" doc:"a work-group may span compute units, so flat accesses never go to LDS"`
 	Latency struct {
 		VMEM   int `toml:"vmem" range:"1,100000" doc:"cycles for a buffer, image, flat, global or scratch access"`
 		SMEM   int `toml:"smem" range:"1,100000" doc:"cycles for a scalar load"`

@@ -22,6 +22,8 @@ const (
 	AsyncCnt                    // gfx1250's copies to and from LDS
 	TensorCnt
 
+	XCnt // gfx1250's accesses whose addresses are not yet translated
+
 	// The fields of s_waitcnt_depctr, which count ALU work and register reads.
 	VAVdst
 	VASdst
@@ -31,11 +33,12 @@ const (
 	SASdst
 	HoldCnt
 
-	MemoryCounters = VAVdst // how many count memory operations
+	AllCounters           // how many there are
+	MemoryCounters = XCnt // and how many count memory operations until they complete
 )
 
 // GPUCounters is a set of counters.
-type GPUCounters uint16
+type GPUCounters uint32
 
 // Has reports whether a counter is in the set.
 func (set GPUCounters) Has(c GPUCounter) bool { return set>>c&1 != 0 }
@@ -47,7 +50,7 @@ type GPUWait struct {
 }
 
 var (
-	counterNames      = [...]string{"vmcnt", "vscnt", "lgkmcnt", "expcnt", "kmcnt", "samplecnt", "bvhcnt", "asynccnt", "tensorcnt", "va_vdst", "va_sdst", "va_ssrc", "va_vcc", "vm_vsrc", "sa_sdst", "hold_cnt"}
+	counterNames      = [...]string{"vmcnt", "vscnt", "lgkmcnt", "expcnt", "kmcnt", "samplecnt", "bvhcnt", "asynccnt", "tensorcnt", "xcnt", "va_vdst", "va_sdst", "va_ssrc", "va_vcc", "vm_vsrc", "sa_sdst", "hold_cnt"}
 	gfx12CounterNames = [...]string{VMCnt: "loadcnt", VSCnt: "storecnt", LGKMCnt: "dscnt"}
 )
 
@@ -62,11 +65,11 @@ func (t *GPUTarget) CounterName(c GPUCounter) string {
 // CounterLimit is the most that a counter holds. A wave stalls rather than pass it.
 func (t *GPUTarget) CounterLimit(c GPUCounter) int {
 	switch {
-	case c == ExpCnt || c == BVHCnt:
+	case c == ExpCnt || c == BVHCnt || c == VMVsrc:
 		return 7
 	case c == KMCnt:
 		return 31
-	case c == VMCnt && t.Generation < 9, c == LGKMCnt && t.Generation < 10:
+	case c == VMCnt && t.Generation < 9, c == LGKMCnt && t.Generation < 10, c == VAVdst:
 		return 15
 	}
 	return 63
@@ -88,11 +91,12 @@ func (t *GPUTarget) Unordered(in *GPUInstruction) bool {
 	return in.Is(SMEM|SALU) || t.Generation == 9 && in.Named("flat_")
 }
 
-func (t *GPUTarget) counts(in *GPUInstruction) (set GPUCounters) {
+func (g *GPU) counts(in *GPUInstruction) (set GPUCounters) {
+	t := g.Target
 	returns := len(in.Writes) > 0 || in.Is(VALU)
 	counter := VMCnt
 	switch gfx12 := t.Generation >= 12; {
-	case in.Is(SMEM) && !in.Named("s_prefetch", "s_buffer_prefetch"), in.Named("s_sendmsg", "s_get_barrier_state"):
+	case in.Is(SMEM) && !in.Named("s_prefetch", "s_buffer_prefetch"), in.Named("s_sendmsg", "s_get_barrier_state", "s_barrier_signal_isfirst", "s_barrier_leave"):
 		if counter = LGKMCnt; gfx12 {
 			counter = KMCnt
 		}
@@ -106,7 +110,7 @@ func (t *GPUTarget) counts(in *GPUInstruction) (set GPUCounters) {
 		counter = LGKMCnt
 	case !in.Is(VMEM), !in.Is(gpuVectorCount), in.Named("buffer_gl", "global_prefetch", "flat_prefetch"):
 		return 0
-	case t.Generation >= 10 && !returns && !in.Named("global_inv") && (in.Has(MayStore) || in.Named("global_wb")):
+	case t.Generation >= 10 && !returns && !in.Named("global_inv", "image_sample") && (in.Has(MayStore) || in.Named("global_wb")):
 		counter = VSCnt
 	case gfx12 && in.Named("image_bvh"):
 		counter = BVHCnt
@@ -115,7 +119,7 @@ func (t *GPUTarget) counts(in *GPUInstruction) (set GPUCounters) {
 	}
 	// A flat access may go to LDS. Before gfx9 it is the only way to global memory too, and
 	// is taken to go there.
-	if in.Named("flat_") && t.Generation >= 9 {
+	if in.Named("flat_") && t.Generation >= 9 && !g.TGSplit {
 		set = 1 << LGKMCnt
 	}
 	return set | 1<<counter
@@ -169,8 +173,10 @@ func (t *GPUTarget) awaits(in *GPUInstruction) (waits []GPUWait, err error) {
 		return waits, nil
 	case !in.Named("s_wait"):
 		return nil, nil
+	case len(in.Operands) > 1 && in.Operands[0].Units != UnitRange{}: // the register is added to the count
+		return nil, nil
 	case in.Opcode == "s_wait_idle" || in.Opcode == "s_waitcnt" && t.Generation >= 12:
-		for c := range HoldCnt + 1 {
+		for c := range AllCounters {
 			waits = append(waits, GPUWait{c, 0})
 		}
 		return waits, nil
@@ -185,13 +191,13 @@ func (t *GPUTarget) awaits(in *GPUInstruction) (waits []GPUWait, err error) {
 	}
 	for _, field := range fields {
 		none := 1<<field.width - 1
-		most := bits >> field.shift & none
+		most, named := bits>>field.shift&none, false
 		for i := range in.Modifiers {
 			if counter, ok := counterNamed(in.Modifiers[i].Name); ok && counter == field.counter {
-				most = gpuNumber(&in.Modifiers[i], 0)
+				most, named = gpuNumber(&in.Modifiers[i], 0), true
 			}
 		}
-		if most < none {
+		if most < none || named { // lgkmcnt(15) says that the code counts on the counter's limit
 			waits = append(waits, GPUWait{field.counter, most})
 		}
 	}

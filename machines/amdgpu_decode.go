@@ -24,7 +24,7 @@ func (g *GPU) Decode(syntax *parse.Instruction) (*GPUInstruction, error) {
 	if in.Opcode == "s_nop" && in.Immediate() < 0 {
 		return nil, &parse.SpanError{Span: syntax.Span, Message: "the length of this s_nop is not a known constant"}
 	}
-	in.Counts = g.Target.counts(in)
+	in.Counts = g.counts(in)
 	in.Awaits, err = g.Target.awaits(in)
 	return in, err
 }
@@ -85,8 +85,27 @@ func (d gpuDecoder) decode(syntax *parse.Instruction) (*GPUInstruction, error) {
 		in.Class |= DualIssue
 		in.Busy = 1
 	}
+	if strings.HasSuffix(in.Opcode, "_f8f6f4") && in.narrowInWideRegisters() {
+		in.Latency, in.Busy = in.Latency/2, in.Busy/2
+	}
 	d.summarise(in)
 	return in, nil
+}
+
+// narrowInWideRegisters spots a matrix multiplication of mixed formats that has no 8-bit factor,
+// but names as many registers as one takes, as clang does at -O0. The table's timing goes by those.
+func (in *GPUInstruction) narrowInWideRegisters() bool {
+	const firstNarrow = 2 // of the formats' numbers
+	narrow := func(number, name string) bool {
+		return in.Setting(number, 0) >= firstNarrow || in.Keyword(name) != "" && !strings.HasSuffix(in.Keyword(name), "8")
+	}
+	widest := 256
+	if in.Is(WMMA) {
+		widest = 512
+	}
+	registers := amdgpuISA().Registers
+	return narrow("cbsz", "matrix_a_fmt") && narrow("blgp", "matrix_b_fmt") &&
+		max(registers[in.Operands[1].Reg].Bits, registers[in.Operands[2].Reg].Bits) == widest
 }
 
 // spell takes the suffix off a mnemonic, and parts operands from the modifiers after them.

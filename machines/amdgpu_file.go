@@ -1,6 +1,7 @@
 package machines
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,11 +14,15 @@ type GPUFile struct {
 	Line    int    // where
 	Wave    int    // 0 if nothing shows it
 	NoXNACK bool
+	TGSplit bool
+	// Misread says that it is a listing of wave64 code from a disassembler that took it for wave32.
+	Misread bool
 }
 
 // DescribeGPUFile reads a file's directives, its metadata, or the file name at the head of a
-// listing. If none gives the wave size, the first lane mask does.
+// listing. If none gives the wave size, the first lane mask does, or else the width of EXEC.
 func DescribeGPUFile(file *parse.File) (d GPUFile) {
+	split := map[string]bool{}
 	for i, line := range file.Lines {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
 		value = strings.TrimSpace(value)
@@ -29,6 +34,8 @@ func DescribeGPUFile(file *parse.File) (d GPUFile) {
 			if named := (GPUFile{}); named.name(object, i+1) && gpuRow("="+named.Target) != "" {
 				d.name(object, i+1)
 			}
+		case key == ".amdhsa_tg_split":
+			split[value[:min(1, len(value))]] = true
 		case d.Wave != 0:
 		case key == ".amdhsa_wavefront_size32":
 			d.Wave = map[string]int{"0": 64, "1": 32}[value[:min(1, len(value))]]
@@ -36,10 +43,15 @@ func DescribeGPUFile(file *parse.File) (d GPUFile) {
 			d.Wave = map[string]int{"64": 64, "32": 32}[value]
 		}
 	}
+	d.TGSplit = split["1"] && !split["0"]
 	for i := 0; d.Wave == 0 && i < len(file.Statements); i++ {
 		if s := &file.Statements[i]; s.Kind == parse.Operation {
 			d.Wave = waveShownBy(s.Text)
 		}
+	}
+	if d.Wave != 64 && slices.ContainsFunc(file.Statements, choosesAmong64) {
+		d.Misread = d.Wave == 32 && file.Listing
+		d.Wave = cmp.Or(d.Wave, 64)
 	}
 	return d
 }
@@ -81,6 +93,11 @@ func waveShownBy(text string) int {
 	return fits[0]
 }
 
+// choosesAmong64 reports whether a statement works out which of 64 lanes are to run.
+func choosesAmong64(s parse.Statement) bool {
+	return s.Kind == parse.Operation && (strings.Contains(s.Text, "exec_b64") || strings.Contains(s.Text, "_b64 exec, exec"))
+}
+
 // Settings returns the KEY=VALUE settings that fit a GPU to the file.
 func (d GPUFile) Settings(g *GPU) (settings []string) {
 	if _, known := g.Target.modes[d.Wave]; known && d.Wave != g.Wave {
@@ -88,6 +105,9 @@ func (d GPUFile) Settings(g *GPU) (settings []string) {
 	}
 	if d.NoXNACK && g.XNACK && d.Target == g.Target.Name {
 		settings = append(settings, "xnack=false")
+	}
+	if d.TGSplit {
+		settings = append(settings, "tgsplit=true")
 	}
 	return settings
 }

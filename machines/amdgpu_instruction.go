@@ -154,6 +154,7 @@ const (
 	HWExceptionUser = 18
 	HWScratchLow    = 20
 	HWScratchHigh   = 21
+	HWScheduling    = 26
 )
 
 var hardwareRegisterIDs = [...]string{
@@ -161,7 +162,7 @@ var hardwareRegisterIDs = [...]string{
 	5: "gpr_alloc", 6: "lds_alloc", 7: "ib_sts", 15: "sh_mem_bases", 16: "tba_lo",
 	HWExceptionPriv: "tba_hi excp_flag_priv", HWExceptionUser: "tma_lo excp_flag_user", 19: "tma_hi trap_ctrl",
 	HWScratchLow: "flat_scr_lo scratch_base_lo xcc_id", HWScratchHigh: "flat_scr_hi scratch_base_hi sq_perf_snapshot_data",
-	22: "sq_perf_snapshot_data1", 23: "sq_perf_snapshot_pc_lo", 24: "sq_perf_snapshot_pc_hi",
+	22: "sq_perf_snapshot_data1", 23: "sq_perf_snapshot_pc_lo", 24: "sq_perf_snapshot_pc_hi", HWScheduling: "sched_mode",
 }
 
 // HardwareField is the bits that s_getreg or s_setreg names. ID is 0 for the registers of

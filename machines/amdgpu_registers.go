@@ -46,17 +46,20 @@ func (r UnitRange) String() string {
 
 // The units of the registers that the hazard rules name.
 var (
-	GPUVectors      = UnitRange{0, 512}
-	GPUAccumulators = UnitRange{512, 768}
-	GPUScalars      = UnitRange{768, 874}
-	GPUVCC          = UnitRange{890, 892} // after the trap temporaries
-	GPUExec         = UnitRange{892, 894}
-	GPUM0           = UnitRange{894, 895}
-	GPUSources      = UnitRange{903, 914} // SCC, and what can only be read
+	GPUVectors      = UnitRange{0, 2048} // gfx1250 has four banks of 256
+	GPUAccumulators = UnitRange{2048, 2304}
+	GPUScalars      = UnitRange{2304, 2410}
+	GPUVCC          = UnitRange{2426, 2428} // after the trap temporaries
+	GPUExec         = UnitRange{2428, 2430}
+	GPUM0           = UnitRange{2430, 2431}
+	GPUSources      = UnitRange{2439, 2450} // SCC, and what can only be read
 )
 
 // GPURegUnits is how many units there are.
-const GPURegUnits = 914
+const GPURegUnits = 2450
+
+// gpuBankSize is the most registers of a file that an instruction can name.
+const gpuBankSize = 256
 
 // gpuBank is a file of numbered registers.
 type gpuBank struct {
@@ -119,7 +122,7 @@ func (b *gpuRegisters) add(name string, class RegClass, bits, from, units int) R
 func (b *gpuRegisters) bank(bank gpuBank) {
 	prefix, class, units := bank.prefix, bank.class, int(bank.each)
 	count := int(bank.units.To-bank.units.From) / units
-	for n := range count {
+	for n := range min(count, gpuBankSize) { // a range may still run into the next bank
 		from, number := b.RegUnits+n*units, strconv.Itoa(n)
 		whole := b.add(prefix+number, class, 32, from, units)
 		if units == 2 {

@@ -109,7 +109,7 @@ func TestEveryGPULoads(t *testing.T) {
 func TestGPUUnitRanges(t *testing.T) {
 	isa := amdgpuISA()
 	for names, want := range map[string]UnitRange{
-		"v0 v255": GPUVectors, "a0 a255": GPUAccumulators, "s0 s105": GPUScalars, "vcc_lo vcc_hi": GPUVCC,
+		"v0 v255": {To: GPUVectors.To / 4}, "a0 a255": GPUAccumulators, "s0 s105": GPUScalars, "vcc_lo vcc_hi": GPUVCC,
 		"exec_lo exec_hi": GPUExec, "m0 m0": GPUM0, "scc flat_scratch_base_hi": GPUSources,
 	} {
 		first, last, _ := strings.Cut(names, " ")
@@ -144,11 +144,14 @@ func TestOccupancy(t *testing.T) {
 func TestDescribeGPUFile(t *testing.T) {
 	const row = "\ts_endpgm // 000000000000: BF810000\n"
 	for text, want := range map[string]GPUFile{
-		"\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-\"\ns_endpgm\n":                                               {"gfx90a", 1, 0, true},
-		".amdgcn_target \"amdgcn-amd-amdhsa--gfx10-3-generic\"\n.amdhsa_wavefront_size32\t0":                                       {"gfx10-3-generic", 1, 64, false},
-		"s_endpgm\n.amdgpu_metadata\namdhsa.target:   amdgcn-amd-amdhsa--gfx1201\n    .wavefront_size: 32\n.end_amdgpu_metadata\n": {"gfx1201", 3, 32, false},
-		"\nmy dir/k-gfx942.o:\tfile format elf64-amdgpu\n\n0000000000000000 <k>:\n" + row:                                          {"gfx942", 2, 0, false},
+		"\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-\"\ns_endpgm\n":                                               {Target: "gfx90a", Line: 1, NoXNACK: true},
+		".amdgcn_target \"amdgcn-amd-amdhsa--gfx10-3-generic\"\n.amdhsa_wavefront_size32\t0":                                       {Target: "gfx10-3-generic", Line: 1, Wave: 64},
+		"s_endpgm\n.amdgpu_metadata\namdhsa.target:   amdgcn-amd-amdhsa--gfx1201\n    .wavefront_size: 32\n.end_amdgpu_metadata\n": {Target: "gfx1201", Line: 3, Wave: 32},
+		"\nmy dir/k-gfx942.o:\tfile format elf64-amdgpu\n\n0000000000000000 <k>:\n" + row:                                          {Target: "gfx942", Line: 2},
 		"\ngfxlib.o:\tfile format elf64-amdgpu\n\n0000000000000000 <k>:\n" + row:                                                   {},
+		"s_and_saveexec_b64 s[0:1], s[2:3]\n":                                                                                      {Wave: 64},
+		"s_endpgm\n.amdhsa_tg_split 1\n":                                                                                           {TGSplit: true},
+		"s_endpgm\n.amdhsa_tg_split 1\n.amdhsa_tg_split 0\n":                                                                       {},
 		"v_cmp_eq_u32_e64 s[0:1], v0, v1\n":                                                                                        {Wave: 64},
 		"v_cndmask_b32 v0, v1, v2, vcc_lo\n":                                                                                       {Wave: 32},
 	} {

@@ -49,7 +49,12 @@ func GPU(p *program.Program, o Options) (*machines.GPU, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.CPU == "" && l.CPU.Text == "" && machines.DescribeGPUFile(p.File).Target == "" {
+	described := machines.DescribeGPUFile(p.File)
+	if described.Misread && !slices.Contains(o.Settings, "wave=32") {
+		return nil, errors.New(p.File.Name + " has wave64 code but was disassembled as wave32, so its lane masks name the wrong registers\n" +
+			"give llvm-objdump --mattr=+wavefrontsize64, or say --wave 32 if that is right")
+	}
+	if o.CPU == "" && l.CPU.Text == "" && described.Target == "" {
 		return nil, errors.New(p.File.Name + " does not name its target, on which the hazards depend\nname it, as in --cpu " + machines.LikeliestGPU(p.File))
 	}
 	m, err := l.machine(p, o, machines.Load)
@@ -60,17 +65,17 @@ func GPU(p *program.Program, o Options) (*machines.GPU, error) {
 }
 
 // Warnings returns, by line, what the job's machine finds wrong anywhere in the file: on a
-// GPU, the unmet hazards. A file that cannot be checked whole has none, though records
-// still carry those of their own path.
+// GPU, the unmet hazards. A file with an instruction that is not understood has none, though
+// records still carry those of their own path.
 func (j *Job) Warnings() map[int][]string {
 	gpu, ok := j.Machine.Spec.(*machines.GPU)
 	if !ok {
 		return nil
 	}
-	findings, _ := hazard.Check(j.Program, gpu, true)
+	findings, _ := hazard.Check(j.Program, gpu, hazard.Options{})
 	warnings := map[int][]string{}
 	for _, f := range findings {
-		if line := f.Consumer.Line; !f.Waste && !slices.Contains(warnings[line], f.Summary()) {
+		if line := f.Consumer.Line; !slices.Contains(warnings[line], f.Summary()) {
 			warnings[line] = append(warnings[line], f.Summary())
 		}
 	}

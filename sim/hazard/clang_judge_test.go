@@ -3,13 +3,16 @@
 package hazard
 
 import (
+	"fmt"
 	process "os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -41,42 +44,115 @@ func underPadded(p *program.Program, f Finding) bool {
 	return strings.HasPrefix(f.Rule, "mfma-") && p.BlockAt(f.Consumer.Statement) != p.BlockAt(f.Producer.Statement)
 }
 
+// eachBuild compiles the kernels for every family of target, at several levels. It passes the
+// command, which lacks only the kind of output.
+func eachBuild(t *testing.T, levels []string, test func(t *testing.T, gpu *machines.GPU, clang []string)) {
+	for _, build := range []struct{ spec, feature string }{
+		{"gfx600", ""}, {"gfx700", ""}, {"gfx803", ""}, {"gfx900", ""}, {"gfx908", ""}, {"gfx90a", ""}, {"gfx942", ""}, {"gfx950", ""},
+		{"gfx1010", ""}, {"gfx1030", ""}, {"gfx1100", "+real-true16"}, {"gfx1100 wave=64", "-real-true16"}, {"gfx1150 wave=64", "+real-true16"},
+		{"gfx1200", "-real-true16"}, {"gfx1201 wave=64", "+real-true16"}, {"gfx1250", "+real-true16"},
+	} {
+		for _, level := range levels {
+			t.Run(build.spec+level, func(t *testing.T) {
+				gpu := gpuOf(t, build.spec)
+				clang := []string{"clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=" + gpu.Target.Name, "-nogpulib", "-cl-std=CL2.0", level, "-g", "testdata/kernels.cl", "-DWAVE32"}
+				if gpu.Wave == 64 {
+					clang[len(clang)-1] = "-mwavefrontsize64"
+				}
+				if gpu.Target.Generation == 6 { // which has no flat addresses
+					clang[1], clang[4] = "--target=amdgcn-mesa-mesa3d", "-cl-std=CL1.2"
+				}
+				if build.feature != "" {
+					clang = append(clang, "-Xclang", "-target-feature", "-Xclang", build.feature)
+				}
+				test(t, gpu, slices.Clip(clang))
+			})
+		}
+	}
+}
+
 // TestClangKernels checks the compiler's assembly and its disassembly. It then takes out what
 // LLVM inserted, where that can be told from the rest, and wants the same back.
 func TestClangKernels(t *testing.T) {
 	inserted := regexp.MustCompile(`(?m)^\t(s_waitcnt_depctr .*|s_mov_b32 null, 0)\n`)
 	code := regexp.MustCompile(`(?m)^\t[a-z].*`)
-	for _, spec := range []string{
-		"gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1030",
-		"gfx1100", "gfx1100 wave=64", "gfx1150 wave=64", "gfx1200", "gfx1250",
-	} {
-		for _, level := range []string{"-O0", "-O2", "-O3"} {
-			t.Run(spec+level, func(t *testing.T) {
-				gpu, object := gpuOf(t, spec), filepath.Join(t.TempDir(), "kernels.o")
-				clang := []string{"clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=" + gpu.Target.Name, "-nogpulib", "-cl-std=CL2.0", level, "-g", "testdata/kernels.cl", "-DWAVE32"}
-				objdump := []string{"llvm-objdump-22", "-d", object}
-				if gpu.Wave == 64 {
-					clang[len(clang)-1], objdump = "-mwavefrontsize64", append(objdump, "--mattr=+wavefrontsize64")
+	eachBuild(t, []string{"-O0", "-O2", "-O3"}, func(t *testing.T, gpu *machines.GPU, clang []string) {
+		source := output(t, append(clang, "-S", "-o", "-")...)
+		texts := []string{source}
+		if gpu.Target.Generation >= 8 { // LLVM disassembles no older
+			listing, err := parse.Disassemble(t.Context(), "kernels.o", []byte(output(t, append(clang, "-c", "-o", "-")...)), "")
+			if err != nil {
+				t.Fatal(err)
+			}
+			texts = append(texts, string(listing))
+		}
+		for _, text := range texts {
+			p := load(t, text)
+			for _, f := range check(t, gpu, text, Options{}) {
+				if underPadded(p, f) {
+					t.Logf("LLVM under-pads line %d: %s", f.Consumer.Line, f.Summary())
+				} else {
+					t.Errorf("line %d, %s: %s", f.Consumer.Line, f.Consumer.Text, f.Summary())
 				}
-				source := output(t, append(slices.Clip(clang), "-S", "-o", "-")...)
-				output(t, append(clang, "-c", "-o", object)...)
-				for _, text := range []string{source, output(t, objdump...)} {
-					p := load(t, text)
-					for _, f := range check(t, gpu, text, true) {
-						if underPadded(p, f) {
-							t.Logf("LLVM under-pads line %d: %s", f.Consumer.Line, f.Summary())
-						} else if !f.Waste {
-							t.Errorf("line %d, %s: %s", f.Consumer.Line, f.Consumer.Text, f.Summary())
-						}
+			}
+		}
+		if gpu.Target.Generation == 10 || gpu.Target.Generation == 11 {
+			mended := fix(t, gpu, inserted.ReplaceAllString(source, ""), Options{})
+			if !slices.Equal(code.FindAllString(mended.Text, -1), code.FindAllString(source, -1)) {
+				t.Errorf("the %d fixes are not LLVM's", mended.Inserted)
+			}
+		}
+	})
+}
+
+// TestWeakenedWaits weakens each of the compiler's waits on a counter by itself, and wants a
+// finding that --fix mends. LLVM has some waits to spare, such as those before loops. Kernels with
+// fences and atomics are left out, since their waits come from the source's memory model.
+func TestWeakenedWaits(t *testing.T) {
+	functions := regexp.MustCompile(`(?s)\t\.type\t(\w+),@function\n.*?\n\t\.size\t[^\n]*\n`)
+	var found, tried int
+	eachBuild(t, []string{"-O2"}, func(t *testing.T, gpu *machines.GPU, clang []string) {
+		before := tried - found
+		for _, function := range functions.FindAllStringSubmatch(output(t, append(clang, "-g0", "-S", "-o", "-")...), -1) {
+			if strings.Contains(function[1], "transpose") || strings.Contains(function[1], "histogram") || check(t, gpu, function[0], Options{}) != nil {
+				continue
+			}
+			lines := strings.Split(function[0], "\n")
+			for i, line := range lines {
+				for _, weaker := range weakenings(line) {
+					text := strings.Join(slices.Concat(lines[:i], []string{weaker}, lines[i+1:]), "\n")
+					if tried++; check(t, gpu, text, Options{}) == nil {
+						continue
+					}
+					found++
+					if mended := fix(t, gpu, text, Options{}); len(mended.Left) > 0 && !strings.Contains(text, "rel32") {
+						t.Errorf("%s with %q on line %d is not mended: %s", function[1], weaker, i+1, mended.Left[0].Summary())
 					}
 				}
-				if gpu.Target.Generation == 10 || gpu.Target.Generation == 11 {
-					mended := fix(t, gpu, inserted.ReplaceAllString(source, ""), false)
-					if !slices.Equal(code.FindAllString(mended.Text, -1), code.FindAllString(source, -1)) {
-						t.Errorf("the %d fixes are not LLVM's", mended.Inserted)
-					}
-				}
-			})
+			}
+		}
+		t.Logf("%d not found", tried-found-before)
+	})
+	if t.Logf("found %d of %d", found, tried); found < tried*95/100 {
+		t.Error("that is under 95%")
+	}
+}
+
+// weakenings returns a wait with each of its counts in turn raised by one.
+func weakenings(line string) (weaker []string) {
+	if !strings.HasPrefix(line, "\ts_wait") {
+		return nil
+	}
+	for _, at := range regexp.MustCompile(`\w+\((\d+)\)| (0x\w+)$`).FindAllStringSubmatchIndex(line, -1) {
+		from, to := max(at[2], at[4]), max(at[3], at[5])
+		count, _ := strconv.ParseInt(line[from:to], 0, 0)
+		steps := []int64{1}
+		if strings.Contains(line, "cnt_dscnt") {
+			steps = []int64{1, 1 << 8}
+		}
+		for _, step := range steps {
+			weaker = append(weaker, fmt.Sprint(line[:from], count+step, line[to:]))
 		}
 	}
+	return weaker
 }

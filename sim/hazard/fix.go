@@ -18,18 +18,14 @@ type Mended struct {
 	Left     []Finding // what nothing inserted can mend
 }
 
-// Fix inserts the least that mends a program, and leaves the rest of its text as it is. With
-// strict it also inserts the waits that loads lack.
-func Fix(p *program.Program, gpu *machines.GPU, strict bool) (*Mended, error) {
+// Fix inserts the least that mends a program, and leaves the rest of its text as it is.
+func Fix(p *program.Program, gpu *machines.GPU, o Options) (*Mended, error) {
 	if p.File.Listing {
 		return nil, errors.New(p.File.Name + " is a disassembler's listing, which cannot be assembled again; mend its source")
 	}
-	g, err := programGraph(p, gpu)
+	g, err := programGraph(p, gpu, o.Ignore...)
 	if err != nil {
 		return nil, err
-	}
-	if strict {
-		g.uncoveredLoads(true)
 	}
 	g.mend()
 	w := writer{Editor: rewrite.NewEditor(p.File), file: p.File, repeated: repeatedLines(p.File)}
@@ -37,9 +33,12 @@ func Fix(p *program.Program, gpu *machines.GPU, strict bool) (*Mended, error) {
 		w.block(b)
 	}
 	mended := &Mended{Text: w.Text(), Inserted: w.inserted, Left: g.check()}
+	if err := g.incomplete(p.File); err != nil {
+		return nil, err
+	}
 	for i := range mended.Left {
 		if f := &mended.Left[i]; f.Advice == "" {
-			f.Advice = "--fix cannot insert it here: in a macro or repetition, or between s_getpc and its offset"
+			f.Advice = "--fix cannot insert it here: in an included file, a macro, a repetition or a clause, or between s_getpc and its offset"
 		}
 	}
 	return mended, nil
@@ -100,13 +99,19 @@ func (w *writer) write(fixes []*node, beside *node, insert func(*program.Instruc
 	for i, n := range fixes {
 		lines[i] = n.Syntax.Text
 	}
-	if !shiftsAddress(fixes[0]) && insert(beside.source, lines) {
+	if !w.file.IsIncluded(beside.source.Line) && !shiftsAddress(fixes[0]) && !slices.ContainsFunc(fixes, splitsClause) && insert(beside.source, lines) {
 		w.inserted += len(lines)
 		return
 	}
 	for _, n := range fixes {
 		n.remove()
 	}
+}
+
+// splitsClause reports whether a fix is a wait inside a clause, where none may stand.
+func splitsClause(fix *node) bool {
+	head, _ := clauseOf(fix)
+	return head != nil && fix.mends.waits != nil
 }
 
 // shiftsAddress reports whether a node lies between s_getpc and an offset that was counted

@@ -1,7 +1,7 @@
 package hazard
 
 import (
-	"errors"
+	"cmp"
 	"iter"
 	"math/bits"
 	"slices"
@@ -14,22 +14,23 @@ import (
 
 // graph is the code as linked instructions, into which fixes can be put.
 type graph struct {
-	gpu     *machines.GPU
-	rules   []*rule // those of the target
-	blocks  []*block
-	ops     map[*parse.Instruction]*op
-	present ruleSet // the rules of which some instruction is a producer, or that need none
+	gpu      *machines.GPU
+	rules    []*rule // those of the target
+	blocks   []*block
+	ops      map[*parse.Instruction]*op // with the empty context
+	variants map[variant]*op
+	present  ruleSet // the rules of which some instruction is a producer, or that need none
+	wanted   ruleSet // those of which one is a consumer
+	counted  ruleSet // those that a wait on a counter meets
+	ignored  ruleSet
+	watched  machines.GPUCounters // the counters that the wanted rules concern
+	compiled bool                 // the code shows signs of a compiler
+	fault    error                // the first reason why the findings may not be all
 	searcher
 }
 
 // ruleSet has a bit for each of a graph's rules.
 type ruleSet uint64
-
-// op is a decoded instruction, shared by all the lines that spell it alike.
-type op struct {
-	*machines.GPUInstruction
-	consumes, produces ruleSet
-}
 
 type node struct {
 	*op
@@ -44,6 +45,7 @@ type node struct {
 
 type block struct {
 	index        int
+	statement    int // at or before its first
 	first, last  *node
 	preds, succs []*block
 	before       *block // in the text
@@ -56,39 +58,52 @@ type block struct {
 
 // function holds the few facts that rules need about a whole function.
 type function struct {
-	entry            *block // nil for a path
-	mentions         [machines.GPURegUnits]bool
-	exports, returns bool
+	entry             *block // nil for a path
+	mentions          [machines.GPURegUnits]bool
+	exports, returns  bool
+	calledFromOutside bool // by code that is not in sight
+	inherits          bool // the convention lets its caller leave operations pending
 }
 
-func newGraph(gpu *machines.GPU) *graph {
-	g := &graph{gpu: gpu, ops: map[*parse.Instruction]*op{}, searcher: searcher{longSearch: 48}}
-	for _, r := range slices.Concat(laterRules(), earlyRules(), matrixRules()) {
-		if r.on(gpu) {
-			r.complete(1 << len(g.rules))
-			g.rules = append(g.rules, &r)
-			if r.producer.is == nil {
-				g.present |= r.bit
-			}
+func allRules() []rule {
+	return slices.Concat(laterRules(), earlyRules(), matrixRules(), counterRules())
+}
+
+func newGraph(gpu *machines.GPU, ignore ...string) *graph {
+	g := &graph{gpu: gpu, ops: map[*parse.Instruction]*op{}, variants: map[variant]*op{}, searcher: searcher{longSearch: 48}}
+	for _, r := range allRules() {
+		if !r.on(gpu) {
+			continue
+		}
+		r.complete(1 << len(g.rules))
+		g.rules = append(g.rules, &r)
+		if r.producer.is == nil {
+			g.present |= r.bit
+		}
+		if r.counters != 0 {
+			g.counted |= r.bit
+		}
+		if slices.Contains(ignore, r.name) {
+			g.ignored |= r.bit
 		}
 	}
 	return g
 }
 
-var errNumericBranch = errors.New("a branch by a number of words cannot be followed; give its target a label")
-
-func programGraph(p *program.Program, gpu *machines.GPU) (*graph, error) {
-	g := newGraph(gpu)
+// programGraph fails if an instruction is not understood. Other faults are left in the graph.
+func programGraph(p *program.Program, gpu *machines.GPU, ignore ...string) (*graph, error) {
+	g := newGraph(gpu, ignore...)
+	g.compiled = fromCompiler(p)
+	l := linker{graph: g, program: p, starts: map[*program.Block]*block{}, ways: map[*function][]*node{}}
 	var sources []*program.Block
 	functions := map[*program.Function]*function{}
 	for _, f := range p.Functions {
 		sources, functions[f] = append(sources, f.Blocks...), &function{}
 	}
 	slices.SortFunc(sources, func(a, b *program.Block) int { return a.First - b.First })
-	blocks := make(map[*program.Block]*block, len(sources))
 	for _, source := range sources {
-		b := g.newBlock(functions[source.Function])
-		b.leaves, blocks[source] = source.Leaves || source.Flow == machines.Return, b
+		b := g.newBlock(functions[source.Function], source.First)
+		b.leaves, l.starts[source] = source.Leaves || source.Flow == machines.Return, b
 		if source.Index == 0 {
 			b.function.entry = b
 		}
@@ -98,13 +113,33 @@ func programGraph(p *program.Program, gpu *machines.GPU) (*graph, error) {
 	}
 	for i, source := range sources {
 		for _, to := range source.Succs {
-			link(blocks[source], blocks[to])
+			link(l.starts[source], l.starts[to])
 		}
 		if i > 0 && runsInto(p.File, sources[i-1], source) {
-			link(blocks[sources[i-1]], blocks[source])
+			link(l.starts[sources[i-1]], l.starts[source])
 		}
 	}
+	for n := range g.nodes() {
+		if n.Flow != machines.Next || usesBranchStack(n.op) {
+			g.fault = cmp.Or(g.fault, l.transfer(n))
+		}
+	}
+	l.linkCalls()
+	g.order()
+	if n := g.bindContexts(); n != nil {
+		return nil, p.File.ErrorAt(n.source.Line, n.source.Column, errTwoBanks)
+	}
 	return g, nil
+}
+
+// order puts the blocks in the order of the text.
+func (g *graph) order() {
+	slices.SortStableFunc(g.blocks, func(a, b *block) int { return cmp.Compare(a.statement, b.statement) })
+	for i, b := range g.blocks {
+		if b.index = i; i > 0 {
+			b.before = g.blocks[i-1]
+		}
+	}
 }
 
 func (g *graph) fill(b *block, p *program.Program, source *program.Block) error {
@@ -115,8 +150,8 @@ func (g *graph) fill(b *block, p *program.Program, source *program.Block) error 
 			if statement := &p.File.Statements[in.Statement]; statement.Kind == parse.Operation {
 				_, err = g.assemble(statement.Text)
 			}
-		} else if err = g.add(b, in); err == nil && in.Target != nil && in.Target.Kind == parse.Integer && !p.File.Listing {
-			err = errNumericBranch
+		} else {
+			err = g.add(b, in)
 		}
 		if err != nil {
 			return p.File.ErrorAt(in.Line, in.Column, err)
@@ -128,32 +163,29 @@ func (g *graph) fill(b *block, p *program.Program, source *program.Block) error 
 	return unknown
 }
 
-// runsInto reports whether control falls from one function's text into the next one's, as it
-// does past a label that nothing names. Compilers put directives between real functions.
-func runsInto(file *parse.File, from, to *program.Block) bool {
-	return from.Function != to.Function && from.Next == nil && (from.Flow == machines.Next || from.Flow == machines.Branch) &&
-		!slices.ContainsFunc(file.Statements[from.End:to.First], func(s parse.Statement) bool { return s.Kind == parse.Directive })
-}
-
 func pathGraph(path *program.Path, gpu *machines.GPU) (*graph, error) {
 	g := newGraph(gpu)
-	b := g.newBlock(&function{})
+	g.compiled = true // or the engine would see dependences on all that an index might reach
+	b := g.newBlock(&function{}, 0)
 	for _, in := range path.Code {
 		if err := g.add(b, in); err != nil {
 			return nil, &sim.InstructionError{Inst: in, Err: err}
+		}
+		if n := b.last; n.Flow == machines.Call {
+			n.op = g.inContext(n.op, context{exit: callsOut})
+		} else if returnsByConvention(n.op) {
+			n.op, b.function.calledFromOutside = g.inContext(n.op, context{exit: returns}), true
 		}
 	}
 	if path.Loops {
 		link(b, b)
 	}
+	g.bindContexts() // where a path leaves the banks in doubt, it lacks the code that sets them
 	return g, nil
 }
 
-func (g *graph) newBlock(f *function) *block {
-	b := &block{index: len(g.blocks), function: f}
-	if b.index > 0 {
-		b.before = g.blocks[b.index-1]
-	}
+func (g *graph) newBlock(f *function, statement int) *block {
+	b := &block{index: len(g.blocks), statement: statement, function: f}
 	g.blocks = append(g.blocks, b)
 	return b
 }
@@ -174,47 +206,6 @@ func (g *graph) add(b *block, in *program.Instruction) error {
 	return nil
 }
 
-// mark sets the units of some operands; with no selector, of all.
-func (o *op) mark(units *[machines.GPURegUnits]bool, wanted selector) {
-	for i := range o.Operands {
-		if x := &o.Operands[i]; wanted == nil || wanted(o, x) {
-			for unit := x.Units.From; unit < x.Units.To; unit++ {
-				units[unit] = true
-			}
-		}
-	}
-}
-
-func (g *graph) assemble(text string) (*op, error) {
-	syntax, err := parse.ParseInstruction(parse.AMDGPU, text)
-	if err != nil {
-		return nil, err
-	}
-	return g.decode(syntax)
-}
-
-func (g *graph) decode(syntax *parse.Instruction) (*op, error) {
-	if o := g.ops[syntax]; o != nil {
-		return o, nil
-	}
-	in, err := g.gpu.Decode(syntax)
-	if err != nil {
-		return nil, err
-	}
-	o := &op{GPUInstruction: in}
-	for _, r := range g.rules {
-		if r.consumer.matches(o) {
-			o.consumes |= r.bit
-		}
-		if r.producer.is != nil && r.producer.matches(o) {
-			o.produces |= r.bit
-			o.mark(r.given, r.producer.operands)
-		}
-	}
-	g.ops[syntax], g.present = o, g.present|o.produces
-	return o, nil
-}
-
 func (g *graph) newNode(o *op) *node {
 	n := &node{op: o, states: 1}
 	if o.isNop() { // the hardware reads only the low bits
@@ -222,8 +213,6 @@ func (g *graph) newNode(o *op) *node {
 	}
 	return n
 }
-
-func (o *op) isNop() bool { return o.Opcode == "s_nop" }
 
 // insert puts a node after another, or first if that is nil.
 func (b *block) insert(n, after *node) {
@@ -279,10 +268,10 @@ func (g *graph) nodes() iter.Seq[*node] {
 	}
 }
 
-// rulesOf yields the rules under which a node could be a consumer.
+// rulesOf yields the rules under which a node could be a consumer, but for those that a wait meets.
 func (g *graph) rulesOf(n *node) iter.Seq[*rule] {
 	return func(yield func(*rule) bool) {
-		for set := n.consumes & g.present; set != 0; set &= set - 1 {
+		for set := n.consumes & g.present &^ g.ignored; set != 0; set &= set - 1 {
 			if !yield(g.rules[bits.TrailingZeros64(uint64(set))]) {
 				return
 			}

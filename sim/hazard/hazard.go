@@ -9,7 +9,8 @@
 //	      s_nop 2                                  3 more, but only on one path
 //	join: buffer_load_dword v1, off, s[4:7], 0     needs 5, so lacks 4
 //
-// The rules are those of LLVM 22's hazard recognizer, and were not tried on a GPU.
+// Other rules need a wait on a counter; pending.go has those. All are LLVM 22's, and were not
+// tried on a GPU.
 package hazard
 
 import (
@@ -18,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -61,7 +63,7 @@ func (f *Finding) Summary() string {
 		text += " on " + f.Register
 	}
 	if f.Producer != nil {
-		text += fmt.Sprint(" from line ", f.Producer.Line)
+		text += " from " + f.Producer.Place()
 	}
 	if f.Unit != "" {
 		return text + " (" + f.Distance() + ")"
@@ -72,19 +74,49 @@ func (f *Finding) Summary() string {
 	return text
 }
 
-// Check returns a program's hazards, in the order of its text. With strict it also finds
-// loads that no wait covers, and needless wait states. An error is a *parse.Error.
-func Check(p *program.Program, gpu *machines.GPU, strict bool) ([]Finding, error) {
-	g, err := programGraph(p, gpu)
+// Options choose the rules.
+type Options struct {
+	LongNops bool     // also find the s_nops that are longer than needed
+	Ignore   []string // the names of rules to leave out
+}
+
+// Rules returns the names of all the rules, sorted.
+func Rules() []string {
+	names := []string{longNop}
+	for _, r := range allRules() {
+		names = append(names, r.name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Check returns a program's hazards, in the order of its text. An error is a *parse.Error. It may
+// come with the findings of the paths that could be followed.
+func Check(p *program.Program, gpu *machines.GPU, o Options) ([]Finding, error) {
+	g, err := programGraph(p, gpu, o.Ignore...)
 	if err != nil {
 		return nil, err
 	}
 	findings := g.check()
-	if strict {
-		findings = slices.Concat(findings, g.uncoveredLoads(false), g.longNops())
-		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Consumer.Statement, b.Consumer.Statement) })
+	if o.LongNops && !slices.Contains(o.Ignore, longNop) {
+		findings = inTextOrder(append(findings, g.longNops()...))
 	}
-	return findings, nil
+	return findings, g.incomplete(p.File)
+}
+
+func inTextOrder(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Consumer.Statement, b.Consumer.Statement) })
+	return findings
+}
+
+// incomplete says why some hazards may have gone unseen, or is nil.
+func (g *graph) incomplete(file *parse.File) error {
+	if g.fault == nil && g.gaveUp != nil {
+		at := g.gaveUp.place()
+		return file.ErrorAt(at.Line, at.Column, fmt.Errorf(
+			"too many paths lead here without a VALU instruction: searching them takes over %d steps for each instruction of the file", personalSteps))
+	}
+	return g.fault
 }
 
 // Step is an instruction of a path, with what the rules say of it.
@@ -102,7 +134,7 @@ func Along(path *program.Path, gpu *machines.GPU) ([]Step, error) {
 		return nil, err
 	}
 	unmet := map[*program.Instruction][]Finding{}
-	for _, finding := range slices.Concat(g.check(), g.uncoveredLoads(false)) {
+	for _, finding := range g.check() {
 		unmet[finding.Consumer] = append(unmet[finding.Consumer], finding)
 	}
 	var steps []Step
@@ -143,7 +175,8 @@ func (g *graph) check() (findings []Finding) {
 			findings = append(findings, finding)
 		}
 	}
-	return findings
+	g.missingWaits(func(b breach) { findings = append(findings, g.finding(b)) })
+	return inTextOrder(findings)
 }
 
 func (g *graph) finding(b breach) Finding {

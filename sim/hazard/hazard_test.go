@@ -19,7 +19,7 @@ const (
 )
 
 func TestFindingNamesBothEnds(t *testing.T) {
-	findings := check(t, gpuOf(t, "gfx900"), writesS2+"\ns_nop 1\n"+readsS2+"\nglobal_load_dword v2, v0, s[2:3]\n", false)
+	findings := check(t, gpuOf(t, "gfx900"), writesS2+"\ns_nop 1\n"+readsS2+"\nglobal_load_dword v2, v0, s[2:3]\n", withoutCounters)
 	if len(findings) != 2 || findings[0].Repeats || !findings[1].Repeats {
 		t.Fatalf("found %+v", findings)
 	}
@@ -41,7 +41,7 @@ func TestLongNops(t *testing.T) {
 		"s_load_dword s0, s[4:5]\ns_nop 0\ns_load_dword s1, s[6:7]\ns_load_dword s4, s[6:7]\ns_endpgm": nil,
 	} {
 		var got []string
-		for _, f := range check(t, gpuOf(t, "gfx900"), code, true) {
+		for _, f := range check(t, gpuOf(t, "gfx900"), code, strict) {
 			got = append(got, f.Advice)
 		}
 		if !slices.Equal(got, want) {
@@ -61,7 +61,7 @@ func TestFixKeepsTheText(t *testing.T) {
 		{"inside a repetition", "gfx900", ".rept 2\n" + writesS2 + "\n" + readsS2 + "\n.endr\n", ""},
 		{"after s_getpc", "gfx1100 wave=64", "v_cndmask_b32 v0, 0, 1, s[2:3]\ns_getpc_b64 s[2:3]\ns_add_u32 s2, s2, f@rel32@lo+4\n", ""},
 	} {
-		got := fix(t, gpuOf(t, c.gpu), c.text, false)
+		got := fix(t, gpuOf(t, c.gpu), c.text, withoutCounters)
 		if byHand := c.want == ""; byHand && (got.Text != c.text || len(got.Left) == 0) || !byHand && (got.Text != c.want || len(got.Left) > 0) {
 			t.Errorf("%s: got %q, with %d left", c.name, got.Text, len(got.Left))
 		}
@@ -72,11 +72,46 @@ func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"s_nop 0\nv_mfma_f32_4x4x1f32 a[0:3], v0, v1, 0": "k.s:2:1: gfx900 has no v_mfma_f32_4x4x1f32",
 		"s_cbranch_scc1 2\ns_nop 0":                      "k.s:1:1: a branch by a number of words cannot be followed",
+		"top:\ns_cbranch_scc1 tpo\ns_endpgm":             "k.s:2:1: there is no label tpo",
+		"s_call_b64 s[4:5], elsewhere\ns_endpgm":         "k.s:1:1: there is no label elsewhere",
+		"top:\ns_nop 0\ns_branch top+4":                  "k.s:3:1: a branch by a number of words cannot be followed",
+		"s_cbranch_join s4":                              "k.s:1:1: a branch to an address on the branch stack",
 		"s_nop 0\n v_mvo_b32 v0, v1":                     `k.s:2:2: unknown instruction "v_mvo_b32"`,
 	} {
-		if _, err := Check(load(t, text), gpuOf(t, "gfx900"), false); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := Check(load(t, text), gpuOf(t, "gfx900"), withoutCounters); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s\ngives %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestIgnore(t *testing.T) {
+	gpu, text := gpuOf(t, "gfx900"), writesS2+"\n"+readsS2+"\nv_not_b32 v2, v1\n"
+	for ignored, want := range map[string]string{"valu-sgpr-vmem": missingWait, missingWait: "valu-sgpr-vmem"} {
+		o := Options{Ignore: []string{ignored}}
+		if got := check(t, gpu, text, o); len(got) != 1 || got[0].Rule != want {
+			t.Errorf("without %s, found %+v", ignored, got)
+		}
+		if got := fix(t, gpu, text, o); got.Inserted != 1 || len(got.Left) > 0 {
+			t.Errorf("without %s, mended as\n%s", ignored, got.Text)
+		}
+	}
+	padded := writesS2 + "\ns_nop 4\n" + readsS2 + "\ns_endpgm"
+	if got := check(t, gpu, padded, Options{LongNops: true, Ignore: []string{"valu-sgpr-vmem"}}); got != nil {
+		t.Errorf("the s_nop of an ignored rule is called long: %+v", got)
+	}
+}
+
+func TestSearchesHaveNoSilentEnd(t *testing.T) {
+	gap := strings.Repeat("s_mov_b32 s9, 0 / ", 2000)
+	example{"lds-direct-valu", "gfx1100", vop + " / " + gap + "lds_param_load v98, attr1.y wait_vdst:1"}.run(t, Options{})
+	example{"valu-partial-forwarding", "gfx1100 wave=64", vop + " / s_not_b64 exec, exec / " + gap + "v_mov_b32 v1, 0 / +" + noVALU + " / v_or_b32 v2, v1, v99"}.run(t, Options{})
+
+	run := "global_load_dword v2, v[0:1], off" + strings.Repeat(" / global_load_dword v3, v[4:5], off", 30)
+	example{"vmem-soft-clause", "gfx906", run + " / +s_nop 0 / global_load_dword v0, v[4:5], off"}.run(t, Options{})
+
+	text := vop + "\n" + strings.Repeat("lds_param_load v98, attr1.y\n", 4*personalSteps)
+	if _, err := Check(load(t, text), gpuOf(t, "gfx1100"), Options{}); err == nil || !strings.Contains(err.Error(), "too many paths") {
+		t.Errorf("a search that gave up says %v", err)
 	}
 }
 
@@ -86,6 +121,14 @@ var palettes = map[string][]string{
 		"v_mfma_f32_32x32x8_f16 v[0:15], v[20:21], v[22:23], v[0:15]", "v_mfma_f32_4x4x1_16b_f32 v[4:7], v#, v#, v[4:7]",
 		"v_add_f32 v#, s#, v#", "v_readfirstlane_b32 s#, v#", "global_load_dword v#, v#, s[2:3]", "v_exp_f32 v#, v#",
 		"v_mov_b32 v#, v# row_shr:1", "s_nop #", "s_add_u32 s#, s#, #", "s_waitcnt vmcnt(#)", "ds_read_b32 v#, v# offset:#",
+	},
+	"gfx1200": {
+		"v_add_f32 v#, s#, v#", "s_add_co_u32 s#, s#, #", "v_readfirstlane_b32 s#, v#", "v_cmp_eq_u32 vcc_lo, v#, v#", "v_cndmask_b32 v#, v#, v#, vcc_lo",
+		"global_load_b32 v#, v#, s[2:3]", "s_load_b32 s#, s[4:5], #", "ds_load_b32 v#, v#", "s_wait_loadcnt #",
+	},
+	"gfx1250": {
+		"v_add_f32 v#, s#, v#", "s_add_co_u32 s#, s#, #", "global_load_b32 v#, v#, s[2:3]", "global_store_b32 v#, v#, s[2:3]",
+		"s_load_b32 s#, s[4:5], #", "s_wait_loadcnt #", "s_wait_xcnt #",
 	},
 	"gfx1010": {
 		"global_load_dword v#, v#, s[2:3]", "ds_read_b32 v#, v#", "s_mov_b32 s#, #", "s_mov_b32 s#, #", "s_mov_b32 s#, exec_lo",
@@ -133,8 +176,8 @@ func TestFixLeavesNothingAndWastesNothing(t *testing.T) {
 	eachRandomKernel(t, func(t *testing.T, spec, text string) {
 		gpu := gpuOf(t, spec)
 		text = strings.ReplaceAll(text, "s_nop", "s_sleep")
-		mended := fix(t, gpu, text, true)
-		if left := slices.Concat(mended.Left, check(t, gpu, mended.Text, true)); len(left) > 0 {
+		mended := fix(t, gpu, text, strict)
+		if left := slices.Concat(mended.Left, check(t, gpu, mended.Text, strict)); len(left) > 0 {
 			t.Errorf("%s\nstill has on line %d: %s", mended.Text, left[0].Consumer.Line, left[0].Summary())
 		}
 	})
@@ -145,22 +188,30 @@ func TestFixesAgree(t *testing.T) {
 	for _, spec := range []string{"gfx600", "gfx908", "gfx90a", "gfx950", "gfx1010", "gfx1100 wave=64", "gfx1150 wave=64", "gfx1200", "gfx1250"} {
 		gpu := gpuOf(t, spec)
 		g, palette := newGraph(gpu), []string(nil)
-		for _, e := range append(slices.Clip(examples), example{code: "s_clause 1"}) {
+		for _, e := range append(slices.Concat(examples, waitExamples), example{code: "s_clause 1"}) {
 			_, mended := e.texts()
 			for line := range strings.Lines(mended) {
 				line = strings.TrimSpace(line)
-				if o, err := g.assemble(line); err == nil && o.Flow == machines.Next && !slices.Contains(palette, line) {
+				if o, err := g.assemble(line); err == nil && o.Flow == machines.Next && !setsBanks(gpu, o) && !slices.Contains(palette, line) {
 					palette = append(palette, line)
 				}
 			}
 		}
-		mended := fix(t, gpu, randomKernel(rand.New(rand.NewPCG(1, 0)), palette, 3000), true)
-		for _, f := range check(t, gpu, mended.Text, true) {
-			if f.Fix != nil {
+		mended := fix(t, gpu, randomKernel(rand.New(rand.NewPCG(1, 0)), palette, 3000), strict)
+		lines := strings.Split(mended.Text, "\n")
+		for _, f := range check(t, gpu, mended.Text, strict) {
+			// No wait can stand between the two members of a clause.
+			if f.Fix != nil && !slices.Contains(lines[max(0, f.Consumer.Line-4):f.Consumer.Line], "\ts_clause 1") {
 				t.Errorf("%s: line %d, %s, still has an %s", spec, f.Consumer.Line, f.Consumer.Text, f.Summary())
 			}
 		}
 	}
+}
+
+// setsBanks matches what random paths cannot have, as it would leave their registers in doubt.
+func setsBanks(gpu *machines.GPU, o *op) bool {
+	banks, _ := gpu.Target.SetsBanks(o.GPUInstruction)
+	return banks != [4]uint8{}
 }
 
 func TestMemosChangeNothing(t *testing.T) {
@@ -222,7 +273,7 @@ func (s *search) everyPath(b *block, n *node, t trail) {
 
 func FuzzFix(f *testing.F) {
 	var targets []string
-	for _, e := range examples {
+	for _, e := range slices.Concat(examples, waitExamples) {
 		if !slices.Contains(targets, e.gpu) {
 			targets = append(targets, e.gpu)
 		}
@@ -236,11 +287,11 @@ func FuzzFix(f *testing.F) {
 		}
 		p, _ := program.Load(file)
 		gpu := gpuOf(t, targets[int(target)%len(targets)])
-		if _, err := Check(p, gpu, true); err != nil || file.Listing {
+		if _, err := Check(p, gpu, strict); err != nil || file.Listing {
 			return
 		}
-		if mended := fix(t, gpu, text, true); len(mended.Left) == 0 {
-			if left := check(t, gpu, mended.Text, false); len(left) > 0 {
+		if mended := fix(t, gpu, text, strict); len(mended.Left) == 0 {
+			if left := check(t, gpu, mended.Text, withoutCounters); len(left) > 0 {
 				t.Errorf("%q\nstill has %s", mended.Text, left[0].Summary())
 			}
 		}
@@ -254,12 +305,12 @@ func BenchmarkHazards(b *testing.B) {
 			name := fmt.Sprintf("%s/%d", gpu.Target.Name, lines)
 			b.Run("check/"+name, func(b *testing.B) {
 				for b.Loop() {
-					check(b, gpu, text, false)
+					check(b, gpu, text, withoutCounters)
 				}
 			})
-			b.Run("strict-fix/"+name, func(b *testing.B) {
+			b.Run("fix/"+name, func(b *testing.B) {
 				for b.Loop() {
-					fix(b, gpu, text, true)
+					fix(b, gpu, text, strict)
 				}
 			})
 		}

@@ -69,8 +69,9 @@ func (s *search) remember(start trail, last int) {
 
 // forget drops all memos, before a new pass over the code.
 func (g *graph) forget() {
-	g.memos = map[memoKey]*memo{}
+	g.memos, g.allowance = map[memoKey]*memo{}, 0
 	for n := range g.nodes() {
 		n.clean = nil
+		g.allowance += personalSteps
 	}
 }

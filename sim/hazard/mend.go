@@ -4,10 +4,15 @@ package hazard
 // loop it may also count for one before, so each inserted s_nop is then cut down to what is
 // still needed of it.
 
-import "github.com/pipescope/pipescope/machines"
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/machines"
+)
 
 // mend inserts fixes until the only hazards left are those that need a rewrite.
 func (g *graph) mend() {
+	g.missingWaits(g.insertWaits) // first, as they are wait states too
 	if !g.mendAll() {
 		return
 	}
@@ -45,6 +50,38 @@ func (g *graph) mendNode(n *node) (changed bool) {
 		g.apply(padding)
 	}
 	return changed || padding.shortfall() > 0
+}
+
+// insertWaits puts the waits that a consumer lacks before it, or else before its clause.
+func (g *graph) insertWaits(b breach) {
+	if head, members := clauseOf(b.consumer); head != nil && !slices.Contains(members, b.producer) {
+		b.consumer, b.waits = head, slices.Clone(b.waits)
+		for i, wait := range b.waits {
+			for _, n := range members {
+				if n.queued.Has(wait.Counter) && b.waits[i].Most > 0 {
+					b.waits[i].Most--
+				}
+			}
+		}
+	}
+	g.apply(b)
+}
+
+// clauseOf returns the s_clause that covers a node, if one does, and the instructions between them.
+func clauseOf(n *node) (head *node, members []*node) {
+	const longest = 64
+	for n = n.prev; n != nil && len(members) < longest; n = n.prev {
+		if n.Opcode == "s_clause" && len(members) <= n.Immediate()%longest {
+			return n, members
+		}
+		if n.Opcode == "s_clause" {
+			break
+		}
+		if n.source != nil {
+			members = append(members, n)
+		}
+	}
+	return nil, nil
 }
 
 func (g *graph) apply(b breach) {

@@ -50,9 +50,12 @@ func following(start *node, visit func(n *node, distance int)) (escapes bool) {
 	return escapes
 }
 
+const longNop = "long-nop"
+
 // longNops finds the s_nops that could be shorter. Each is cut down as it is found, so that
 // all the findings can be acted on together.
 func (g *graph) longNops() (findings []Finding) {
+	g.ignored = 0 // an s_nop that pays for a rule is needed, even if that is not checked
 	for n := range g.nodes() {
 		if !n.isNop() || hasOtherPurpose(n) || following(n, func(*node, int) {}) {
 			continue
@@ -63,12 +66,12 @@ func (g *graph) longNops() (findings []Finding) {
 			continue
 		}
 		f := Finding{
-			Rule: "long-nop", Sentence: "this s_nop is longer than any hazard needs", Waste: true,
+			Rule: longNop, Sentence: "this s_nop is longer than any hazard needs", Waste: true,
 			Consumer: n.source, Column: n.source.Column, Needed: needed, Present: n.states, Unit: waitStates.unit,
 			Advice: "remove it",
 		}
 		if needed > 0 {
-			f.Advice = fmt.Sprintf("%s is enough, for %s on line %d", nops(g, b)[0], b.rule.name, b.consumer.source.Line)
+			f.Advice = fmt.Sprintf("%s is enough, for %s on %s", nops(g, b)[0], b.rule.name, b.consumer.source.Place())
 		}
 		findings, n.states = append(findings, f), needed
 	}

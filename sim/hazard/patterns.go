@@ -14,11 +14,12 @@ var unmet = breach{needed: 1}
 // softClause looks at the run of memory instructions that a node ends. The hardware forms
 // such clauses from the text alone, so control flow plays no part.
 func softClause(g *graph, r *rule, n *node) (b breach) {
-	reach, probed := 5, g.probe == nil
-	if n.block.function.mentions[agprs.From] {
-		reach = 19
+	const longest = 63 // no more can be pending
+	reach := longest
+	if g.compiled { // LLVM looks no further, and its spills rely on that
+		reach = choose(n.block.function.mentions[agprs.From], 19, 5)
 	}
-	clause := append(make([]*node, 0, 20), n)
+	clause, probed := append(make([]*node, 0, longest+1), n), g.probe == nil
 	for m := n; len(clause) <= reach && m.reported&r.bit == 0 || m == n; {
 		if m = m.inText(); m != nil && m == g.probe && m.states == 0 {
 			probed = true
@@ -32,8 +33,16 @@ func softClause(g *graph, r *rule, n *node) (b breach) {
 	if load == 0 || !probed {
 		return b
 	}
-	for _, writer := range clause {
-		for _, reader := range clause {
+	oldest := len(clause) - 1
+	for len(clause[oldest].Writes) == 0 {
+		oldest--
+	}
+	for i, writer := range clause {
+		readers := clause
+		if i != 0 && i != oldest { // the others were weighed against each other as they joined
+			readers = clause[:1]
+		}
+		for _, reader := range readers {
 			units, found := overwritten(writer, reader)
 			if !found {
 				continue
@@ -174,6 +183,37 @@ func partialForwarding(s *search, t *trail, n *node) verdict {
 	return onward
 }
 
+// untilVCCZIsSound passes the last write of VCC, and goes on to a wait for scalar memory. A
+// scalar access that is pending at the write, or that comes after it, may spoil VCCZ.
+func untilVCCZIsSound(s *search, t *trail, n *node) verdict {
+	const beforeWrite = 1
+	if n.produces&s.rule.bit != 0 {
+		s.meet(t, n)
+	}
+	if n.exit == callsOut || t.stage == beforeWrite && n.Drains(machines.LGKMCnt) || t.stage != beforeWrite && n.reported&s.rule.bit != 0 {
+		return stop
+	}
+	if n.has(writesWholeVCC) {
+		t.stage = beforeWrite
+	}
+	return onward
+}
+
+func writesWholeVCC(_ *op, x *machines.GPUOperand) bool { return x.Written && x.Units == vcc }
+
+func writesHalfOfVCC(o *op, x *machines.GPUOperand) bool {
+	return writes(vcc)(o, x) && x.Units != vcc && x.Units.From >= vcc.From
+}
+
+const rewriteVCC = "s_mov_b64 vcc, vcc"
+
+func waitAndRewriteVCC(_ *graph, b breach) []string {
+	if before := b.consumer.prev; before != nil && before.Drains(machines.LGKMCnt) {
+		return []string{rewriteVCC}
+	}
+	return []string{"s_waitcnt lgkmcnt(0)", rewriteVCC}
+}
+
 const maskWrite = "valu-mask-write"
 
 // masks are the registers that valu-mask-write concerns: all scalars up to VCC.
@@ -218,12 +258,8 @@ func untilOverwritten(s *search, t *trail, n *node) verdict {
 		s.meet(t, n)
 	}
 	for i := range n.Operands {
-		if x := &n.Operands[i]; writesMask(n.op, x) && x.Units.Overlaps(t.units) {
-			if x.Units.From <= t.units.From {
-				t.units.From = x.Units.To
-			} else {
-				t.units.To = x.Units.From
-			}
+		if x := &n.Operands[i]; writesMask(n.op, x) {
+			t.units = without(t.units, x.Units)
 		}
 	}
 	if t.units.From >= t.units.To {

@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/pipescope/pipescope/machines"
@@ -20,6 +21,8 @@ type rule struct {
 	clock    *clock
 	via      predicate // if set, the hazard needs one of these between the two
 	ends     predicate
+	// superseded says that of two producers of one register, only the later counts.
+	superseded bool
 
 	fix    func(*graph, breach) []string // by default, s_nops
 	after  bool                          // the fix follows the consumer
@@ -31,6 +34,14 @@ type rule struct {
 	// personal says that the step asks more of the consumer than the trail holds, so that one
 	// consumer's search tells nothing of another's.
 	personal bool
+
+	// A rule with counters is met by a wait on those that the producer is on. It has no distance,
+	// but varies may excuse a pair with 0.
+	counters    machines.GPUCounters
+	implied     machines.GPUCounters // a wait on these does as well, as they count what is over later
+	flushes     predicate            // needs the wait whatever its operands
+	waitsItself predicate            // the hardware holds such a consumer
+	inherited   bool                 // the producer is the function's caller
 
 	bit   ruleSet
 	reach int                         // the distance at which nothing bears on a consumer any more
@@ -87,7 +98,9 @@ func (r *rule) complete(bit ruleSet) {
 	if r.clock == nil && r.distance > 0 {
 		r.clock = waitStates
 	}
-	if r.fix == nil {
+	if r.counters != 0 {
+		r.fix = waits
+	} else if r.fix == nil {
 		r.fix = nops
 	}
 	if r.step == nil {
@@ -97,6 +110,8 @@ func (r *rule) complete(bit ruleSet) {
 		r.find, r.reach = (*graph).backwards, r.distance
 	}
 }
+
+func (r *rule) index() int { return bits.TrailingZeros64(uint64(r.bit)) }
 
 func (r role) matches(o *op) bool { return r.is(o) && (r.operands == nil || o.has(r.operands)) }
 
@@ -223,13 +238,21 @@ func depctr(counters ...machines.GPUCounter) func(*graph, breach) []string {
 
 // depctr spells the wait for some dependency counters to reach 0.
 func (g *graph) depctr(counters ...machines.GPUCounter) string {
+	waits := make([]machines.GPUWait, len(counters))
+	for i, c := range counters {
+		waits[i].Counter = c
+	}
+	return g.depctrWaits(waits)
+}
+
+func (g *graph) depctrWaits(waits []machines.GPUWait) string {
 	text := "s_waitcnt_depctr"
 	if g.gpu.Target.Generation >= 12 {
 		text = "s_wait_alu"
 	}
 	for _, c := range depctrFields {
-		if slices.Contains(counters, c) {
-			text += " depctr_" + g.gpu.Target.CounterName(c) + "(0)"
+		if i := slices.IndexFunc(waits, func(w machines.GPUWait) bool { return w.Counter == c }); i >= 0 {
+			text += fmt.Sprintf(" depctr_%s(%d)", g.gpu.Target.CounterName(c), waits[i].Most)
 		}
 	}
 	return text

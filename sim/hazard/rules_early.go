@@ -18,6 +18,7 @@ func earlyRules() []rule {
 		valuToVGPR   = role{valu, writes(vgprs)}
 		valuToExec   = role{valu, writes(exec)}
 		saluToM0     = role{salu, writes(m0)}
+		branchOnVCC  = role{is: named("s_cbranch_vcc")}
 		dpp          = is(machines.DPP)
 	)
 	return []rule{{
@@ -121,6 +122,18 @@ func earlyRules() []rule {
 		sentence: "a lane swap must wait after v_cmpx",
 		producer: role{vcmpx, writes(exec)}, consumer: role{permlane, reads(exec)},
 	}, {
+		name: "stale-vccz", on: gfx(6, 7), step: untilVCCZIsSound, fix: waitAndRewriteVCC,
+		sentence: "a scalar memory access may spoil VCCZ, so before a branch on that it must be waited for and VCC written again",
+		producer: role{is: smem}, consumer: branchOnVCC,
+	}, {
+		name: "stale-vccz", on: gfx(6, 9), ends: with(writesWholeVCC), fix: insert(rewriteVCC),
+		sentence: "a write of half of VCC does not update VCCZ, so before a branch on that all of VCC must be written",
+		producer: role{anything, writesHalfOfVCC}, consumer: branchOnVCC,
+	}, {
+		name: "gds-endpgm", on: gfx(6, 11), distance: 2,
+		sentence: "s_endpgm must not directly follow the wait for an ordered GDS operation",
+		producer: role{is: all(alwaysGDS, not(named("ds_gws_")))}, consumer: role{is: named("s_endpgm")},
+	}, {
 		name: "shift64-high-reg", on: gfx90a, find: lastOfBlock,
 		sentence: "a 64-bit shift misreads an amount in the last of eight vector registers, if the next is not allocated",
 		consumer: role{named("v_lshlrev_b64", "v_lshrrev_b64", "v_ashrrev_i64"), source(0, vgprs)},
@@ -165,7 +178,7 @@ func writesInParts(o *op) bool {
 		return o.Element("op_sel_hi", 0, 1) != 0
 	case o.Is(machines.VOP3P):
 		return o.Element("op_sel_hi", 0, 0) != 0
-	case strings.Contains(o.Opcode, "pk_fp4_"):
+	case strings.Contains(o.Opcode, "sr_pk_fp4_"):
 		return true
 	}
 	// The bits of op_sel after the sources' choose the part; an 8-bit result takes two.
@@ -173,7 +186,7 @@ func writesInParts(o *op) bool {
 	for _, x := range o.Operands {
 		first = max(first, int(x.Source)+1)
 	}
-	if strings.Contains(o.Opcode, "_sr_fp8_") || strings.Contains(o.Opcode, "_sr_bf8_") {
+	if strings.Contains(o.Opcode, "_sr_fp8_") || strings.Contains(o.Opcode, "_sr_bf8_") || strings.Contains(o.Opcode, "_pk_fp4_") {
 		first = 2
 	}
 	return !o.Is(machines.MAI) && o.Element("op_sel", first, 0)|o.Element("op_sel", 3, 0) != 0

@@ -16,16 +16,16 @@ func laterRules() []rule {
 		exports     = feature("required-export-priority")
 		ldsBranch   = feature("lds-branch-vmem-war-hazard")
 		ldsDirect   = role{is(machines.LDSDirect), writes(vgprs)}
-		matrix      = is(machines.WMMA | machines.SWMMAC)
-		xdlMatrix   = all(matrix, not(named("v_wmma_f32_16x16x4_f32", "v_wmma_f64")))
-		coexecutes  = all(valu, not(matrix), not(is(machines.VMEM)), not(named("tensor_")))
+		coexecutes  = all(valu, not(matrix), not(trans), not(is(machines.VMEM)), not(named("tensor_")))
 		intoLDS     = either(lds, all(valu, vmem))
 		branch      = func(o *op) bool { return o.Flow == machines.Branch || o.Flow == machines.Jump }
 		storesDone  = either(vmemOrLDS, drains(machines.VSCnt))
 		sourcesRead = either(valu, drains(machines.VMVsrc), drains(machines.VMCnt, machines.ExpCnt, machines.LGKMCnt))
+		banked      = func(o *op) bool { return o.addressing.Banks != [4]uint8{} }
 		barrier     = role{is: named("ds_atomic_async_barrier_arrive_b64")}
 	)
 	const (
+		afterVCMPX    = "v_permlane needs a VALU instruction other than v_nop after v_cmpx"
 		acrossBranch  = "with a branch between an LDS access and a vector memory access, stores must first be waited for"
 		directMemory  = "an LDS direct or parameter load must not overwrite a register that a memory instruction may still be using"
 		coexecution   = "a VALU instruction runs beside a transcendental, so must not at once read its result or overwrite its source"
@@ -40,9 +40,12 @@ func laterRules() []rule {
 		ends: sourcesRead, fix: depctr(machines.VMVsrc),
 	}, {
 		name: "vcmpx-permlane", on: feature("vcmpx-permlane-hazard"),
-		sentence: "v_permlane needs a VALU instruction other than v_nop after v_cmpx",
-		producer: role{is: vcmpx}, consumer: role{is: permlane},
+		sentence: afterVCMPX, producer: role{is: vcmpx}, consumer: role{is: all(permlane, not(banked))},
 		ends: all(valu, not(named("v_nop"))), fix: moveInPlace,
+	}, {
+		name: "vcmpx-permlane", on: gfx1250,
+		sentence: afterVCMPX, producer: role{is: vcmpx}, consumer: role{is: all(permlane, banked)},
+		ends: all(valu, not(named("v_nop"))), advice: func(breach) string { return "move a register onto itself first, in a bank that is allocated" },
 	}, {
 		name: "smem-sgpr-valu-overwrite", on: feature("smem-to-vector-write-hazard"),
 		sentence: "a VALU instruction must not overwrite a register that a scalar memory instruction may still be reading",
@@ -147,6 +150,10 @@ func laterRules() []rule {
 		sentence: "s_setreg of the first bit of MODE needs two v_nops directly before it",
 		consumer: role{is: all(setreg, func(o *op) bool { return o.HardwareField() == machines.HardwareField{ID: machines.HWMode, Width: 1} })},
 	}, {
+		name: "dealloc-vgprs-nop", on: all(gfx(11, 12), not(gfx1250)), find: unguarded, ends: named("s_nop"), fix: insert("s_nop 0"),
+		sentence: "the message that frees the vector registers needs an s_nop directly before it",
+		consumer: role{is: sendsLastMessage},
+	}, {
 		name: "nsa-vmem", on: feature("nsa-to-vmem-bug"), distance: 1,
 		sentence: "a buffer instruction with bit 1 or 2 of its offset set must not follow a long image instruction with scattered addresses",
 		producer: role{is: scattersAddresses}, consumer: role{is: all(is(machines.Buffer), func(o *op) bool { return o.Setting("offset", 0)&6 != 0 })},
@@ -159,6 +166,8 @@ func laterRules() []rule {
 
 var (
 	everything = machines.UnitRange{To: machines.GPURegUnits}
+	matrix     = is(machines.WMMA | machines.SWMMAC)
+	xdlMatrix  = all(matrix, not(named("v_wmma_f32_16x16x4_f32", "v_wmma_f64")))
 	// A memory instruction or export waits for every VALU result before it.
 	drainsVALU   = either(is(machines.VMEM|machines.LDS|machines.Export), drains(machines.VAVdst))
 	scalarWrites = counting("writes of scalar registers", all(either(salu, valu), with(scalarResult)))

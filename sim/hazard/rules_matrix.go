@@ -44,28 +44,28 @@ func matrixRules() []rule {
 		name: "valu-vgpr-mfma", on: cdna2, distance: 2, sentence: afterVALU,
 		producer: role{all(otherVALU, not(dot)), writes(vectors)}, consumer: role{mfma, reads(vectors)},
 	}, {
-		name: "mfma-write-mfma-src-c-same", on: cdna2, distance: 4, varies: sameAddend,
+		name: "mfma-write-mfma-src-c-same", on: cdna2, superseded: true, distance: 4, varies: sameAddend,
 		sentence: "an MFMA must wait to accumulate onto the result of a short MFMA",
 		producer: result, consumer: role{mfma, addend},
 	}, {
-		name: "mfma-write-mfma-src-c-overlap", on: feature("mai-insts"), distance: longestDistance, varies: overlappingAddend,
+		name: "mfma-write-mfma-src-c-overlap", on: feature("mai-insts"), superseded: true, distance: longestDistance, varies: overlappingAddend,
 		sentence: overlapped, producer: result, consumer: role{mfma, addend},
 	}, {
 		name: "mfma-write-mfma-src-ab", on: gfx908, distance: 4,
 		sentence: multiplied, producer: result, consumer: role{mfma, factor},
 	}, {
-		name: "mfma-write-mfma-src-ab", on: cdna2, distance: longestDistance, varies: untilReadable,
+		name: "mfma-write-mfma-src-ab", on: cdna2, superseded: true, distance: longestDistance, varies: untilReadable,
 		sentence: multiplied, producer: result, consumer: role{mfma, factor},
 	}, {
-		name: "mfma-write-valu-read", on: cdna2, distance: longestDistance, varies: untilReadable,
+		name: "mfma-write-valu-read", on: cdna2, superseded: true, distance: longestDistance, varies: untilReadable,
 		sentence: "a VALU instruction must wait to read an MFMA's result",
 		producer: result, consumer: role{otherVALU, reads(vectors)},
 	}, {
-		name: "mfma-write-mem-read", on: cdna2, distance: longestDistance, varies: doubleOr(9, 18, untilReadable),
+		name: "mfma-write-mem-read", on: cdna2, superseded: true, distance: longestDistance, varies: doubleOr(9, 18, untilReadable),
 		sentence: "a memory instruction or export must wait to read an MFMA's result",
 		producer: result, consumer: role{memory, reads(vectors)},
 	}, {
-		name: "mfma-write-overwrite", on: cdna2, distance: longestDistance, varies: doubleOr(6, 11, untilReadable),
+		name: "mfma-write-overwrite", on: cdna2, superseded: true, distance: longestDistance, varies: doubleOr(6, 11, untilReadable),
 		sentence: "a VALU instruction or load must wait to overwrite an MFMA's result",
 		producer: result, consumer: role{other, writes(vectors)},
 	}, {

@@ -37,18 +37,24 @@ func load(t testing.TB, text string) *program.Program {
 	return p
 }
 
-func check(t testing.TB, gpu *machines.GPU, text string, strict bool) []Finding {
+var (
+	strict = Options{LongNops: true}
+	// withoutCounters lets an example of another rule leave its loads unwaited for.
+	withoutCounters = Options{Ignore: []string{missingWait, sgprWait}}
+)
+
+func check(t testing.TB, gpu *machines.GPU, text string, o Options) []Finding {
 	t.Helper()
-	findings, err := Check(load(t, text), gpu, strict)
+	findings, err := Check(load(t, text), gpu, o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return findings
 }
 
-func fix(t testing.TB, gpu *machines.GPU, text string, strict bool) *Mended {
+func fix(t testing.TB, gpu *machines.GPU, text string, o Options) *Mended {
 	t.Helper()
-	mended, err := Fix(load(t, text), gpu, strict)
+	mended, err := Fix(load(t, text), gpu, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,22 +75,22 @@ func (e example) texts() (broken, mended string) {
 	return broken, mended
 }
 
-func (e example) run(t *testing.T, strict bool) {
+func (e example) run(t *testing.T, o Options) {
 	t.Run(e.rule+"/"+e.gpu, func(t *testing.T) {
 		gpu := gpuOf(t, e.gpu)
 		broken, mended := e.texts()
-		findings := check(t, gpu, broken, strict)
+		findings := check(t, gpu, broken, o)
 		if found := slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == e.rule || e.rule == "" }); found != (e.rule != "") {
 			t.Errorf("in\n%sfound %+v", broken, findings)
 		}
-		got := fix(t, gpu, broken, strict)
+		got := fix(t, gpu, broken, o)
 		if got.Text != mended {
 			t.Errorf("mended as\n%swant\n%s", got.Text, mended)
 		}
 		if byHand := e.rule != "" && broken == mended; byHand != (len(got.Left) > 0) {
 			t.Errorf("after the fix of\n%sthere is left %+v", broken, got.Left)
 		}
-		if again := fix(t, gpu, mended, strict); again.Text != mended {
+		if again := fix(t, gpu, mended, o); again.Text != mended {
 			t.Errorf("a second fix gives\n%s", again.Text)
 		}
 	})
@@ -140,6 +146,15 @@ var examples = []example{
 	{"valu-vgpr-readlane", "gfx942", vop + " / +s_nop 0 / v_readfirstlane_b32 s0, v99"},
 	{"valu-vgpr-permlane-swap", "gfx950", vop + " / +s_nop 1 / v_permlane16_swap_b32 v99, v0"},
 	{"vcmpx-permlane-swap", "gfx950", cmpx9 + " / +s_nop 3 / v_permlane16_swap_b32 v1, v0"},
+	{"stale-vccz", "gfx700", "s_load_dword s0, s[2:3], 0 / v_cmp_eq_u32 vcc, v0, v1 / +s_waitcnt lgkmcnt(0) / +s_mov_b64 vcc, vcc / s_cbranch_vccz x / x:"},
+	{"stale-vccz", "gfx600", "v_cmp_eq_u32 vcc, v0, v1 / s_load_dword s0, s[2:3], 0 / s_waitcnt lgkmcnt(0) / +s_mov_b64 vcc, vcc / s_cbranch_vccz x / x:"},
+	{"", "gfx700", "s_load_dword s0, s[2:3], 0 / s_waitcnt lgkmcnt(0) / v_cmp_eq_u32 vcc, v0, v1 / s_cbranch_vccz x / x:"},
+	{"stale-vccz", "gfx906", "s_mov_b32 vcc_lo, 1 / s_mov_b32 vcc_hi, 0 / +s_mov_b64 vcc, vcc / s_cbranch_vccnz x / x:"},
+	{"", "gfx1030 wave=64", "s_mov_b32 vcc_lo, 1 / s_cbranch_vccnz x / x:"},
+	{"gds-endpgm", "gfx900", "ds_ordered_count v0, v1 gds / s_waitcnt lgkmcnt(0) / +s_nop 0 / s_endpgm"},
+	{"dst-sel-forwarding", "gfx950", "v_cvt_scalef32_sr_pk_fp4_f16 v0, v1, v2, v3 / +s_nop 0 / v_not_b32 v4, v0"},
+	{"dst-sel-forwarding", "gfx950", "v_cvt_scalef32_pk_fp4_f16 v0, v1, v2 op_sel:[0,0,1,0] / +s_nop 0 / v_not_b32 v4, v0"},
+	{"", "gfx950", "v_cvt_scalef32_pk_fp4_f16 v0, v1, v2 / v_not_b32 v4, v0"},
 	{"shift64-high-reg", "gfx90a", "v_lshrrev_b64 v[0:1], v15, v[2:3]"},
 	{"", "gfx90a", "v_lshrrev_b64 v[0:1], v15, v[2:3] / v_mov_b32 v16, 0"},
 
@@ -154,6 +169,9 @@ var examples = []example{
 	{"mfma-write-mfma-src-ab", "gfx942", single942 + " / +s_nop 9 / v_smfmac_i32_16x16x64_i8 a[0:3], v[0:1], v[4:7], v21"},
 	{"mfma-write-valu-read", "gfx90a", medium90a + " / +s_nop 10 / v_not_b32 v0, v23"},
 	{"mfma-write-valu-read", "gfx950", "v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[8:11], v[12:15], 0 cbsz:4 blgp:4 / +s_nop 7 / v_not_b32 v4, v0"},
+	{"mfma-write-valu-read", "gfx950", "v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[8:15], v[16:23], 0 cbsz:2 blgp:4 / +s_nop 7 / v_not_b32 v4, v0"},
+	{"mfma-write-valu-read", "gfx942", single942 + " / v_mfma_i32_4x4x4_16b_i8 v[20:23], v8, v9, v[20:23] / +s_nop 4 / v_not_b32 v0, v23"},
+	{"mfma-write-valu-read", "gfx942", xdl942 + " / v_mfma_i32_4x4x4_16b_i8 v[16:19], v8, v9, 0 / +s_nop 9 / v_pk_mov_b32 v[0:1], v[18:19], v[20:21]"},
 	{"mfma-write-mem-read", "gfx90a", double90a + " / +s_nop 8 / ds_write_b64 v0, v[20:21]"},
 	{"mfma-write-overwrite", "gfx942", single942 + " / +s_nop 9 / ds_read_b32 v22, v0"},
 	{"mfma-src-c-overwrite", "gfx942", xdl942 + " / +s_nop 6 / v_mov_b32 v40, 0"},
@@ -196,6 +214,11 @@ var examples = []example{
 	{"trans-coexec", "gfx1250", "v_rsq_f32 v0, v1 / +v_nop / v_dual_mov_b32 v1, 0 :: v_dual_mov_b32 v2, 0"},
 	{"wmma-coexec-wmma", "gfx1250", wmma1250 + " / " + vop + " / +v_nop / +v_nop / +v_nop / +v_nop / v_wmma_f32_16x16x32_bf16 v[0:7], v[16:23], v[8:15], 0"},
 	{"wmma-coexec-valu", "gfx1250", wmma1250 + " / s_nop 99 / " + vop + " / " + vop + " / +v_nop / +v_nop / v_mov_b32 v31, 0"},
+	{"", "gfx1250", wmma1250 + " / v_rcp_f32 v31, v0"},
+	{"vcmpx-permlane", "gfx1250", "s_set_vgpr_msb 0x40 / " + cmpx10 + " / v_permlane16_b32 v4, v5, 0, 0"},
+	{"dealloc-vgprs-nop", "gfx1100", "+s_nop 0 / s_sendmsg sendmsg(MSG_DEALLOC_VGPRS) / s_endpgm"},
+	{"", "gfx1250", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS) / s_endpgm"},
+	{"", "gfx1201", "v_mov_b16_e32 v9.h, v9.l / v_cndmask_b16 v0.l, v1.h, v2.l, s0"},
 	{"getreg-wait-idle", "gfx1250", "+s_wait_alu depctr_hold_cnt(0) depctr_sa_sdst(0) depctr_va_vdst(0) depctr_va_sdst(0) depctr_va_ssrc(0) depctr_va_vcc(0) depctr_vm_vsrc(0) / s_getreg_b32 s0, hwreg(HW_REG_WAVE_EXCP_FLAG_USER)"},
 	{"", "gfx1250", "s_wait_alu 0 / s_getreg_b32 s0, hwreg(HW_REG_STATE_PRIV)"},
 	{"ds-async-barrier-arrive", "gfx1250", "s_wait_alu 0xffe3 / ds_atomic_async_barrier_arrive_b64 v0 offset:8 / +s_wait_alu depctr_vm_vsrc(0)"},
@@ -205,11 +228,16 @@ var examples = []example{
 
 func TestRules(t *testing.T) {
 	for _, e := range examples {
-		e.run(t, false)
+		e.run(t, withoutCounters)
 	}
-	for _, r := range slices.Concat(earlyRules(), matrixRules(), laterRules()) {
-		if !slices.ContainsFunc(examples, func(e example) bool { return e.rule == r.name }) {
-			t.Errorf("%s has no example", r.name)
+	for _, e := range examples {
+		if rules := newGraph(gpuOf(t, e.gpu)).rules; rules[len(rules)-1].bit == 0 {
+			t.Fatalf("%s has more rules than a ruleSet has bits", e.gpu)
+		}
+	}
+	for _, name := range Rules() {
+		if !slices.ContainsFunc(slices.Concat(examples, waitExamples), func(e example) bool { return e.rule == name }) && name != longNop {
+			t.Errorf("%s has no example", name)
 		}
 	}
 }
@@ -228,33 +256,9 @@ func TestPaths(t *testing.T) {
 			"s_setpc_b64 s[8:9] / s_endpgm / .Lfar: / +s_nop 0 / " + read,
 		".set base, 2 / v_readfirstlane_b32 s[base+1], v0 / +s_nop 4 / global_load_dword v1, v0, s[base:base+1]",
 	} {
-		example{"valu-sgpr-vmem", "gfx900", code}.run(t, false)
+		example{"valu-sgpr-vmem", "gfx900", code}.run(t, withoutCounters)
 	}
-	example{"", "gfx900", write + " / s_endpgm / other: / " + read}.run(t, false)
+	example{"", "gfx900", write + " / s_endpgm / other: / " + read}.run(t, withoutCounters)
 	// The hardware reads three bits of an s_nop on gfx6.
-	example{"valu-sgpr-smrd", "gfx600", write + " / s_nop 8 / +s_nop 2 / s_load_dword s0, s[2:3], 0"}.run(t, false)
-}
-
-func TestMissingWaits(t *testing.T) {
-	const a, b, use = "global_load_dword v1, v0, s[0:1]", "global_load_dword v2, v0, s[0:1]", "v_not_b32 v3, v1"
-	for _, e := range []example{
-		{"missing-wait", "gfx906", a + " / " + b + " / +s_waitcnt vmcnt(1) / " + use + " / " + use},
-		{"", "gfx906", a + " / " + b + " / s_waitcnt 0x0f71 / " + use},
-		{"missing-wait", "gfx906", a + " / s_waitcnt 0x4f70 / +s_waitcnt vmcnt(0) / v_mov_b32 v1, 0"},
-		{"missing-wait", "gfx906", a + " / s_cbranch_scc1 join / " + b + " / join: / s_waitcnt vmcnt(1) / +s_waitcnt vmcnt(0) / " + use},
-		{"missing-wait", "gfx906", "top: / +s_waitcnt vmcnt(0) / " + use + " / " + a + " / s_cbranch_scc1 top"},
-		{"missing-wait", "gfx906", "s_load_dword s4, s[0:1] / s_load_dword s5, s[0:1] / s_waitcnt lgkmcnt(1) / +s_waitcnt lgkmcnt(0) / s_not_b32 s6, s4"},
-		{"missing-wait", "gfx906", "flat_load_dword v1, v[4:5] / s_waitcnt vmcnt(0) / +s_waitcnt lgkmcnt(0) / " + use},
-		{"", "gfx906 xnack=false", a + " / global_store_dword v0, v0, s[0:1] / s_waitcnt vmcnt(1) / " + use},
-		{"missing-wait", "gfx1030", a + " / global_store_dword v0, v0, s[0:1] / s_waitcnt vmcnt(1) / +s_waitcnt vmcnt(0) / " + use},
-		{"", "gfx1030", "global_load_short_d16 v1, v0, s[0:1] / global_load_short_d16_hi v1, v0, s[0:1] / s_waitcnt_vmcnt null, 0 / " + use},
-		{"", "gfx1030", "buffer_atomic_add v1, off, s[0:3], 0 / " + use},
-		{"missing-wait", "gfx1030", "buffer_atomic_add v1, off, s[0:3], 0 glc / +s_waitcnt vmcnt(0) / " + use},
-		{"missing-wait", "gfx1200", "s_load_b32 s4, s[0:1], 0 / s_wait_dscnt 0 / +s_wait_kmcnt 0x0 / s_not_b32 s6, s4"},
-		{"", "gfx1200", a + " / ds_load_b32 v2, v0 / s_wait_loadcnt_dscnt 0 / v_or_b32 v3, v1, v2"},
-		{"missing-wait", "gfx1200", "image_sample v1, v0, s[0:7], s[8:11] dmask:1 dim:1D / s_wait_loadcnt 0 / +s_wait_samplecnt 0x0 / " + use},
-		{"", "gfx1100", "lds_param_load v1, attr0.x / v_interp_p10_f32 v2, v1, v0, v1 wait_exp:0"},
-	} {
-		e.run(t, true)
-	}
+	example{"valu-sgpr-smrd", "gfx600", write + " / s_nop 8 / +s_nop 2 / s_load_dword s0, s[2:3], 0"}.run(t, withoutCounters)
 }

@@ -13,9 +13,9 @@ import (
 // of the file. To keep those near-linear, a long search leaves a memo for later ones with the
 // same trail, and a consumer that is reported or mended stops them too.
 
-// personalReach ends the searches that no memo can shorten. Their rules concern results that are
-// in flight, and none is after so many instructions.
-const personalReach = 256
+// personalSteps bounds the searches that no memo can shorten: they may take so many steps in all
+// for each instruction of the code. A few VALU instructions end one, so real code stays far below.
+const personalSteps = 256
 
 // breach is the worst path to a consumer under a rule. The zero value is none.
 type breach struct {
@@ -24,7 +24,7 @@ type breach struct {
 	operand            *machines.GPUOperand // the consumer's
 	units              machines.UnitRange   // what it shares with the producer's
 	needed, present    int
-	wait               machines.GPUWait // that an uncovered load lacks
+	waits              []machines.GPUWait // that it lacks, under a rule with counters
 }
 
 func (b breach) shortfall() int { return b.needed - b.present }
@@ -51,6 +51,8 @@ type searcher struct {
 	probe      *node  // if set, only the paths through it count
 	memos      map[memoKey]*memo
 	longSearch int     // the length from which a search is worth remembering
+	allowance  int     // the steps left to personal searches in this pass
+	gaveUp     *node   // the consumer at which those ran out
 	walks      int     // numbers them, for block.walk
 	visits     []visit // of this walk
 	todo       []int   // among those
@@ -60,7 +62,6 @@ type searcher struct {
 type visit struct {
 	block  *block
 	parent int // the visit that led to it, or -1
-	depth  int // instructions on the path so far
 	trail
 }
 
@@ -117,12 +118,8 @@ func (s *search) settled() bool { return s.rule.clock == nil && s.worst.needed >
 
 // cross follows a trail from a node to the top of its block, and returns the steps taken.
 func (s *search) cross(b *block, n *node, t trail, from int) (steps int) {
-	depth := 0
-	if from >= 0 {
-		depth = s.visits[from].depth
-	}
 	for ; n != nil; n = n.prev {
-		if steps++; s.rule.personal && depth+steps > personalReach {
+		if steps++; s.rule.personal && s.exhausted() {
 			return steps
 		}
 		if n.clean != nil && n.clean.covers(s, t) || s.rule.step(s, &t, n) == stop || s.settled() {
@@ -135,14 +132,22 @@ func (s *search) cross(b *block, n *node, t trail, from int) (steps int) {
 		}
 		if !slices.Contains(pred.trails, t) {
 			pred.trails, s.todo = append(pred.trails, t), append(s.todo, len(s.visits))
-			s.visits = append(s.visits, visit{pred, from, depth + steps, t})
+			s.visits = append(s.visits, visit{pred, from, t})
 		}
 	}
 	return steps
 }
 
+// exhausted takes a step from the allowance, and reports whether there was none.
+func (s *search) exhausted() bool {
+	if s.allowance--; s.allowance < 0 && s.gaveUp == nil {
+		s.gaveUp = s.consumer
+	}
+	return s.allowance < 0
+}
+
 // step is the ordinary way past an instruction: it may be the producer, end the hazard, or
-// add to the distance. Overwriting the register does not end it.
+// add to the distance. Overwriting the register does not end it, under most rules.
 func (s *search) step(t *trail, n *node) verdict {
 	r := s.rule
 	if n.produces&r.bit != 0 && (r.via == nil || t.stage > 0) {
@@ -150,6 +155,11 @@ func (s *search) step(t *trail, n *node) verdict {
 	}
 	if r.ends != nil && r.ends(n.op) && n.states > 0 || r.clock == nil && n.reported&r.bit != 0 {
 		return stop
+	}
+	if r.superseded && n.produces&r.bit != 0 {
+		if t.units = without(t.units, n.Operands[0].Units); t.units.From >= t.units.To {
+			return stop
+		}
 	}
 	if r.via != nil && r.via(n.op) {
 		t.stage = 1
@@ -162,6 +172,18 @@ func (s *search) step(t *trail, n *node) verdict {
 		return stop
 	}
 	return onward
+}
+
+// without takes some units off either end of a range. It leaves those in the middle.
+func without(units, taken machines.UnitRange) machines.UnitRange {
+	switch {
+	case !units.Overlaps(taken):
+	case taken.From <= units.From:
+		units.From = taken.To
+	case taken.To >= units.To:
+		units.To = taken.From
+	}
+	return units
 }
 
 // meet weighs a producer.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -17,13 +19,14 @@ import (
 
 func hazardsCommand() *cli.Command {
 	var flags simFlags
-	var fix, strict bool
+	var fix bool
+	var rules hazard.Options
 	var wave, format string
 	return &cli.Command{
 		Name:      "hazards",
 		ArgsUsage: "FILE",
-		Usage:     "Find the wait states that AMD GPU code lacks, or insert them",
-		Description: `Find the wait states that AMD GPU code lacks, or insert them.
+		Usage:     "Find the waits that AMD GPU code lacks, or insert them",
+		Description: `Find the waits that AMD GPU code lacks, or insert them.
 
 The exit status is 1 if there is a finding, or with --fix, one that it could
 not mend. The rules were confirmed against LLVM 22, not on a GPU.`,
@@ -33,7 +36,8 @@ not mend. The rules were confirmed against LLVM 22, not on a GPU.`,
 		Flags: append(flags.choice(""),
 			&cli.StringFlag{Name: "wave", Destination: &wave, Usage: "the wave size, `32|64`, if not the file's or the target's own"},
 			&cli.BoolFlag{Name: "fix", Destination: &fix, Usage: "print the source with the least that mends it"},
-			&cli.BoolFlag{Name: "strict", Destination: &strict, Usage: "also find loads that no wait covers, and s_nops longer than needed"},
+			&cli.BoolFlag{Name: "strict", Destination: &rules.LongNops, Usage: "also find s_nops longer than needed"},
+			repeated(&rules.Ignore, "ignore", "leave out a `RULE`, as named in brackets after its findings"),
 			&cli.StringFlag{Name: "format", Value: "text", Destination: &format, Usage: "the findings as `text|json`"},
 		),
 		Action: func(_ context.Context, cmd *cli.Command) error {
@@ -47,14 +51,17 @@ not mend. The rules were confirmed against LLVM 22, not on a GPU.`,
 			case wave != "":
 				flags.Settings = append(flags.Settings, "wave="+wave)
 			}
+			if err := checkRules(rules.Ignore); err != nil {
+				return err
+			}
 			p, gpu, err := flags.openGPU(cmd.Args().First())
 			if err != nil {
 				return err
 			}
 			checked := report.Hazards{File: p.File, GPU: gpu}
 			if fix {
-				err = fixHazards(&checked, p, strict)
-			} else if checked.Findings, err = hazard.Check(p, gpu, strict); err == nil && format == "json" {
+				err = fixHazards(&checked, p, rules)
+			} else if checked.Findings, err = hazard.Check(p, gpu, rules); err == nil && format == "json" {
 				err = checked.WriteJSON(os.Stdout)
 			} else if err == nil {
 				err = checked.WriteText(os.Stdout)
@@ -65,6 +72,16 @@ not mend. The rules were confirmed against LLVM 22, not on a GPU.`,
 			return err
 		},
 	}
+}
+
+func checkRules(names []string) error {
+	known := hazard.Rules()
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("--ignore: there is no rule %q\nthe rules are %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
 }
 
 func (f *simFlags) openGPU(path string) (*program.Program, *machines.GPU, error) {
@@ -85,8 +102,8 @@ func (f *simFlags) openGPU(path string) (*program.Program, *machines.GPU, error)
 }
 
 // fixHazards prints the mended source, and on standard error what is left.
-func fixHazards(checked *report.Hazards, p *program.Program, strict bool) error {
-	mended, err := hazard.Fix(p, checked.GPU, strict)
+func fixHazards(checked *report.Hazards, p *program.Program, rules hazard.Options) error {
+	mended, err := hazard.Fix(p, checked.GPU, rules)
 	if err != nil {
 		return err
 	}

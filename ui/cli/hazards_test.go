@@ -30,9 +30,11 @@ func runHazards(t *testing.T, text string, flags ...string) (printed string, sta
 
 func TestHazards(t *testing.T) {
 	const (
-		broken = "v_readfirstlane_b32 s2, v0\ns_nop 1\nglobal_load_dword v1, v0, s[2:3]\n"
-		clause = "s_load_dword s0, s[2:3], 0\ns_load_dword s2, s[4:5], 0\n"
-		mask   = "v_cndmask_b32 v0, 0, 1, s[2:3]\ns_mov_b32 s2, 0\n"
+		broken   = "v_readfirstlane_b32 s2, v0\ns_nop 1\nglobal_load_dword v1, v0, s[2:3]\n"
+		clause   = "s_load_dword s0, s[2:3], 0\ns_load_dword s2, s[4:5], 0\n"
+		misread  = "\tv_cmp_lt_i32_e32 vcc_lo, 3, v2 // 000000000030: 7C820483\n\ts_and_saveexec_b64 s[2:3], vcc // 000000000034: BE82216A\n"
+		unwaited = "global_load_dword v4, v[2:3], off\nv_not_b32 v5, v4\n"
+		mask     = "v_cndmask_b32 v0, 0, 1, s[2:3]\ns_mov_b32 s2, 0\n"
 	)
 	target := func(id string) string { return `.amdgcn_target "amdgcn-amd-amdhsa--` + id + "\"\n" }
 	for _, c := range []struct {
@@ -61,6 +63,15 @@ k.s: 1 hazard (gfx900, wave64)
 		{target("gfx1100") + mask, "", 1, "(gfx1100, wave64)"},
 		{target("gfx999") + clause, "", 2, "k.s:1: LLVM 22 has no target gfx999"},
 		{"v_lshlrev_b64 v[0:1], v7, v[2:3]\n", "--cpu gfx90a --fix", 1, "fix by hand: copy the amount from v7"},
+		{unwaited, "--cpu gfx90a", 1, "[missing-wait]"},
+		{unwaited, "--cpu gfx90a --fix", 0, "off\ns_waitcnt vmcnt(0)\nv_not_b32"},
+		{broken + unwaited, "--cpu gfx900 --ignore missing-wait --ignore valu-sgpr-vmem", 0, "no hazards"},
+		{unwaited, "--cpu gfx90a --ignore missing", 2, `no rule "missing"` + "\nthe rules are accvgpr-read-mem, "},
+		{"s_nop 3\ns_endpgm\n", "--cpu gfx90a --strict", 1, "[long-nop]"},
+		{"s_nop 3\ns_endpgm\n", "--cpu gfx90a --strict --ignore long-nop", 0, "no hazards"},
+		{"s_branch nowhere\n", "--cpu gfx90a --fix", 2, "k.s:1:1: there is no label nowhere"},
+		{misread, "--cpu gfx1100", 2, "--mattr=+wavefrontsize64"},
+		{misread, "--cpu gfx1100 --wave 32", 0, "no hazards"},
 		{"addq %rax, %rbx\n", "", 2, "k.s is x86-64 code"},
 	} {
 		if got, status := runHazards(t, c.text, strings.Fields(c.flags)...); status != c.status || !strings.Contains(got, c.want) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -64,7 +65,7 @@ func (h *Hazards) WriteText(w io.Writer) error {
 
 func (h *Hazards) writeFinding(w io.Writer, f *hazard.Finding, repeats []int) {
 	at := func(line, column int, message string) {
-		fmt.Fprintln(w, &parse.Error{File: h.File.Name, Line: line, Column: column, Source: h.File.Lines[line-1], Message: message})
+		fmt.Fprintln(w, h.File.ErrorAt(line, column, errors.New(message)))
 	}
 	at(f.Consumer.Line, f.Column, fmt.Sprintf("%s: %s [%s]", severity(f), f.Sentence, f.Rule))
 	if f.Producer != nil {
@@ -78,13 +79,13 @@ func (h *Hazards) writeFinding(w io.Writer, f *hazard.Finding, repeats []int) {
 		fmt.Fprintf(w, "  %s\n", distance)
 	}
 	if f.Fix != nil {
-		fmt.Fprintf(w, "  fix: insert `%s` %s line %d\n", strings.Join(f.Fix, "`, `"), side(f), f.Consumer.Line)
+		fmt.Fprintf(w, "  fix: insert `%s` %s %s\n", strings.Join(f.Fix, "`, `"), side(f), f.Consumer.Place())
 	}
 	if f.Advice != "" {
 		fmt.Fprintf(w, "  fix by hand: %s\n", f.Advice)
 	}
 	if repeats != nil {
-		fmt.Fprintf(w, "  that also mends %s\n", program.NameLines(repeats))
+		fmt.Fprintf(w, "  that also mends %s\n", h.File.NameLines(repeats...))
 	}
 	fmt.Fprintln(w)
 }
@@ -119,9 +120,15 @@ type findingJSON struct {
 }
 
 type placeJSON struct {
+	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
 	Text   string `json:"text"`
+}
+
+func (h *Hazards) place(in *program.Instruction, column int) placeJSON {
+	at := h.File.Where(in.Line)
+	return placeJSON{at.File, at.Line, column, in.Text}
 }
 
 // WriteJSON prints every finding.
@@ -131,10 +138,10 @@ func (h *Hazards) WriteJSON(w io.Writer) error {
 		f := &h.Findings[i]
 		j := findingJSON{
 			Rule: f.Rule, Severity: severity(f), Message: f.Sentence, Register: f.Register, Unit: f.Unit, Insert: f.Fix, Advice: f.Advice,
-			Consumer: placeJSON{f.Consumer.Line, f.Column, f.Consumer.Text},
+			Consumer: h.place(f.Consumer, f.Column),
 		}
 		if f.Producer != nil {
-			j.Producer = &placeJSON{f.Producer.Line, f.Producer.Column, f.Producer.Text}
+			j.Producer = new(h.place(f.Producer, f.Producer.Column))
 		}
 		if f.Unit != "" {
 			j.Needed, j.Present = &f.Needed, &f.Present

@@ -224,7 +224,7 @@ func (m *model) addNotes() {
 	}
 	for slot, o := range m.ops {
 		if o.note != "" {
-			m.info.Notes = append(m.info.Notes, fmt.Sprintf("this code has unmet hazards, the first on line %d; `pipescope hazards` lists them", m.info.Code[slot].Line))
+			m.info.Notes = append(m.info.Notes, fmt.Sprintf("this code has unmet hazards, the first on %s; `pipescope hazards` lists them", m.info.Code[slot].Place()))
 			break
 		}
 	}

@@ -103,11 +103,13 @@ kernel void caller(global float *x) {
 }
 #endif
 
+#ifndef __GFX6__
 kernel void buffers(global uint4 *x, int n) {
   __amdgpu_buffer_rsrc_t r = __builtin_amdgcn_make_buffer_rsrc((void *)(x + x[ID].x), 0, n, 0);
   uint4 v = __builtin_amdgcn_raw_buffer_load_b128(r, ID * 16, 0, 0);
   for (int i = 0; i < n; i++) __builtin_amdgcn_raw_buffer_store_b128(v = v * v.yzwx + i, r, ID * 16 + i, 0, 0);
 }
+#endif
 
 kernel void dots(global uint *x, global half2 *h, global float *f) {
 #if HAS(udot4)

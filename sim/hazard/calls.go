@@ -1,0 +1,176 @@
+package hazard
+
+// Between functions, compiled code keeps LLVM's calling convention: a function waits for
+// everything when it starts and when it returns, so each can be checked alone. The subroutines
+// of hand-written code keep none, so their calls and returns are followed like branches.
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/sim/program"
+)
+
+// exit is how an instruction passes control to code that is not followed.
+type exit uint8
+
+const (
+	stays    exit = iota
+	callsOut      // by a call or a tail call
+	returns
+)
+
+// returnsByConvention matches a jump to the address that the convention keeps in s[30:31].
+func returnsByConvention(o *op) bool {
+	return o.Flow == machines.Return && o.Operands[0].Units == machines.UnitRange{From: sgpr(30).From, To: sgpr(31).To}
+}
+
+var usesBranchStack = named("s_cbranch_g_fork", "s_cbranch_join")
+
+// linker joins the functions of a graph.
+type linker struct {
+	*graph
+	program *program.Program
+	starts  map[*program.Block]*block
+	ways    map[*function][]*node // each function's jumps to an address in a register
+	calls   []*node
+}
+
+// transfer follows a branch into another function, or notes a call or return for later. It fails,
+// with a *parse.Error, if there is a target that cannot be followed.
+func (l *linker) transfer(n *node) error {
+	target, to, defined := l.program.Destination(n.source)
+	var err error
+	switch {
+	case l.program.File.Listing: // it may show only a part, and leaves addresses for the linker
+	case usesBranchStack(n.op):
+		err = errors.New("a branch to an address on the branch stack cannot be followed")
+	case target != nil && target.Kind != parse.Symbol && n.Named("s_swap", "s_set"): // an address, such as null
+	case target != nil && target.Kind != parse.Symbol:
+		err = errors.New("a branch by a number of words cannot be followed; give its target a label")
+	case target != nil && !defined:
+		err = fmt.Errorf("there is no label %s, so the paths through this branch cannot be checked", target.Text)
+	}
+	switch f := n.block.function; {
+	case n.Flow == machines.Call:
+		l.calls = append(l.calls, n)
+	case to != nil && !slices.Contains(n.block.succs, l.starts[to]):
+		link(n.block, l.starts[to])
+	case to == nil && n.Flow == machines.Return:
+		l.ways[f] = append(l.ways[f], n)
+	}
+	if err != nil {
+		return l.program.File.ErrorAt(n.source.Line, n.source.Column, err)
+	}
+	return nil
+}
+
+// junction is where calls meet on their way to subroutines, and returns on their way back.
+// It saves an edge from every return to every call.
+type junction struct{ in, out *block }
+
+func (l *linker) newJunction() junction {
+	return junction{l.newBlock(&function{}, math.MaxInt), l.newBlock(&function{}, math.MaxInt)}
+}
+
+// linkCalls sends each call to the subroutine that it names or, if it goes through a register,
+// to every subroutine. It marks the calls and returns that lead out of sight.
+func (l *linker) linkCalls() {
+	indirect, direct := l.newJunction(), map[*block]junction{}
+	backTo := map[*function][]*block{}
+	enter := func(j junction, entry *block) {
+		link(j.in, entry)
+		backTo[entry.function] = append(backTo[entry.function], j.out)
+	}
+	throughRegister := slices.ContainsFunc(l.calls, func(n *node) bool { return n.Target == nil })
+	for _, source := range l.program.Functions {
+		f := l.starts[source.Blocks[0]].function
+		f.inherits = (source.Declared || l.program.File.Listing) && slices.ContainsFunc(l.ways[f], func(n *node) bool {
+			return returnsByConvention(n.op) || l.program.Compiled() // or else it is a tail call, which no kernel makes
+		})
+		if throughRegister && l.ways[f] != nil && !l.keepsConvention(source, f) {
+			enter(indirect, f.entry)
+		}
+	}
+	for _, n := range slices.Backward(l.calls) { // so that splitting moves each node once
+		target, to, _ := l.program.Destination(n.source)
+		switch entry := l.starts[to]; {
+		case target == nil && indirect.in.succs != nil:
+			l.follow(n, indirect)
+		case entry == nil || entry.function.inherits || waitsFirst(entry):
+			n.op = l.inContext(n.op, context{exit: callsOut})
+		default:
+			if direct[entry].in == nil {
+				direct[entry] = l.newJunction()
+				enter(direct[entry], entry)
+			}
+			l.follow(n, direct[entry])
+		}
+	}
+	for _, source := range l.program.Functions {
+		f := l.starts[source.Blocks[0]].function
+		l.linkReturns(f, backTo[f], l.keepsConvention(source, f))
+		f.calledFromOutside = f.calledFromOutside || f.inherits || l.ways[f] != nil && waitsFirst(f.entry)
+	}
+}
+
+// follow ends a call's block at the call, and leads through a junction to the rest of it.
+func (l *linker) follow(call *node, j junction) {
+	head, rest := call.block, l.newBlock(call.block.function, call.source.Statement)
+	rest.leaves, rest.succs, head.leaves, head.succs = head.leaves, head.succs, false, nil
+	for _, to := range rest.succs {
+		to.preds[slices.Index(to.preds, head)] = rest
+	}
+	for n := call.next; n != nil; n = call.next {
+		n.remove()
+		rest.insert(n, rest.last)
+	}
+	link(head, j.in)
+	link(j.out, rest)
+}
+
+// linkReturns leads a function's jumps through a register back to its calls. With none in sight,
+// such a jump is a tail call if the function keeps the convention, and otherwise a return.
+func (l *linker) linkReturns(f *function, backTo []*block, conventional bool) {
+	for _, n := range l.ways[f] {
+		for _, out := range backTo {
+			link(n.block, out)
+		}
+		switch {
+		case returnsByConvention(n.op) || backTo == nil && !conventional:
+			n.op, f.calledFromOutside = l.inContext(n.op, context{exit: returns}), true
+		case backTo == nil:
+			n.op = l.inContext(n.op, context{exit: callsOut})
+		}
+	}
+}
+
+func (l *linker) keepsConvention(source *program.Function, f *function) bool {
+	return f.inherits || source.Declared && l.compiled || waitsFirst(f.entry)
+}
+
+// waitsFirst reports whether a function starts as the convention asks.
+func waitsFirst(entry *block) bool {
+	return entry.first != nil && entry.first.Drains(machines.VMCnt) && entry.first.Drains(machines.LGKMCnt)
+}
+
+// runsInto reports whether control falls from one function's text into the next one's, as it
+// does past a label that nothing names. Compilers end a real function with .size.
+func runsInto(file *parse.File, from, to *program.Block) bool {
+	return from.Function != to.Function && from.Next == nil && (from.Flow == machines.Next || from.Flow == machines.Branch) &&
+		!slices.ContainsFunc(file.Statements[from.End:to.First], func(s parse.Statement) bool {
+			return s.Kind == parse.Directive && strings.HasPrefix(s.Text, ".size")
+		})
+}
+
+// fromCompiler reports whether a file shows signs of having been compiled.
+func fromCompiler(p *program.Program) bool {
+	return p.File.Listing || p.Compiled() || slices.ContainsFunc(p.File.Statements, func(s parse.Statement) bool {
+		return s.Kind == parse.Label && (strings.HasPrefix(s.Text, ".LBB") || strings.HasPrefix(s.Text, ".Lfunc_end"))
+	})
+}
