@@ -53,7 +53,7 @@ func (isa *ISA) Placed(in *parse.Instruction) bool {
 
 var plainRelocations = map[Arch][]string{
 	X86:     {"plt", "got", "gotoff", "gotpcrel", "tpoff"},
-	AArch64: {"lo12", "got", "got_lo12", "gotpage_lo15", "page", "pageoff", "gotpage", "gotpageoff", "literal"},
+	AArch64: {"lo12", "gotpage_lo15", "page", "pageoff", "gotpage", "gotpageoff", "literal"},
 	RISCV:   {"hi", "lo", "pcrel_hi", "got_pcrel_hi", "pcrel_lo", "plt"},
 	MIPS:    {"hi", "lo", "higher", "highest", "gp_rel", "got", "got_disp", "got_page", "got_ofst", "call16"},
 }

@@ -38,7 +38,7 @@ func mayLackInterlocks(mentions map[string]int) bool {
 	has := func(words string) bool {
 		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return mentions[word] > 0 })
 	}
-	sinceIV := has("arch mips32 mips32r2 mips64 mips64r2 mul madd msub movn movz movt movf clz ext ins dext seb seh rotr mthc1")
+	sinceIV := has("mips4 mips32 mips32r2 mips64 mips64r2 mul madd msub movn movz movt movf clz ext ins dext seb seh rotr mthc1")
 	sinceII := has("xx teq ll ldc1 sdc1 daddu daddiu")
 	return !sinceIV && (has("mfhi mflo mtc1 mfc1 dmtc1 dmfc1 bc1t bc1f") || !sinceII && has("lb lbu lh lhu lw lwl lwc1"))
 }

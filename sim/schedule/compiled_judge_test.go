@@ -42,6 +42,13 @@ func TestCompilerOutputRunsTheSame(t *testing.T) {
 	}
 }
 
+// Only gcc lets a load throw.
+func TestLoadsThatThrow(t *testing.T) {
+	for _, level := range []string{"-O1", "-O2", "-O3"} {
+		toolchains()[0].compare(t, "x86_64-linux-gnu-gcc -fnon-call-exceptions "+level, "faulting.cc", "-lstdc++")
+	}
+}
+
 // compare runs a program as compiled and as scrambled, each assembled by its own compiler.
 func (target toolchain) compare(t *testing.T, compiler, file, library string) {
 	dir := t.TempDir()

@@ -27,7 +27,7 @@ type Result struct {
 	Text    string
 	Regions []*Region // every one that was tried, in text order
 	Notes   []string
-	// Plain is the result that Options.PlainMemory would give, if it is not set and might matter.
+	// Plain is the result that Options.PlainMemory would give, if memory is not plain already.
 	Plain *Result
 }
 
@@ -79,33 +79,33 @@ func Rewrite(ctx context.Context, w *engine.Workload, o Options) (*Result, error
 	if o.Unroll < 0 || o.Unroll > MaxUnroll {
 		return nil, fmt.Errorf("loops can be unrolled from 1 to %d times", MaxUnroll)
 	}
-	if o.PlainMemory || isForTeaching(w) {
-		return rewriteWith(ctx, w, o.Unroll, true)
-	}
-	// What plain memory would gain is worked out meanwhile, and dropped if no access was held back.
-	meanwhile, drop := context.WithCancel(ctx)
-	defer drop()
-	plain := make(chan *Result, 1)
-	go func() {
-		result, _ := rewriteWith(meanwhile, w, o.Unroll, true)
-		plain <- result
-	}()
-	result, err := rewriteWith(ctx, w, o.Unroll, false)
+	s, err := newScheduler(w, o.PlainMemory || isForTeaching(w))
 	if err != nil {
 		return nil, err
 	}
-	if o.Unroll > 1 || result.holdsAccesses() {
-		result.Plain = <-plain
+	if why := s.untouchable(); why != "" {
+		return &Result{Text: s.p.File.Text, Notes: []string{why}}, nil
 	}
-	return result, ctx.Err()
+	result, err := s.rewrite(ctx, o.Unroll)
+	if err != nil || s.plain {
+		return result, err
+	}
+	s.plain, s.room = true, s.p.Room(growth)
+	result.Plain, err = s.rewrite(ctx, o.Unroll)
+	return result, err
+}
+
+func (s *scheduler) rewrite(ctx context.Context, unroll int) (*Result, error) {
+	if s.editor = rewrite.NewEditor(s.p.File); unroll > 1 {
+		return s.unrollAndRun(ctx, unroll)
+	}
+	return s.run(ctx)
 }
 
 // holdsAccesses reports whether any keep their order only because they may be volatile.
-func (r *Result) holdsAccesses() bool {
-	return slices.ContainsFunc(r.Regions, func(region *Region) bool {
-		return slices.ContainsFunc(region.Plans, func(p *Plan) bool {
-			return slices.ContainsFunc(p.written.Edges, func(e Edge) bool { return e.Kind == Volatile })
-		})
+func (r *Region) holdsAccesses() bool {
+	return slices.ContainsFunc(r.Plans, func(p *Plan) bool {
+		return slices.ContainsFunc(p.written.Edges, func(e Edge) bool { return e.Kind == Volatile })
 	})
 }
 
@@ -115,20 +115,6 @@ func (r *Result) holdsAccesses() bool {
 func isForTeaching(w *engine.Workload) bool {
 	p := w.Program
 	return w.Machine.Classroom() && !p.Compiled() && (p.Start() != nil || w.Options.CPU != "" || !p.Functions[0].Called)
-}
-
-func rewriteWith(ctx context.Context, w *engine.Workload, unroll int, plain bool) (*Result, error) {
-	s, err := newScheduler(w, plain)
-	if err != nil {
-		return nil, err
-	}
-	if why := s.untouchable(); why != "" {
-		return &Result{Text: s.p.File.Text, Notes: []string{why}}, nil
-	}
-	if unroll > 1 {
-		return s.unrollAndRun(ctx, unroll)
-	}
-	return s.run(ctx)
 }
 
 type scheduler struct {
@@ -152,6 +138,8 @@ type scheduler struct {
 	live   map[*program.Function]*dataflow.Liveness
 	namers map[*program.Function]*dataflow.Namer
 	frames map[*program.Function]frame
+	// settled holds, by arena, the outcomes that plain memory would not change.
+	settled map[int]*Region
 }
 
 // Check says why a workload cannot be scheduled, if it cannot.
@@ -179,8 +167,8 @@ func newScheduler(w *engine.Workload, plain bool) (*scheduler, error) {
 	}
 	s := &scheduler{
 		w: w, p: p, isa: p.ISA, regions: w.Regions, only: w.Options.Region != "", analyser: dataflow.New(p, stance),
-		editor: rewrite.NewEditor(p.File), mentions: p.Mentions(), plain: plain, room: p.Room(2 * MaxUnroll),
-		live: map[*program.Function]*dataflow.Liveness{}, namers: map[*program.Function]*dataflow.Namer{}, frames: map[*program.Function]frame{},
+		editor: rewrite.NewEditor(p.File), mentions: p.Mentions(), plain: plain, room: p.Room(growth),
+		live: map[*program.Function]*dataflow.Liveness{}, namers: map[*program.Function]*dataflow.Namer{}, frames: map[*program.Function]frame{}, settled: map[int]*Region{},
 	}
 	s.scratch, s.fixed = s.analyser.Scratch(), s.analyser.Convention.Fixed
 	if stance == dataflow.CautiousWhole { // the books use the others as they please
@@ -259,10 +247,16 @@ func (s *scheduler) run(ctx context.Context) (*Result, error) {
 			result.Notes = append(result.Notes, fmt.Sprintf("%s is left as it was, because %s.", region.Name, tie))
 		}
 	}
-	for _, a := range arenas {
-		region, err := s.improve(ctx, a, searchBudget(a, len(arenas)))
-		if err != nil {
-			return nil, err
+	for i, a := range arenas {
+		region := s.settled[i]
+		if region == nil {
+			var err error
+			if region, err = s.improve(ctx, a, searchBudget(a, len(arenas))); err != nil {
+				return nil, err
+			}
+			if !s.plain && !region.holdsAccesses() {
+				s.settled[i] = region
+			}
 		}
 		for _, plan := range region.Plans {
 			s.emit(plan)

@@ -37,7 +37,10 @@ func (r *Result) Summary() (lines []string) {
 	if lines == nil {
 		lines = append(lines, "No faster order was found, so nothing changed.")
 	}
-	return slices.Concat(lines, r.PlainGains(), r.Notes)
+	if gains := r.PlainGains(); gains != nil {
+		lines = append(append(lines, "If no access is volatile or atomic, --plain-memory would gain:"), gains...)
+	}
+	return append(lines, r.Notes...)
 }
 
 // PlainGains words what would be faster if accesses that cannot overlap could change places.
@@ -64,10 +67,7 @@ func (r *Result) PlainGains() (lines []string) {
 	if saved > 0 {
 		lines = append(lines, "  outside loops: "+explain.Count(int(saved), "cycle")+" fewer")
 	}
-	if lines == nil {
-		return nil
-	}
-	return slices.Insert(lines, 0, "If no access is volatile or atomic, --plain-memory would gain:")
+	return lines
 }
 
 func (r *Region) headline() string {

@@ -34,6 +34,8 @@ const (
 	maxUnrolled = 512
 	// guardBytes is the most that a guard and its jumps add.
 	guardBytes = 128
+	// growth is the most times longer that unrolling makes a loop, its guard included.
+	growth = 2 * MaxUnroll
 )
 
 // unrolling is one loop's.

@@ -143,11 +143,17 @@ func edgesOf(plan *schedule.Plan, node int) card {
 
 func outcome(result *schedule.Result, plan *schedule.Plan) card {
 	var lines []canvas.Line
-	for _, text := range result.Summary() {
-		lines = append(lines, canvas.Line{plain.Of(strings.TrimSpace(text))})
+	add := func(texts []string) {
+		for _, text := range texts {
+			lines = append(lines, canvas.Line{plain.Of(strings.TrimSpace(text))})
+		}
 	}
-	if result.PlainGains() != nil {
-		lines = append(lines, canvas.Line{keycap.Of("V"), muted.Of(" shows it with plain memory.")})
+	own := *result
+	own.Plain = nil // here a key stands for the flag that the summary would name
+	add(own.Summary())
+	if gains := result.PlainGains(); gains != nil {
+		lines = append(lines, canvas.Line{keycap.Of("V"), plain.Of(" shows plain memory's gain:")})
+		add(gains)
 	}
 	return textCard("Outcome", 0, lines)
 }

@@ -7,6 +7,18 @@ struct Guard {
   ~Guard() { trace = trace * 31 + a * b; }
 };
 
+// A constructor is called by an alias, and gcc keeps values in the registers that it leaves alone.
+struct Products {
+  long a, b, c;
+  __attribute__((noinline)) Products(const long *__restrict p);
+};
+Products::Products(const long *__restrict p) { a = p[0] * p[3] + 1, b = p[1] * p[4] + 2, c = p[2] * p[5] + 3; }
+
+__attribute__((noinline)) long spread(long *p, long u, long v, long w, long x, long y) {
+  Products s(p);
+  return s.a * u + s.b * v + s.c * w + (s.a ^ x) + (s.b ^ y);
+}
+
 __attribute__((noinline)) long risky(long x, double y) {
   if (x % 5 == 3) throw x + (long)y;
   if (x % 7 == 2) throw y * 3;
@@ -32,7 +44,7 @@ int main() {
   long out[8] = {1, 2, 3}, sum = 0;
   for (long i = 0; i < 200; i++) {
     try {
-      sum += nested(i, i % 8, out);
+      sum += nested(i, i % 8, out) + spread(out, i, sum, i * 3, trace, i + 9);
     } catch (long x) {
       sum = sum * 3 + x + i;
     } catch (...) {
