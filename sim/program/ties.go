@@ -227,20 +227,23 @@ func isAlias(directive string) bool {
 	return slices.Contains([]string{".set", ".equ", ".equiv", ".weakref", ".symver", ".lsym"}, directive)
 }
 
-// operation judges an instruction's uses of labels, other than as its target.
+// operation judges an instruction's uses of labels.
 func (t *tier) operation(i int) {
 	for label, offset := range t.labelsNamed(i) {
-		if transfer := t.outline.transferAt(i); t.ofData[label] || transfer != nil && transfer.to == label {
+		at, transfer := t.next[label], t.outline.transferAt(i)
+		if transfer != nil && transfer.to == label {
+			if t.BlockAt(label) == nil { // another section parts it from its code, so the graph has lost it
+				t.freeze(at)
+			}
 			continue
 		}
-		if strings.Contains(t.File.Statements[i].Text, "_lo") && t.isAnchor(t.next[label]) {
+		if t.ofData[label] || strings.Contains(t.File.Statements[i].Text, "_lo") && t.isAnchor(at) {
 			continue
 		}
-		at := t.next[label]
 		t.referenced[t.BlockAt(at).Function] = true
 		// A compiler takes the address of a function or of a jump table's base. People also
 		// read and patch their code, and work out jumps into it.
-		if _, entry := t.starts(at); offset || !t.tabulated[label] && !entry || !t.outline.compiled && !t.tabulated[label] {
+		if _, entry := t.starts(at); offset || !t.outline.compiled || !entry && !t.tabulated[label] {
 			t.freeze(at)
 		}
 	}

@@ -41,6 +41,7 @@ func TestWhatMayMove(t *testing.T) {
 		{"an offset from a label", x86, ".globl f|f: " + tied + tied + "ret|.data|.quad f+2"},
 		{"a label made by .set", x86, "f: " + tied + ".set here,.|" + tied + "ret"},
 		{"a function that starts with bytes", x86, "g: ret|f: .byte 0x90|" + tied + "ret"},
+		{"one parted from its label", x86, "g: call f|ret|f:|.data|.long 1|.text|" + tied + "ret"},
 		{"inline assembly", x86, "f: " + free + "#APP|" + tied + tied + "#NO_APP|" + free + "ret"},
 		{"an unknown directive", x86, "f: " + free + "add %esi,%edi|.nops 4|add %esi,%edi|" + free + "ret"},
 		{"thread-local storage", x86, "f: " + free + "mov x@gottpoff(%rip),%rsi|~mov y@GOTPCREL(%rip),%rdi|" + free + "ret"},
