@@ -254,6 +254,7 @@ func FuzzRewrite(f *testing.F) {
 	for _, source := range []string{
 		textbookMIPS + "|NOP", textbookRISCV, ".set noreorder|1: jal 1b|x: lw $2,0($4)|bnez $2,x|nop|jr $2|.word x",
 		".globl f|f: jmp *%rax|.L1: add %eax,%ebx|.byte 1|lock|inc (%rax)|jne .L1|.data|.quad .L1",
+		"f:|.LB: tbz x0,1,.LE|#APP|adr x1,.LE|#NO_APP|.p2align 3|.LE: b f|.set g,f|.section .gcc_except_table|.long .LB-f|.long .LE-.LB|.long .LE-f|.text|.word 1",
 		"# LLVM-MCA-BEGIN|1: ldr x1,[x0],#8|subs x2,x2,#1|b.ne 1b|# LLVM-MCA-END", "L: vsetvli t0,a0,e8,m2|vle8.v v2,(a1)|ecall|bnez a0,L",
 	} {
 		f.Add(lines(source))
