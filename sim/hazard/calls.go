@@ -50,7 +50,7 @@ func (l *linker) transfer(n *node) error {
 	case l.program.File.Listing: // it may show only a part, and leaves addresses for the linker
 	case usesBranchStack(n.op):
 		err = errors.New("a branch to an address on the branch stack cannot be followed")
-	case target != nil && target.Kind != parse.Symbol && n.Named("s_swap", "s_set"): // an address, such as null
+	case target != nil && target.Kind != parse.Symbol && n.Named("s_swap", "s_set", "s_rfe"): // an address, such as null
 	case target != nil && target.Kind != parse.Symbol:
 		err = errors.New("a branch by a number of words cannot be followed; give its target a label")
 	case target != nil && !defined:
