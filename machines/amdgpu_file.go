@@ -23,23 +23,31 @@ type GPUFile struct {
 // listing. If none gives the wave size, the first lane mask does, or else the width of EXEC.
 func DescribeGPUFile(file *parse.File) (d GPUFile) {
 	split := map[string]bool{}
+	for i := range file.Statements {
+		if s := &file.Statements[i]; s.Kind == parse.Directive {
+			switch key, value := parse.SplitDirective(s.Text); {
+			case key == ".amdgcn_target", key == ".amd_amdgpu_isa":
+				d.name(value, s.Line)
+			case key == ".amdhsa_tg_split":
+				split[value[:min(1, len(value))]] = true
+			case key == ".amdhsa_wavefront_size32" && d.Wave == 0:
+				d.Wave = map[string]int{"0": 64, "1": 32}[value[:min(1, len(value))]]
+			}
+		}
+	}
+	// Metadata and a listing's head make no statements.
 	for i, line := range file.Lines {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
 		value = strings.TrimSpace(value)
 		object, _, header := strings.Cut(line, "file format elf64-amdgpu")
 		switch {
-		case key == ".amdgcn_target", key == ".amd_amdgpu_isa", key == "amdhsa.target:":
+		case key == "amdhsa.target:":
 			d.name(value, i+1)
 		case header:
 			if named := (GPUFile{}); named.name(object, i+1) && gpuRow("="+named.Target) != "" {
 				d.name(object, i+1)
 			}
-		case key == ".amdhsa_tg_split":
-			split[value[:min(1, len(value))]] = true
-		case d.Wave != 0:
-		case key == ".amdhsa_wavefront_size32":
-			d.Wave = map[string]int{"0": 64, "1": 32}[value[:min(1, len(value))]]
-		case key == ".wavefront_size:":
+		case key == ".wavefront_size:" && d.Wave == 0:
 			d.Wave = map[string]int{"64": 64, "32": 32}[value]
 		}
 	}
