@@ -7,7 +7,6 @@ import (
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/parse"
-	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
@@ -88,7 +87,7 @@ func (e *emitter) guard(p *plan, g *guard, cold string) {
 		mark = ";"
 	}
 	lines := p.trace[g.from : g.to+1].lines()
-	e.add(fmt.Sprintf("%s one test for the branches that were on %s", mark, program.NameLines(lines)))
+	e.add(fmt.Sprintf("%s one test for the branches that were on %s", mark, e.File.NameLines(lines...)))
 	for _, text := range g.code {
 		e.add(text)
 	}

@@ -17,10 +17,10 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
 const (
@@ -45,6 +45,7 @@ type Result struct {
 	Splits        []Split
 	Machine       string
 	Bias          float64
+	file          *parse.File
 }
 
 // Cost is what a whole run takes.
@@ -113,7 +114,7 @@ func newMerger(ctx context.Context, w *engine.Workload, input *execute.Input, bi
 	if err != nil {
 		return nil, nil, err
 	}
-	return &merger{source: s, Result: &Result{Text: file.Text, Machine: w.Machine.Name, Bias: bias},
+	return &merger{source: s, Result: &Result{Text: file.Text, Machine: w.Machine.Name, Bias: bias, file: file},
 		workload: w, input: input, starts: map[*node]bool{}, room: len(s.nodes)/2 + 2*MaxCopied}, job, nil
 }
 
@@ -239,10 +240,10 @@ func (m *merger) tidy() {
 // Summary says what changed and what could not, in sentences.
 func (r *Result) Summary() (lines []string) {
 	for _, merged := range r.Merged {
-		lines = append(lines, fmt.Sprintf("Merged the branches on %s.", program.NameLines(merged)))
+		lines = append(lines, fmt.Sprintf("Merged the branches on %s.", r.file.NameLines(merged...)))
 	}
 	for _, s := range r.Splits {
-		lines = append(lines, fmt.Sprintf("The branch on line %d is not merged with the one before it: %s.", s.Line, s.Reason))
+		lines = append(lines, fmt.Sprintf("The branch on %s is not merged with the one before it: %s.", r.file.NameLines(s.Line), s.Reason))
 	}
 	switch {
 	case lines == nil:

@@ -21,6 +21,9 @@ var otherMode = sync.OnceValue(func() *regexp.Regexp {
 
 // Unsupported says why no part of a file can safely be rewritten, or returns "".
 func Unsupported(p *program.Program) string {
+	if line := p.File.Conditional; line != 0 {
+		return fmt.Sprintf("%s is a conditional for the C preprocessor, so which code runs is not known; use the preprocessor's output", p.File.NameLines(line))
+	}
 	for _, s := range p.File.Statements {
 		if s.Kind == parse.Directive && otherMode().MatchString(strings.ToLower(s.Text)) {
 			return fmt.Sprintf("%s chooses a variant of the instruction set whose rules are not known", p.File.NameLines(s.Line))

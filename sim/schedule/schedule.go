@@ -212,17 +212,14 @@ func (s *scheduler) isFixed(reg machines.Reg) bool {
 
 // untouchable says why no line of the file may move, or returns "".
 func (s *scheduler) untouchable() string {
-	const counts = "Line %d reaches code or data by counting bytes, so nothing may move. Use a label there."
-	if line := s.p.File.Conditional; line != 0 {
-		return fmt.Sprintf("The conditional on %s is for the C preprocessor, so which code runs is not known. Schedule its output instead.", s.p.File.NameLines(line))
-	}
+	const counts = "The instruction on %s reaches code or data by counting bytes, so nothing may move. Use a label there."
 	if s.p.OffsetLine != 0 {
-		return fmt.Sprintf(counts, s.p.OffsetLine)
+		return fmt.Sprintf(counts, s.p.File.NameLines(s.p.OffsetLine))
 	}
 	for _, statement := range s.p.File.Statements {
 		if statement.Kind == parse.Operation {
 			if in, err := parse.ParseInstruction(statement.Syntax, statement.Text); err == nil && s.isa.CountsBytes(in) {
-				return fmt.Sprintf(counts, statement.Line)
+				return fmt.Sprintf(counts, s.p.File.NameLines(statement.Line))
 			}
 		}
 	}

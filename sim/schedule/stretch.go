@@ -122,8 +122,7 @@ func (c *cutter) classify(i int) {
 	anchors := len(it.code) == 1 && c.isa.Anchors(first.Instruction)
 	c.pinned[i] = c.pinned[i] || !editable || anchors && !anchored || c.namesTemporary(it) || c.p.Described(it.statement()) || c.isTied(it) ||
 		i == 0 && c.p.InDelaySlot(it.statement()) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
-		return in.Flow != machines.Next || c.isa.IsHint(in.Instruction) || c.isa.Pinned(in.Instruction) ||
-			c.isa.Layout().VectorTypes && in.Has(machines.Vector) && in.Vector.SEW == 0 // its registers' groups are not known
+		return in.Flow != machines.Next || c.isa.IsHint(in.Instruction) || c.isa.Pinned(in.Instruction)
 	})
 	c.glued[i] = anchored || last.Delayed || c.isa.Leads(last.Instruction) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].code[0])
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim/explain"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Changed reports whether a region's text is other than it was.
@@ -101,7 +100,7 @@ func (r *Region) changes(numbered bool) (changes []string) {
 		if !numbered {
 			return ""
 		}
-		return " (" + program.NameLines(lines) + ")"
+		return " (" + r.Plans[0].Nodes[0].File.NameLines(lines...) + ")"
 	}
 	if moved > 0 {
 		changes = append(changes, "  moved "+explain.Count(moved, "instruction"))
