@@ -103,7 +103,7 @@ func TestBarriers(t *testing.T) {
 	}
 	for _, counting := range []string{"beq a0,a1,8", "auipc t3,0", "j .+8"} {
 		source := lines("lw t0,0(a0)|addi t0,t0,1|addi a1,a1,1|" + counting + "|nop|nop")
-		if result := rewritten(t, source, engine.Options{}, 1); result.Text != source || !strings.Contains(result.Notes[0], "Line 4") {
+		if result := rewritten(t, source, engine.Options{}, 1); result.Text != source || !strings.Contains(result.Notes[0], "line 4") {
 			t.Errorf("%s: %q\n%s", counting, result.Notes, result.Text)
 		}
 	}
