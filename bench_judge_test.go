@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // markedLoops returns each of the project's x86 loops as a region that llvm-mca reads too.
@@ -18,7 +18,7 @@ func markedLoops(b *testing.B) (regions []string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	w, err := engine.Open("x86-64.s", data, engine.Options{CPU: "haswell"})
+	w, err := job.Open("x86-64.s", data, job.Options{CPU: "haswell"})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -11,13 +11,13 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/dataflow"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/hazard"
-	"github.com/pipescope/pipescope/sim/merge"
-	"github.com/pipescope/pipescope/sim/schedule"
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/rewrite/merge"
+	"github.com/pipescope/pipescope/sim/rewrite/schedule"
 	"github.com/pipescope/pipescope/ui/report"
 )
 
@@ -37,7 +37,7 @@ func FuzzPipeline(f *testing.F) {
 	f.Add([]byte("\"\x1b]0;f\a\": li a0, 27 # \x1b[2J\nli a7, 11\necall\nbeqz a0, \"\x1b]0;f\a\"\n"), uint8(1), uint8(0))
 	cpus := []string{"", "five-stage", "scoreboard", "tomasulo-rob", "sifive-p670", "sifive-u74", "atom", "cortex-a55", "gfx1100"}
 	f.Fuzz(func(t *testing.T, data []byte, cpu, format uint8) {
-		w, err := engine.Open("fuzz.s", data, engine.Options{CPU: cpus[int(cpu)%len(cpus)]})
+		w, err := job.Open("fuzz.s", data, job.Options{CPU: cpus[int(cpu)%len(cpus)]})
 		if err != nil || len(w.Program.File.Statements) > 500 {
 			return
 		}
@@ -62,7 +62,7 @@ func FuzzPipeline(f *testing.F) {
 
 func typed() *execute.Input { return execute.NewInput(strings.NewReader("3\n4\n")) }
 
-func writeReport(ctx context.Context, out io.Writer, w *engine.Workload, options report.Options) error {
+func writeReport(ctx context.Context, out io.Writer, w *job.Plan, options report.Options) error {
 	job, err := w.First()
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func writeReport(ctx context.Context, out io.Writer, w *engine.Workload, options
 	return report.Write(out, []*report.Subject{subject}, options)
 }
 
-func writeLiveness(out io.Writer, w *engine.Workload) error {
+func writeLiveness(out io.Writer, w *job.Plan) error {
 	var understood []*dataflow.Liveness
 	analyser := dataflow.New(w.Program, dataflow.Conventional)
 	for _, f := range w.Program.Functions {
@@ -85,8 +85,8 @@ func writeLiveness(out io.Writer, w *engine.Workload) error {
 	return report.WriteLiveText(out, w.Program, understood)
 }
 
-func rewrite(ctx context.Context, w *engine.Workload, unroll int) (err error) {
-	if gpu, ok := w.Machine.Spec.(*machines.GPU); ok {
+func rewrite(ctx context.Context, w *job.Plan, unroll int) (err error) {
+	if gpu, ok := w.Machine.Spec.(*isa.GPU); ok {
 		_, err = hazard.Fix(w.Program, gpu, hazard.Options{})
 	} else if w.Executes {
 		_, err = merge.Rewrite(ctx, w, typed(), merge.DefaultBias)

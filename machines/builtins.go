@@ -9,7 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // builtinFiles holds the classroom machines, and the overlays that refine LLVM's models.
@@ -21,25 +23,25 @@ var builtinFiles embed.FS
 type Entry struct {
 	Name  string
 	Model string // the name under which those that share its figures are listed
-	Archs []Arch
-	cpu   *CPU // nil unless it is one of LLVM's
+	Archs []isa.Arch
+	cpu   *spec.CPU // nil unless it is one of LLVM's
 }
 
 // Builtins lists the classroom machines, the real CPUs and the GPUs, without loading any.
 // The list is shared.
 var Builtins = sync.OnceValue(func() []Entry {
 	files, _ := builtinFiles.ReadDir("classroom")
-	cpus, gpus := llvmCPUs(), gpuNames()
+	cpus, gpus := spec.LLVMCPUs(), isa.GPUNames()
 	entries := make([]Entry, 0, len(files)+len(cpus)+len(gpus))
 	for _, file := range files {
 		name := strings.TrimSuffix(file.Name(), ".toml")
-		entries = append(entries, Entry{name, name, []Arch{RISCV, MIPS}, nil})
+		entries = append(entries, Entry{name, name, []isa.Arch{isa.RISCV, isa.MIPS}, nil})
 	}
 	for i, cpu := range cpus {
-		entries = append(entries, Entry{cpu.Name, cpu.Model, []Arch{cpu.Arch}, &cpus[i]})
+		entries = append(entries, Entry{cpu.Name, cpu.Model, []isa.Arch{cpu.Arch}, &cpus[i]})
 	}
 	for _, name := range gpus {
-		entries = append(entries, Entry{name, name, []Arch{AMDGPU}, nil})
+		entries = append(entries, Entry{name, name, []isa.Arch{isa.AMDGPU}, nil})
 	}
 	return entries
 })
@@ -48,7 +50,7 @@ var Builtins = sync.OnceValue(func() []Entry {
 // are named after comes first.
 func Families() [][]Entry {
 	type figures struct {
-		arch           Arch
+		arch           isa.Arch
 		model, overlay string
 	}
 	var families [][]Entry
@@ -65,7 +67,7 @@ func Families() [][]Entry {
 			families[i] = append(families[i], entry)
 		}
 	}
-	archs := []Arch{MIPS, X86, AArch64, RISCV, AMDGPU}
+	archs := []isa.Arch{isa.MIPS, isa.X86, isa.AArch64, isa.RISCV, isa.AMDGPU}
 	slices.SortStableFunc(families, func(a, b []Entry) int {
 		rank := func(e Entry) int { return slices.Index(archs, e.Archs[len(e.Archs)-1]) }
 		return cmp.Or(rank(a[0])-rank(b[0]), strings.Compare(a[0].Name, b[0].Name))
@@ -76,7 +78,7 @@ func Families() [][]Entry {
 // Borrowed reports whether the entry has only another CPU's figures, with no refinements.
 func (e Entry) Borrowed() bool { return e.Name != e.Model && overlayOf(e.Name) == "" }
 
-func findBuiltin(name string, prefer []Arch) (Entry, error) {
+func findBuiltin(name string, prefer []isa.Arch) (Entry, error) {
 	if name == "native" {
 		if name = hostCPU(); name == "" {
 			return Entry{}, errors.New("this computer's CPU has no model\n`pipescope machines` lists those that have")
@@ -94,7 +96,7 @@ func findBuiltin(name string, prefer []Arch) (Entry, error) {
 			names = append(names, entry.Name)
 		}
 		meant := strings.NewReplacer("zen", "znver", " ", "").Replace(strings.ToLower(name)) // LLVM's name for a Zen is far from AMD's
-		message := strings.TrimSuffix(fmt.Sprintf("there is no machine %q; %s", name, parse.Suggest(meant, slices.Values(names))), "; ")
+		message := strings.TrimSuffix(fmt.Sprintf("there is no machine %q; %s", name, syntax.Suggest(meant, slices.Values(names))), "; ")
 		return found, errors.New(message + "\n`pipescope machines` lists them; a machine file's name ends in .toml")
 	}
 	return found, nil

@@ -12,12 +12,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
-
-// FileFormat is the version of machine files that this release writes. Every earlier
-// version must keep loading.
-const FileFormat = 1
 
 // machineFile is a TOML file as a flat list of keys, so that files, overlays and --set all
 // change a machine in the same way.
@@ -36,13 +33,13 @@ type fileEntry struct {
 // readMachineFile reads a user's file. One that is not TOML as it stands may have come through a
 // slide or a word processor, so it is tried again with plain quotes, dashes and spaces.
 func readMachineFile(name string, data []byte) (*machineFile, error) {
-	text, err := parse.Decode(data)
+	text, err := syntax.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	text = strings.ToValidUTF8(text, "?")
 	if line, err := checkTOML(name, text); err != nil {
-		text = parse.Plain(text)
+		text = syntax.Plain(text)
 		// The reading that gets further is the one that the user meant.
 		if plainLine, plainErr := checkTOML(name, text); plainErr != nil && plainLine < line {
 			return nil, err
@@ -56,13 +53,13 @@ func readMachineFile(name string, data []byte) (*machineFile, error) {
 	}
 	for i := range file.entries {
 		entry := &file.entries[i]
-		entry.key = parse.Printable(parse.Plain(entry.key))
+		entry.key = syntax.Printable(syntax.Plain(entry.key))
 		for j, value := range entry.values {
 			// A typeset dash in 'five-stage' is valid TOML, but only prose is meant to keep one.
 			if !slices.Contains(proseKeys, entry.key) {
-				value = parse.Plain(value)
+				value = syntax.Plain(value)
 			}
-			entry.values[j] = parse.Printable(value)
+			entry.values[j] = syntax.Printable(value)
 		}
 	}
 	return file, nil
@@ -93,7 +90,7 @@ func listKeys(name string, data []byte) (*machineFile, error) {
 		node := parser.Expression()
 		key, offset := keyOf(node)
 		line, counted = line+bytes.Count(data[counted:offset], []byte("\n")), offset
-		entry := fileEntry{key: joinKey(table, key), line: line, column: offset - bytes.LastIndexByte(data[:offset], '\n')}
+		entry := fileEntry{key: spec.JoinKey(table, key), line: line, column: offset - bytes.LastIndexByte(data[:offset], '\n')}
 		switch node.Kind {
 		case unstable.Table:
 			table = key
@@ -109,7 +106,7 @@ func listKeys(name string, data []byte) (*machineFile, error) {
 // keyOf returns a node's dotted key, and where its last part starts.
 func keyOf(node *unstable.Node) (key string, offset int) {
 	for parts := node.Key(); parts.Next(); {
-		key, offset = joinKey(key, string(parts.Node().Data)), int(parts.Node().Raw.Offset)
+		key, offset = spec.JoinKey(key, string(parts.Node().Data)), int(parts.Node().Raw.Offset)
 	}
 	return key, offset
 }
@@ -119,7 +116,7 @@ func (f *machineFile) add(entry fileEntry, value *unstable.Node) {
 	case unstable.InlineTable:
 		for table := entry.key; items.Next(); {
 			key, _ := keyOf(items.Node())
-			entry.key = joinKey(table, key)
+			entry.key = spec.JoinKey(table, key)
 			f.add(entry, items.Node().Value())
 		}
 		return
@@ -156,22 +153,22 @@ func (f *machineFile) take(key string) (entry fileEntry, ok bool) {
 func (e fileEntry) text() string { return strings.Join(e.values, ", ") }
 
 func (f *machineFile) errorAt(entry fileEntry, err error) error {
-	message, hint := parse.SplitHint(err)
+	message, hint := syntax.SplitHint(err)
 	hint, _, _ = strings.Cut(hint, "\n")
-	source := parse.File{Name: f.name, Lines: strings.Split(string(f.data), "\n")}
-	return source.ErrorAt(entry.line, entry.column, &parse.SpanError{Message: message, Hint: hint})
+	source := syntax.File{Name: f.name, Lines: strings.Split(string(f.data), "\n")}
+	return source.ErrorAt(entry.line, entry.column, &syntax.SpanError{Message: message, Hint: hint})
 }
 
 func (f *machineFile) checkFormat() error {
-	if entry, ok := f.take("format"); ok && entry.text() != strconv.Itoa(FileFormat) {
-		return f.errorAt(entry, fmt.Errorf("this release reads machine files of format %d, not %s", FileFormat, entry.text()))
+	if entry, ok := f.take("format"); ok && entry.text() != strconv.Itoa(spec.FileFormat) {
+		return f.errorAt(entry, fmt.Errorf("this release reads machine files of format %d, not %s", spec.FileFormat, entry.text()))
 	}
 	return nil
 }
 
 // applyTo changes a machine by every key in the file. Sources and assumptions add to
 // those that the machine has.
-func (f *machineFile) applyTo(m *Machine) error {
+func (f *machineFile) applyTo(m *spec.Machine) error {
 	for _, entry := range f.entries {
 		switch entry.key {
 		case "description":
@@ -183,7 +180,7 @@ func (f *machineFile) applyTo(m *Machine) error {
 		case "assumptions":
 			m.Assumptions = slices.Concat(m.Assumptions, entry.values)
 		default:
-			if err := m.set(entry.key, entry.values); err != nil {
+			if err := m.Set(entry.key, entry.values); err != nil {
 				return f.errorAt(entry, err)
 			}
 		}

@@ -8,9 +8,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
-func settingOf(t *testing.T, m *Machine, key string) string {
+func settingOf(t *testing.T, m *spec.Machine, key string) string {
 	t.Helper()
 	for _, setting := range m.Settings() {
 		if setting.Key == key {
@@ -138,7 +141,7 @@ func TestAVariantLeavesItsOriginalAlone(t *testing.T) {
 }
 
 func TestEveryDefaultIsAMachine(t *testing.T) {
-	for _, arch := range []Arch{X86, AArch64, RISCV, MIPS, AMDGPU} {
+	for _, arch := range []isa.Arch{isa.X86, isa.AArch64, isa.RISCV, isa.MIPS, isa.AMDGPU} {
 		for _, name := range []string{Default(arch), Current(arch)} {
 			if _, err := Load(name, false); err != nil {
 				t.Error(err)
@@ -159,4 +162,14 @@ func FuzzMachineFile(f *testing.F) {
 			t.Errorf("what it prints does not load: %v", err)
 		}
 	})
+}
+
+func TestEveryGPULoads(t *testing.T) {
+	for _, name := range isa.GPUNames() {
+		if m, err := Load(name, false); err != nil {
+			t.Error(err)
+		} else if _, err := m.With("waves=2"); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
 }

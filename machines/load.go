@@ -1,4 +1,7 @@
+// Package machines is the catalogue of machines, and reads the machine files that users edit.
 package machines
+
+//go:generate go run -C .. ./machines/gen
 
 import (
 	"errors"
@@ -6,18 +9,20 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // MaxFileSize is the largest machine file that is read.
 const MaxFileSize = 128 << 10
 
 // Load returns the machine of an entry.
-func (e Entry) Load(likeLLVMMCA bool) (m *Machine, err error) {
+func (e Entry) Load(likeLLVMMCA bool) (m *spec.Machine, err error) {
 	switch {
 	case e.cpu != nil:
 		m, err = loadCPU(*e.cpu, likeLLVMMCA)
-	case e.Archs[0] == AMDGPU:
+	case e.Archs[0] == isa.AMDGPU:
 		m = gpuMachine(e.Name)
 	default:
 		m, err = loadClassroom("classroom/" + e.Name + ".toml")
@@ -32,7 +37,7 @@ func (e Entry) Load(likeLLVMMCA bool) (m *Machine, err error) {
 // Load returns a built-in machine, or the one that a .toml file describes. With
 // likeLLVMMCA, a real CPU is LLVM's model with no refinements. Where several instruction
 // sets have a CPU of that name, one that runs a preferred set is taken.
-func Load(name string, likeLLVMMCA bool, prefer ...Arch) (*Machine, error) {
+func Load(name string, likeLLVMMCA bool, prefer ...isa.Arch) (*spec.Machine, error) {
 	if IsFile(name) {
 		return loadFile(name, likeLLVMMCA)
 	}
@@ -44,8 +49,8 @@ func Load(name string, likeLLVMMCA bool, prefer ...Arch) (*Machine, error) {
 }
 
 // ArchsOf returns the instruction sets that the machines of a name, or a file's, run.
-func ArchsOf(name string) ([]Arch, error) {
-	var archs []Arch
+func ArchsOf(name string) ([]isa.Arch, error) {
+	var archs []isa.Arch
 	for _, entry := range Builtins() {
 		if strings.EqualFold(entry.Name, name) {
 			archs = append(archs, entry.Archs...)
@@ -58,7 +63,7 @@ func ArchsOf(name string) ([]Arch, error) {
 		entry, err := findBuiltin(name, nil)
 		return entry.Archs, err
 	}
-	data, err := parse.ReadFile(name, MaxFileSize)
+	data, err := syntax.ReadFile(name, MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +74,8 @@ func ArchsOf(name string) ([]Arch, error) {
 // IsFile tells a machine file's name from a built-in machine's.
 func IsFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
 
-func loadFile(name string, likeLLVMMCA bool) (*Machine, error) {
-	data, err := parse.ReadFile(name, MaxFileSize)
+func loadFile(name string, likeLLVMMCA bool) (*spec.Machine, error) {
+	data, err := syntax.ReadFile(name, MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +99,7 @@ func readWithBase(name string, data []byte) (*machineFile, Entry, error) {
 	return file, base, nil
 }
 
-func parseMachine(name string, data []byte, likeLLVMMCA bool) (*Machine, error) {
+func parseMachine(name string, data []byte, likeLLVMMCA bool) (*spec.Machine, error) {
 	file, base, err := readWithBase(name, data)
 	if err != nil {
 		return nil, err
@@ -103,8 +108,8 @@ func parseMachine(name string, data []byte, likeLLVMMCA bool) (*Machine, error) 
 	if err != nil {
 		return nil, err
 	}
-	m.Name = parse.Printable(strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)))
-	m.Source, m.Checked = parse.Printable(filepath.Base(name))+", over "+m.Source, ""
+	m.Name = syntax.Printable(strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)))
+	m.Source, m.Checked = syntax.Printable(filepath.Base(name))+", over "+m.Source, ""
 	if err := file.applyTo(m); err != nil {
 		return nil, err
 	}
@@ -114,12 +119,12 @@ func parseMachine(name string, data []byte, likeLLVMMCA bool) (*Machine, error) 
 	return m, nil
 }
 
-func loadClassroom(name string) (*Machine, error) {
+func loadClassroom(name string) (*spec.Machine, error) {
 	file, err := readBuiltin(name)
 	if err != nil {
 		return nil, err
 	}
 	engine, _ := file.take("engine")
-	m := &Machine{Spec: classroomSpecs[engine.text()]()}
+	m := &spec.Machine{Spec: spec.ClassroomSpecs[engine.text()]()}
 	return m, file.applyTo(m)
 }

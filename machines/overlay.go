@@ -6,15 +6,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 const defaultOverlay = "default"
 
 // loadCPU refines LLVM's model by the overlay that every core has, then by the one that
 // lists this CPU. That one may start from another CPU's model, where LLVM's choice is poor.
-func loadCPU(cpu CPU, likeLLVMMCA bool) (*Machine, error) {
+func loadCPU(cpu spec.CPU, likeLLVMMCA bool) (*spec.Machine, error) {
 	if likeLLVMMCA {
-		return llvmMachine(cpu), nil
+		return spec.LLVMMachine(cpu), nil
 	}
 	overlays, err := readOverlays(cmp.Or(overlayOf(cpu.Name), defaultOverlay))
 	if err != nil {
@@ -27,7 +29,7 @@ func loadCPU(cpu CPU, likeLLVMMCA bool) (*Machine, error) {
 		}
 		cpu = *entry.cpu
 	}
-	m := llvmMachine(cpu)
+	m := spec.LLVMMachine(cpu)
 	for _, overlay := range slices.Backward(overlays) {
 		m.Checked = "" // what was measured was the parent
 		if err := overlay.applyTo(m); err != nil {

@@ -5,20 +5,23 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 func fuzzRead(t *testing.T, text string) {
 	f, err := Read("f", []byte(text))
 	if err != nil {
-		if _, ok := errors.AsType[*Error](err); !ok || strings.Contains(err.Error(), "\x1b") {
+		if _, ok := errors.AsType[*syntax.Error](err); !ok || strings.Contains(err.Error(), "\x1b") {
 			t.Fatalf("error %q", err)
 		}
 		return
 	}
 	checkFile(t, f)
 	for _, s := range f.Statements[:min(len(f.Statements), 100)] {
-		if s.Kind == Directive {
-			ParseDirective(s.Text)
+		if s.Kind == syntax.Directive {
+			grammar.Directive(s.Text)
 		}
 	}
 }
@@ -36,33 +39,6 @@ func FuzzListing(f *testing.F) {
 	}
 	f.Add("TEXT f(SB) f.go\n 0x0 00 JAL // jal 0 [0:4]R_RISCV_JAL :f")
 	f.Fuzz(fuzzRead)
-}
-
-func FuzzInstruction(f *testing.F) {
-	for _, c := range instructionCases {
-		f.Add(c.text)
-	}
-	f.Add("mov eax, [rax*0]")
-	f.Add("mov eax, ns::B<int>::f(int) const::{lambda()#1}::v[abi:cxx11][rip]")
-	f.Fuzz(func(t *testing.T, text string) {
-		within := func(span Span) {
-			if span.From < 0 || span.From > span.To || span.To > len(text) {
-				t.Fatalf("span %v in %d bytes", span, len(text))
-			}
-		}
-		for syntax := ATT; syntax <= AMDGPU; syntax++ {
-			in, err := ParseInstruction(syntax, text)
-			if fault, ok := errors.AsType[*SpanError](err); ok {
-				within(fault.Span)
-				continue
-			}
-			for _, operand := range in.Operands {
-				within(operand.Span)
-				operand.Value.Constant()
-			}
-			sketch(in)
-		}
-	})
 }
 
 // repeated is a file of n lines, whose numbers all differ.
@@ -90,14 +66,6 @@ func BenchmarkRead(b *testing.B) {
 					}
 				}
 			})
-		}
-	}
-}
-
-func BenchmarkParseInstruction(b *testing.B) {
-	for i := 0; b.Loop(); i++ {
-		if _, err := ParseInstruction(ATT, fmt.Sprintf("movss 0x%x(%%rdi,%%rax,4), %%xmm%d", i, i%16)); err != nil {
-			b.Fatal(err)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // inFolder writes files, given as name and text in turn, and makes their folder "work" current.
@@ -24,10 +26,10 @@ func inFolder(t *testing.T, files ...string) {
 }
 
 // operations lists a file's instructions, each with its place.
-func operations(f *File) string {
+func operations(f *syntax.File) string {
 	var parts []string
 	for _, s := range f.Statements {
-		if s.Kind == Operation {
+		if s.Kind == syntax.Operation {
 			parts = append(parts, f.Number(s.Line)+" "+strings.Join(strings.Fields(s.Text), " "))
 		}
 	}
@@ -39,7 +41,7 @@ func TestIncludes(t *testing.T) {
 		"src/body.inc", "\ufeffadd a0,a0,a1\r\n.include \"deep/tail.s\"\r\n", "src/deep/tail.s", `.include "..\leaf.inc"`, "src/leaf.inc", "ret",
 		"top.inc", "nop", "../lib/macros.inc", ".macro twice r\nslli \\r,\\r,1\n.endm\n.set N, 2",
 		"src/regs.h", "#pragma once\n#define ACC a3\nli ACC, __LINE__", "../lib/regs.h", "li a4, 0", "src/x86.inc", "imul rax, rbx ; imul rbx, rbx")
-	flags := Flags{Folders: []string{"../lib"}, Defines: []string{"FAST"}}
+	flags := syntax.Flags{Folders: []string{"../lib"}, Defines: []string{"FAST"}}
 	for _, c := range []struct{ name, text, want string }{
 		{"src/a.s", "nop\n.include \"body.inc\"\necall", "1 nop | body.inc:1 add a0,a0,a1 | leaf.inc:1 ret | 3 ecall"},
 		{"src/a.s", ".rept 2\n.include \"top.inc\"\n.endr", "top.inc:1 nop | top.inc:1 nop"},
@@ -54,7 +56,7 @@ func TestIncludes(t *testing.T) {
 		{"src/a.S", "# @pipescope 1\n# if it stalls, look here\nli a0,1", "3 li a0,1"},
 		{"src/a.asm", "%define K 2\n%ifdef FAST\n%include \"x86.inc\"\n%else\nnop\n%endif\ntimes K inc rax", "x86.inc:1 imul rax, rbx | 7 inc rax | 7 inc rax"},
 	} {
-		f, err := flags.Read(c.name, []byte(c.text))
+		f, err := ReadWith(flags, c.name, []byte(c.text))
 		if err != nil {
 			t.Errorf("%q: %v", c.text, err)
 		} else if got := filepath.ToSlash(operations(f)); got != c.want {
@@ -87,18 +89,6 @@ func TestAStrangersIncludesReadNothingPrivate(t *testing.T) {
 	for name, want := range map[string]string{"loop.s": "loop.s:1:1: includes nest deeper", "bad.inc": "bad.inc:2:1: .endm closes nothing\n  .endm"} {
 		if _, err := Read("a.s", []byte(`.include "`+name+`"`)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: %v", name, err)
-		}
-	}
-}
-
-func TestNameLines(t *testing.T) {
-	f := &File{Includes: []Include{{Name: "b.inc", First: 100, End: 200}}}
-	for want, lines := range map[string][]int{
-		"line 4": {4, 4}, "lines 2-5, 9": {9, 2, 3, 4, 5}, "5 lines in 1-9": {1, 3, 5, 7, 9},
-		"b.inc:1": {100}, "line 99, b.inc:1-2, b.inc:5": {99, 100, 101, 104},
-	} {
-		if got := f.NameLines(lines...); got != want {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

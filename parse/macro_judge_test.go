@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // assemble returns the bytes that GNU as makes of RISC-V source.
@@ -48,8 +50,8 @@ func TestExpansionAgreesWithGNU(t *testing.T) {
 		"li a0, 1 /* one */ ; li /* x */ a1, ';' # two; three",
 	} {
 		var expanded strings.Builder
-		for _, s := range mustRead(t, source, RISCV).Statements {
-			expanded.WriteString([...]string{Label: s.Text + ":", Directive: s.Text, Operation: s.Text, Comment: ""}[s.Kind] + "\n")
+		for _, s := range mustRead(t, source, syntax.RISCV).Statements {
+			expanded.WriteString([...]string{syntax.Label: s.Text + ":", syntax.Directive: s.Text, syntax.Operation: s.Text, syntax.Comment: ""}[s.Kind] + "\n")
 		}
 		if want, got := assemble(t, source), assemble(t, expanded.String()); !bytes.Equal(got, want) || len(want) == 0 {
 			t.Errorf("%s\nexpands to\n%s\n got %x\nwant %x", source, &expanded, got, want)

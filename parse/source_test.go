@@ -8,9 +8,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-func mustRead(t testing.TB, text string, allowed ...Syntax) *File {
+func mustRead(t testing.TB, text string, allowed ...syntax.Syntax) *syntax.File {
 	t.Helper()
 	f, err := Read("f.s", []byte(text), allowed...)
 	if err != nil {
@@ -20,10 +22,10 @@ func mustRead(t testing.TB, text string, allowed ...Syntax) *File {
 }
 
 // outline writes a file's statements on one line, labels as name: and comments as (text).
-func outline(f *File) string {
+func outline(f *syntax.File) string {
 	var parts []string
 	for _, s := range f.Statements {
-		format := [...]string{Label: "%s:", Directive: "%s", Operation: "%s", Comment: "(%s)"}[s.Kind]
+		format := [...]string{syntax.Label: "%s:", syntax.Directive: "%s", syntax.Operation: "%s", syntax.Comment: "(%s)"}[s.Kind]
 		parts = append(parts, fmt.Sprintf(format, strings.Join(strings.Fields(s.Text), " ")))
 	}
 	return strings.Join(parts, " | ")
@@ -80,13 +82,13 @@ func TestSource(t *testing.T) {
 }
 
 func TestDetection(t *testing.T) {
-	for want, texts := range map[Syntax][]string{
-		ATT:     {"addl %esi,%edi", "pop %r8", "ret", "imulq $24, %rax", "jmp .L3", "vzeroupper"},
-		Intel:   {"add eax, 1", "ADD R8, R9", "inc r10", "fadd st, st(1)", "mov dword ptr [x], 1", ".intel_syntax noprefix\nret"},
-		AArch64: {"madd x0,x1,x2,x0", "mul xzr,x1,x2", "fmla v7.2d,v3.2d,v4.2d", "add sp, sp, #16", "add x0, x1, x2", "fadd s0, s1, s2", "b.ne 1b", "ldr x1, [x2]", "umaddl x1,w2,w3,x4", "smulh x1,x2,x3", "udiv x1,x2,x3"},
-		RISCV:   {"lw x8,0(x10)", "add x1, x2, x3", "li a5,100", "fadd.d f4, f0, f2", "vadd.vv v1,v2,v3", "ecall", "addi x1,x1,#8", "add s0, s1, s2"},
-		MIPS:    {"L.D F0,0(R1)", "ld r6,0(r5)", "MULTD F0,F2,F4", "add r8,r9,r10", "sub $2,$1,$3", "add.d f4,f0,f2", "lw $t0, 4($sp)", "li $v0, 10\nsyscall"},
-		AMDGPU:  {"s_nop 0", "v_add_f32 v0, v1, v2", "global_load_dword v1, v[2:3], off"},
+	for want, texts := range map[syntax.Syntax][]string{
+		syntax.ATT:     {"addl %esi,%edi", "pop %r8", "ret", "imulq $24, %rax", "jmp .L3", "vzeroupper"},
+		syntax.Intel:   {"add eax, 1", "ADD R8, R9", "inc r10", "fadd st, st(1)", "mov dword ptr [x], 1", ".intel_syntax noprefix\nret"},
+		syntax.AArch64: {"madd x0,x1,x2,x0", "mul xzr,x1,x2", "fmla v7.2d,v3.2d,v4.2d", "add sp, sp, #16", "add x0, x1, x2", "fadd s0, s1, s2", "b.ne 1b", "ldr x1, [x2]", "umaddl x1,w2,w3,x4", "smulh x1,x2,x3", "udiv x1,x2,x3"},
+		syntax.RISCV:   {"lw x8,0(x10)", "add x1, x2, x3", "li a5,100", "fadd.d f4, f0, f2", "vadd.vv v1,v2,v3", "ecall", "addi x1,x1,#8", "add s0, s1, s2"},
+		syntax.MIPS:    {"L.D F0,0(R1)", "ld r6,0(r5)", "MULTD F0,F2,F4", "add r8,r9,r10", "sub $2,$1,$3", "add.d f4,f0,f2", "lw $t0, 4($sp)", "li $v0, 10\nsyscall"},
+		syntax.AMDGPU:  {"s_nop 0", "v_add_f32 v0, v1, v2", "global_load_dword v1, v[2:3], off"},
 	} {
 		for _, text := range texts {
 			if got := mustRead(t, text).Syntax; got != want {
@@ -94,22 +96,22 @@ func TestDetection(t *testing.T) {
 			}
 		}
 	}
-	if got := mustRead(t, "add x1, x2, x3", AArch64).Syntax; got != AArch64 {
+	if got := mustRead(t, "add x1, x2, x3", syntax.AArch64).Syntax; got != syntax.AArch64 {
 		t.Errorf("narrowed to AArch64, the syntax is %v", got)
 	}
-	if _, err := Read("f.s", []byte("nop\nadd %eax, %ebx"), RISCV, MIPS); err == nil || !strings.Contains(err.Error(), "f.s:2: this is x86-64 (AT&T) code") {
+	if _, err := Read("f.s", []byte("nop\nadd %eax, %ebx"), syntax.RISCV, syntax.MIPS); err == nil || !strings.Contains(err.Error(), "f.s:2: this is x86-64 (AT&T) code") {
 		t.Errorf("x86 for a RISC machine gives %v", err)
 	}
 }
 
 func TestSyntaxDirectives(t *testing.T) {
-	var got []Syntax
+	var got []syntax.Syntax
 	for _, s := range mustRead(t, "inc %eax\n.intel_syntax noprefix\ninc eax\ninc ebx\n.att_syntax\ninc %ecx").Statements {
-		if s.Kind == Operation {
+		if s.Kind == syntax.Operation {
 			got = append(got, s.Syntax)
 		}
 	}
-	if diff := cmp.Diff([]Syntax{ATT, Intel, Intel, ATT}, got); diff != "" {
+	if diff := cmp.Diff([]syntax.Syntax{syntax.ATT, syntax.Intel, syntax.Intel, syntax.ATT}, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -167,42 +169,42 @@ func TestSourceErrors(t *testing.T) {
 		doubling += fmt.Sprintf(".eqv A%d A%d A%[2]d\n", i+1, i)
 	}
 	for text, want := range map[string]string{
-		"nop\n.macro m\nnop":                     "f.s:2:1: this block has no closing .endm",
-		".rept 3\nnop":                           "no closing .endr",
-		".if 1\nnop":                             "no closing .endif",
-		"nop\n .endif":                           "f.s:2:2: .endif has no .if",
-		".endm":                                  "closes nothing",
-		"/* a\nnop":                              "f.s:1: this comment has no closing */",
-		".if N\n.endif":                          "N is not a constant",
-		".rept -1\n.endr":                        "cannot repeat",
-		".macro m a\n.endm\nm 1, 2":              "f.s:3:1: macro m takes at most 1",
-		".macro m a:req\n.endm\nm":               "needs a value for a",
-		".macro m (%a)\n.end_macro\nm":           "takes 1 arguments, not 0",
-		".error \"no\"":                          `"no"`,
-		".macro m\nm\n.endm\nm":                  "f.s:4:1: macros and repetitions nest deeper than the limit",
-		".rept 1<<40\nnop\n.endr":                "limit of 2000000 statements",
-		strings.Repeat(".if 1\n", 101):           "nest deeper",
-		strings.Repeat("\n", MaxLines):           "limit of 10000000 lines",
-		".if " + strings.Repeat("1+", MaxTokens): "limit of 20000 numbers",
-		doubling:                                 "limit of",
-		strings.Repeat("a", MaxLineBytes+1):      "longer than the limit",
-		strings.Repeat("n\x00o\x00p\x00", 9):     "not text",
+		"nop\n.macro m\nnop":                  "f.s:2:1: this block has no closing .endm",
+		".rept 3\nnop":                        "no closing .endr",
+		".if 1\nnop":                          "no closing .endif",
+		"nop\n .endif":                        "f.s:2:2: .endif has no .if",
+		".endm":                               "closes nothing",
+		"/* a\nnop":                           "f.s:1: this comment has no closing */",
+		".if N\n.endif":                       "N is not a constant",
+		".rept -1\n.endr":                     "cannot repeat",
+		".macro m a\n.endm\nm 1, 2":           "f.s:3:1: macro m takes at most 1",
+		".macro m a:req\n.endm\nm":            "needs a value for a",
+		".macro m (%a)\n.end_macro\nm":        "takes 1 arguments, not 0",
+		".error \"no\"":                       `"no"`,
+		".macro m\nm\n.endm\nm":               "f.s:4:1: macros and repetitions nest deeper than the limit",
+		".rept 1<<40\nnop\n.endr":             "limit of 2000000 statements",
+		strings.Repeat(".if 1\n", 101):        "nest deeper",
+		strings.Repeat("\n", syntax.MaxLines): "limit of 10000000 lines",
+		".if " + strings.Repeat("1+", syntax.MaxTokens): "limit of 20000 numbers",
+		doubling: "limit of",
+		strings.Repeat("a", syntax.MaxLineBytes+1): "longer than the limit",
+		strings.Repeat("n\x00o\x00p\x00", 9):       "not text",
 	} {
 		_, err := Read("f.s", []byte(text))
-		if _, ok := errors.AsType[*Error](err); !ok || !strings.Contains(err.Error(), want) {
+		if _, ok := errors.AsType[*syntax.Error](err); !ok || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %.200v, want %s", text, err, want)
 		}
 	}
 }
 
 // checkFile holds what others rely on in any file.
-func checkFile(t *testing.T, f *File) {
+func checkFile(t *testing.T, f *syntax.File) {
 	t.Helper()
 	if raw := f.RawLines(); len(raw) != len(f.Lines) || strings.Join(raw, "") != f.Text {
 		t.Fatalf("%d raw lines do not make up the %d lines of the text", len(raw), len(f.Lines))
 	}
 	for _, line := range f.Lines {
-		if line != Printable(line) {
+		if line != syntax.Printable(line) {
 			t.Fatalf("line %q is not printable", line)
 		}
 	}
@@ -210,14 +212,5 @@ func checkFile(t *testing.T, f *File) {
 		if s.Line < 1 || s.Line > len(f.Lines) || s.Column < 1 || s.Column > len(f.Lines[s.Line-1])+1 || int(s.Origin) > len(f.Origins) {
 			t.Fatalf("statement %+v is out of place", s)
 		}
-	}
-}
-
-func TestErrorShowsPartOfALongLine(t *testing.T) {
-	side := strings.Repeat("é", 5000)
-	e := &Error{File: "a.s", Line: 1, Column: len(side) + 1, Source: side + "!" + side, Message: "bad"}
-	lines := strings.Split(e.Error(), "\n")
-	if shown := []rune(lines[1]); len(shown) > 2*shownAround+4 || shown[len(lines[2])-1] != '!' {
-		t.Errorf("got\n%s", e)
 	}
 }

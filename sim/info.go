@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -22,7 +22,7 @@ type Info struct {
 }
 
 // File is the one that the code is in. It is nil in a trace, and can name lines even so.
-func (info *Info) File() *parse.File {
+func (info *Info) File() *syntax.File {
 	if len(info.Code) == 0 {
 		return nil
 	}

@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // Summary is what happened in the cycles From <= c < To, taken from the records that
@@ -87,7 +87,7 @@ func (s *Summary) Add(r *Record) {
 	if r.Unfinished {
 		s.Unfinished++
 	}
-	if in := r.Inst.Instruction; in != nil && in.Flow == machines.Branch {
+	if in := r.Inst.Instruction; in != nil && in.Flow == isa.Branch {
 		s.Branches++
 	}
 	var slot *SlotSummary

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 const appleDialect = 1
 
 var aarch64 = instructionSet{
 	assemblers: []string{"aarch64-linux-gnu:+all"},
-	syntaxes:   []parse.Syntax{parse.AArch64},
+	syntaxes:   []syntax.Syntax{syntax.AArch64},
 	printers:   [][]printer{{{0, true}, {0, false}, {appleDialect, true}}},
 	registers:  aarch64Registers,
 	operands:   aarch64Operands,
@@ -77,7 +77,7 @@ const (
 )
 
 func aarch64Registers() []register {
-	x, w := numbered("x", 33, machines.GeneralRegs, 64), numbered("w", 33, machines.GeneralRegs, 32)
+	x, w := numbered("x", 33, isa.GeneralRegs, 64), numbered("w", 33, isa.GeneralRegs, 32)
 	x[16].Aliases, x[17].Aliases = []string{"ip0"}, []string{"ip1"}
 	x[29].Aliases, x[29].llvm = []string{"fp"}, []string{"FP"}
 	x[30].Aliases, x[30].llvm = []string{"lr"}, []string{"LR"}
@@ -85,12 +85,12 @@ func aarch64Registers() []register {
 	for _, bank := range [][]register{x, w} {
 		bank[31].Group, bank[32].Group, bank[32].Constant = stackPointer, zeroRegister, true
 	}
-	v, p := numbered("v", 32, machines.VectorRegs, 128), numbered("p", 16, machines.MaskRegs, 256)
+	v, p := numbered("v", 32, isa.VectorRegs, 128), numbered("p", 16, isa.MaskRegs, 256)
 	for n := range v {
 		v[n].Aliases, v[n].llvm = []string{fmt.Sprint("q", n)}, []string{fmt.Sprint("Q", n)}
 	}
 	// The matrix is one register, whichever tile or slice is named.
-	za := newRegister("za", "za", machines.AccumulatorRegs, 2048)
+	za := newRegister("za", "za", isa.AccumulatorRegs, 2048)
 	for n := range 16 {
 		p[n].Aliases, p[n].llvm = []string{fmt.Sprint("pn", n)}, []string{fmt.Sprint("PN", n)}
 		za.Aliases = append(za.Aliases, fmt.Sprint("za", n), fmt.Sprint("za", n, "h"), fmt.Sprint("za", n, "v"))
@@ -99,10 +99,10 @@ func aarch64Registers() []register {
 		}
 	}
 	return slices.Concat(x, w, v,
-		numbered("b", 32, machines.VectorRegs, 8), numbered("h", 32, machines.VectorRegs, 16),
-		numbered("s", 32, machines.VectorRegs, 32), numbered("d", 32, machines.VectorRegs, 64),
-		numbered("z", 32, machines.VectorRegs, 2048), p,
-		[]register{za, newRegister("zt0", "zt0", machines.AccumulatorRegs, 512), newRegister("nzcv", "", machines.FlagRegs, 4)},
+		numbered("b", 32, isa.VectorRegs, 8), numbered("h", 32, isa.VectorRegs, 16),
+		numbered("s", 32, isa.VectorRegs, 32), numbered("d", 32, isa.VectorRegs, 64),
+		numbered("z", 32, isa.VectorRegs, 2048), p,
+		[]register{za, newRegister("zt0", "zt0", isa.AccumulatorRegs, 512), newRegister("nzcv", "", isa.FlagRegs, 4)},
 		status("fpcr", "fpsr", "fpmr", "ffr", "vg", "sysreg"))
 }
 
@@ -113,7 +113,7 @@ var aarch64Fields = append(upTo(42), 48, 49, 56, 57, 64, 67, 131, 195, 264, 0x10
 func aarch64Operands(g *generator, op *llvm.Opcode, plain operands) []operands {
 	patterns := g.aliasPatterns(op, plain, "XZR", "WZR", "SP", "WSP")
 	all, numbers := slices.Clone(patterns), numberOperands(op)
-	if g.takes(op, machines.VectorRegs) && !strings.HasPrefix(op.Name, "EXT") {
+	if g.takes(op, isa.VectorRegs) && !strings.HasPrefix(op.Name, "EXT") {
 		patterns = patterns[:1]
 	}
 	for n, i := range numbers {
@@ -156,7 +156,7 @@ func aarch64Dimensions(g *generator, seed *sample) (all []dimension) {
 	name, variant := seed.in.Mnemonic, seed.Opcode.Variant
 	arithmetic := aarch64Arithmetic.MatchString(name)
 	for _, slot := range seed.Slots {
-		general := machines.RegClass(g.regs.List[slot.Reg].Class) == machines.GeneralRegs
+		general := isa.RegClass(g.regs.List[slot.Reg].Class) == isa.GeneralRegs
 		switch {
 		case slot.Role == shape.Register && general && (variant || arithmetic):
 			all = append(all, g.registerDimension(slot, variant, "xzr", "sp"))

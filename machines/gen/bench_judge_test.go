@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 var qemuFolder = flag.String("qemu", "", "a folder of newer emulators than those on the PATH, which know more instructions")
@@ -144,7 +144,7 @@ func (b *bench) stop() {
 }
 
 // bytesOf lists the bytes of a state that hold each register unit.
-func (b *bench) bytesOf(isa *machines.ISA) [][]int {
+func (b *bench) bytesOf(isa *isa.ISA) [][]int {
 	bytes := make([][]int, isa.RegUnits)
 	for _, c := range b.cells {
 		whole := &isa.Registers[isa.Names[c.name]]

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // specimen is one form, as the product decodes a line and as an assembler encodes it.
 type specimen struct {
-	*machines.Instruction
+	*isa.Instruction
 	code []byte
 }
 
@@ -90,8 +90,8 @@ func (d *differences) report(t *testing.T, of int) {
 }
 
 // unitsOf returns the units that some accesses touch.
-func unitsOf(accesses []machines.Access) map[machines.RegUnit]bool {
-	units := map[machines.RegUnit]bool{}
+func unitsOf(accesses []isa.Access) map[isa.RegUnit]bool {
+	units := map[isa.RegUnit]bool{}
 	for _, access := range accesses {
 		for _, unit := range access.Units {
 			units[unit] = true

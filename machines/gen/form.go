@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // classify finds the form of each of a key's samples.
@@ -45,8 +45,8 @@ func (g *generator) limits(seed *sample, samples []*sample) (limits []table.Limi
 
 // opcodeFacts is what is the same for every sample of an opcode.
 type opcodeFacts struct {
-	kind          machines.Kind
-	traits        machines.Traits
+	kind          isa.Kind
+	traits        isa.Traits
 	halts         bool
 	bytes         int
 	knowsItsBytes bool
@@ -71,14 +71,14 @@ func (g *generator) addForm(s *sample, b table.Binding) table.Link {
 		Opcode: g.file.Texts.Add(table.Text(s.Opcode.Name)), Timing: s.Timing, Size: len(s.Bytes),
 		Kind: uint8(facts.kind), Flow: uint8(g.flowOf(s)), Traits: uint32(facts.traits), ModelTraits: uint32(facts.traits),
 	}
-	if machines.Flow(form.Flow) != machines.Next && !facts.halts {
-		form.Kind = uint8(machines.Control)
+	if isa.Flow(form.Flow) != isa.Next && !facts.halts {
+		form.Kind = uint8(isa.Control)
 	}
 	if g.isMove(s, &b) {
-		form.Traits |= uint32(machines.Move)
+		form.Traits |= uint32(isa.Move)
 	}
 	if s.Zeroes {
-		form.Traits |= uint32(machines.ZeroIdiom)
+		form.Traits |= uint32(isa.ZeroIdiom)
 	}
 	load, store := s.Opcode.Has(llvm.MayLoad), s.Opcode.Has(llvm.MayStore)
 	for i, slot := range s.Slots {
@@ -100,16 +100,16 @@ func (g *generator) addForm(s *sample, b table.Binding) table.Link {
 // operand in memory, such as a fence, keeps LLVM's. So do calls and returns, whose accesses
 // are not timed.
 func (g *generator) matchMemory(s *sample, form *table.Form, b *table.Binding) {
-	if len(b.Memory) == 0 || machines.Flow(form.Flow) != machines.Next {
+	if len(b.Memory) == 0 || isa.Flow(form.Flow) != isa.Next {
 		return
 	}
-	traits := machines.Traits(form.Traits) &^ (machines.MayLoad | machines.MayStore)
+	traits := isa.Traits(form.Traits) &^ (isa.MayLoad | isa.MayStore)
 	for _, m := range b.Memory {
 		if m.Load {
-			traits |= machines.MayLoad
+			traits |= isa.MayLoad
 		}
 		if m.Store {
-			traits |= machines.MayStore
+			traits |= isa.MayStore
 		}
 	}
 	if uint32(traits) != form.Traits {
@@ -117,19 +117,19 @@ func (g *generator) matchMemory(s *sample, form *table.Form, b *table.Binding) {
 	}
 }
 
-func (g *generator) flowOf(s *sample) machines.Flow {
-	flow := machines.Next
+func (g *generator) flowOf(s *sample) isa.Flow {
+	flow := isa.Next
 	switch op := s.Opcode; {
 	case g.factsOf(s).halts:
-		return machines.Halt
+		return isa.Halt
 	case op.Has(llvm.Return):
-		flow = machines.Return
+		flow = isa.Return
 	case op.Has(llvm.Call):
-		flow = machines.Call
+		flow = isa.Call
 	case op.Has(llvm.Branch) && op.Has(llvm.Barrier|llvm.Indirect):
-		flow = machines.Jump
+		flow = isa.Jump
 	case op.Has(llvm.Branch):
-		flow = machines.Branch
+		flow = isa.Branch
 	}
 	if g.flow != nil {
 		return g.flow(g, s, flow)
@@ -137,54 +137,54 @@ func (g *generator) flowOf(s *sample) machines.Flow {
 	return flow
 }
 
-func (g *generator) kindOf(op *llvm.Opcode, traits machines.Traits) machines.Kind {
+func (g *generator) kindOf(op *llvm.Opcode, traits isa.Traits) isa.Kind {
 	is := func(names *regexp.Regexp) bool { return names.MatchString(op.Name) }
 	switch n := &g.names; {
 	case is(n.nop):
-		return machines.NoOperation
+		return isa.NoOperation
 	case is(n.system), is(n.halt):
-		return machines.System
+		return isa.System
 	case is(n.divide) && is(n.float):
-		return machines.FloatDivide
+		return isa.FloatDivide
 	case is(n.divide):
-		return machines.IntDivide
+		return isa.IntDivide
 	case is(n.multiply) && is(n.float):
-		return machines.FloatMultiply
+		return isa.FloatMultiply
 	case is(n.multiply):
-		return machines.IntMultiply
-	case traits&machines.MayStore != 0 && (traits&machines.MayLoad == 0 || op.Defs == 0):
-		return machines.MemoryStore
-	case traits&machines.MayLoad != 0:
-		return machines.MemoryLoad
-	case g.takes(op, machines.FloatRegs, machines.VectorRegs):
-		return machines.FloatAdd
+		return isa.IntMultiply
+	case traits&isa.MayStore != 0 && (traits&isa.MayLoad == 0 || op.Defs == 0):
+		return isa.MemoryStore
+	case traits&isa.MayLoad != 0:
+		return isa.MemoryLoad
+	case g.takes(op, isa.FloatRegs, isa.VectorRegs):
+		return isa.FloatAdd
 	}
-	return machines.IntALU
+	return isa.IntALU
 }
 
 // takes reports whether an opcode has a register operand of any of the classes.
-func (g *generator) takes(op *llvm.Opcode, classes ...machines.RegClass) bool {
+func (g *generator) takes(op *llvm.Opcode, classes ...isa.RegClass) bool {
 	return slices.ContainsFunc(op.Operands, func(operand llvm.Operand) bool {
 		if operand.Class() < 0 {
 			return false
 		}
 		regs := g.regs.of[g.probe.Classes[operand.Class()].Members[0]]
-		return len(regs) > 0 && slices.Contains(classes, machines.RegClass(g.regs.List[regs[0]].Class))
+		return len(regs) > 0 && slices.Contains(classes, isa.RegClass(g.regs.List[regs[0]].Class))
 	})
 }
 
-func (g *generator) traitsOf(op *llvm.Opcode) (traits machines.Traits) {
+func (g *generator) traitsOf(op *llvm.Opcode) (traits isa.Traits) {
 	if op.Has(llvm.MayLoad) {
-		traits |= machines.MayLoad
+		traits |= isa.MayLoad
 	}
 	if op.Has(llvm.MayStore) {
-		traits |= machines.MayStore
+		traits |= isa.MayStore
 	}
 	if op.Has(llvm.SideEffects) || g.names.ordered.MatchString(op.Name) {
-		traits |= machines.SideEffects
+		traits |= isa.SideEffects
 	}
-	if g.takes(op, machines.VectorRegs) {
-		traits |= machines.Vector
+	if g.takes(op, isa.VectorRegs) {
+		traits |= isa.Vector
 	}
 	return traits
 }

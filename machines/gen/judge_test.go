@@ -16,7 +16,11 @@ import (
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 var (
@@ -27,7 +31,7 @@ var (
 // corpus is installed libraries from which none of the generator's spellings came.
 type corpus struct {
 	name      string
-	arch      machines.Arch
+	arch      isa.Arch
 	dialect   int
 	objdump   []string
 	folder    string
@@ -37,14 +41,14 @@ type corpus struct {
 const x86Libraries = "libstdc++.so.6 libsqlite3.so.0 libzstd.so.1 libgmp.so.10 libjpeg.so.62 libpixman-1.so.0 libgcrypt.so.20 libdav1d.so.6"
 
 var corpora = []corpus{
-	{"att", machines.X86, 0, []string{"objdump"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
-	{"intel", machines.X86, intelDialect, []string{"objdump", "-Mintel"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
-	{"aarch64", machines.AArch64, 0, []string{"aarch64-linux-gnu-objdump"}, "/usr/aarch64-linux-gnu/lib", "libstdc++.so.6 libasan.so.8 libtsan.so.2 libgomp.so.1 libitm.so.1"},
-	{"riscv", machines.RISCV, 0, []string{"riscv64-linux-gnu-objdump"}, "/usr/riscv64-linux-gnu/lib", "libgomp.so.1 libgcc_s.so.1 libatomic.so.1 libresolv.so.2 libnsl.so.1 ld-linux-riscv64-lp64d.so.1"},
+	{"att", isa.X86, 0, []string{"objdump"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
+	{"intel", isa.X86, intelDialect, []string{"objdump", "-Mintel"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
+	{"aarch64", isa.AArch64, 0, []string{"aarch64-linux-gnu-objdump"}, "/usr/aarch64-linux-gnu/lib", "libstdc++.so.6 libasan.so.8 libtsan.so.2 libgomp.so.1 libitm.so.1"},
+	{"riscv", isa.RISCV, 0, []string{"riscv64-linux-gnu-objdump"}, "/usr/riscv64-linux-gnu/lib", "libgomp.so.1 libgcc_s.so.1 libatomic.so.1 libresolv.so.2 libnsl.so.1 ld-linux-riscv64-lp64d.so.1"},
 }
 
 // read counts each distinct instruction.
-func (c corpus) read(t *testing.T, syntax parse.Syntax) map[string]int {
+func (c corpus) read(t *testing.T, notation syntax.Syntax) map[string]int {
 	paths := strings.Fields(*binaries)
 	if len(paths) == 0 {
 		for library := range strings.FieldsSeq(c.libraries) {
@@ -61,12 +65,12 @@ func (c corpus) read(t *testing.T, syntax parse.Syntax) map[string]int {
 		if err != nil {
 			t.Fatalf("%s %s: %v", program, path, err)
 		}
-		file, err := parse.Read(path, listing, syntax)
+		file, err := parse.Read(path, listing, notation)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, statement := range file.Statements {
-			if statement.Kind == parse.Operation {
+			if statement.Kind == syntax.Operation {
 				counts[strings.Join(strings.Fields(statement.Text), " ")]++
 			}
 		}
@@ -146,7 +150,7 @@ func (j *judge) compare(t *testing.T, counts map[string]int) {
 			continue
 		}
 		accepted += counts[line]
-		mnemonic := parse.Mnemonic(j.syntax, line)
+		mnemonic := grammar.Mnemonic(j.syntax, line)
 		decoded, err := j.decode(line)
 		if err != nil {
 			refused.add(counts[line], mnemonic, fmt.Sprintf("%s: %v", line, err))
@@ -172,10 +176,10 @@ func (j *judge) compare(t *testing.T, counts map[string]int) {
 // judge puts the product's answers and LLVM's in the same words.
 type judge struct {
 	*generator
-	isa     *machines.ISA
+	isa     *isa.ISA
 	dialect int
-	syntax  parse.Syntax
-	cores   map[string]*machines.Core
+	syntax  syntax.Syntax
+	cores   map[string]*spec.Core
 }
 
 func newJudge(t *testing.T, c corpus) *judge {
@@ -188,30 +192,30 @@ func newJudge(t *testing.T, c corpus) *judge {
 			t.Error(err)
 		}
 	})
-	j := &judge{g, machines.LoadISA(c.arch), c.dialect, g.syntaxes[c.dialect], map[string]*machines.Core{}}
+	j := &judge{g, isa.LoadISA(c.arch), c.dialect, g.syntaxes[c.dialect], map[string]*spec.Core{}}
 	for _, model := range g.models {
 		m, err := machines.Load(model.cpu, true)
 		if err != nil {
 			t.Fatal(err)
 		}
-		j.cores[model.cpu] = m.Spec.(*machines.Core)
+		j.cores[model.cpu] = m.Spec.(*spec.Core)
 	}
 	return j
 }
 
 func (j *judge) cpu(line int) string { return j.models[line%len(j.models)].cpu }
 
-func (j *judge) decode(line string) ([]*machines.Instruction, error) {
-	in, err := parse.ParseInstruction(j.syntax, line)
+func (j *judge) decode(line string) ([]*isa.Instruction, error) {
+	in, err := grammar.Instruction(j.syntax, line)
 	if err != nil {
 		return nil, err
 	}
 	return j.isa.Decode(in)
 }
 
-func (j *judge) timing(cpu string, in *machines.Instruction) string {
+func (j *judge) timing(cpu string, in *isa.Instruction) string {
 	in = in.Modelled()
-	timing, err := j.cores[cpu].Timing(in, machines.VectorType{})
+	timing, err := j.cores[cpu].Timing(in, isa.VectorType{})
 	if err != nil {
 		return "no figures"
 	}
@@ -242,10 +246,10 @@ func (j *judge) describe(built llvm.Built) string {
 		}
 	}
 	for _, read := range built.Reads {
-		var advances []machines.Advance
+		var advances []spec.Advance
 		for _, advance := range cost.Advances {
 			if advance.Read == read.Index {
-				advances = append(advances, machines.Advance{Resource: advance.Resource, Cycles: advance.Cycles})
+				advances = append(advances, spec.Advance{Resource: advance.Resource, Cycles: advance.Cycles})
 			}
 		}
 		for _, reg := range j.regs.of[read.Reg] {

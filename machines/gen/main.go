@@ -1,4 +1,4 @@
-// Gen regenerates machines/tables from the installed LLVM 22. From the root of a checkout:
+// Gen regenerates machines/isa/tables from the installed LLVM 22. From the root of a checkout:
 //
 //	go generate ./machines
 //	go run ./machines/gen [x86-64|aarch64|riscv|amdgpu]...
@@ -51,7 +51,7 @@ func write(name string) error {
 		return err
 	}
 	log.Printf("%s: %d bytes", name, len(data))
-	return os.WriteFile(filepath.Join("machines", "tables", file), []byte(data), 0o644)
+	return os.WriteFile(filepath.Join("machines", "isa", "tables", file), []byte(data), 0o644)
 }
 
 // tableOf generates an instruction set's table, and names its file.

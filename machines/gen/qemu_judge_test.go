@@ -18,8 +18,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // qemuExcuses were each looked up in the architecture's manual.
@@ -57,7 +58,7 @@ func TestEffectsAgainstQemu(t *testing.T) {
 	for _, width := range []int{4, 8} {
 		t.Run(fmt.Sprint("mips", 8*width), func(t *testing.T) {
 			b := mipsBench(width)
-			newTrials(t, machines.LoadISA(machines.MIPS), b, "\x00\x00\x00\x00", nil).judge(mipsSpecimens(t, b, width == 4))
+			newTrials(t, isa.LoadISA(isa.MIPS), b, "\x00\x00\x00\x00", nil).judge(mipsSpecimens(t, b, width == 4))
 		})
 	}
 }
@@ -68,13 +69,13 @@ func mipsSpecimens(t *testing.T, b *bench, pairs bool) (all []specimen) {
 		"$f2,$f4;$f2,$f4,$f6;$f2,$f4,$f6,$f8;$fcc2,$f2,$f4;$f2,$f4,$8;$f2,$f4,$fcc2"
 	var candidates []specimen
 	var text strings.Builder
-	for _, opcode := range slices.Compact(slices.Sorted(slices.Values(machines.MIPSOpcodes()))) {
+	for _, opcode := range slices.Compact(slices.Sorted(slices.Values(isa.MIPSOpcodes()))) {
 		for operands := range strings.SplitSeq(shapes, ";") {
-			in, err := parse.ParseInstruction(parse.MIPS, strings.TrimSpace(opcode+" "+operands))
+			in, err := grammar.Instruction(syntax.MIPS, strings.TrimSpace(opcode+" "+operands))
 			if err != nil {
 				t.Fatal(err)
 			}
-			decoded, _ := machines.MIPSDecoder{Pairs: pairs, Constant: (*parse.Expr).Constant}.Decode(in)
+			decoded, _ := isa.MIPSDecoder{Pairs: pairs, Constant: (*syntax.Expr).Constant}.Decode(in)
 			if len(decoded) == 1 && decoded[0].Syntax.Text == in.Text {
 				if strings.Contains(opcode, "div") && operands == "$8,$9" { // without $0, assemblers take it for a macro
 					operands = "$0," + operands
@@ -103,7 +104,7 @@ func mipsSpecimens(t *testing.T, b *bench, pairs bool) (all []specimen) {
 type trials struct {
 	t *testing.T
 	*bench
-	isa   *machines.ISA
+	isa   *isa.ISA
 	bytes [][]int // by register unit
 	owner [stateBytes]string
 	pairs []statePair
@@ -111,10 +112,10 @@ type trials struct {
 
 type statePair struct {
 	first, second []byte
-	vtype         machines.VectorType
+	vtype         isa.VectorType
 }
 
-func newTrials(t *testing.T, isa *machines.ISA, b *bench, nop string, vtypes []string) *trials {
+func newTrials(t *testing.T, isa *isa.ISA, b *bench, nop string, vtypes []string) *trials {
 	tr := &trials{t: t, bench: b.build(t), isa: isa, bytes: b.bytesOf(isa)}
 	for _, c := range b.cells {
 		for i := range c.size {
@@ -129,7 +130,7 @@ func newTrials(t *testing.T, isa *machines.ISA, b *bench, nop string, vtypes []s
 		var pair statePair
 		var vtype byte
 		if vtypes != nil {
-			in, _ := parse.ParseInstruction(parse.RISCV, "vsetvli t0, a0, "+vtypes[n])
+			in, _ := grammar.Instruction(syntax.RISCV, "vsetvli t0, a0, "+vtypes[n])
 			pair.vtype, vtype = isa.VectorTypeSet(in), vtypeBits(vtypes[n])
 		}
 		for _, state := range []*[]byte{&pair.first, &pair.second} {
@@ -173,9 +174,9 @@ func (tr *trials) randomState(random *rand.Rand, n int) []byte {
 			binary.LittleEndian.PutUint64(state[c.at:], 4+random.Uint64()&c.mask>>(n%2*4)&^3)
 		case c.mask != 0:
 			binary.LittleEndian.PutUint64(state[c.at:], random.Uint64()&c.mask)
-		case tr.isa.Arch == machines.RISCV && c.name[0] == 'f' && n%3 > 0: // a narrow number needs ones above it
+		case tr.isa.Arch == isa.RISCV && c.name[0] == 'f' && n%3 > 0: // a narrow number needs ones above it
 			copy(state[c.at+2*(n%3):c.at+8], bytes.Repeat([]byte{0xff}, 8))
-		case tr.isa.Arch == machines.MIPS && c.size == 8 && n%2 == 0: // and a word its sign
+		case tr.isa.Arch == isa.MIPS && c.size == 8 && n%2 == 0: // and a word its sign
 			binary.LittleEndian.PutUint64(state[c.at:], uint64(int32(binary.LittleEndian.Uint32(state[c.at:]))))
 		}
 	}
@@ -195,7 +196,7 @@ func (tr *trials) judge(specimens []specimen) {
 }
 
 func (tr *trials) try(s specimen) (kinds []string, ran bool) {
-	if s.Flow != machines.Next || slices.Contains([]string{"SVC", "ECALL", "syscall"}, s.Opcode) || riscv32Only.MatchString(s.Opcode) {
+	if s.Flow != isa.Next || slices.Contains([]string{"SVC", "ECALL", "syscall"}, s.Opcode) || riscv32Only.MatchString(s.Opcode) {
 		return nil, false
 	}
 	grouped := tr.isa.Layout().VectorTypes && strings.HasPrefix(s.Syntax.Mnemonic, "v")
@@ -257,8 +258,8 @@ func (tr *trials) culprit(s specimen, first, second, after []byte, result int) s
 
 // claims points an instruction's addresses at the state's memory, and returns the bytes that
 // the product says it reads and writes.
-func (tr *trials) claims(in *machines.Instruction, state []byte) (read, written [stateBytes]bool) {
-	mark := func(set *[stateBytes]bool, accesses []machines.Access) {
+func (tr *trials) claims(in *isa.Instruction, state []byte) (read, written [stateBytes]bool) {
+	mark := func(set *[stateBytes]bool, accesses []isa.Access) {
 		for unit := range unitsOf(accesses) {
 			for _, i := range tr.bytes[unit] {
 				set[i] = true
@@ -268,14 +269,14 @@ func (tr *trials) claims(in *machines.Instruction, state []byte) (read, written 
 	mark(&read, in.Reads)
 	mark(&written, in.Writes)
 	for _, write := range in.Writes { // A NEON result clears the rest of its SVE register, which qemu often forgets.
-		if r := &tr.isa.Registers[write.Reg]; tr.isa.Arch == machines.AArch64 && r.Class == machines.VectorRegs && r.Whole != write.Reg {
-			mark(&read, []machines.Access{{Units: []machines.RegUnit{slices.Max(write.Units)}}})
+		if r := &tr.isa.Registers[write.Reg]; tr.isa.Arch == isa.AArch64 && r.Class == isa.VectorRegs && r.Whole != write.Reg {
+			mark(&read, []isa.Access{{Units: []isa.RegUnit{slices.Max(write.Units)}}})
 		}
 	}
-	for _, reg := range []machines.Reg{in.Rounding, in.Accrues} {
-		mark(&read, []machines.Access{{Units: tr.isa.Registers[reg].Units}})
+	for _, reg := range []isa.Reg{in.Rounding, in.Accrues} {
+		mark(&read, []isa.Access{{Units: tr.isa.Registers[reg].Units}})
 	}
-	mark(&written, []machines.Access{{Units: tr.isa.Registers[in.Accrues].Units}})
+	mark(&written, []isa.Access{{Units: tr.isa.Registers[in.Accrues].Units}})
 	const middle, index = memoryAt + 1024, 8
 	tr.aim(in, state, stateAddress+middle, index)
 	for _, m := range in.Memory {
@@ -288,7 +289,7 @@ func (tr *trials) claims(in *machines.Instruction, state []byte) (read, written 
 			to = from + m.Size
 		}
 		for i := from; i < to; i++ { // A store may leave some bytes, or fail.
-			read[i] = read[i] || m.Load || !known || in.Has(machines.SideEffects)
+			read[i] = read[i] || m.Load || !known || in.Has(isa.SideEffects)
 			written[i] = written[i] || m.Store
 		}
 	}
@@ -296,8 +297,8 @@ func (tr *trials) claims(in *machines.Instruction, state []byte) (read, written 
 }
 
 // aim sets the registers of an instruction's address.
-func (tr *trials) aim(in *machines.Instruction, state []byte, address, index int64) {
-	set := func(o *parse.Operand, value int64) {
+func (tr *trials) aim(in *isa.Instruction, state []byte, address, index int64) {
+	set := func(o *syntax.Operand, value int64) {
 		lane := 8
 		if o.Suffix == ".s" {
 			lane = 4
@@ -324,11 +325,11 @@ func (tr *trials) aim(in *machines.Instruction, state []byte, address, index int
 			}
 			if a.Index != nil {
 				set(a.Index, index)
-			} else if tr.isa.Arch == machines.MIPS && in.Memory[0].Index != 0 {
-				set(&parse.Operand{Name: a.Displacement.Text[1:]}, index)
+			} else if tr.isa.Arch == isa.MIPS && in.Memory[0].Index != 0 {
+				set(&syntax.Operand{Name: a.Displacement.Text[1:]}, index)
 			}
 			set(a.Base, address-displacement)
-		case tr.isa.Arch == machines.RISCV && i == 2 && in.Syntax.Operands[1].Address != nil && o.Suffix == "": // a stride, or offsets
+		case tr.isa.Arch == isa.RISCV && i == 2 && in.Syntax.Operands[1].Address != nil && o.Suffix == "": // a stride, or offsets
 			set(&o, index)
 		}
 	}

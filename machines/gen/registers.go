@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // register is a register that assembly can name. LLVM supplies how they nest.
@@ -19,12 +19,12 @@ type register struct {
 	split bool     // it is two units, though it has no parts
 }
 
-func newRegister(name, shape string, class machines.RegClass, bits int, aliases ...string) register {
+func newRegister(name, shape string, class isa.RegClass, bits int, aliases ...string) register {
 	return register{Register: table.Register{Name: name, Aliases: aliases, Shape: shape, Class: uint8(class), Bits: bits, Group: table.Ordinary}}
 }
 
 // numbered makes the registers prefix0, prefix1 and so on, whose shape is their prefix.
-func numbered(prefix string, count int, class machines.RegClass, bits int) []register {
+func numbered(prefix string, count int, class isa.RegClass, bits int) []register {
 	list := make([]register, count)
 	for i := range list {
 		list[i] = newRegister(fmt.Sprint(prefix, i), prefix, class, bits)
@@ -35,7 +35,7 @@ func numbered(prefix string, count int, class machines.RegClass, bits int) []reg
 // status makes registers that are never operands.
 func status(names ...string) (list []register) {
 	for _, name := range names {
-		list = append(list, newRegister(name, "", machines.SpecialRegs, 64))
+		list = append(list, newRegister(name, "", isa.SpecialRegs, 64))
 	}
 	return list
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 const riscvExtensions = "+m,+a,+f,+d,+q,+c,+v,+h,+zicsr,+zifencei,+zicond,+zicbom,+zicbop,+zicboz,+zihintpause,+zihintntl," +
@@ -23,7 +23,7 @@ var riscv = instructionSet{
 		"riscv64-linux-gnu:+zcb,+zcmop," + riscvExtensions,
 		"riscv32-linux-gnu:" + riscvExtensions,
 	},
-	syntaxes:   []parse.Syntax{parse.RISCV},
+	syntaxes:   []syntax.Syntax{syntax.RISCV},
 	printers:   [][]printer{{{0, true}, {0, false}}},
 	registers:  riscvRegisters,
 	preferred:  []string{"s2", "s4", "s6", "s8", "fs2", "fs4", "fs6", "fs8", "v8", "v16", "v24", "v4"},
@@ -71,7 +71,7 @@ var riscv = instructionSet{
 }
 
 func riscvRegisters() []register {
-	x, f := numbered("x", 32, machines.GeneralRegs, 64), numbered("f", 32, machines.FloatRegs, 64)
+	x, f := numbered("x", 32, isa.GeneralRegs, 64), numbered("f", 32, isa.FloatRegs, 64)
 	name := func(bank []register, abi string, widths ...string) {
 		for n, name := range strings.Fields(abi) {
 			r := &bank[n]
@@ -88,7 +88,7 @@ func riscvRegisters() []register {
 		"_H", "_F", "_D", "_Q")
 	x[0].Group, x[0].Constant, x[1].Group, x[2].Group = zeroRegister, true, linkRegister, stackPointer
 	x[8].Aliases = append(x[8].Aliases, "fp")
-	return slices.Concat(x, f, numbered("v", 32, machines.VectorRegs, 128), status("vl", "vtype", "vxrm", "vxsat", "frm", "fflags", "csr"))
+	return slices.Concat(x, f, numbered("v", 32, isa.VectorRegs, 128), status("vl", "vtype", "vxrm", "vxsat", "frm", "fflags", "csr"))
 }
 
 // riscvFields holds rounding modes, fence sets, CSRs with aliases, a vector type and the
@@ -180,15 +180,15 @@ func riscvDimensions(g *generator, seed *sample) (all []dimension) {
 }
 
 // riscvFlow goes by the registers of a jump, as the architecture's hints do.
-func riscvFlow(g *generator, s *sample, flagged machines.Flow) machines.Flow {
+func riscvFlow(g *generator, s *sample, flagged isa.Flow) isa.Flow {
 	is := func(operand int, name string) bool { return g.regs.of[s.Operands[operand]][0] == g.regs.Names[name] }
 	switch name := s.Opcode.Name; {
 	case name == "C_JR" && is(0, "ra"), name == "JALR" && is(0, "zero") && is(1, "ra"):
-		return machines.Return
+		return isa.Return
 	case name == "C_JR", name == "C_J", name == "PseudoTAIL", (name == "JAL" || name == "JALR") && is(0, "zero"):
-		return machines.Jump
+		return isa.Jump
 	case hasAnyPrefix(name, "JAL", "C_JAL"):
-		return machines.Call
+		return isa.Call
 	}
 	return flagged
 }
@@ -213,7 +213,7 @@ func riscvAmend(g *generator, s *sample, form *table.Form, b *table.Binding) {
 		g.touch(&b.Writes, "t1")
 	}
 	if strings.HasPrefix(s.Opcode.Name, "SC_") {
-		form.Kind = uint8(machines.MemoryStore)
+		form.Kind = uint8(isa.MemoryStore)
 	}
 }
 

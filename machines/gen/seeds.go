@@ -10,14 +10,15 @@ import (
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // sample is a line that both LLVM and the product's parser accept.
 type sample struct {
 	*shape.Shape
 	llvm.Inst
-	in *parse.Instruction
+	in *syntax.Instruction
 }
 
 type key struct{ mnemonic, shape string }
@@ -36,7 +37,7 @@ func (g *generator) assemble(dialect int, lines []string) []*sample {
 		if len(insts) != 1 {
 			continue
 		}
-		if in, err := parse.ParseInstruction(g.syntaxes[dialect], lines[i]); err == nil && !misleads(insts[0], in) {
+		if in, err := grammar.Instruction(g.syntaxes[dialect], lines[i]); err == nil && !misleads(insts[0], in) {
 			if s := shape.Of(in, g.regs.Registers); s.Unknown == nil {
 				samples[i] = &sample{s, insts[0], in}
 			}
@@ -48,7 +49,7 @@ func (g *generator) assemble(dialect int, lines []string) []*sample {
 // misleads reports whether a line is not what its key says: it has an x86 prefix that the key
 // leaves out, LLVM took its mnemonic as a prefix and dropped the rest, or LLVM took a bare
 // mnemonic for an opcode that needs operands.
-func misleads(inst llvm.Inst, in *parse.Instruction) bool {
+func misleads(inst llvm.Inst, in *syntax.Instruction) bool {
 	return slices.ContainsFunc(in.Prefixes, func(prefix string) bool { return !shape.IsKeyed(prefix) }) ||
 		strings.HasSuffix(inst.Opcode.Name, "_PREFIX") && len(in.Operands) > 0 ||
 		len(in.Operands) == 0 && len(inst.Opcode.Operands) > 0 && inst.Opcode.Operands[0].Class() >= 0 && (len(inst.Operands) == 0 || inst.Operands[0] == 0)
@@ -110,7 +111,7 @@ func (g *generator) clarity(s *sample) (score int) {
 }
 
 // replaced returns the sample's text with one span replaced.
-func (s *sample) replaced(span parse.Span, text string) string {
+func (s *sample) replaced(span syntax.Span, text string) string {
 	return s.in.Text[:span.From] + text + s.in.Text[span.To:]
 }
 

@@ -3,25 +3,25 @@ package main
 import (
 	"regexp"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // instructionSets are named as their files are.
 var instructionSets = map[string]*instructionSet{
-	string(machines.X86):     &x86,
-	string(machines.AArch64): &aarch64,
-	string(machines.RISCV):   &riscv,
+	string(isa.X86):     &x86,
+	string(isa.AArch64): &aarch64,
+	string(isa.RISCV):   &riscv,
 }
 
 // instructionSet is all that the generator must be told about one instruction set. Texts
 // here are only candidates: LLVM's assembler has the last word on each.
 type instructionSet struct {
-	assemblers []string       // for llvm.Start
-	syntaxes   []parse.Syntax // by dialect
-	printers   [][]printer    // by dialect
+	assemblers []string        // for llvm.Start
+	syntaxes   []syntax.Syntax // by dialect
+	printers   [][]printer     // by dialect
 	registers  func() []register
 	preferred  []string // whole registers to make samples of, in this order
 	models     []modelName
@@ -40,7 +40,7 @@ type instructionSet struct {
 	limited *regexp.Regexp
 
 	// flow corrects LLVM's flags.
-	flow func(g *generator, s *sample, flagged machines.Flow) machines.Flow
+	flow func(g *generator, s *sample, flagged isa.Flow) isa.Flow
 	// bytes is the size of a sample's access to memory, or 0.
 	bytes func(g *generator, s *sample) int
 	// amend adds what the architecture does and LLVM's description leaves out.

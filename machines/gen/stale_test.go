@@ -15,7 +15,7 @@ func TestTablesAreFresh(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			committed, err := os.ReadFile(filepath.Join("..", "tables", file))
+			committed, err := os.ReadFile(filepath.Join("..", "isa", "tables", file))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/internal/shape"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // dimension is one piece of a seed's text, and what else could stand there. Every combination
 // is tried, so a tree that fits the samples is right wherever the dimensions' values are
 // typical: each range of numbers needs both of its ends.
 type dimension struct {
-	span    parse.Span
+	span    syntax.Span
 	choices []string
 	shape   string // if set, it also repeats each earlier dimension of this shape
 }
@@ -41,7 +41,7 @@ func numberDimension(seed *sample, slot shape.Slot, values []int64, expressions 
 	if slot.Expr == nil || match == nil {
 		return nil
 	}
-	d := dimension{span: parse.Span{From: slot.Span.From + match[2], To: slot.Span.From + match[3]}, choices: expressions}
+	d := dimension{span: syntax.Span{From: slot.Span.From + match[2], To: slot.Span.From + match[3]}, choices: expressions}
 	for _, value := range values {
 		d.choices = append(d.choices, strconv.FormatInt(value, 10))
 	}

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 const intelDialect = 1
 
 var x86 = instructionSet{
 	assemblers: []string{"x86_64-linux-gnu:"},
-	syntaxes:   []parse.Syntax{parse.ATT, parse.Intel},
+	syntaxes:   []syntax.Syntax{syntax.ATT, syntax.Intel},
 	printers:   [][]printer{{{0, true}}, {{intelDialect, true}}},
 	registers:  x86Registers,
 	preferred:  []string{"rbx", "rbp", "rdx", "rcx", "zmm1", "zmm2", "zmm3", "zmm4", "zmm5", "k2", "k4", "k5", "k6", "st(3)"},
@@ -92,44 +92,44 @@ func x86Registers() (list []register) {
 			names = []string{"r" + legacy[n], "e" + legacy[n], legacy[n], strings.TrimSuffix(legacy[n], "x") + "l"}
 		}
 		for i, name := range names {
-			add(newRegister(name, fmt.Sprint("r", 64>>i), machines.GeneralRegs, 64>>i), n)
+			add(newRegister(name, fmt.Sprint("r", 64>>i), isa.GeneralRegs, 64>>i), n)
 		}
 	}
 	for _, name := range []string{"ah", "ch", "dh", "bh"} {
-		list = append(list, newRegister(name, "r8", machines.GeneralRegs, 8))
+		list = append(list, newRegister(name, "r8", isa.GeneralRegs, 8))
 	}
-	stack := numbered("st", 8, machines.FloatRegs, 80)
+	stack := numbered("st", 8, isa.FloatRegs, 80)
 	for n := range stack {
 		stack[n].llvm, stack[n].Aliases = []string{fmt.Sprint("ST", n)}, []string{stack[n].Name}
 		stack[n].Name = fmt.Sprintf("st(%d)", n)
 	}
 	stack[0].Aliases = append(stack[0].Aliases, "st")
-	debug := numbered("dr", 16, machines.SpecialRegs, 64)
+	debug := numbered("dr", 16, isa.SpecialRegs, 64)
 	for n := range debug {
 		debug[n].Aliases = []string{fmt.Sprint("db", n)}
 	}
 	for _, bank := range [][]register{
-		numbered("xmm", 32, machines.VectorRegs, 128), numbered("ymm", 32, machines.VectorRegs, 256),
-		numbered("zmm", 32, machines.VectorRegs, 512), numbered("k", 8, machines.MaskRegs, 64), stack,
-		numbered("cr", 16, machines.SpecialRegs, 64), debug,
+		numbered("xmm", 32, isa.VectorRegs, 128), numbered("ymm", 32, isa.VectorRegs, 256),
+		numbered("zmm", 32, isa.VectorRegs, 512), numbered("k", 8, isa.MaskRegs, 64), stack,
+		numbered("cr", 16, isa.SpecialRegs, 64), debug,
 	} {
 		for n, r := range bank {
 			add(r, n)
 		}
 	}
 	for _, name := range []string{"cs", "ds", "es", "ss", "fs", "gs"} {
-		list = append(list, newRegister(name, "sreg", machines.SpecialRegs, 16))
+		list = append(list, newRegister(name, "sreg", isa.SpecialRegs, 16))
 	}
 	list[len(list)-1].Group = gsSegment
 	for i, name := range []string{"rip", "eip"} {
-		r := newRegister(name, "rip", machines.SpecialRegs, 64>>i)
+		r := newRegister(name, "rip", isa.SpecialRegs, 64>>i)
 		r.Group = instructionPointer
 		list = append(list, r)
 	}
-	flags := newRegister("eflags", "", machines.FlagRegs, 32)
+	flags := newRegister("eflags", "", isa.FlagRegs, 32)
 	mxcsr := status("mxcsr")[0]
 	flags.split, mxcsr.split = true, true
-	return slices.Concat(list, []register{flags, mxcsr}, numbered("mm", 8, machines.FloatRegs, 64), numbered("tmm", 8, machines.AccumulatorRegs, 8192),
+	return slices.Concat(list, []register{flags, mxcsr}, numbered("mm", 8, isa.FloatRegs, 64), numbered("tmm", 8, isa.AccumulatorRegs, 8192),
 		status("df", "fpcw", "fpsw", "ssp", "fs_base", "gs_base", "tmmcfg"))
 }
 
@@ -207,7 +207,7 @@ func x86Dimensions(g *generator, seed *sample) (all []dimension) {
 		case slot.Role == shape.Register:
 			all = append(all, g.registerDimension(slot, plain, x86Alternatives(g, seed, slot, len(all), vex, vector)...))
 		case slot.Role == shape.Number && !vector:
-			symbol := map[parse.Syntax]string{parse.ATT: "sym", parse.Intel: "offset sym"}[seed.in.Syntax]
+			symbol := map[syntax.Syntax]string{syntax.ATT: "sym", syntax.Intel: "offset sym"}[seed.in.Syntax]
 			all = append(all, numberDimension(seed, slot, x86Immediates, symbol)...)
 		case slot.Role == shape.Number && seed.Opcode.Variant: // 0x88 makes vperm2f128 a zero idiom.
 			all = append(all, numberDimension(seed, slot, []int64{0, 1, 0x87, 0x88, 0x89})...)
@@ -218,15 +218,15 @@ func x86Dimensions(g *generator, seed *sample) (all []dimension) {
 
 // x86Alternatives lists the whole registers that could give a slot another encoding.
 func x86Alternatives(g *generator, seed *sample, slot shape.Slot, n int, vex, vector bool) (wholes []string) {
-	switch r := &g.regs.List[slot.Reg]; machines.RegClass(r.Class) {
-	case machines.VectorRegs:
+	switch r := &g.regs.List[slot.Reg]; isa.RegClass(r.Class) {
+	case isa.VectorRegs:
 		if vex {
 			wholes = append(wholes, fmt.Sprint("zmm", 16+n))
 		}
 		if vex && !seed.hasAddress() {
 			wholes = append(wholes, fmt.Sprint("zmm", 8+n))
 		}
-	case machines.GeneralRegs:
+	case isa.GeneralRegs:
 		if vex && !seed.hasAddress() {
 			wholes = append(wholes, fmt.Sprint("r", 8+n))
 		}
@@ -236,11 +236,11 @@ func x86Alternatives(g *generator, seed *sample, slot shape.Slot, n int, vex, ve
 		if r.Bits == 8 && hasAnyPrefix(seed.in.Mnemonic, "sh", "sa", "ro", "rc") {
 			wholes = append(wholes, "rcx")
 		}
-	case machines.SpecialRegs:
+	case isa.SpecialRegs:
 		if r.Shape == "sreg" {
 			wholes = append(wholes, "fs", "gs")
 		}
-	case machines.FloatRegs:
+	case isa.FloatRegs:
 		if r.Shape == "st" {
 			wholes = append(wholes, "st(0)", fmt.Sprintf("st(%d)", 4+n))
 		}
@@ -250,7 +250,7 @@ func x86Alternatives(g *generator, seed *sample, slot shape.Slot, n int, vex, ve
 
 // x86Addresses varies lea's address, since its cost depends on which parts it has.
 func x86Addresses(seed *sample) dimension {
-	at := slices.IndexFunc(seed.in.Operands, func(o parse.Operand) bool { return o.Kind == parse.Memory })
+	at := slices.IndexFunc(seed.in.Operands, func(o syntax.Operand) bool { return o.Kind == syntax.Memory })
 	d := dimension{span: seed.in.Operands[at].Span}
 	for _, base := range []string{"", "rsi", "rip"} {
 		for _, scale := range []int{0, 1, 2, 4, 8} {
@@ -262,7 +262,7 @@ func x86Addresses(seed *sample) dimension {
 				if scale > 0 {
 					att, intel = fmt.Sprint(att, ",%rdi,", scale), fmt.Sprint(intel, "+", scale, "*rdi")
 				}
-				if seed.in.Syntax == parse.Intel {
+				if seed.in.Syntax == syntax.Intel {
 					d.choices = append(d.choices, "["+intel+"]")
 				} else {
 					d.choices = append(d.choices, strings.TrimSuffix(displacement+"("+att+")", "()"))

@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 var x86Sizes = map[string]int{"byte": 1, "word": 2, "dword": 4, "fword": 6, "qword": 8, "tbyte": 10, "xmmword": 16, "ymmword": 32, "zmmword": 64}
@@ -59,7 +59,7 @@ func x86AmendMemory(g *generator, s *sample, form *table.Form, b *table.Binding)
 
 // x86AmendStack adds the stack's memory, and the stack pointer that calls and returns move.
 func x86AmendStack(g *generator, s *sample, form *table.Form, b *table.Binding) {
-	name, flow := s.Opcode.Name, machines.Flow(form.Flow)
+	name, flow := s.Opcode.Name, isa.Flow(form.Flow)
 	access := table.Memory{Slot: table.Implicit, Base: g.regs.Names["rsp"], Bytes: 8}
 	if strings.Contains(name, "16") {
 		access.Bytes = 2
@@ -74,9 +74,9 @@ func x86AmendStack(g *generator, s *sample, form *table.Form, b *table.Binding) 
 		}
 	}
 	switch {
-	case pushes || flow == machines.Call || name == "ENTER":
+	case pushes || flow == isa.Call || name == "ENTER":
 		access.Store, access.Displacement = true, -int64(access.Bytes)
-	case pops || flow == machines.Return:
+	case pops || flow == isa.Return:
 		access.Load = true
 	case name == "LEAVE64":
 		b.Memory = append(b.Memory, table.Memory{Slot: table.Implicit, Base: g.regs.Names["rbp"], Bytes: 8, Load: true})

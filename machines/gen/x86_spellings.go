@@ -7,7 +7,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // x86Bare holds instructions without operands that either syntax takes.
@@ -46,7 +46,7 @@ func x86Spellings(seed *sample) []string {
 	name, last := seed.in.Mnemonic, len(seed.in.Operands)-1
 	lines := []string{x86SizeKeyword.ReplaceAllString(seed.in.Text, "")}
 	if stem, ok := strings.CutSuffix(name, "clmulqdq"); ok {
-		immediate := map[parse.Syntax]int{parse.ATT: 0, parse.Intel: last}[seed.in.Syntax]
+		immediate := map[syntax.Syntax]int{syntax.ATT: 0, syntax.Intel: last}[seed.in.Syntax]
 		for _, halves := range []string{"lqlq", "lqhq", "hqlq", "hqhq"} {
 			lines = append(lines, strings.Replace(seed.without(immediate), name, stem+"clmul"+halves+"dq", 1))
 		}
@@ -80,7 +80,7 @@ func x86Spellings(seed *sample) []string {
 		lines = append(lines, "lock "+seed.in.Text)
 	}
 	if seed.Key == "st" {
-		top := map[parse.Syntax]string{parse.ATT: "%st", parse.Intel: "st"}[seed.in.Syntax]
+		top := map[syntax.Syntax]string{syntax.ATT: "%st", syntax.Intel: "st"}[seed.in.Syntax]
 		lines = append(lines, seed.in.Text+", "+top, seed.replaced(seed.in.Span, name+" "+top+","))
 	}
 	if last == 1 && hasAnyPrefix(name, "test", "xchg") {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // x87Effect is what a family of opcodes does to the stack. A place is 0, 1, or i for the
@@ -62,7 +62,7 @@ func x87Amend(g *generator, s *sample, form *table.Form, b *table.Binding) {
 	if row < 0 {
 		return
 	}
-	onStack := func(r *table.Register) bool { return machines.RegClass(r.Class) == machines.FloatRegs }
+	onStack := func(r *table.Register) bool { return isa.RegClass(r.Class) == isa.FloatRegs }
 	g.disown(s, b.Reads, onStack)
 	g.disown(s, b.Writes, onStack)
 	// The register operand is LLVM's first.

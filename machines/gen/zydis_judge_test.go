@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 var x86Judge = flag.String("x86-judge", "", "a program to ask instead of testdata/zydis.c, which shows what it must print")
@@ -96,11 +96,11 @@ var x86Undescribed = regexp.MustCompile(`^(SYS|[ILE]RET|UIRET|RETI?16|FAR|RSM|IN
 	`ENCL|GETSEC|RMP|PSMASH|PBNDKB|U?[RW][DR]MSR|CLFLUSH|CLWB|RSTORSSP|MONITOR|MWAIT|L?LWP|XABORT|XBEGIN|X(CRYPT|SHA|STORE)|MONTMUL|` +
 	`CL(I|AC)$|ST(I|AC)$|TESTUI|[LS]MSW|L[GI]DT|LAR|LSL|LDTILECFG|TILERELEASE|V(GATHER|SCATTER)PF|F?X(SAVE|RSTOR))`)
 
-func (o *opinion) differences(isa *machines.ISA, in *machines.Instruction) []string {
+func (o *opinion) differences(set *isa.ISA, in *isa.Instruction) []string {
 	switch undescribed := o.Privileged || x86Undescribed.MatchString(in.Opcode); {
 	case !undescribed:
-		return append(o.registerDifferences(isa, in), o.memoryDifferences(isa, in)...)
-	case !in.Has(machines.SideEffects) && in.Flow == machines.Next:
+		return append(o.registerDifferences(set, in), o.memoryDifferences(set, in)...)
+	case !in.Has(isa.SideEffects) && in.Flow == isa.Next:
 		return []string{"is not pinned"}
 	}
 	return nil
@@ -108,31 +108,31 @@ func (o *opinion) differences(isa *machines.ISA, in *machines.Instruction) []str
 
 // unitEffects is what Zydis says of each register unit: it is needed, it may change, and some
 // of its old value may stay.
-type unitEffects struct{ reads, writes, keeps map[machines.RegUnit]bool }
+type unitEffects struct{ reads, writes, keeps map[isa.RegUnit]bool }
 
-func (o *opinion) unitEffects(isa *machines.ISA) unitEffects {
-	e := unitEffects{map[machines.RegUnit]bool{}, map[machines.RegUnit]bool{}, map[machines.RegUnit]bool{}}
-	mark := func(set map[machines.RegUnit]bool, when bool, units ...machines.RegUnit) {
+func (o *opinion) unitEffects(set *isa.ISA) unitEffects {
+	e := unitEffects{map[isa.RegUnit]bool{}, map[isa.RegUnit]bool{}, map[isa.RegUnit]bool{}}
+	mark := func(set map[isa.RegUnit]bool, when bool, units ...isa.RegUnit) {
 		for _, unit := range units {
 			set[unit] = set[unit] || when
 		}
 	}
-	named := func(name string) *machines.Register { return &isa.Registers[isa.Names[name]] }
+	named := func(name string) *isa.Register { return &set.Registers[set.Names[name]] }
 	flagsSometimes := false
 	for _, operand := range o.Operands {
 		r := named(operand.Register)
 		flagsSometimes = flagsSometimes || strings.HasSuffix(operand.Register, "flags") && operand.Sometimes
-		if r.Class == machines.FlagRegs {
+		if r.Class == isa.FlagRegs {
 			continue
 		}
-		merges := operand.Writes && operand.Bits < r.Bits && r.Class == machines.VectorRegs && o.Mnemonic[0] != 'v'
+		merges := operand.Writes && operand.Bits < r.Bits && r.Class == isa.VectorRegs && o.Mnemonic[0] != 'v'
 		mark(e.reads, true, slices.Concat(named(operand.Base).Units, named(operand.Index).Units)...)
 		mark(e.reads, operand.Reads, r.Units...)
 		mark(e.writes, operand.Writes, r.Units...)
 		mark(e.keeps, operand.Sometimes || merges, r.Units...)
 	}
 	const carry, others, direction = 0x001, 0x8d4, 0x400
-	for unit, bits := range map[machines.RegUnit]uint32{named("eflags").Units[0]: carry, named("eflags").Units[1]: others, named("df").Units[0]: direction} {
+	for unit, bits := range map[isa.RegUnit]uint32{named("eflags").Units[0]: carry, named("eflags").Units[1]: others, named("df").Units[0]: direction} {
 		mark(e.reads, o.Tested&bits != 0, unit)
 		mark(e.writes, o.Changed&bits != 0, unit)
 		mark(e.keeps, o.Changed&bits != 0 && (flagsSometimes || o.Changed&bits != bits), unit)
@@ -140,13 +140,13 @@ func (o *opinion) unitEffects(isa *machines.ISA) unitEffects {
 	return e
 }
 
-func (o *opinion) registerDifferences(isa *machines.ISA, in *machines.Instruction) (kinds []string) {
-	theirs, reads, writes := o.unitEffects(isa), unitsOf(in.Reads), map[machines.RegUnit]bool{}
+func (o *opinion) registerDifferences(set *isa.ISA, in *isa.Instruction) (kinds []string) {
+	theirs, reads, writes := o.unitEffects(set), unitsOf(in.Reads), map[isa.RegUnit]bool{}
 	for _, write := range in.Writes { // Zydis names the x87 stack as it is before a pop.
-		if r := &isa.Registers[write.Reg]; r.Class == machines.FloatRegs {
+		if r := &set.Registers[write.Reg]; r.Class == isa.FloatRegs {
 			write.Units = r.Units
 		}
-		maps.Copy(writes, unitsOf([]machines.Access{write}))
+		maps.Copy(writes, unitsOf([]isa.Access{write}))
 	}
 	if in.Opcode == "XCH_F" {
 		for _, shift := range in.Shifts {
@@ -155,57 +155,57 @@ func (o *opinion) registerDifferences(isa *machines.ISA, in *machines.Instructio
 	}
 	for _, read := range in.Reads { // A rotation by 0 keeps the flags, which Zydis does not say.
 		if read.Unawaited && strings.HasPrefix(in.Opcode, "R") {
-			maps.Copy(theirs.keeps, unitsOf([]machines.Access{read}))
+			maps.Copy(theirs.keeps, unitsOf([]isa.Access{read}))
 		}
 	}
-	for reg := range isa.Registers {
-		r := &isa.Registers[reg]
+	for reg := range set.Registers {
+		r := &set.Registers[reg]
 		// Zydis is silent on most uses of the other control and status registers.
-		if int(r.Whole) != reg || r.Class == machines.SpecialRegs && r.Name != "df" {
+		if int(r.Whole) != reg || r.Class == isa.SpecialRegs && r.Name != "df" {
 			continue
 		}
 		// The sources do not agree on how to say that a write clears the upper part.
 		lowest, what := r.Units, strings.TrimRight(r.Name, "0123456789()")
-		if r.Class == machines.VectorRegs || r.Class == machines.GeneralRegs {
+		if r.Class == isa.VectorRegs || r.Class == isa.GeneralRegs {
 			lowest = r.Units[:1]
 		}
-		note := func(kind string, units []machines.RegUnit, differs func(machines.RegUnit) bool) {
+		note := func(kind string, units []isa.RegUnit, differs func(isa.RegUnit) bool) {
 			if slices.ContainsFunc(units, differs) {
 				kinds = append(kinds, kind+" "+what)
 			}
 		}
-		note("misses a read of", r.Units, func(u machines.RegUnit) bool { return theirs.reads[u] && !reads[u] })
-		note("misses a write of", r.Units, func(u machines.RegUnit) bool { return theirs.writes[u] && !writes[u] })
-		note("replaces what may be kept of", r.Units, func(u machines.RegUnit) bool { return theirs.keeps[u] && !theirs.reads[u] && !reads[u] })
-		note("invents a read of", lowest, func(u machines.RegUnit) bool { return reads[u] && !theirs.reads[u] && !theirs.keeps[u] })
-		note("invents a write of", lowest, func(u machines.RegUnit) bool { return writes[u] && !theirs.writes[u] })
+		note("misses a read of", r.Units, func(u isa.RegUnit) bool { return theirs.reads[u] && !reads[u] })
+		note("misses a write of", r.Units, func(u isa.RegUnit) bool { return theirs.writes[u] && !writes[u] })
+		note("replaces what may be kept of", r.Units, func(u isa.RegUnit) bool { return theirs.keeps[u] && !theirs.reads[u] && !reads[u] })
+		note("invents a read of", lowest, func(u isa.RegUnit) bool { return reads[u] && !theirs.reads[u] && !theirs.keeps[u] })
+		note("invents a write of", lowest, func(u isa.RegUnit) bool { return writes[u] && !theirs.writes[u] })
 	}
 	return kinds
 }
 
-func (o *opinion) memoryDifferences(isa *machines.ISA, in *machines.Instruction) (kinds []string) {
+func (o *opinion) memoryDifferences(set *isa.ISA, in *isa.Instruction) (kinds []string) {
 	for _, store := range []bool{false, true} {
-		what, trait := "load", machines.MayLoad
+		what, trait := "load", isa.MayLoad
 		if store {
-			what, trait = "store", machines.MayStore
+			what, trait = "store", isa.MayStore
 		}
-		ours := slices.DeleteFunc(slices.Clone(in.Memory), func(m machines.MemoryOperand) bool { return store && !m.Store || !store && !m.Load })
-		var theirs []machines.MemoryOperand
+		ours := slices.DeleteFunc(slices.Clone(in.Memory), func(m isa.MemoryOperand) bool { return store && !m.Store || !store && !m.Load })
+		var theirs []isa.MemoryOperand
 		for _, operand := range o.Operands {
 			if operand.Base != "" && (store && operand.Writes || !store && operand.Reads) {
-				theirs = append(theirs, machines.MemoryOperand{Base: isa.Names[operand.Base], Size: operand.Bits / 8})
+				theirs = append(theirs, isa.MemoryOperand{Base: set.Names[operand.Base], Size: operand.Bits / 8})
 			}
 		}
 		switch {
 		case strings.Contains(in.Opcode, "PREFETCH") || in.Opcode == "CLDEMOTE": // Zydis counts a hint as a load.
-		case len(ours) < len(theirs), len(theirs) > 0 && !in.Has(trait) && in.Flow == machines.Next:
+		case len(ours) < len(theirs), len(theirs) > 0 && !in.Has(trait) && in.Flow == isa.Next:
 			kinds = append(kinds, "misses a "+what)
-		case len(ours) > len(theirs) && !in.Has(machines.SideEffects):
+		case len(ours) > len(theirs) && !in.Has(isa.SideEffects):
 			kinds = append(kinds, "invents a "+what)
 		case len(ours) > len(theirs):
-		case !slices.EqualFunc(ours, theirs, func(a, b machines.MemoryOperand) bool { return a.Base == b.Base }):
+		case !slices.EqualFunc(ours, theirs, func(a, b isa.MemoryOperand) bool { return a.Base == b.Base }):
 			kinds = append(kinds, "has the wrong base for a "+what)
-		case !slices.EqualFunc(ours, theirs, func(a, b machines.MemoryOperand) bool { return a.Size == b.Size || a.Size == 0 }):
+		case !slices.EqualFunc(ours, theirs, func(a, b isa.MemoryOperand) bool { return a.Size == b.Size || a.Size == 0 }):
 			kinds = append(kinds, "has the wrong size of "+what)
 		}
 	}

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -31,9 +32,9 @@ const (
 // Analyser analyses one program's functions. It is safe for concurrent use.
 type Analyser struct {
 	Program    *program.Program
-	Convention machines.Convention
+	Convention isa.Convention
 
-	isa    *machines.ISA
+	isa    *isa.ISA
 	stance Stance
 	// By the convention:
 	arguments, results, kept, clobbered, atEntry Set
@@ -43,7 +44,7 @@ type Analyser struct {
 	unsure Set
 	all    Set
 	// scratch is the registers that a rewrite may take over while they are dead.
-	scratch []machines.Reg
+	scratch []isa.Reg
 	// witnesses are those that a function shows itself to be an ordinary one by overwriting.
 	witnesses Set
 
@@ -57,34 +58,34 @@ type usage struct{ named, written Set }
 
 // New prepares to analyse a program.
 func New(p *program.Program, stance Stance) *Analyser {
-	isa := p.ISA
-	c := isa.Convention(forWindows(p.File))
+	set := p.ISA
+	c := set.Convention(forWindows(p.File))
 	a := &Analyser{
-		Program: p, Convention: c, isa: isa, stance: stance, all: NewSet(isa),
-		arguments: NewSet(isa, slices.Concat(c.Arguments, c.Extras)...), results: NewSet(isa, c.Results...), kept: NewSet(isa, slices.Concat(c.Preserved, c.Fixed)...),
-		systemArguments: NewSet(isa, c.SystemArguments...), systemResults: NewSet(isa, c.SystemResults...), clobbered: NewSet(isa),
+		Program: p, Convention: c, isa: set, stance: stance, all: NewSet(set),
+		arguments: NewSet(set, slices.Concat(c.Arguments, c.Extras)...), results: NewSet(set, c.Results...), kept: NewSet(set, slices.Concat(c.Preserved, c.Fixed)...),
+		systemArguments: NewSet(set, c.SystemArguments...), systemResults: NewSet(set, c.SystemResults...), clobbered: NewSet(set),
 	}
-	for _, register := range isa.Registers {
+	for _, register := range set.Registers {
 		if register.Constant {
 			continue
 		}
 		a.all.Add(register.Units...)
-		if register.Class != machines.SpecialRegs && c.Arguments != nil {
+		if register.Class != isa.SpecialRegs && c.Arguments != nil {
 			a.clobbered.Add(register.Units...)
 		}
 	}
 	a.clobbered.Subtract(a.kept)
-	a.atEntry = united(a.arguments, a.kept, NewSet(isa, c.Link))
-	a.families = sync.OnceValue(func() *families { return findFamilies(isa) })
+	a.atEntry = united(a.arguments, a.kept, NewSet(set, c.Link))
+	a.families = sync.OnceValue(func() *families { return findFamilies(set) })
 	a.usage = sync.OnceValue(a.findUsage)
-	if a.unsure = NewSet(isa); stance != Conventional {
-		a.scratch, a.witnesses = a.findScratch(), NewSet(isa, isa.Witnesses(fromGCC(p.File))...)
+	if a.unsure = NewSet(set); stance != Conventional {
+		a.scratch, a.witnesses = a.findScratch(), NewSet(set, set.Witnesses(fromGCC(p.File))...)
 		a.unsure.Union(a.all)
 		for _, reg := range a.scratch {
-			a.unsure.Remove(isa.Registers[isa.Registers[reg].Whole].Units...)
+			a.unsure.Remove(set.Registers[set.Registers[reg].Whole].Units...)
 		}
-		for _, register := range isa.Registers {
-			if register.Class == machines.FlagRegs {
+		for _, register := range set.Registers {
+			if register.Class == isa.FlagRegs {
 				a.unsure.Remove(register.Units...)
 			}
 		}
@@ -93,12 +94,14 @@ func New(p *program.Program, stance Stance) *Analyser {
 }
 
 // forWindows spots the directives that only COFF has.
-func forWindows(file *parse.File) bool {
+func forWindows(file *syntax.File) bool {
 	return hasDirective(file, func(name, _ string) bool { return name == ".scl" || name == ".seh_proc" })
 }
 
-func hasDirective(file *parse.File, match func(name, arguments string) bool) bool {
-	return slices.ContainsFunc(file.Statements, func(s parse.Statement) bool { return s.Kind == parse.Directive && match(parse.SplitDirective(s.Text)) })
+func hasDirective(file *syntax.File, match func(name, arguments string) bool) bool {
+	return slices.ContainsFunc(file.Statements, func(s syntax.Statement) bool {
+		return s.Kind == syntax.Directive && match(grammar.SplitDirective(s.Text))
+	})
 }
 
 func (a *Analyser) findUsage() usage {
@@ -123,7 +126,7 @@ func (a *Analyser) findUsage() usage {
 	return u
 }
 
-func (a *Analyser) addUnits(s Set, accesses []machines.Access) {
+func (a *Analyser) addUnits(s Set, accesses []isa.Access) {
 	for _, access := range accesses {
 		if !a.isa.Registers[access.Reg].Constant {
 			s.Add(access.Units...)
@@ -146,17 +149,17 @@ func (a *Analyser) effectsOf(f *program.Function, in *program.Instruction) effec
 		return effects{reads: a.all, defines: a.all}
 	case a.isa.IsSystemCall(in.Syntax.Mnemonic):
 		return effects{reads: united(a.systemArguments, a.unsure), defines: a.systemResults}
-	case in.Flow == machines.Call && (a.stance == Conventional || a.Program.CallsOut(in)):
+	case in.Flow == isa.Call && (a.stance == Conventional || a.Program.CallsOut(in)):
 		e := effects{reads: united(a.arguments, a.unsure, NewSet(a.isa, a.Convention.Stack)), defines: a.results}
 		if a.stance == Conventional { // some routines, such as __chkstk, are known to keep more
 			e.clobbers = a.clobbered
 		}
 		return e
-	case in.Flow == machines.Return && a.stance != Conventional && a.isa.EndsInterrupt(in.Instruction):
+	case in.Flow == isa.Return && a.stance != Conventional && a.isa.EndsInterrupt(in.Instruction):
 		return effects{reads: a.all} // it goes back to code that may be using any register
-	case in.Flow == machines.Return && (a.stance == Conventional || f.Called && !f.CalledHere && !a.Program.Named(f) && (a.stance == Cautious || f != a.Program.Start())):
+	case in.Flow == isa.Return && (a.stance == Conventional || f.Called && !f.CalledHere && !a.Program.Named(f) && (a.stance == Cautious || f != a.Program.Start())):
 		return effects{reads: united(a.results, a.kept, a.unsure)}
-	case in.Flow == machines.Call || in.Flow == machines.Return:
+	case in.Flow == isa.Call || in.Flow == isa.Return:
 		return effects{reads: a.anything(), defines: a.all}
 	case a.stance != Conventional && a.isa.Pinned(in.Instruction):
 		return effects{reads: a.anything()}
@@ -175,13 +178,13 @@ func (a *Analyser) anything() Set {
 // exitOf returns what is live where control leaves a block other than by an edge, a call or
 // a return; nil if it does not.
 func (a *Analyser) exitOf(b *program.Block, last *program.Instruction) Set {
-	ends := b.Flow == machines.Halt || stops(b)
+	ends := b.Flow == isa.Halt || stops(b)
 	switch {
-	case a.stance == Conventional && b.Leaves && !ends && (b.Flow == machines.Branch || len(b.Succs) == 0):
+	case a.stance == Conventional && b.Leaves && !ends && (b.Flow == isa.Branch || len(b.Succs) == 0):
 		return a.atEntry // a tail call
 	case a.stance == Conventional, !b.Leaves && !ends && !last.Delayed:
 		return nil
-	case a.stance == CautiousWhole && !b.Function.Called && len(a.Program.Functions) == 1 && (b.Flow == machines.Halt || b.Target != nil || b.Flow == machines.Next):
+	case a.stance == CautiousWhole && !b.Function.Called && len(a.Program.Functions) == 1 && (b.Flow == isa.Halt || b.Target != nil || b.Flow == isa.Next):
 		return a.usage().named
 	}
 	return a.anything()

@@ -3,7 +3,7 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // pruneAssumedReads keeps the picture to what the function deals with. The convention lets a
@@ -50,7 +50,7 @@ func (l *Liveness) pruneAssumedReads() {
 // likelyArguments returns each class's argument registers up to the last that is named, and the
 // very first in any case.
 func (a *Analyser) likelyArguments(named Set) Set {
-	likely, reached := NewSet(a.isa), map[machines.RegClass]bool{}
+	likely, reached := NewSet(a.isa), map[isa.RegClass]bool{}
 	for i, reg := range slices.Backward(a.Convention.Arguments) {
 		register := &a.isa.Registers[reg]
 		if reached[register.Class] = reached[register.Class] || named.Has(register.Units...); reached[register.Class] || i == 0 {

@@ -3,7 +3,7 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // Chains links each read to the writes that reach it, in static single assignment form, so
@@ -35,7 +35,7 @@ func (s Source) String() string { return [...]string{"write", "entry", "phi", "c
 // Value is one definition of a register.
 type Value struct {
 	Source Source
-	machines.Access
+	isa.Access
 	Step   int      // of the write; the first of its block for OnEntry and Phi
 	Merged []*Value // those that meet in a phi; or the older ones of which a write keeps part
 	Uses   []*Use   // that read it directly, not through MergedInto
@@ -46,7 +46,7 @@ type Value struct {
 
 // Use is one read of a register.
 type Use struct {
-	machines.Access
+	isa.Access
 	Step    int
 	Values  []*Value // more than one if the register was written in parts
 	Last    bool     // nothing reads this value afterwards
@@ -58,7 +58,7 @@ type Use struct {
 func (c *Chains) DeadWrites(step int) (dead []*Value) {
 	useless := !slices.ContainsFunc(c.Writes[step], func(v *Value) bool { return !v.Dead || v.Span.To > v.Span.From })
 	for _, v := range c.Writes[step] {
-		if v.Dead && (v.Span.To > v.Span.From || useless && !c.Steps[step].Has(machines.MayStore|machines.SideEffects)) {
+		if v.Dead && (v.Span.To > v.Span.From || useless && !c.Steps[step].Has(isa.MayStore|isa.SideEffects)) {
 			dead = append(dead, v)
 		}
 	}

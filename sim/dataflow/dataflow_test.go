@@ -9,14 +9,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // load reads source in which | stands for a line end.
-func load(t rapid.TB, source string, allowed ...parse.Syntax) *program.Program {
+func load(t rapid.TB, source string, allowed ...syntax.Syntax) *program.Program {
 	t.Helper()
 	file, err := parse.Read("t.s", []byte(strings.ReplaceAll(source, "|", "\n")), allowed...)
 	if err != nil {
@@ -26,7 +27,7 @@ func load(t rapid.TB, source string, allowed ...parse.Syntax) *program.Program {
 	return p
 }
 
-func analyse(t rapid.TB, source string, stance dataflow.Stance, allowed ...parse.Syntax) *dataflow.Liveness {
+func analyse(t rapid.TB, source string, stance dataflow.Stance, allowed ...syntax.Syntax) *dataflow.Liveness {
 	t.Helper()
 	p := load(t, source, allowed...)
 	l := dataflow.New(p, stance).Liveness(p.Functions[0])
@@ -98,7 +99,7 @@ func TestCautious(t *testing.T) {
 		{"after a program that never names it", "nop|li t1,1", dataflow.CautiousWhole, false},
 		{"after a program that does", "nop|li t0,1", dataflow.CautiousWhole, true},
 	} {
-		isa, l := machines.LoadISA(machines.RISCV), analyse(t, c.source, c.stance, parse.RISCV)
+		isa, l := isa.LoadISA(isa.RISCV), analyse(t, c.source, c.stance, syntax.RISCV)
 		if got := l.Steps[1].After.Has(isa.Registers[isa.Names["t0"]].Units...); got != c.live {
 			t.Errorf("%s: t0 live %v", c.name, got)
 		}
@@ -147,8 +148,8 @@ func TestSnippetResultsAreNotDead(t *testing.T) {
 func TestPressure(t *testing.T) {
 	l := analyse(t, "mov (%rdi),%eax|mov 4(%rdi),%ecx|add %al,%cl|mov %ecx,(%rdi)|addps %xmm1,%xmm0", dataflow.Conventional)
 	want := []dataflow.Pressure{
-		{Class: machines.GeneralRegs, Name: "general", Registers: 16, InUse: []int{2, 3, 3, 2, 0}, Peak: 3, PeakStep: 1},
-		{Class: machines.VectorRegs, Name: "vector", Registers: 16, InUse: []int{2, 2, 2, 2, 2}, Peak: 2},
+		{Class: isa.GeneralRegs, Name: "general", Registers: 16, InUse: []int{2, 3, 3, 2, 0}, Peak: 3, PeakStep: 1},
+		{Class: isa.VectorRegs, Name: "vector", Registers: 16, InUse: []int{2, 2, 2, 2, 2}, Peak: 2},
 	}
 	if diff := cmp.Diff(want, l.Pressure()); diff != "" {
 		t.Error(diff)
@@ -190,7 +191,7 @@ func TestAgainstPathSearch(t *testing.T) {
 		for i := range n {
 			source += fmt.Sprintf("|.L%d: ", i) + []string{fmt.Sprintf("addi t%d,t%d,1", pick(3), pick(3)), fmt.Sprintf("bnez t%d,.L%d", pick(3), pick(n))}[pick(2)]
 		}
-		c := analyse(t, source, dataflow.Conventional, parse.RISCV).Chains()
+		c := analyse(t, source, dataflow.Conventional, syntax.RISCV).Chains()
 		for step, values := range c.Writes {
 			for _, v := range values {
 				var got []int
@@ -208,8 +209,8 @@ func TestAgainstPathSearch(t *testing.T) {
 	})
 }
 
-func readsFrom(c *dataflow.Chains, from int, reg machines.Reg) (reads []int) {
-	isReg := func(a machines.Access) bool { return a.Reg == reg }
+func readsFrom(c *dataflow.Chains, from int, reg isa.Reg) (reads []int) {
+	isReg := func(a isa.Access) bool { return a.Reg == reg }
 	after := func(step int) (next []int) {
 		block := c.Steps[step].Block
 		if step+1 < c.Blocks[block].End {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -13,7 +13,7 @@ type node struct {
 	value    *Value
 	same     *node // what it was replaced by
 	block    int
-	unit     machines.RegUnit
+	unit     isa.RegUnit
 	incoming []*node
 }
 
@@ -32,7 +32,7 @@ type linker struct {
 	*Chains
 	meetings [][]node // by block, beside the units of its In
 	current  []*node  // by unit
-	entry    map[machines.Reg]*node
+	entry    map[isa.Reg]*node
 	links    []link
 }
 
@@ -47,7 +47,7 @@ type link struct {
 func (l *Liveness) Chains() *Chains {
 	k := linker{
 		Chains:   &Chains{Liveness: l, Reads: make([][]*Use, len(l.Steps)), Writes: make([][]*Value, len(l.Steps)), Phis: make([][]*Value, len(l.Blocks))},
-		meetings: make([][]node, len(l.Blocks)), current: make([]*node, l.a.isa.RegUnits), entry: map[machines.Reg]*node{},
+		meetings: make([][]node, len(l.Blocks)), current: make([]*node, l.a.isa.RegUnits), entry: map[isa.Reg]*node{},
 	}
 	for i, b := range l.Blocks {
 		k.meetings[i] = make([]node, 0, b.In.size())
@@ -91,10 +91,10 @@ func (k *linker) walk(b *program.Block) {
 	}
 }
 
-func (k *linker) entryValue(unit machines.RegUnit) *node {
+func (k *linker) entryValue(unit isa.RegUnit) *node {
 	family := k.a.Family(unit)
 	if k.entry[family] == nil {
-		k.entry[family] = &node{value: &Value{Source: OnEntry, Access: machines.Access{Reg: family, Units: k.a.isa.Registers[family].Units}}}
+		k.entry[family] = &node{value: &Value{Source: OnEntry, Access: isa.Access{Reg: family, Units: k.a.isa.Registers[family].Units}}}
 	}
 	return k.entry[family]
 }
@@ -106,7 +106,7 @@ func (k *linker) step(at int) {
 			use := k.read(at, read, !IgnoresInputs(in))
 			use.Last = k.isLast(at, use)
 		}
-		machines.ApplyShifts(in.Shifts, k.current)
+		isa.ApplyShifts(in.Shifts, k.current)
 		for _, write := range in.Writes {
 			k.write(at, Written, write, !k.a.Replaces(in, write))
 		}
@@ -116,7 +116,7 @@ func (k *linker) step(at int) {
 		left := united(step.defines, step.clobbers)
 		left.Intersect(step.After)
 		for _, units := range k.a.byFamily(left) {
-			k.write(at, Left, machines.Access{Reg: k.a.Family(units[0]), Units: units}, step.clobbers == nil || !step.clobbers.Has(units...))
+			k.write(at, Left, isa.Access{Reg: k.a.Family(units[0]), Units: units}, step.clobbers == nil || !step.clobbers.Has(units...))
 		}
 	}
 	k.assumeRead(at, step.exit)
@@ -127,11 +127,11 @@ func (k *linker) assumeRead(at int, set Set) {
 		return
 	}
 	for _, units := range k.a.byFamily(set) {
-		k.read(at, machines.Access{Reg: k.a.Family(units[0]), Units: units}, true).Assumed = true
+		k.read(at, isa.Access{Reg: k.a.Family(units[0]), Units: units}, true).Assumed = true
 	}
 }
 
-func (k *linker) read(at int, access machines.Access, depends bool) *Use {
+func (k *linker) read(at int, access isa.Access, depends bool) *Use {
 	use := &Use{Access: access, Step: at}
 	if k.Reads[at] = append(k.Reads[at], use); depends {
 		k.linkUnits(access.Units, link{use: use})
@@ -139,7 +139,7 @@ func (k *linker) read(at int, access machines.Access, depends bool) *Use {
 	return use
 }
 
-func (k *linker) linkUnits(units []machines.RegUnit, l link) {
+func (k *linker) linkUnits(units []isa.RegUnit, l link) {
 	for _, unit := range units {
 		if n := k.current[unit]; n != nil && n != l.node {
 			l.node = n
@@ -148,7 +148,7 @@ func (k *linker) linkUnits(units []machines.RegUnit, l link) {
 	}
 }
 
-func (k *linker) write(at int, source Source, access machines.Access, merges bool) {
+func (k *linker) write(at int, source Source, access isa.Access, merges bool) {
 	n := &node{value: &Value{Source: source, Access: access, Step: at}}
 	if k.Writes[at] = append(k.Writes[at], n.value); k.a.isa.Registers[access.Reg].Constant {
 		return
@@ -167,11 +167,11 @@ func (k *linker) isLast(at int, use *Use) bool {
 	if k.a.isa.Registers[use.Reg].Constant || IgnoresInputs(step.Instruction) {
 		return false
 	}
-	return !slices.ContainsFunc(use.Units, func(unit machines.RegUnit) bool {
-		if i := slices.IndexFunc(step.Shifts, func(s machines.Shift[machines.RegUnit]) bool { return s.From == unit }); i >= 0 {
+	return !slices.ContainsFunc(use.Units, func(unit isa.RegUnit) bool {
+		if i := slices.IndexFunc(step.Shifts, func(s isa.Shift[isa.RegUnit]) bool { return s.From == unit }); i >= 0 {
 			unit = step.Shifts[i].To
 		}
-		replaced := slices.ContainsFunc(step.Writes, func(write machines.Access) bool {
+		replaced := slices.ContainsFunc(step.Writes, func(write isa.Access) bool {
 			return slices.Contains(write.Units, unit) && k.a.Replaces(step.Instruction, write)
 		})
 		return !replaced && step.needs(unit)
@@ -179,7 +179,7 @@ func (k *linker) isLast(at int, use *Use) bool {
 }
 
 // needs reports whether a unit is live after the instruction's own writes, before its effects.
-func (s *Step) needs(unit machines.RegUnit) bool {
+func (s *Step) needs(unit isa.RegUnit) bool {
 	return s.reads != nil && s.reads.Has(unit) || s.After.Has(unit) && (s.clobbers == nil || !s.clobbers.Has(unit))
 }
 
@@ -219,7 +219,7 @@ func (k *linker) makePhis(meetings []*node) {
 		i := slices.IndexFunc(phis, func(phi *Value) bool { return phi.Reg == family })
 		if i < 0 {
 			i = len(phis)
-			k.Phis[n.block] = append(phis, &Value{Source: Phi, Access: machines.Access{Reg: family}, Step: k.Blocks[n.block].First})
+			k.Phis[n.block] = append(phis, &Value{Source: Phi, Access: isa.Access{Reg: family}, Step: k.Blocks[n.block].First})
 		}
 		n.value = k.Phis[n.block][i]
 		n.value.Units = append(n.value.Units, n.unit)
@@ -250,7 +250,7 @@ func (k *linker) markDead() {
 		for _, v := range values {
 			register := &k.a.isa.Registers[v.Reg]
 			// What is on the x87 stack may be a function's result, and has to be popped in any case.
-			v.Dead = v.Source == Written && !register.Constant && register.Class != machines.SpecialRegs && l.Steps[at].Flow != machines.Call &&
+			v.Dead = v.Source == Written && !register.Constant && register.Class != isa.SpecialRegs && l.Steps[at].Flow != isa.Call &&
 				!k.a.isa.UsesRegisterStack(l.Steps[at].Instruction.Instruction) && !slices.ContainsFunc(v.Units, l.Steps[at].needs)
 		}
 	}

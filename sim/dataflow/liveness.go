@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -39,7 +39,7 @@ type Step struct {
 }
 
 // shifts is nil for an instruction that is not understood.
-func (s *Step) shifts() []machines.Shift[machines.RegUnit] {
+func (s *Step) shifts() []isa.Shift[isa.RegUnit] {
 	if s.Instruction.Instruction == nil {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (l *Liveness) addSteps(b *program.Block, code []*program.Instruction) {
 		if i == len(code)-1 {
 			step.exit = l.a.exitOf(b, in)
 		}
-		if leaving.Instruction != nil && leaving.Flow == machines.Return && step.reads != nil {
+		if leaving.Instruction != nil && leaving.Flow == isa.Return && step.reads != nil {
 			step.effects, step.exit = effects{}, united(step.reads, step.exit)
 		}
 		l.Steps = append(l.Steps, step)
@@ -110,12 +110,12 @@ func (l *Liveness) StepOf(statement int) int {
 }
 
 // Replaces reports whether a write certainly leaves nothing of the old value in its units.
-func (a *Analyser) Replaces(in *program.Instruction, write machines.Access) bool {
+func (a *Analyser) Replaces(in *program.Instruction, write isa.Access) bool {
 	class := a.isa.Registers[write.Reg].Class
 	switch cautious := a.stance != Conventional; {
-	case class == machines.VectorRegs && a.isa.Layout().VectorTypes && cautious:
+	case class == isa.VectorRegs && a.isa.Layout().VectorTypes && cautious:
 		return false // a rewrite cannot be sure of the policy, which another path may set
-	case class == machines.FloatRegs && len(write.Units) > 1 && cautious && a.isa.Arch == machines.MIPS && a.Program.Compiled():
+	case class == isa.FloatRegs && len(write.Units) > 1 && cautious && a.isa.Arch == isa.MIPS && a.Program.Compiled():
 		return false // a double is taken to fill two registers, but in newer ABIs fills one
 	}
 	return !a.isa.Merges(in.Instruction, write)
@@ -123,7 +123,7 @@ func (a *Analyser) Replaces(in *program.Instruction, write machines.Access) bool
 
 // IgnoresInputs reports whether an instruction's results are the same whatever it reads.
 func IgnoresInputs(in *program.Instruction) bool {
-	return in.Has(machines.ZeroIdiom) && !slices.ContainsFunc(in.Reads, func(read machines.Access) bool { return read.Reg != in.Reads[0].Reg })
+	return in.Has(isa.ZeroIdiom) && !slices.ContainsFunc(in.Reads, func(read isa.Access) bool { return read.Reg != in.Reads[0].Reg })
 }
 
 // stepBack turns what is live after a step into what is live before it.
@@ -153,10 +153,10 @@ func (l *Liveness) stepBack(live Set, at int) {
 
 // solve fills in the sets. If atEnds is given, it is live wherever the code just stops.
 func (l *Liveness) solve(atEnds Set) {
-	isa, n := l.a.isa, len(l.Blocks)
-	sets := newSets(isa, 3*n+len(l.Steps))
-	passes := sets[2*n : 3*n]                                 // by block: what is live before it if it is live after
-	undone := make([][][]machines.Shift[machines.RegUnit], n) // and its shifts, the last first
+	set, n := l.a.isa, len(l.Blocks)
+	sets := newSets(set, 3*n+len(l.Steps))
+	passes := sets[2*n : 3*n]                       // by block: what is live before it if it is live after
+	undone := make([][][]isa.Shift[isa.RegUnit], n) // and its shifts, the last first
 	for i := range l.Blocks {
 		b := &l.Blocks[i]
 		b.In, b.Out = sets[2*i], sets[2*i+1]
@@ -172,7 +172,7 @@ func (l *Liveness) solve(atEnds Set) {
 			b.Out.Union(atEnds)
 		}
 	}
-	live := NewSet(isa)
+	live := NewSet(set)
 	backwards := slices.Clone(l.order)
 	slices.Reverse(backwards)
 	iterate(backwards, func(block *program.Block) []*program.Block {
@@ -200,7 +200,7 @@ func (l *Liveness) solve(atEnds Set) {
 }
 
 // stops reports whether the code can just end after a block, as a snippet does.
-func stops(b *program.Block) bool { return b.Leaves && b.Flow != machines.Jump && b.Next == nil }
+func stops(b *program.Block) bool { return b.Leaves && b.Flow != isa.Jump && b.Next == nil }
 
 // iterate visits every block in order, and again whenever a visit returns it, until none does.
 func iterate(order []*program.Block, visit func(*program.Block) []*program.Block) {

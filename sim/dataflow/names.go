@@ -6,25 +6,25 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // families groups units by the architectural register that they are part of: al, ax and rax
 // are one family, and each register of a vector group is one of its own.
 type families struct {
-	of      []machines.Reg                  // by unit: the family's widest register
-	members map[machines.Reg][]machines.Reg // fewest units first
+	of      []isa.Reg             // by unit: the family's widest register
+	members map[isa.Reg][]isa.Reg // fewest units first
 }
 
-func findFamilies(isa *machines.ISA) *families {
-	f := &families{of: make([]machines.Reg, isa.RegUnits), members: map[machines.Reg][]machines.Reg{}}
-	regs := make([]machines.Reg, len(isa.Registers))
+func findFamilies(set *isa.ISA) *families {
+	f := &families{of: make([]isa.Reg, set.RegUnits), members: map[isa.Reg][]isa.Reg{}}
+	regs := make([]isa.Reg, len(set.Registers))
 	for i := range regs {
-		regs[i] = machines.Reg(i)
+		regs[i] = isa.Reg(i)
 	}
-	slices.SortStableFunc(regs, func(a, b machines.Reg) int { return len(isa.Registers[a].Units) - len(isa.Registers[b].Units) })
+	slices.SortStableFunc(regs, func(a, b isa.Reg) int { return len(set.Registers[a].Units) - len(set.Registers[b].Units) })
 	for _, reg := range regs {
-		register := &isa.Registers[reg]
+		register := &set.Registers[reg]
 		if len(register.Units) == 0 {
 			continue
 		}
@@ -32,7 +32,7 @@ func findFamilies(isa *machines.ISA) *families {
 		for _, unit := range register.Units {
 			f.of[unit] = cmp.Or(f.of[unit], family)
 		}
-		if !slices.ContainsFunc(register.Units, func(unit machines.RegUnit) bool { return f.of[unit] != family }) {
+		if !slices.ContainsFunc(register.Units, func(unit isa.RegUnit) bool { return f.of[unit] != family }) {
 			f.members[family] = append(f.members[family], reg)
 		}
 	}
@@ -40,24 +40,24 @@ func findFamilies(isa *machines.ISA) *families {
 }
 
 // Family returns the architectural register that a unit is part of.
-func (a *Analyser) Family(unit machines.RegUnit) machines.Reg { return a.families().of[unit] }
+func (a *Analyser) Family(unit isa.RegUnit) isa.Reg { return a.families().of[unit] }
 
 // Namer names sets of units as one function spells them.
 type Namer struct {
 	a        *Analyser
-	spelling map[machines.Reg]string
+	spelling map[isa.Reg]string
 	written  Set
 }
 
 // Namer learns the function's spellings: x5 or t0, w0 or x0.
 func (l *Liveness) Namer() *Namer {
-	n := &Namer{a: l.a, spelling: map[machines.Reg]string{}, written: NewSet(l.a.isa)}
+	n := &Namer{a: l.a, spelling: map[isa.Reg]string{}, written: NewSet(l.a.isa)}
 	for _, step := range l.Steps {
 		if step.Instruction.Instruction == nil {
 			continue
 		}
 		l.a.addUnits(n.written, step.Writes)
-		for _, accesses := range [][]machines.Access{step.Reads, step.Writes} {
+		for _, accesses := range [][]isa.Access{step.Reads, step.Writes} {
 			for _, access := range accesses {
 				if n.spelling[access.Reg] == "" && step.Pseudo == "" && access.Span.To > access.Span.From {
 					n.spelling[access.Reg] = n.spell(access.Reg, step.Syntax.Text[access.Span.From:access.Span.To])
@@ -68,7 +68,7 @@ func (l *Liveness) Namer() *Namer {
 	return n
 }
 
-func (n *Namer) spell(reg machines.Reg, written string) string {
+func (n *Namer) spell(reg isa.Reg, written string) string {
 	name, written := n.a.isa.Registers[reg].Name, strings.ToLower(written)
 	if n.a.isa.Names[written] == reg && !strings.EqualFold(strings.TrimPrefix(name, "$"), strings.TrimPrefix(written, "$")) {
 		return written
@@ -81,7 +81,7 @@ func (n *Namer) spell(reg machines.Reg, written string) string {
 func (n *Namer) Names(s Set) []string {
 	names := []string{}
 	for _, units := range n.a.byFamily(s) {
-		if n.a.isa.Registers[n.a.Family(units[0])].Class != machines.SpecialRegs || n.written.Has(units...) {
+		if n.a.isa.Registers[n.a.Family(units[0])].Class != isa.SpecialRegs || n.written.Has(units...) {
 			names = append(names, n.Name(units))
 		}
 	}
@@ -113,14 +113,14 @@ func Abridge(names []string) string {
 }
 
 // Name names some units of one family.
-func (n *Namer) Name(units []machines.RegUnit) string {
+func (n *Namer) Name(units []isa.RegUnit) string {
 	registers, family := n.a.isa.Registers, n.a.Family(units[0])
-	var best machines.Reg
+	var best isa.Reg
 	for _, reg := range n.a.families().members[family] {
 		if best != 0 && len(registers[reg].Units) > len(registers[best].Units) {
 			break
 		}
-		covers := !slices.ContainsFunc(units, func(unit machines.RegUnit) bool { return !slices.Contains(registers[reg].Units, unit) })
+		covers := !slices.ContainsFunc(units, func(unit isa.RegUnit) bool { return !slices.Contains(registers[reg].Units, unit) })
 		if covers && (best == 0 || n.rank(reg) > n.rank(best)) {
 			best = reg
 		}
@@ -130,12 +130,12 @@ func (n *Namer) Name(units []machines.RegUnit) string {
 }
 
 // Of names the register of a read or write.
-func (n *Namer) Of(access machines.Access) string {
+func (n *Namer) Of(access isa.Access) string {
 	return cmp.Or(n.spelling[access.Reg], n.a.isa.Registers[access.Reg].Name)
 }
 
 // Spelling names the register that a unit is part of, as widely as the function uses it.
-func (n *Namer) Spelling(unit machines.RegUnit) string {
+func (n *Namer) Spelling(unit isa.RegUnit) string {
 	best := n.a.Family(unit)
 	for _, reg := range n.a.families().members[best] {
 		if n.rank(reg) > n.rank(best) {
@@ -147,7 +147,7 @@ func (n *Namer) Spelling(unit machines.RegUnit) string {
 
 // rank chooses among names for the same units: the widest that the function uses, else the
 // convention's.
-func (n *Namer) rank(reg machines.Reg) int {
+func (n *Namer) rank(reg isa.Reg) int {
 	switch {
 	case n.spelling[reg] != "":
 		return 2 + n.a.isa.Registers[reg].Bits
@@ -158,9 +158,9 @@ func (n *Namer) rank(reg machines.Reg) int {
 }
 
 // byFamily splits a set, in order of the families' registers.
-func (a *Analyser) byFamily(s Set) (groups [][]machines.RegUnit) {
+func (a *Analyser) byFamily(s Set) (groups [][]isa.RegUnit) {
 	of := a.families().of
-	units := slices.SortedStableFunc(s.Units(), func(x, y machines.RegUnit) int { return int(of[x]) - int(of[y]) })
+	units := slices.SortedStableFunc(s.Units(), func(x, y isa.RegUnit) int { return int(of[x]) - int(of[y]) })
 	for from, i := 0, 1; i <= len(units); i++ {
 		if i == len(units) || of[units[i]] != of[units[from]] {
 			groups, from = append(groups, units[from:i:i]), i

@@ -3,12 +3,12 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // Pressure is how many registers of one class are in use through a function.
 type Pressure struct {
-	Class     machines.RegClass
+	Class     isa.RegClass
 	Name      string
 	Registers int   // how many there are
 	InUse     []int // by step: the more of those live before it and those live or written after
@@ -17,18 +17,18 @@ type Pressure struct {
 }
 
 var classNames = [...]string{
-	machines.GeneralRegs: "general", machines.FloatRegs: "float", machines.VectorRegs: "vector",
-	machines.MaskRegs: "mask", machines.AccumulatorRegs: "accumulator",
+	isa.GeneralRegs: "general", isa.FloatRegs: "float", isa.VectorRegs: "vector",
+	isa.MaskRegs: "mask", isa.AccumulatorRegs: "accumulator",
 }
 
 // Pressure counts each class of which the function uses any register.
 func (l *Liveness) Pressure() (classes []Pressure) {
 	var all [len(classNames)]Pressure
 	for class := range all {
-		all[class] = Pressure{Class: machines.RegClass(class), Name: classNames[class], InUse: make([]int, len(l.Steps))}
+		all[class] = Pressure{Class: isa.RegClass(class), Name: classNames[class], InUse: make([]int, len(l.Steps))}
 	}
-	if l.a.isa.Arch == machines.AMDGPU {
-		all[machines.GeneralRegs].Name = "scalar"
+	if l.a.isa.Arch == isa.AMDGPU {
+		all[isa.GeneralRegs].Name = "scalar"
 	}
 	c := counter{a: l.a, seen: make([]int, len(l.a.isa.Registers))}
 	used, after := NewSet(l.a.isa), NewSet(l.a.isa)
@@ -75,9 +75,9 @@ func (c *counter) count(s Set) (counts [len(classNames)]int) {
 }
 
 // available is the size of a class's bank: the extended one, if the code uses any of that.
-func (c *counter) available(class machines.RegClass, used Set) int {
+func (c *counter) available(class isa.RegClass, used Set) int {
 	banks := c.a.Convention.Banks
-	i := slices.IndexFunc(banks, func(bank machines.Bank) bool { return bank.Class == class })
+	i := slices.IndexFunc(banks, func(bank isa.Bank) bool { return bank.Class == class })
 	if i < 0 {
 		return c.count(c.a.all)[class]
 	}
@@ -89,7 +89,7 @@ func (c *counter) available(class machines.RegClass, used Set) int {
 
 // Range is a run of steps after each of which some part of a register is live.
 type Range struct {
-	Family    machines.Reg
+	Family    isa.Reg
 	From, End int  // the steps From <= s < End
 	FromTop   bool // it is also live before From, at the head of a block
 }

@@ -5,28 +5,28 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // rehearsal runs a path on made-up values.
 type rehearsal struct {
-	isa        *machines.ISA
-	convention func() machines.Convention // seldom needed
+	isa        *isa.ISA
+	convention func() isa.Convention // seldom needed
 	code       []*program.Instruction
-	sums       [][]machines.Sum // by slot
-	accessAt   []*access        // by slot
+	sums       [][]isa.Sum // by slot
+	accessAt   []*access   // by slot
 	accesses   []*access
 	registers  []uint64 // by the first unit of the whole register
 	memory     map[uint64]uint64
 	made       uint64 // unknowns so far
 }
 
-func newRehearsal(isa *machines.ISA, path *program.Path) *rehearsal {
-	r := &rehearsal{isa: isa, code: path.Code, accessAt: make([]*access, len(path.Code))}
+func newRehearsal(set *isa.ISA, path *program.Path) *rehearsal {
+	r := &rehearsal{isa: set, code: path.Code, accessAt: make([]*access, len(path.Code))}
 	for slot, in := range path.Code {
-		if len(in.Memory) > 0 && in.Flow != machines.Call && in.Flow != machines.Return {
+		if len(in.Memory) > 0 && in.Flow != isa.Call && in.Flow != isa.Return {
 			// Of two operands, as in push (%rax), the implicit one comes last and is the one that moves.
 			r.accessAt[slot] = &access{MemoryOperand: in.Memory[len(in.Memory)-1], slot: slot, line: in.Line}
 			r.accesses = append(r.accesses, r.accessAt[slot])
@@ -35,13 +35,13 @@ func newRehearsal(isa *machines.ISA, path *program.Path) *rehearsal {
 	if r.accesses == nil {
 		return r
 	}
-	r.convention = sync.OnceValue(func() machines.Convention { return isa.Convention(false) })
-	r.memory, r.registers = map[uint64]uint64{}, make([]uint64, isa.RegUnits)
+	r.convention = sync.OnceValue(func() isa.Convention { return set.Convention(false) })
+	r.memory, r.registers = map[uint64]uint64{}, make([]uint64, set.RegUnits)
 	for unit := range r.registers {
 		r.registers[unit] = r.fresh()
 	}
 	for _, in := range path.Code {
-		r.sums = append(r.sums, isa.Sums(in.Instruction))
+		r.sums = append(r.sums, set.Sums(in.Instruction))
 	}
 	return r
 }
@@ -53,7 +53,7 @@ func (r *rehearsal) iterate(column int) {
 			address = r.address(in, a)
 			a.addresses[column] = address
 		}
-		if in.Flow == machines.Call {
+		if in.Flow == isa.Call {
 			r.call()
 		} else {
 			r.execute(slot, address)
@@ -62,11 +62,11 @@ func (r *rehearsal) iterate(column int) {
 }
 
 func (r *rehearsal) address(in *program.Instruction, a *access) uint64 {
-	if r.isa.Registers[a.Index].Class == machines.VectorRegs || r.isa.Registers[a.Base].Class == machines.VectorRegs {
+	if r.isa.Registers[a.Index].Class == isa.VectorRegs || r.isa.Registers[a.Base].Class == isa.VectorRegs {
 		a.Size, a.gathers = 0, true // it has no one address
 	}
 	base := r.value(a.Base, 0)
-	if a.Base != 0 && r.isa.Registers[a.Base].Class != machines.GeneralRegs && a.Base == r.convention().ProgramCounter {
+	if a.Base != 0 && r.isa.Registers[a.Base].Class != isa.GeneralRegs && a.Base == r.convention().ProgramCounter {
 		switch {
 		case a.Symbol != "":
 			base = 0
@@ -80,7 +80,7 @@ func (r *rehearsal) address(in *program.Instruction, a *access) uint64 {
 }
 
 // cell returns where a register's value is kept, or nil if it has none.
-func (r *rehearsal) cell(reg machines.Reg) *uint64 {
+func (r *rehearsal) cell(reg isa.Reg) *uint64 {
 	register := &r.isa.Registers[reg]
 	if whole := &r.isa.Registers[register.Whole]; !register.Constant && len(whole.Units) > 0 {
 		return &r.registers[whole.Units[0]]
@@ -88,8 +88,8 @@ func (r *rehearsal) cell(reg machines.Reg) *uint64 {
 	return nil
 }
 
-func (r *rehearsal) value(reg machines.Reg, address uint64) uint64 {
-	if reg == machines.InMemory {
+func (r *rehearsal) value(reg isa.Reg, address uint64) uint64 {
+	if reg == isa.InMemory {
 		if value, written := r.memory[address]; written {
 			return value
 		}
@@ -101,8 +101,8 @@ func (r *rehearsal) value(reg machines.Reg, address uint64) uint64 {
 	return 0
 }
 
-func (r *rehearsal) set(reg machines.Reg, address, value uint64) {
-	if reg == machines.InMemory {
+func (r *rehearsal) set(reg isa.Reg, address, value uint64) {
+	if reg == isa.InMemory {
 		r.memory[address] = value
 	} else if cell := r.cell(reg); cell != nil {
 		*cell = value
@@ -120,7 +120,7 @@ func (r *rehearsal) execute(slot int, address uint64) {
 	}
 	opaque := r.operands(in, a, address)
 	for i, write := range in.Writes {
-		if in.Has(machines.ZeroIdiom) {
+		if in.Has(isa.ZeroIdiom) {
 			r.set(write.Reg, 0, 0)
 		} else {
 			r.set(write.Reg, 0, scramble(opaque, uint64(i))&unknowns)
@@ -138,7 +138,7 @@ func (r *rehearsal) execute(slot int, address uint64) {
 func (r *rehearsal) operands(in *program.Instruction, a *access, address uint64) uint64 {
 	mixed := uint64(in.Form)
 	for _, operand := range in.Syntax.Operands {
-		if operand.Kind == parse.Immediate || operand.Kind == parse.Modifier || operand.Kind == parse.Word && in.RegisterAt(operand.Span) == 0 {
+		if operand.Kind == syntax.Immediate || operand.Kind == syntax.Modifier || operand.Kind == syntax.Word && in.RegisterAt(operand.Span) == 0 {
 			mixed = scramble(mixed, symbol(in.Syntax.Text[operand.Span.From:operand.Span.To]))
 		}
 	}
@@ -146,7 +146,7 @@ func (r *rehearsal) operands(in *program.Instruction, a *access, address uint64)
 		mixed = scramble(mixed, r.value(read.Reg, 0))
 	}
 	if a != nil && a.Load {
-		mixed = scramble(mixed, r.value(machines.InMemory, address))
+		mixed = scramble(mixed, r.value(isa.InMemory, address))
 	}
 	return mixed
 }

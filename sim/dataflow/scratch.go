@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -14,9 +14,9 @@ import (
 // stance looks for signs of each.
 
 // Scratch lists the registers that a rewrite may take over while they are dead, under a cautious stance.
-func (a *Analyser) Scratch() []machines.Reg { return a.scratch }
+func (a *Analyser) Scratch() []isa.Reg { return a.scratch }
 
-func (a *Analyser) findScratch() []machines.Reg {
+func (a *Analyser) findScratch() []isa.Reg {
 	optional, signs := a.isa.Optional()
 	complete, wide, excluded := a.declaresAllRegisters(), false, NewSet(a.isa)
 	for _, f := range a.Program.Functions {
@@ -37,12 +37,12 @@ func (a *Analyser) findScratch() []machines.Reg {
 	if wide && forToolchain(a.Program) {
 		excluded.Union(NewSet(a.isa, a.isa.Ambiguous()...))
 	}
-	return slices.DeleteFunc(a.isa.Scratch(), func(reg machines.Reg) bool { return excluded.Has(a.isa.Registers[reg].Units...) })
+	return slices.DeleteFunc(a.isa.Scratch(), func(reg isa.Reg) bool { return excluded.Has(a.isa.Registers[reg].Units...) })
 }
 
 // names reports whether any of some registers is written out in an operand.
-func names(accesses []machines.Access, regs []machines.Reg) bool {
-	return slices.ContainsFunc(accesses, func(access machines.Access) bool {
+func names(accesses []isa.Access, regs []isa.Reg) bool {
+	return slices.ContainsFunc(accesses, func(access isa.Access) bool {
 		return access.Span.To > access.Span.From && slices.Contains(regs, access.Reg)
 	})
 }
@@ -64,7 +64,7 @@ func forToolchain(p *program.Program) bool {
 	return p.Compiled() || hasDirective(p.File, func(name, _ string) bool { return name == ".ent" || name == ".type" })
 }
 
-func fromGCC(file *parse.File) bool {
+func fromGCC(file *syntax.File) bool {
 	return hasDirective(file, func(name, arguments string) bool { return name == ".ident" && strings.HasPrefix(arguments, `"GCC`) })
 }
 
@@ -81,7 +81,7 @@ func (a *Analyser) reservedBy(f *program.Function, code []*program.Instruction) 
 			}
 		}
 		a.addUnits(written, in.Writes)
-		handler = handler || in.Flow == machines.Return && a.isa.EndsInterrupt(in.Instruction)
+		handler = handler || in.Flow == isa.Return && a.isa.EndsInterrupt(in.Instruction)
 	}
 	if handler && !a.Program.Compiled() { // a compiler's saves what it uses
 		return united(read, written)
@@ -110,7 +110,7 @@ func (l *Liveness) doubtConvention() {
 		if step.Instruction.Instruction == nil {
 			continue
 		}
-		if step.Flow == machines.Next && a.isUnread(&step) {
+		if step.Flow == isa.Next && a.isUnread(&step) {
 			more = a.all
 		}
 		if a.addUnits(spoilt, step.Writes); len(step.Memory) > 0 && NewSet(a.isa, step.Memory[0].Base).Has(a.isa.Registers[a.Convention.Stack].Units...) {
@@ -140,13 +140,13 @@ func (l *Liveness) doubtConvention() {
 // isUnread reports whether a step puts a value that nothing reads in a scratch register. The flags count
 // only where they are all that it changes.
 func (a *Analyser) isUnread(step *Step) bool {
-	unread, useful := false, step.Has(machines.MayStore)
+	unread, useful := false, step.Has(isa.MayStore)
 	for _, write := range step.Writes {
 		switch register := &a.isa.Registers[write.Reg]; {
 		case register.Constant:
 		case a.unsure.Has(write.Units...) || step.After.Has(write.Units...) || step.reads != nil && step.reads.Has(write.Units...):
 			useful = true
-		case register.Class != machines.FlagRegs:
+		case register.Class != isa.FlagRegs:
 			return true
 		default:
 			unread = true

@@ -5,14 +5,14 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // Set is a set of one instruction set's register units.
 type Set []uint64
 
 // NewSet returns the units of some registers.
-func NewSet(isa *machines.ISA, regs ...machines.Reg) Set {
+func NewSet(isa *isa.ISA, regs ...isa.Reg) Set {
 	s := make(Set, (isa.RegUnits+63)/64)
 	for _, reg := range regs {
 		s.Add(isa.Registers[reg].Units...)
@@ -21,7 +21,7 @@ func NewSet(isa *machines.ISA, regs ...machines.Reg) Set {
 }
 
 // Has reports whether any of the units is in the set.
-func (s Set) Has(units ...machines.RegUnit) bool {
+func (s Set) Has(units ...isa.RegUnit) bool {
 	for _, unit := range units {
 		if s[unit/64]&(1<<(unit%64)) != 0 {
 			return true
@@ -31,25 +31,25 @@ func (s Set) Has(units ...machines.RegUnit) bool {
 }
 
 // Add puts units in the set.
-func (s Set) Add(units ...machines.RegUnit) {
+func (s Set) Add(units ...isa.RegUnit) {
 	for _, unit := range units {
 		s[unit/64] |= 1 << (unit % 64)
 	}
 }
 
 // Remove takes units out of the set.
-func (s Set) Remove(units ...machines.RegUnit) {
+func (s Set) Remove(units ...isa.RegUnit) {
 	for _, unit := range units {
 		s[unit/64] &^= 1 << (unit % 64)
 	}
 }
 
 // Units yields the members in order.
-func (s Set) Units() iter.Seq[machines.RegUnit] {
-	return func(yield func(machines.RegUnit) bool) {
+func (s Set) Units() iter.Seq[isa.RegUnit] {
+	return func(yield func(isa.RegUnit) bool) {
 		for i, word := range s {
 			for ; word != 0; word &= word - 1 {
-				if !yield(machines.RegUnit(i*64 + bits.TrailingZeros64(word))) {
+				if !yield(isa.RegUnit(i*64 + bits.TrailingZeros64(word))) {
 					return
 				}
 			}
@@ -81,8 +81,8 @@ func (s Set) Intersect(other Set) {
 }
 
 // shift renumbers the members as an instruction does the x87 stack, or undoes that.
-func (s Set) shift(shifts []machines.Shift[machines.RegUnit], undo bool) {
-	var members []machines.RegUnit
+func (s Set) shift(shifts []isa.Shift[isa.RegUnit], undo bool) {
+	var members []isa.RegUnit
 	for _, shift := range shifts {
 		if undo {
 			shift.From, shift.To = shift.To, shift.From
@@ -112,7 +112,7 @@ func united(first Set, others ...Set) Set {
 }
 
 // newSets makes n empty sets in one allocation.
-func newSets(isa *machines.ISA, n int) []Set {
+func newSets(isa *isa.ISA, n int) []Set {
 	words := len(NewSet(isa))
 	slab, sets := make(Set, n*words), make([]Set, n)
 	for i := range sets {

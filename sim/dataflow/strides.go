@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -33,7 +33,7 @@ const (
 
 // Strides gives each instruction of a path the addresses that it touches, with sentences on
 // what was assumed where those cannot be compared.
-func Strides(isa *machines.ISA, path *program.Path) (strides []sim.Stride, assumptions []string) {
+func Strides(isa *isa.ISA, path *program.Path) (strides []sim.Stride, assumptions []string) {
 	strides = make([]sim.Stride, len(path.Code))
 	r := newRehearsal(isa, path)
 	if len(r.accesses) == 0 {
@@ -54,7 +54,7 @@ func Strides(isa *machines.ISA, path *program.Path) (strides []sim.Stride, assum
 
 // access is an instruction's memory operand, and where it was seen to go.
 type access struct {
-	machines.MemoryOperand
+	isa.MemoryOperand
 	slot, line int
 	addresses  [observed]uint64
 	stride     sim.Stride
@@ -123,7 +123,7 @@ func comparableSets(accesses []*access) (sets [][]*access) {
 	return sets
 }
 
-func describe(file *parse.File, accesses []*access) (sentences []string) {
+func describe(file *syntax.File, accesses []*access) (sentences []string) {
 	var stored, loaded [][]int // the lines, by set
 	var irregular []int
 	for _, set := range comparableSets(accesses) {

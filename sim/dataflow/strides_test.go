@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-func pathOf(t testing.TB, source string) (*machines.ISA, *program.Path) {
+func pathOf(t testing.TB, source string) (*isa.ISA, *program.Path) {
 	t.Helper()
 	p := load(t, source)
 	regions, _ := p.Regions("")
@@ -23,16 +23,16 @@ func pathOf(t testing.TB, source string) (*machines.ISA, *program.Path) {
 }
 
 // meetings lists, as load<store@iterations back, the latest store that each load overlaps.
-func meetings(isa *machines.ISA, path *program.Path) (found []string) {
+func meetings(set *isa.ISA, path *program.Path) (found []string) {
 	const now = 20
-	strides, _ := dataflow.Strides(isa, path)
+	strides, _ := dataflow.Strides(set, path)
 	n := len(path.Code)
 	for slot, in := range path.Code {
 		load := strides[slot]
-		for seq := now*n + slot - 1; seq >= 0 && in.Has(machines.MayLoad); seq-- {
+		for seq := now*n + slot - 1; seq >= 0 && in.Has(isa.MayLoad); seq-- {
 			store := strides[seq%n]
 			distance := int64(load.Start-store.Start) + now*load.Step - int64(seq/n)*store.Step
-			if path.Code[seq%n].Has(machines.MayStore) && -int64(load.Size) < distance && distance < int64(store.Size) {
+			if path.Code[seq%n].Has(isa.MayStore) && -int64(load.Size) < distance && distance < int64(store.Size) {
 				found = append(found, fmt.Sprintf("%d<%d@%d", in.Line, path.Code[seq%n].Line, now-seq/n))
 				break
 			}

@@ -3,14 +3,14 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // UnsetRead is a read of a register that no path has written.
 type UnsetRead struct {
 	Step int
-	machines.Access
+	isa.Access
 }
 
 // UnsetReads finds the reads that come before any write in a whole program. It gives the
@@ -58,13 +58,13 @@ func (l *Liveness) UnsetReads() (reads []UnsetRead) {
 
 // valuesNeeded leaves out the reads that make sense whatever a register holds: those that only
 // keep part of the destination, and the storing of one that is only being saved.
-func (a *Analyser) valuesNeeded(in *program.Instruction, saved Set) []machines.Access {
+func (a *Analyser) valuesNeeded(in *program.Instruction, saved Set) []isa.Access {
 	if in.Instruction == nil || IgnoresInputs(in) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(in.Reads), func(read machines.Access) bool {
+	return slices.DeleteFunc(slices.Clone(in.Reads), func(read isa.Access) bool {
 		register := &a.isa.Registers[read.Reg]
-		merges := register.Class == machines.VectorRegs && slices.ContainsFunc(in.Writes, func(write machines.Access) bool { return write.Reg == read.Reg })
-		return register.Constant || merges || in.Has(machines.MayStore) && !read.Address && saved.Has(read.Units...)
+		merges := register.Class == isa.VectorRegs && slices.ContainsFunc(in.Writes, func(write isa.Access) bool { return write.Reg == read.Reg })
+		return register.Constant || merges || in.Has(isa.MayStore) && !read.Address && saved.Has(read.Units...)
 	})
 }

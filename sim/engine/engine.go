@@ -1,11 +1,11 @@
-// Package engine takes a file and the user's options to a running engine: it picks the
-// machine, whether to execute or to repeat, and the regions.
+// Package engine gives each kind of machine its engine.
 package engine
 
 import (
 	"fmt"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/fivestage"
 	"github.com/pipescope/pipescope/sim/engine/inorder"
@@ -16,20 +16,20 @@ import (
 )
 
 // New builds the engine for a machine's kind of pipeline.
-func New(m *machines.Machine, stream sim.Stream) (sim.Engine, error) {
+func New(m *spec.Machine, stream sim.Stream) (sim.Engine, error) {
 	switch spec := m.Spec.(type) {
-	case *machines.Core:
+	case *spec.Core:
 		if spec.InOrder {
 			return inorder.New(m, stream)
 		}
 		return outoforder.New(m, stream)
-	case *machines.FiveStage:
+	case *spec.FiveStage:
 		return fivestage.New(m, stream)
-	case *machines.Scoreboard:
+	case *spec.Scoreboard:
 		return scoreboard.New(m, stream)
-	case *machines.Tomasulo:
+	case *spec.Tomasulo:
 		return tomasulo.New(m, stream)
-	case *machines.GPU:
+	case *isa.GPU:
 		return wavefront.New(m, stream)
 	}
 	return nil, fmt.Errorf("%s has no engine", m.Name)

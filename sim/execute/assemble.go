@@ -6,17 +6,18 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // item is an instruction while it is being assembled, and where it came from.
 type item struct {
 	site
-	syntax  *parse.Instruction    // the machine instruction
-	form    *machines.Instruction // if expanding it also decoded it
-	numbers [2]*parse.Expr        // to become imm and extra
-	target  *parse.Expr
+	syntax  *syntax.Instruction // the machine instruction
+	form    *isa.Instruction    // if expanding it also decoded it
+	numbers [2]*syntax.Expr     // to become imm and extra
+	target  *syntax.Expr
 	shift   uint8 // of imm
 	part    int   // which of a pseudo-instruction's parts it is
 	parts   int
@@ -28,9 +29,9 @@ type item struct {
 // front is the part of the assembler that knows an instruction set.
 type front interface {
 	// expand returns the machine instructions that in stands for, with their meanings and registers.
-	expand(in *parse.Instruction) ([]item, error)
+	expand(in *syntax.Instruction) ([]item, error)
 	// register returns the register that an operand names.
-	register(op *parse.Operand) (reg, bool)
+	register(op *syntax.Operand) (reg, bool)
 }
 
 type assembler struct {
@@ -46,9 +47,9 @@ type assembler struct {
 	linked  bool
 }
 
-func assemble(file *parse.File, o Options) (*Image, error) {
+func assemble(file *syntax.File, o Options) (*Image, error) {
 	switch {
-	case file.Syntax != parse.RISCV && file.Syntax != parse.MIPS:
+	case file.Syntax != syntax.RISCV && file.Syntax != syntax.MIPS:
 		return nil, fmt.Errorf("%s is %s; only RISC-V and MIPS programs can be executed", file.Name, file.Syntax)
 	case file.Listing:
 		return nil, fmt.Errorf("%s is a listing, which lacks the program's data; only source can be executed", file.Name)
@@ -73,7 +74,7 @@ func assemble(file *parse.File, o Options) (*Image, error) {
 	return a.Image, nil
 }
 
-func newAssembler(file *parse.File, o Options) *assembler {
+func newAssembler(file *syntax.File, o Options) *assembler {
 	s := surveyOf(file)
 	d := s.dialect()
 	im := &Image{file: file, dialect: d, maxSteps: o.MaxSteps, bare: s.bare(), compiled: s.compiled(), wordBytes: 4, addressMask: math.MaxUint32}
@@ -88,7 +89,7 @@ func newAssembler(file *parse.File, o Options) *assembler {
 	a := &assembler{Image: im, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}
 	a.foldsCase, a.aligning = d.textbook, d.alignsData
 	im.DelaySlot = o.DelaySlot
-	if d.arch == machines.MIPS {
+	if d.arch == isa.MIPS {
 		// Compiler Explorer hides the directives, but its code still has the slots filled.
 		a.reorder[0] = !s.localLabels || s.noReorder || s.directives[".file"]
 		im.DelaySlot = im.DelaySlot || d.gnu && (s.noReorder || !a.reorder[0])
@@ -106,11 +107,11 @@ func (a *assembler) statement(i int) error {
 	statement := &a.file.Statements[i]
 	a.here = site{i, a.current, a.current.size}
 	switch statement.Kind {
-	case parse.Label:
+	case syntax.Label:
 		return a.label(statement.Text)
-	case parse.Directive:
+	case syntax.Directive:
 		return a.directive(statement.Text)
-	case parse.Operation:
+	case syntax.Operation:
 		return a.emit(statement.Text, "")
 	}
 	return nil
@@ -118,7 +119,7 @@ func (a *assembler) statement(i int) error {
 
 // emit lays out the machine instructions for a line of text.
 func (a *assembler) emit(text, builtIn string) error {
-	in, err := parse.ParseInstruction(a.file.Syntax, text)
+	in, err := grammar.Instruction(a.file.Syntax, text)
 	if err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func (a *assembler) emit(text, builtIn string) error {
 		}
 	}
 	last := items[len(items)-1].code.class
-	fillsSlots := builtIn != "" || a.dialect.gnu && a.dialect.arch == machines.MIPS && a.reorder[len(a.reorder)-1]
+	fillsSlots := builtIn != "" || a.dialect.gnu && a.dialect.arch == isa.MIPS && a.reorder[len(a.reorder)-1]
 	if a.DelaySlot && fillsSlots && (last == branches || last == jumps) {
 		return a.emit("nop", builtIn)
 	}
@@ -147,7 +148,7 @@ func (a *assembler) emit(text, builtIn string) error {
 
 // constant is the value of an operand, if the layout so far decides it. On a 32-bit machine
 // 0xffffffff is -1.
-func (a *assembler) constant(e *parse.Expr) (int64, bool) {
+func (a *assembler) constant(e *syntax.Expr) (int64, bool) {
 	value, err := a.absolute(e, a.here)
 	if a.linked {
 		value, err = a.evaluate(e, a.here, 0)

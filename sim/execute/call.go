@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // service is a system call or a built-in function. Its signature has an i for each integer
@@ -54,7 +54,7 @@ func (c *core) systemCall(in *instruction) {
 
 // functionConvention is the C convention, whatever the dialect's system calls use.
 func (im *Image) functionConvention() convention {
-	if im.dialect.arch == machines.MIPS {
+	if im.dialect.arch == isa.MIPS {
 		return mars().convention
 	}
 	return rars().convention
@@ -97,7 +97,7 @@ func (c *call) word() uint64 {
 	n, size := c.taken, uint64(c.image.wordBytes)
 	c.taken++
 	inRegisters, skipped := uint64(8), uint64(8)
-	if c.image.dialect.arch == machines.MIPS && size == 4 {
+	if c.image.dialect.arch == isa.MIPS && size == 4 {
 		inRegisters, skipped = 4, 0 // o32 leaves room on the stack for the first four
 	}
 	if n < inRegisters {

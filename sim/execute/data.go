@@ -5,12 +5,13 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // count returns an argument that is a size, or a default if it is left out.
-func (a *assembler) count(arguments []parse.Argument, i int, otherwise uint64) (uint64, error) {
+func (a *assembler) count(arguments []grammar.Argument, i int, otherwise uint64) (uint64, error) {
 	if i >= len(arguments) || arguments[i].Value == nil {
 		return otherwise, nil
 	}
@@ -19,7 +20,7 @@ func (a *assembler) count(arguments []parse.Argument, i int, otherwise uint64) (
 		err = faultf("a size cannot be negative, as %d is", n)
 	}
 	if err != nil {
-		return 0, &parse.SpanError{Span: arguments[i].Span, Message: err.Error()}
+		return 0, &syntax.SpanError{Span: arguments[i].Span, Message: err.Error()}
 	}
 	return uint64(n), nil
 }
@@ -35,18 +36,18 @@ func (a *assembler) startData(size int) {
 }
 
 // values lays out each argument, converted to the expression for its bits.
-func (a *assembler) values(arguments []parse.Argument, size int, convert func(*parse.Expr) (*parse.Expr, error)) error {
+func (a *assembler) values(arguments []grammar.Argument, size int, convert func(*syntax.Expr) (*syntax.Expr, error)) error {
 	for _, argument := range arguments {
 		if argument.Value == nil {
 			continue
 		}
-		count, err := a.count([]parse.Argument{{Value: argument.Count, Span: argument.Span}}, 0, 1)
+		count, err := a.count([]grammar.Argument{{Value: argument.Count, Span: argument.Span}}, 0, 1)
 		if err != nil {
 			return err
 		}
 		value, err := convert(argument.Value)
 		if err != nil {
-			return &parse.SpanError{Span: argument.Span, Message: err.Error()}
+			return &syntax.SpanError{Span: argument.Span, Message: err.Error()}
 		}
 		if err := a.put(datum{span: argument.Span, value: value, size: size, count: count}); err != nil {
 			return err
@@ -56,11 +57,11 @@ func (a *assembler) values(arguments []parse.Argument, size int, convert func(*p
 }
 
 func integers(size int, relocation string) directive {
-	return directive{parsed: func(a *assembler, arguments []parse.Argument) error {
+	return directive{parsed: func(a *assembler, arguments []grammar.Argument) error {
 		a.startData(size)
-		return a.values(arguments, size, func(e *parse.Expr) (*parse.Expr, error) {
+		return a.values(arguments, size, func(e *syntax.Expr) (*syntax.Expr, error) {
 			if relocation != "" {
-				e = &parse.Expr{Kind: parse.Relocation, Op: relocation, Left: e}
+				e = &syntax.Expr{Kind: syntax.Relocation, Op: relocation, Left: e}
 			}
 			return e, nil
 		})
@@ -68,12 +69,12 @@ func integers(size int, relocation string) directive {
 }
 
 func packed(size int) directive {
-	return directive{parsed: func(a *assembler, arguments []parse.Argument) error {
-		return a.values(arguments, size, func(e *parse.Expr) (*parse.Expr, error) { return e, nil })
+	return directive{parsed: func(a *assembler, arguments []grammar.Argument) error {
+		return a.values(arguments, size, func(e *syntax.Expr) (*syntax.Expr, error) { return e, nil })
 	}}
 }
 
-func (a *assembler) words(arguments []parse.Argument) error {
+func (a *assembler) words(arguments []grammar.Argument) error {
 	if a.dialect.textbook {
 		return integers(8, "").parsed(a, arguments)
 	}
@@ -81,23 +82,23 @@ func (a *assembler) words(arguments []parse.Argument) error {
 }
 
 func floats(size int) directive {
-	return directive{parsed: func(a *assembler, arguments []parse.Argument) error {
+	return directive{parsed: func(a *assembler, arguments []grammar.Argument) error {
 		a.startData(size)
-		return a.values(arguments, size, func(e *parse.Expr) (*parse.Expr, error) {
+		return a.values(arguments, size, func(e *syntax.Expr) (*syntax.Expr, error) {
 			value, err := a.real(e)
 			if size == 4 {
-				return &parse.Expr{Int: int64(math.Float32bits(float32(value)))}, err
+				return &syntax.Expr{Int: int64(math.Float32bits(float32(value)))}, err
 			}
-			return &parse.Expr{Int: int64(math.Float64bits(value))}, err
+			return &syntax.Expr{Int: int64(math.Float64bits(value))}, err
 		})
 	}}
 }
 
-func (a *assembler) real(e *parse.Expr) (float64, error) {
+func (a *assembler) real(e *syntax.Expr) (float64, error) {
 	switch name := strings.ToLower(e.Text); {
-	case e.Kind == parse.Float:
+	case e.Kind == syntax.Float:
 		return e.Float, nil
-	case e.Kind == parse.Unary && e.Op == "-":
+	case e.Kind == syntax.Unary && e.Op == "-":
 		value, err := a.real(e.Left)
 		return -value, err
 	case name == "inf" || name == "infinity":
@@ -110,11 +111,11 @@ func (a *assembler) real(e *parse.Expr) (float64, error) {
 }
 
 func stringsEnding(end string) directive {
-	return directive{parsed: func(a *assembler, arguments []parse.Argument) error {
+	return directive{parsed: func(a *assembler, arguments []grammar.Argument) error {
 		a.startData(1)
 		for _, argument := range arguments {
-			if argument.Value == nil || argument.Value.Kind != parse.String {
-				return &parse.SpanError{Span: argument.Span, Message: "expected a string in double quotes"}
+			if argument.Value == nil || argument.Value.Kind != syntax.String {
+				return &syntax.SpanError{Span: argument.Span, Message: "expected a string in double quotes"}
 			}
 			if err := a.put(datum{bytes: argument.Value.Text + end}); err != nil {
 				return err
@@ -124,7 +125,7 @@ func stringsEnding(end string) directive {
 	}}
 }
 
-func (a *assembler) space(arguments []parse.Argument) error {
+func (a *assembler) space(arguments []grammar.Argument) error {
 	size, err := a.count(arguments, 0, 0)
 	if err != nil {
 		return err
@@ -135,7 +136,7 @@ func (a *assembler) space(arguments []parse.Argument) error {
 	return a.advance(size)
 }
 
-func (a *assembler) fill(arguments []parse.Argument) error {
+func (a *assembler) fill(arguments []grammar.Argument) error {
 	count, err := a.count(arguments, 0, 0)
 	if err != nil {
 		return err
@@ -144,14 +145,14 @@ func (a *assembler) fill(arguments []parse.Argument) error {
 	if err != nil {
 		return err
 	}
-	d := datum{size: int(min(size, 8)), count: count, value: &parse.Expr{}}
+	d := datum{size: int(min(size, 8)), count: count, value: &syntax.Expr{}}
 	if len(arguments) > 2 {
 		d.span, d.value = arguments[2].Span, arguments[2].Value
 	}
 	return a.put(d)
 }
 
-func (a *assembler) origin(arguments []parse.Argument) error {
+func (a *assembler) origin(arguments []grammar.Argument) error {
 	offset, err := a.count(arguments, 0, 0)
 	if err == nil && offset < a.current.size {
 		err = faultf(".org cannot move backwards, from %#x", a.current.size)
@@ -162,17 +163,17 @@ func (a *assembler) origin(arguments []parse.Argument) error {
 	return a.advance(offset - a.current.size)
 }
 
-func (a *assembler) alignAsDialect(arguments []parse.Argument) error {
+func (a *assembler) alignAsDialect(arguments []grammar.Argument) error {
 	if a.dialect.textbook {
 		return a.alignToBytes(arguments)
 	}
-	if power, _ := a.count(arguments, 0, 0); a.dialect.arch == machines.MIPS || a.dialect.alignsData {
+	if power, _ := a.count(arguments, 0, 0); a.dialect.arch == isa.MIPS || a.dialect.alignsData {
 		a.aligning = power != 0
 	}
 	return a.alignToPower(arguments)
 }
 
-func (a *assembler) alignToPower(arguments []parse.Argument) error {
+func (a *assembler) alignToPower(arguments []grammar.Argument) error {
 	power, err := a.count(arguments, 0, 0)
 	if err != nil {
 		return err
@@ -180,7 +181,7 @@ func (a *assembler) alignToPower(arguments []parse.Argument) error {
 	return a.alignExplicitly(1 << min(power, 63))
 }
 
-func (a *assembler) alignToBytes(arguments []parse.Argument) error {
+func (a *assembler) alignToBytes(arguments []grammar.Argument) error {
 	multiple, err := a.count(arguments, 0, 1)
 	if err != nil {
 		return err

@@ -1,11 +1,11 @@
 package execute
 
-import "github.com/pipescope/pipescope/machines"
+import "github.com/pipescope/pipescope/machines/isa"
 
 // dialect is what one assembler and its simulator or system take for granted.
 type dialect struct {
 	name       string
-	arch       machines.Arch
+	arch       isa.Arch
 	convention convention
 	services   func() services
 	howToExit  string
@@ -36,7 +36,7 @@ const stackTop = 0x8000_0000
 
 func rars() *dialect {
 	return &dialect{
-		name: "RARS", arch: machines.RISCV, services: rarsServices,
+		name: "RARS", arch: isa.RISCV, services: rarsServices,
 		convention: convention{number: 17, first: 10, result: 10, firstFloat: floatRegs + 10, floatValue: floatRegs + 10, link: 1, sp: 2, gp: 3},
 		howToExit:  "to end the program, write li a7, 10 and ecall",
 		text:       0x0040_0000, static: 0x1000_0000, data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20,
@@ -70,7 +70,7 @@ func gnuRISCV() *dialect {
 
 func mars() *dialect {
 	d := rars()
-	d.name, d.arch, d.services, d.howToExit = "MARS", machines.MIPS, marsServices, "to end the program, write li $v0, 10 and syscall"
+	d.name, d.arch, d.services, d.howToExit = "MARS", isa.MIPS, marsServices, "to end the program, write li $v0, 10 and syscall"
 	d.convention = convention{number: 2, first: 4, result: 2, firstFloat: floatRegs + 12, floatValue: floatRegs, link: 31, sp: 29, gp: 28}
 	return d
 }
@@ -92,7 +92,7 @@ func gnuMIPS() *dialect {
 // winMIPS64 keeps code and data in separate memories, both from address 0.
 func winMIPS64() *dialect {
 	return &dialect{
-		name: "WinMIPS64", arch: machines.MIPS, services: marsServices, convention: mars().convention,
+		name: "WinMIPS64", arch: isa.MIPS, services: marsServices, convention: mars().convention,
 		howToExit: "to end the program, write halt", slack: 1 << 20, alignsData: true, textbook: true, hasTerminal: true,
 	}
 }

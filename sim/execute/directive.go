@@ -7,14 +7,15 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // A directive is handled from its raw text, or from its parsed arguments.
 type directive struct {
 	raw    func(a *assembler, name, text string) error
-	parsed func(a *assembler, arguments []parse.Argument) error
+	parsed func(a *assembler, arguments []grammar.Argument) error
 }
 
 // inert directives change nothing that a program can see. $gp is set before it starts, so those
@@ -63,7 +64,7 @@ var directives = sync.OnceValue(func() map[string]directive {
 })
 
 func (a *assembler) directive(text string) error {
-	name, rest := parse.SplitDirective(text)
+	name, rest := grammar.SplitDirective(text)
 	d, known := directives()[name]
 	switch {
 	case d.raw != nil:
@@ -72,12 +73,12 @@ func (a *assembler) directive(text string) error {
 		return nil
 	case name == ".import":
 		return hinted(faultf(".import is not supported"), "put .include at the end of the file instead")
-	case !known && parse.EffectOf(name) != parse.Unknown:
+	case !known && syntax.EffectOf(name) != syntax.Unknown:
 		return faultf("%s is not supported in a program that is executed", name)
 	case !known:
-		return hinted(faultf("unknown directive %s", name), parse.Suggest(name, slices.Values(slices.Sorted(maps.Keys(directives())))))
+		return hinted(faultf("unknown directive %s", name), syntax.Suggest(name, slices.Values(slices.Sorted(maps.Keys(directives())))))
 	}
-	_, arguments, err := parse.ParseDirective(text)
+	_, arguments, err := grammar.Directive(text)
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (a *assembler) namedSection(name, address string) error {
 		a.enter(name, text)
 		return nil
 	}
-	e, err := parse.ParseExpr(address)
+	e, err := grammar.Expr(address)
 	if err != nil {
 		return faultf("%s takes nothing, or an address", name)
 	}
@@ -142,7 +143,7 @@ func (a *assembler) assign(name, text string) error {
 		return nil
 	}
 	switch top := len(a.reorder) - 1; {
-	case name != ".set" || a.dialect.arch != machines.MIPS:
+	case name != ".set" || a.dialect.arch != isa.MIPS:
 		return faultf("%s takes a name and a value", name)
 	case text == "reorder" || text == "noreorder":
 		a.reorder[top] = text == "reorder"
@@ -154,14 +155,14 @@ func (a *assembler) assign(name, text string) error {
 	return nil
 }
 
-func (a *assembler) global(arguments []parse.Argument) error {
+func (a *assembler) global(arguments []grammar.Argument) error {
 	for _, argument := range arguments {
 		symbolsIn(argument.Value, func(name string) { a.globals[name] = true })
 	}
 	return nil
 }
 
-func (a *assembler) common(arguments []parse.Argument) error {
+func (a *assembler) common(arguments []grammar.Argument) error {
 	if len(arguments) < 2 || !isSymbol(arguments[0].Value) || a.symbols[arguments[0].Value.Text] != nil {
 		return nil
 	}

@@ -1,8 +1,8 @@
 package execute
 
 import (
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // chooseEntry starts at _start or main, else at the top. RARS and MARS always start at the top,
@@ -14,7 +14,7 @@ func (a *assembler) chooseEntry(referenced map[string]bool) {
 	}
 	labelled, reached := false, false
 	for _, statement := range a.file.Statements[:a.items[0].statement] {
-		if statement.Kind == parse.Label && a.symbols[statement.Text][0].section == a.items[0].section {
+		if statement.Kind == syntax.Label && a.symbols[statement.Text][0].section == a.items[0].section {
 			labelled, reached = true, reached || referenced[statement.Text]
 		}
 	}
@@ -42,7 +42,7 @@ func (a *assembler) startRegisters() {
 	if a.survey.entry() == "main" {
 		a.regs[c.first], a.regs[c.first+1] = 1, d.sp+word
 	}
-	if d.arch == machines.MIPS && a.entry >= 0 {
+	if d.arch == isa.MIPS && a.entry >= 0 {
 		const t9 = 25 // position-independent code finds $gp from it
 		a.regs[t9] = a.items[a.entry].section.base + a.items[a.entry].offset
 	}

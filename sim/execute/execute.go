@@ -10,8 +10,8 @@ package execute
 import (
 	"fmt"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -44,7 +44,7 @@ type Image struct {
 	DelaySlot bool     // asked for, or demanded by the source
 	Notes     []string // what was assumed
 
-	file     *parse.File
+	file     *syntax.File
 	dialect  *dialect
 	code     []instruction
 	items    []item                 // beside code
@@ -80,14 +80,14 @@ type label struct {
 
 // Runnable is false for compiler output that has functions but no entry point.
 func Runnable(p *program.Program) bool {
-	if p.File.Listing || p.ISA.Arch != machines.RISCV && p.ISA.Arch != machines.MIPS {
+	if p.File.Listing || p.ISA.Arch != isa.RISCV && p.ISA.Arch != isa.MIPS {
 		return false
 	}
 	s := surveyOf(p.File)
 	return s.entry() != "" || !s.compiled() || s.calls > 0
 }
 
-// Assemble prepares a program for a pipeline. An error in the source is a *parse.Error.
+// Assemble prepares a program for a pipeline. An error in the source is a *syntax.Error.
 func Assemble(p *program.Program, o Options) (*Image, error) {
 	im, err := assemble(p.File, o)
 	if err != nil {
@@ -96,11 +96,11 @@ func Assemble(p *program.Program, o Options) (*Image, error) {
 	return im, im.list(p)
 }
 
-func faultf(format string, args ...any) *parse.SpanError {
-	return &parse.SpanError{Message: fmt.Sprintf(format, args...)}
+func faultf(format string, args ...any) *syntax.SpanError {
+	return &syntax.SpanError{Message: fmt.Sprintf(format, args...)}
 }
 
-func hinted(err *parse.SpanError, hint string) *parse.SpanError {
+func hinted(err *syntax.SpanError, hint string) *syntax.SpanError {
 	err.Hint = hint
 	return err
 }
@@ -117,7 +117,7 @@ func (c *core) place(slot int32, err error) error {
 	return errorAt(im.file, im.items[slot].statement, err)
 }
 
-func errorAt(file *parse.File, statement int, err error) error {
+func errorAt(file *syntax.File, statement int, err error) error {
 	s := &file.Statements[statement]
 	placed := file.ErrorAt(s.Line, s.Column, err)
 	if s.Expanded {
@@ -161,7 +161,7 @@ func (im *Image) runaway(limit int64) error {
 }
 
 // endless gives a fault the advice for a loop that does not end.
-func (im *Image) endless(err *parse.SpanError, more string) error {
+func (im *Image) endless(err *syntax.SpanError, more string) error {
 	if im.bare {
 		return hinted(err, "a snippet's registers start at 0: set them with --init REG=VALUE, or repeat its loop with --iterations N")
 	}

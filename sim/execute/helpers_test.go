@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -13,9 +14,9 @@ import (
 // source turns " / " into line ends, so that a short program fits in a table's row.
 func source(text string) string { return strings.ReplaceAll(text, " / ", "\n") + "\n" }
 
-func read(t testing.TB, text string) *parse.File {
+func read(t testing.TB, text string) *syntax.File {
 	t.Helper()
-	file, err := parse.Read("test.s", []byte(text), parse.RISCV, parse.MIPS)
+	file, err := parse.Read("test.s", []byte(text), syntax.RISCV, syntax.MIPS)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,14 +5,15 @@ import (
 	"math"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // initialise applies REG=VALUE or ADDRESS=VALUE. A real number is a double, unless the program
 // only has singles. An integer in memory is as wide as the program's loads and stores.
 func (a *assembler) initialise(setting string) error {
 	name, text, _ := strings.Cut(setting, "=")
-	value, err := parse.ParseExpr(strings.TrimSpace(text))
+	value, err := grammar.Expr(strings.TrimSpace(text))
 	if err != nil {
 		return errors.New("write REG=VALUE or ADDRESS=VALUE, with a number or a label as the value")
 	}
@@ -41,7 +42,7 @@ func (a *assembler) initialise(setting string) error {
 // registerNamed takes a MIPS name with or without its $, which shells swallow.
 func (a *assembler) registerNamed(name string) (reg, bool) {
 	for _, sigil := range []string{"", "$"} {
-		in, err := parse.ParseInstruction(a.file.Syntax, "move "+sigil+name)
+		in, err := grammar.Instruction(a.file.Syntax, "move "+sigil+name)
 		if err == nil && len(in.Operands) == 1 && !isNumbered(name) {
 			if r, ok := a.front.register(&in.Operands[0]); ok {
 				return r, true
@@ -51,8 +52,8 @@ func (a *assembler) registerNamed(name string) (reg, bool) {
 	return 0, false
 }
 
-func (a *assembler) initialBits(e *parse.Expr, isReal bool) (bits uint64, size int, err error) {
-	if !isReal && e.Kind != parse.Float {
+func (a *assembler) initialBits(e *syntax.Expr, isReal bool) (bits uint64, size int, err error) {
+	if !isReal && e.Kind != syntax.Float {
 		value, err := a.evaluate(e, a.here, 0)
 		return uint64(value), int(a.accessBytes()), err
 	}
@@ -65,7 +66,7 @@ func (a *assembler) initialBits(e *parse.Expr, isReal bool) (bits uint64, size i
 
 func (a *assembler) initialiseMemory(name string, bits uint64, size int) error {
 	var address int64
-	e, err := parse.ParseExpr(strings.TrimSpace(name))
+	e, err := grammar.Expr(strings.TrimSpace(name))
 	if err == nil {
 		address, err = a.evaluate(e, a.here, 0)
 	}

@@ -3,7 +3,7 @@ package execute
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -43,7 +43,7 @@ func (im *Image) AddressOf(name string) (uint64, bool) {
 // but not every assembler would take them.
 func (im *Image) FarBranches() (count int) {
 	reach := int64(1 << 12)
-	if im.dialect.arch == machines.MIPS {
+	if im.dialect.arch == isa.MIPS {
 		reach = 1 << 17
 	}
 	for slot := range im.code {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // The C functions that a program calls and does not define are built in. Each is a system call
@@ -15,7 +15,7 @@ import (
 
 // supplyBuiltIn defines a name that the C library or the linker would.
 func (a *assembler) supplyBuiltIn(name string) (bool, error) {
-	gp := &parse.Expr{Int: int64(a.dialect.gp)}
+	gp := &syntax.Expr{Int: int64(a.dialect.gp)}
 	switch name {
 	case "__global_pointer$", "_gp", "__gnu_local_gp", "_gp_disp":
 		a.define(name, a.here, gp)
@@ -26,7 +26,7 @@ func (a *assembler) supplyBuiltIn(name string) (bool, error) {
 		a.align(8, false)
 		a.define(name, site{a.here.statement, a.current, a.current.size}, nil)
 		a.globals[name] = true
-		return true, a.put(datum{value: &parse.Expr{Int: map[string]int64{"stdin": stdin, "stdout": stdout, "stderr": stderr}[name] + 1}, size: 8, count: 1})
+		return true, a.put(datum{value: &syntax.Expr{Int: map[string]int64{"stdin": stdin, "stdout": stdout, "stderr": stderr}[name] + 1}, size: 8, count: 1})
 	}
 	function := strings.TrimPrefix(strings.TrimPrefix(name, "__isoc99_"), "__isoc23_")
 	if library()[function] == nil {
@@ -36,7 +36,7 @@ func (a *assembler) supplyBuiltIn(name string) (bool, error) {
 	a.define(name, site{a.here.statement, a.current, a.current.size}, nil)
 	a.globals[name] = true
 	call, back := "ecall", "ret"
-	if a.dialect.arch == machines.MIPS {
+	if a.dialect.arch == isa.MIPS {
 		call, back = "syscall", "jr $ra"
 	}
 	if err := a.emit(call, function); err != nil {

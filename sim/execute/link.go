@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // link supplies the symbols that are missing, places the sections, and resolves every value.
@@ -43,7 +44,7 @@ func (a *assembler) link() error {
 func (a *assembler) supplyMissing() (referenced map[string]bool, err error) {
 	referenced = map[string]bool{}
 	var assumed, exits []string
-	supply := func(e *parse.Expr, at site, isData bool) {
+	supply := func(e *syntax.Expr, at site, isData bool) {
 		symbolsIn(e, func(name string) {
 			if referenced[name] = true; err != nil || name == "." || a.find(name, at.statement) != nil {
 				return
@@ -53,7 +54,7 @@ func (a *assembler) supplyMissing() (referenced map[string]bool, err error) {
 			if supplied, err = a.supplyBuiltIn(name); !supplied && a.bare && isData && !strings.HasPrefix(name, "$") {
 				// Small addresses fit in an instruction, as in ld x1, A(x0).
 				assumed = append(assumed, name)
-				a.define(name, at, &parse.Expr{Int: int64(len(assumed)) << 8})
+				a.define(name, at, &syntax.Expr{Int: int64(len(assumed)) << 8})
 			}
 		})
 	}
@@ -92,7 +93,7 @@ func (a *assembler) leavesSnippet(it *item) bool {
 func (a *assembler) namesData(it *item) bool {
 	text := a.file.Statements[it.statement].Text
 	class := it.code.class
-	return class == loads || class == stores || strings.Contains(text, "#") || hasWord("la lla dla lui", parse.Mnemonic(a.file.Syntax, text))
+	return class == loads || class == stores || strings.Contains(text, "#") || hasWord("la lla dla lui", grammar.Mnemonic(a.file.Syntax, text))
 }
 
 func (a *assembler) placeSections() error {
@@ -131,8 +132,8 @@ func (a *assembler) placeSections() error {
 	a.heap, a.stack = max(d.heap, alignUp(a.dataEnd, 16)), span{stackTop - MaxStack, stackTop}
 	a.indexSlots()
 	for i, statement := range a.file.Statements {
-		if s := a.bySite[i]; statement.Kind == parse.Label && !s.section.text && !s.section.discarded() {
-			a.labels = append(a.labels, label{parse.Printable(statement.Text), s.section.base + s.offset})
+		if s := a.bySite[i]; statement.Kind == syntax.Label && !s.section.text && !s.section.discarded() {
+			a.labels = append(a.labels, label{syntax.Printable(statement.Text), s.section.base + s.offset})
 		}
 	}
 	return nil
@@ -166,9 +167,9 @@ func (a *assembler) storeDatum(d *datum) error {
 	return nil
 }
 
-func spanned(err error, span parse.Span) error {
-	placed := parse.SpanError{Message: err.Error()}
-	if inner, ok := err.(*parse.SpanError); ok {
+func spanned(err error, span syntax.Span) error {
+	placed := syntax.SpanError{Message: err.Error()}
+	if inner, ok := err.(*syntax.SpanError); ok {
 		placed = *inner
 	}
 	placed.Span = span
@@ -216,7 +217,7 @@ func (a *assembler) resolveTarget(it *item, in *instruction) error {
 	}
 	// A plain number is an offset: in bytes on RISC-V, and in instructions after a MIPS branch.
 	address, here := uint64(value), it.section.base+it.offset
-	if _, err := a.absolute(it.target, it.site); err == nil && a.dialect.arch == machines.RISCV {
+	if _, err := a.absolute(it.target, it.site); err == nil && a.dialect.arch == isa.RISCV {
 		address += here
 	} else if err == nil && it.syntax.Mnemonic[0] == 'b' {
 		address = here + 4 + 4*address
@@ -242,10 +243,10 @@ func (a *assembler) checkRange(it *item) error {
 }
 
 // atSymbol points an error at the first name in an expression, where the statement spells it.
-func (a *assembler) atSymbol(err error, it *item, e *parse.Expr) error {
+func (a *assembler) atSymbol(err error, it *item, e *syntax.Expr) error {
 	at := 0
 	symbolsIn(e, func(name string) {
 		at = cmp.Or(at, max(0, strings.LastIndex(a.file.Statements[it.statement].Text, name)))
 	})
-	return spanned(err, parse.Span{From: at, To: at})
+	return spanned(err, syntax.Span{From: at, To: at})
 }

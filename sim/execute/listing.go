@@ -3,8 +3,9 @@ package execute
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -41,13 +42,13 @@ func (im *Image) list(p *program.Program) error {
 	return nil
 }
 
-func (im *Image) formOf(isa *machines.ISA, it *item) (*machines.Instruction, error) {
+func (im *Image) formOf(isa *isa.ISA, it *item) (*isa.Instruction, error) {
 	if it.form != nil {
 		return it.form, nil
 	}
 	forms, err := isa.Decode(it.syntax)
 	if err != nil {
-		return nil, spanned(err, parse.Span{})
+		return nil, spanned(err, syntax.Span{})
 	}
 	return forms[0], nil
 }
@@ -56,7 +57,7 @@ func (im *Image) formOf(isa *machines.ISA, it *item) (*machines.Instruction, err
 // instructions.
 func (im *Image) showsExpansion(slot int) bool {
 	it := &im.items[slot]
-	written := parse.Mnemonic(im.file.Syntax, im.file.Statements[it.statement].Text)
+	written := grammar.Mnemonic(im.file.Syntax, im.file.Statements[it.statement].Text)
 	if it.parts > 1 || slot > 0 && im.items[slot-1].statement == it.statement {
 		return true
 	}
@@ -65,7 +66,7 @@ func (im *Image) showsExpansion(slot int) bool {
 }
 
 // wire finds each of an instruction's sources among the reads that an engine sees.
-func wire(in *instruction, form *machines.Instruction) {
+func wire(in *instruction, form *isa.Instruction) {
 	ports := []uint8{0, 1, 2, 3}
 	var unread []int
 	for i, source := range in.sources {
@@ -84,14 +85,14 @@ func wire(in *instruction, form *machines.Instruction) {
 	}
 }
 
-func registerOf(r machines.Reg, form *machines.Instruction) reg {
-	return fileRegister(machines.ArchOf(form.Syntax.Syntax), r)
+func registerOf(r isa.Reg, form *isa.Instruction) reg {
+	return fileRegister(isa.ArchOf(form.Syntax.Syntax), r)
 }
 
 // fileRegister returns where one of an instruction set's registers is in the register file.
-func fileRegister(arch machines.Arch, r machines.Reg) reg {
-	if arch == machines.MIPS {
-		return reg(machines.LoadISA(arch).Registers[r].Units[0])
+func fileRegister(arch isa.Arch, r isa.Reg) reg {
+	if arch == isa.MIPS {
+		return reg(isa.LoadISA(arch).Registers[r].Units[0])
 	}
 	if r < 1 || r > 64 {
 		return fcsrReg
@@ -101,11 +102,11 @@ func fileRegister(arch machines.Arch, r machines.Reg) reg {
 
 // withCallRegisters gives a system call the reads and writes of the service that it calls, so
 // that its hazards are real ones.
-func (im *Image) withCallRegisters(isa *machines.ISA, form *machines.Instruction, it *item, in *instruction) *machines.Instruction {
+func (im *Image) withCallRegisters(set *isa.ISA, form *isa.Instruction, it *item, in *instruction) *isa.Instruction {
 	call, c := *form, im.dialect.convention
 	call.Reads, call.Writes = nil, nil
-	access := func(r reg) machines.Access {
-		return machines.Access{Reg: machines.Reg(r + 1), Units: isa.Registers[r+1].Units}
+	access := func(r reg) isa.Access {
+		return isa.Access{Reg: isa.Reg(r + 1), Units: set.Registers[r+1].Units}
 	}
 	if it.builtIn == "" && len(it.syntax.Operands) == 0 {
 		call.Reads = append(call.Reads, access(c.number))

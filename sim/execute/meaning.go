@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // meaning is what an instruction does. Its sources a, b, ... are the registers that it reads,
@@ -48,15 +48,15 @@ type definition struct {
 }
 
 var (
-	riscvMeanings = sync.OnceValue(func() map[string]meaning { return meaningsOf(machines.RISCV) })
-	mipsMeanings  = sync.OnceValue(func() map[string]meaning { return meaningsOf(machines.MIPS) })
+	riscvMeanings = sync.OnceValue(func() map[string]meaning { return meaningsOf(isa.RISCV) })
+	mipsMeanings  = sync.OnceValue(func() map[string]meaning { return meaningsOf(isa.MIPS) })
 )
 
-func meaningsOf(arch machines.Arch) map[string]meaning {
+func meaningsOf(arch isa.Arch) map[string]meaning {
 	meanings := map[string]meaning{}
 	for _, d := range slices.Concat(integerDefinitions(), memoryDefinitions(), controlDefinitions(), floatDefinitions(arch)) {
 		names := d.riscv
-		if arch == machines.MIPS {
+		if arch == isa.MIPS {
 			names = d.mips
 		}
 		for name := range strings.FieldsSeq(names) {

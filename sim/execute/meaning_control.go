@@ -1,8 +1,6 @@
 package execute
 
-import (
-	"slices"
-)
+import "slices"
 
 func controlDefinitions() []definition {
 	branching := func(test func(a, b uint64) uint64) meaning { return meaning{class: branches, compute: test} }

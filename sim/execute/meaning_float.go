@@ -3,7 +3,7 @@ package execute
 import (
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/execute/ieee"
 )
 
@@ -15,7 +15,7 @@ const integer ieee.Format = 0
 
 type floatFunc func(e *ieee.Env, a, b, c uint64) uint64
 
-func floatDefinitions(arch machines.Arch) []definition {
+func floatDefinitions(arch isa.Arch) []definition {
 	definitions := []definition{
 		{"fmv.x.w", "mfc1 mtc1 mov.s", computing(func(a, _ uint64) uint64 { return extend32(a) })},
 		{"fmv.w.x", "", computing(func(a, _ uint64) uint64 { return a | nanBox })},
@@ -86,7 +86,7 @@ func arithmeticDefinitions(f ieee.Format) []definition {
 
 // conversionDefinitions also have & for the other format's letter. The rounding that a MIPS
 // mnemonic names is bound as RISC-V's operand is.
-func conversionDefinitions(f ieee.Format, arch machines.Arch) []definition {
+func conversionDefinitions(f ieee.Format, arch isa.Arch) []definition {
 	from := func(bits int, signed bool) meaning {
 		return floating(integer, f, func(e *ieee.Env, a, _, _ uint64) uint64 {
 			return e.FromInteger(f, ieee.Integer{Bits: bits, Signed: signed}, a)
@@ -95,7 +95,7 @@ func conversionDefinitions(f ieee.Format, arch machines.Arch) []definition {
 	to := func(bits int, signed bool) meaning {
 		return floating(f, integer, func(e *ieee.Env, a, _, _ uint64) uint64 {
 			result := e.ToInteger(ieee.Integer{Bits: bits, Signed: signed}, f, a)
-			if arch == machines.MIPS && e.Flags&ieee.Invalid != 0 {
+			if arch == isa.MIPS && e.Flags&ieee.Invalid != 0 {
 				return 1<<(bits-1) - 1
 			}
 			return signExtend(result, uint8(bits/8))
@@ -141,7 +141,7 @@ func floating(operands, result ieee.Format, op floatFunc) meaning {
 
 // box returns a single as a register holds it.
 func (im *Image) box(single uint64) uint64 {
-	if im.dialect.arch == machines.MIPS {
+	if im.dialect.arch == isa.MIPS {
 		return extend32(single)
 	}
 	return single | nanBox

@@ -3,32 +3,32 @@ package execute
 import (
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute/ieee"
 )
 
 // mipsFront binds the forms in machines to meanings.
 type mipsFront struct {
-	decoder machines.MIPSDecoder
+	decoder isa.MIPSDecoder
 	dialect *dialect
 	bare    bool
 }
 
 func newMIPSFront(a *assembler) front {
 	narrow := a.wordBytes == 4 && !a.bare
-	return &mipsFront{machines.MIPSDecoder{Textbook: a.dialect.textbook, Pairs: a.pairs, Narrow: narrow, Constant: a.constant}, a.dialect, a.bare}
+	return &mipsFront{isa.MIPSDecoder{Textbook: a.dialect.textbook, Pairs: a.pairs, Narrow: narrow, Constant: a.constant}, a.dialect, a.bare}
 }
 
-func (f *mipsFront) register(op *parse.Operand) (reg, bool) {
-	r := machines.MIPSRegister(op)
+func (f *mipsFront) register(op *syntax.Operand) (reg, bool) {
+	r := isa.MIPSRegister(op)
 	if r == 0 {
 		return 0, false
 	}
-	return reg(machines.LoadISA(machines.MIPS).Registers[r].Units[0]), true
+	return reg(isa.LoadISA(isa.MIPS).Registers[r].Units[0]), true
 }
 
-func (f *mipsFront) expand(in *parse.Instruction) ([]item, error) {
+func (f *mipsFront) expand(in *syntax.Instruction) ([]item, error) {
 	forms, err := f.decoder.Decode(in)
 	items := make([]item, len(forms))
 	for i, form := range forms {
@@ -37,7 +37,7 @@ func (f *mipsFront) expand(in *parse.Instruction) ([]item, error) {
 	return items, err
 }
 
-func (f *mipsFront) bind(form *machines.Instruction) item {
+func (f *mipsFront) bind(form *isa.Instruction) item {
 	it := newItem(form.Syntax)
 	it.form, it.target = form, form.Target
 	in, name := &it.code, form.Opcode
@@ -67,7 +67,7 @@ func (f *mipsFront) bindNumbers(it *item) {
 	}
 	for i := range it.syntax.Operands {
 		op := &it.syntax.Operands[i]
-		if _, isRegister := f.register(op); op.Kind == parse.Memory {
+		if _, isRegister := f.register(op); op.Kind == syntax.Memory {
 			it.numbers[0] = op.Address.Displacement
 		} else if !isRegister && op.Value != it.target {
 			it.numbers[n] = op.Value
@@ -86,17 +86,17 @@ func (f *mipsFront) bindNumbers(it *item) {
 
 // asSixteenBits reads a number that is right only as a bit pattern, such as daddi's 0xffff or
 // andi's -8, as the MIPS64 simulators do.
-func asSixteenBits(e *parse.Expr, unsigned bool) *parse.Expr {
+func asSixteenBits(e *syntax.Expr, unsigned bool) *syntax.Expr {
 	switch value, known := e.Constant(); {
 	case known && unsigned && value < 0:
-		return &parse.Expr{Int: int64(uint16(value))}
+		return &syntax.Expr{Int: int64(uint16(value))}
 	case known && !unsigned && value>>15 == 1:
-		return &parse.Expr{Int: int64(int16(value))}
+		return &syntax.Expr{Int: int64(int16(value))}
 	}
 	return e
 }
 
-func (f *mipsFront) variants(form *machines.Instruction) (variants []string) {
+func (f *mipsFront) variants(form *isa.Instruction) (variants []string) {
 	if len(form.Writes) == 1 {
 		variants = append(variants, "rd")
 	}
@@ -123,7 +123,7 @@ func (f *mipsFront) rounding(name string) ieee.Rounding {
 	return ieee.NearestEven
 }
 
-func newItem(syntax *parse.Instruction) item {
+func newItem(syntax *syntax.Instruction) item {
 	return item{syntax: syntax, code: instruction{results: [3]reg{sinkReg, sinkReg, sinkReg}, ports: [4]uint8{0, 1, 2, 3}}}
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -141,7 +142,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		"main: add.d $f1, $f2, $f4":                            "1:7: a double needs an even register",
 	} {
 		_, _, err := run(t, source(text), "five\n", Options{MaxSteps: 100_000})
-		if placed, ok := errors.AsType[*parse.Error](err); !ok || !strings.HasPrefix(placed.Error(), "test.s:"+want) {
+		if placed, ok := errors.AsType[*syntax.Error](err); !ok || !strings.HasPrefix(placed.Error(), "test.s:"+want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
@@ -184,7 +185,7 @@ func FuzzRun(f *testing.F) {
 		f.Add(s.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := parse.Read("fuzz.s", []byte(text), parse.RISCV, parse.MIPS)
+		file, err := parse.Read("fuzz.s", []byte(text), syntax.RISCV, syntax.MIPS)
 		if err != nil {
 			return
 		}

@@ -12,7 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // A random program is a list of trials. Each loads its operands from a pool of awkward values,
@@ -103,7 +104,7 @@ func riscvTrials(r *rand.Rand, wide bool) (trials []string) {
 					operands, ints, floats = append(operands, fmt.Sprint(choices[r.IntN(len(choices))])), ints+1, floats+1
 				}
 				trial := name + " " + strings.Join(operands, ", ")
-				if in, err := parse.ParseInstruction(parse.RISCV, trial); err != nil || wide || !needs64Bits(in) {
+				if in, err := grammar.Instruction(syntax.RISCV, trial); err != nil || wide || !needs64Bits(in) {
 					trials = append(trials, trial)
 				}
 			}

@@ -1,12 +1,12 @@
 package execute
 
 import (
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // relocate evaluates %hi(x) and its kin, at the instruction or datum that holds it.
-func (a *assembler) relocate(e *parse.Expr, at site) (int64, error) {
+func (a *assembler) relocate(e *syntax.Expr, at site) (int64, error) {
 	value, err := a.evaluate(e.Left, at, 0)
 	if err != nil {
 		return 0, err
@@ -47,7 +47,7 @@ func (a *assembler) relocate(e *parse.Expr, at site) (int64, error) {
 }
 
 func (a *assembler) lowBits() int {
-	if a.dialect.arch == machines.MIPS {
+	if a.dialect.arch == isa.MIPS {
 		return 16
 	}
 	return 12
@@ -57,7 +57,7 @@ func (a *assembler) low(value int64) int64  { return value << (64 - a.lowBits())
 func (a *assembler) high(value int64) int64 { return (value - a.low(value)) >> a.lowBits() }
 
 // distance is how far an auipc is from what its relocation names.
-func (a *assembler) distance(e *parse.Expr, at site) (int64, error) {
+func (a *assembler) distance(e *syntax.Expr, at site) (int64, error) {
 	value, err := a.evaluate(e.Left, at, 0)
 	if e.Op == "got_pcrel_hi" {
 		value = a.gotEntry(value)

@@ -5,15 +5,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute/ieee"
 )
 
 // riscvFront expands and binds RISC-V by itself: what a line becomes depends on its symbols'
 // values and on the register width, and Run can then start without the timing tables.
 type riscvFront struct {
-	machines.Matcher
+	isa.Matcher
 	forms     []pattern
 	width     string
 	registers map[string]reg
@@ -38,9 +38,9 @@ func newRISCVFront(a *assembler) front {
 	if !a.dialect.gnu {
 		pseudos = append(unrelaxedCalls(), pseudos...)
 	}
-	f.Matcher = machines.Matcher{Patterns: machines.Patterns{}, Register: f.shapes, Constant: a.constant, LowBits: 12}
+	f.Matcher = isa.Matcher{Patterns: isa.Patterns{}, Register: f.shapes, Constant: a.constant, LowBits: 12}
 	for row, p := range slices.Concat(f.forms, pseudos) {
-		f.Patterns.Add(row, machines.Pattern(p))
+		f.Patterns.Add(row, isa.Pattern(p))
 	}
 	for i, name := range riscvNames() {
 		f.registers[name], f.registers[riscvNumberedName(reg(i))] = reg(i), reg(i)
@@ -48,19 +48,19 @@ func newRISCVFront(a *assembler) front {
 	return f
 }
 
-func (f *riscvFront) register(op *parse.Operand) (reg, bool) {
+func (f *riscvFront) register(op *syntax.Operand) (reg, bool) {
 	r, ok := f.registers[op.Name]
-	return r, ok && op.Kind == parse.Word
+	return r, ok && op.Kind == syntax.Word
 }
 
 // shapes lists the special shapes that an operand fits. Those of a number are csr, upper (lui
 // alone makes it) and wide (it needs more than 32 bits).
-func (f *riscvFront) shapes(op *parse.Operand) string {
+func (f *riscvFront) shapes(op *syntax.Operand) string {
 	if r, ok := f.register(op); ok {
 		return "rf"[r/32 : r/32+1]
 	}
 	switch {
-	case op.Kind == parse.Word && slices.Contains(roundingModes[:], op.Name):
+	case op.Kind == syntax.Word && slices.Contains(roundingModes[:], op.Name):
 		return "rm"
 	case op.Value == nil:
 		return ""
@@ -76,7 +76,7 @@ func (f *riscvFront) shapes(op *parse.Operand) string {
 	return ""
 }
 
-func (f *riscvFront) csr(op *parse.Operand) int {
+func (f *riscvFront) csr(op *syntax.Operand) int {
 	if value, known := f.Constant(op.Value); known {
 		return csrNumbered(value)
 	}
@@ -91,7 +91,7 @@ func withoutOrdering(mnemonic string) string {
 	return mnemonic
 }
 
-func (f *riscvFront) expand(in *parse.Instruction) ([]item, error) {
+func (f *riscvFront) expand(in *syntax.Instruction) ([]item, error) {
 	plain := *in
 	plain.Mnemonic = withoutOrdering(in.Mnemonic)
 	matches, err := f.Expand(&plain)
@@ -102,20 +102,20 @@ func (f *riscvFront) expand(in *parse.Instruction) ([]item, error) {
 	return items, err
 }
 
-func (f *riscvFront) bind(match machines.Match) item {
+func (f *riscvFront) bind(match isa.Match) item {
 	// Numbers are written out in the copy that the timing tables will see.
-	syntax := *match.Syntax
-	syntax.Operands = slices.Clone(syntax.Operands)
-	it := newItem(&syntax)
+	notation := *match.Syntax
+	notation.Operands = slices.Clone(notation.Operands)
+	it := newItem(&notation)
 	in, sources := &it.code, 0
-	in.meaning, _ = lookUp(riscvMeanings(), syntax.Mnemonic, f.width)
+	in.meaning, _ = lookUp(riscvMeanings(), notation.Mnemonic, f.width)
 	in.rounding = dynamic
-	read := func(op *parse.Operand) {
+	read := func(op *syntax.Operand) {
 		in.sources[sources], _ = f.register(op)
 		sources++
 	}
 	for i, shape := range strings.Fields(strings.Trim(f.forms[match.Row].Operands, "*")) {
-		switch op := &syntax.Operands[i]; shape {
+		switch op := &notation.Operands[i]; shape {
 		case "=r", "=f":
 			r, _ := f.register(op)
 			in.results[0] = writable(r)
@@ -132,7 +132,7 @@ func (f *riscvFront) bind(match machines.Match) item {
 			in.imm = uint64(f.csr(op))
 			writeOut(op, int64(csrs[in.imm].number))
 		default:
-			it.numbers[truth(strings.HasPrefix(syntax.Mnemonic, "csr"))] = op.Value
+			it.numbers[truth(strings.HasPrefix(notation.Mnemonic, "csr"))] = op.Value
 			value, known := f.Constant(op.Value)
 			if shape == "u20" {
 				it.shift, value = 12, value&0xfffff
@@ -142,12 +142,12 @@ func (f *riscvFront) bind(match machines.Match) item {
 			}
 		}
 	}
-	if operation, _, _ := strings.Cut(syntax.Mnemonic, "."); hasWord("fsgnj fsgnjn fsgnjx fmin fmax feq flt fle fclass", operation) {
+	if operation, _, _ := strings.Cut(notation.Mnemonic, "."); hasWord("fsgnj fsgnjn fsgnjx fmin fmax feq flt fle fclass", operation) {
 		in.rounding = ieee.NearestEven // they never round, so a bad frm is no fault
 	}
 	return it
 }
 
-func writeOut(op *parse.Operand, value int64) {
-	*op = parse.Operand{Kind: parse.Immediate, Span: op.Span, Value: &parse.Expr{Int: value}}
+func writeOut(op *syntax.Operand, value int64) {
+	*op = syntax.Operand{Kind: syntax.Immediate, Span: op.Span, Value: &syntax.Expr{Int: value}}
 }

@@ -1,6 +1,6 @@
 package execute
 
-import "github.com/pipescope/pipescope/machines"
+import "github.com/pipescope/pipescope/machines/isa"
 
 const rv64Only = "ld sd lwu addiw addw subw slliw srliw sraiw sllw srlw sraw mulw divw divuw remw remuw negw sext.w zext.w " +
 	"fmv.x.d fmv.d.x lr.d sc.d ldsp sdsp"
@@ -15,8 +15,8 @@ const (
 	fromIntegers  = "fcvt.s.w fcvt.s.wu fcvt.s.l fcvt.s.lu fcvt.d.w fcvt.d.wu fcvt.d.l fcvt.d.lu"
 )
 
-// pattern is a machines.Pattern, to be written without its fields' names.
-type pattern machines.Pattern
+// pattern is a isa.Pattern, to be written without its fields' names.
+type pattern isa.Pattern
 
 // riscvForms says how the operands of IMAFD and Zicsr are written; = marks the result.
 func riscvForms(shift string) []pattern {

@@ -6,13 +6,13 @@ import (
 	"context"
 	"io"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
 // Run assembles and executes a program with no pipeline, and returns its exit status. Output is
-// flushed before input is read. A fault is a *parse.Error.
-func Run(ctx context.Context, file *parse.File, o Options, input *Input, stdout, stderr io.Writer) (status int, err error) {
+// flushed before input is read. A fault is a *syntax.Error.
+func Run(ctx context.Context, file *syntax.File, o Options, input *Input, stdout, stderr io.Writer) (status int, err error) {
 	im, err := assemble(file, o)
 	if err != nil {
 		return 0, err

@@ -3,7 +3,7 @@ package execute
 import (
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // section is a run of code or data, laid out from offset 0 until it is linked.
@@ -22,8 +22,8 @@ type section struct {
 // datum is count copies of a value of size bytes, or else a string. What no datum covers is zero.
 type datum struct {
 	site
-	span  parse.Span
-	value *parse.Expr
+	span  syntax.Span
+	value *syntax.Expr
 	size  int
 	count uint64
 	bytes string

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -168,7 +168,7 @@ func TestEveryRISCVFormHasAMeaning(t *testing.T) {
 }
 
 func TestEveryMIPSFormHasAMeaning(t *testing.T) {
-	for _, name := range machines.MIPSOpcodes() {
+	for _, name := range isa.MIPSOpcodes() {
 		if _, ok := lookUp(mipsMeanings(), name, "rd"); !ok {
 			t.Errorf("%s has no meaning", name)
 		}

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // survey is the clues that a source gives to its dialect and register width.
 type survey struct {
-	file                          *parse.File
+	file                          *syntax.File
 	directives, mnemonics, labels map[string]bool
 	localLabels, numberedLabels   bool // a compiler's .L3 or $L3; 1:
 	noReorder                     bool
@@ -22,20 +23,20 @@ type survey struct {
 	numbers         []int64 // of those whose block loads a7 or $v0 with a constant
 	numberedInA0    bool
 	numberedInPlace bool // syscall 5
-	a7, a0          *parse.Expr
+	a7, a0          *syntax.Expr
 }
 
-func surveyOf(file *parse.File) *survey {
+func surveyOf(file *syntax.File) *survey {
 	s := &survey{file: file, directives: map[string]bool{}, mnemonics: map[string]bool{}, labels: map[string]bool{}}
 	for i := range file.Statements {
 		switch statement := &file.Statements[i]; statement.Kind {
-		case parse.Label:
+		case syntax.Label:
 			s.label(statement.Text)
-		case parse.Directive:
-			s.directive(parse.SplitDirective(statement.Text))
-		case parse.Operation:
+		case syntax.Directive:
+			s.directive(grammar.SplitDirective(statement.Text))
+		case syntax.Operation:
 			// What does not parse is reported when it is assembled.
-			if in, err := parse.ParseInstruction(statement.Syntax, statement.Text); err == nil {
+			if in, err := grammar.Instruction(statement.Syntax, statement.Text); err == nil {
 				s.instruction(in)
 			}
 		}
@@ -65,9 +66,9 @@ func (s *survey) directive(name, arguments string) {
 	}
 }
 
-func (s *survey) instruction(in *parse.Instruction) {
+func (s *survey) instruction(in *syntax.Instruction) {
 	s.mnemonics[in.Mnemonic] = true
-	if in.Syntax == parse.MIPS && machines.IsTextbookMIPS(in) {
+	if in.Syntax == syntax.MIPS && isa.IsTextbookMIPS(in) {
 		s.lettered++
 	} else if strings.Contains(in.Text, "$") {
 		s.lettered--
@@ -86,7 +87,7 @@ func (s *survey) instruction(in *parse.Instruction) {
 		s.a7, s.a0 = nil, nil
 	case len(operands) > 0:
 		switch name := operands[0].Name; {
-		case name == "a7" || name == "x17" || in.Syntax == parse.MIPS && (name == "v0" || name == "2"):
+		case name == "a7" || name == "x17" || in.Syntax == syntax.MIPS && (name == "v0" || name == "2"):
 			s.a7 = loadedConstant(in)
 		case name == "a0" || name == "x10":
 			s.a0 = loadedConstant(in)
@@ -95,7 +96,7 @@ func (s *survey) instruction(in *parse.Instruction) {
 }
 
 // loadedConstant returns the value of li, or of its spelling with the zero register; else nil.
-func loadedConstant(in *parse.Instruction) *parse.Expr {
+func loadedConstant(in *syntax.Instruction) *syntax.Expr {
 	operands := in.Operands
 	if in.Mnemonic == "li" && len(operands) == 2 ||
 		len(operands) == 3 && slices.Contains([]string{"addi", "addiu", "ori"}, in.Mnemonic) && slices.Contains([]string{"zero", "x0", "0"}, operands[1].Name) {
@@ -104,9 +105,9 @@ func loadedConstant(in *parse.Instruction) *parse.Expr {
 	return nil
 }
 
-func needs64Bits(in *parse.Instruction) bool {
+func needs64Bits(in *syntax.Instruction) bool {
 	name := in.Mnemonic
-	if in.Syntax == parse.MIPS {
+	if in.Syntax == syntax.MIPS {
 		// To MARS and SPIM, ld and sd move a pair of words.
 		return name[0] == 'd' && !strings.HasPrefix(name, "div") || name == "lwu"
 	}
@@ -159,7 +160,7 @@ func (s *survey) dialect() *dialect {
 	gnu := s.compiled() || hasAny(s.directives, ".type .pushsection .option .module")
 	// Macros have been expanded by now, so only the text shows whose they were.
 	marsMacros := strings.Contains(s.file.Text, ".end_macro") || strings.Contains(s.file.Text, ".eqv")
-	if s.file.Syntax == parse.MIPS {
+	if s.file.Syntax == syntax.MIPS {
 		return s.mipsDialect(gnu, marsMacros)
 	}
 	switch {

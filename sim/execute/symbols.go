@@ -6,7 +6,8 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // A name may be defined many times (1:, or .set in a loop), so a reference means the last
@@ -25,7 +26,7 @@ type site struct {
 
 type symbol struct {
 	site
-	value  *parse.Expr // nil for a label
+	value  *syntax.Expr // nil for a label
 	known  [trials]bool
 	values [trials]int64
 	busy   bool
@@ -45,13 +46,13 @@ type symbolTable struct {
 
 var errNotYet = errors.New("this value must be known here, and cannot depend on an address or on a later label")
 
-func (t *symbolTable) collectDefinitions(file *parse.File) {
+func (t *symbolTable) collectDefinitions(file *syntax.File) {
 	t.symbols, t.bySite, t.globals = map[string][]*symbol{}, map[int]*symbol{}, map[string]bool{}
 	for i, statement := range file.Statements {
-		if statement.Kind == parse.Label {
+		if statement.Kind == syntax.Label {
 			t.bySite[i] = t.define(statement.Text, site{statement: i}, nil)
-		} else if name, _ := parse.SplitDirective(statement.Text); statement.Kind == parse.Directive && isAssignment(name) {
-			if _, arguments, _ := parse.ParseDirective(statement.Text); len(arguments) == 2 && isSymbol(arguments[0].Value) && arguments[1].Value != nil {
+		} else if name, _ := grammar.SplitDirective(statement.Text); statement.Kind == syntax.Directive && isAssignment(name) {
+			if _, arguments, _ := grammar.Directive(statement.Text); len(arguments) == 2 && isSymbol(arguments[0].Value) && arguments[1].Value != nil {
 				t.bySite[i] = t.define(arguments[0].Value.Text, site{statement: i}, arguments[1].Value)
 			}
 		}
@@ -59,7 +60,7 @@ func (t *symbolTable) collectDefinitions(file *parse.File) {
 }
 
 func isAssignment(directive string) bool { return hasWord(".set .equ .equiv", directive) }
-func isSymbol(e *parse.Expr) bool        { return e != nil && e.Kind == parse.Symbol }
+func isSymbol(e *syntax.Expr) bool       { return e != nil && e.Kind == syntax.Symbol }
 
 func (t *symbolTable) key(name string) string {
 	if t.foldsCase && t.symbols[name] == nil {
@@ -68,7 +69,7 @@ func (t *symbolTable) key(name string) string {
 	return name
 }
 
-func (t *symbolTable) define(name string, at site, value *parse.Expr) *symbol {
+func (t *symbolTable) define(name string, at site, value *syntax.Expr) *symbol {
 	s := &symbol{site: at, value: value}
 	t.symbols[name] = append(t.symbols[name], s)
 	if lower := strings.ToLower(name); t.foldsCase && t.symbols[lower] == nil {
@@ -98,10 +99,10 @@ func (t *symbolTable) undefined(name string) error {
 	return hinted(faultf("undefined symbol %s", name), t.suggest(name))
 }
 
-func (t *symbolTable) suggest(name string) string { return parse.Suggest(name, maps.Keys(t.symbols)) }
+func (t *symbolTable) suggest(name string) string { return syntax.Suggest(name, maps.Keys(t.symbols)) }
 
 // absolute evaluates an expression that must not depend on where the sections go.
-func (a *assembler) absolute(e *parse.Expr, at site) (int64, error) {
+func (a *assembler) absolute(e *syntax.Expr, at site) (int64, error) {
 	if value, ok := e.Constant(); ok {
 		return value, nil
 	}
@@ -112,15 +113,15 @@ func (a *assembler) absolute(e *parse.Expr, at site) (int64, error) {
 	return value, err
 }
 
-func (a *assembler) evaluate(e *parse.Expr, at site, t trial) (int64, error) {
+func (a *assembler) evaluate(e *syntax.Expr, at site, t trial) (int64, error) {
 	if e == nil {
 		return 0, nil
 	}
-	return e.Eval(func(node *parse.Expr) (int64, error) {
+	return e.Eval(func(node *syntax.Expr) (int64, error) {
 		switch {
-		case node.Kind == parse.Relocation && t != 0:
+		case node.Kind == syntax.Relocation && t != 0:
 			return 0, errNotYet
-		case node.Kind == parse.Relocation:
+		case node.Kind == syntax.Relocation:
 			return a.relocate(node, at)
 		case node.Text == ".":
 			return at.address(t)
@@ -171,10 +172,10 @@ func (s site) address(t trial) (int64, error) {
 }
 
 // symbolsIn visits the names in an expression.
-func symbolsIn(e *parse.Expr, visit func(name string)) {
+func symbolsIn(e *syntax.Expr, visit func(name string)) {
 	switch {
 	case e == nil:
-	case e.Kind == parse.Symbol:
+	case e.Kind == syntax.Symbol:
 		visit(e.Text)
 	default:
 		symbolsIn(e.Left, visit)

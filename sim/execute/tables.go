@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -60,7 +60,7 @@ func (v *state) registers() (list []registerView) {
 		}
 		list = append(list, view)
 	}
-	if fcsr := v.regs[fcsrReg]; fcsr != 0 && im.dialect.arch == machines.RISCV {
+	if fcsr := v.regs[fcsrReg]; fcsr != 0 && im.dialect.arch == isa.RISCV {
 		list = append(list, registerView{"fcsr", "", strconv.FormatUint(fcsr, 10), fcsr, 1, v.setRegs[fcsrReg]})
 	}
 	return list
@@ -89,14 +89,14 @@ func (im *Image) findUses() {
 
 func (im *Image) registerNames(r reg) (name, number string) {
 	switch {
-	case im.dialect.arch == machines.RISCV:
+	case im.dialect.arch == isa.RISCV:
 		return riscvNames()[r], riscvNumberedName(r)
 	case im.dialect.textbook && r < hiReg:
 		return "RF"[r/32:r/32+1] + strconv.Itoa(int(r%32)), ""
 	case r < floatRegs:
 		number = "$" + strconv.Itoa(int(r))
 	}
-	return machines.LoadISA(machines.MIPS).Registers[r+1].Name, number
+	return isa.LoadISA(isa.MIPS).Registers[r+1].Name, number
 }
 
 // describeFloat takes a register for a single if its bits look like one's.
@@ -185,7 +185,7 @@ func (v *state) stackTable() sim.Table {
 func consoleTable(output []byte, changed bool) sim.Table {
 	t := sim.Table{Title: "Console", Role: sim.Console}
 	for line := range bytes.Lines(output) {
-		t.Rows = append(t.Rows, sim.Row{Seq: sim.Nobody, Cells: []string{parse.Printable(string(bytes.TrimSuffix(line, []byte("\n"))))}})
+		t.Rows = append(t.Rows, sim.Row{Seq: sim.Nobody, Cells: []string{syntax.Printable(string(bytes.TrimSuffix(line, []byte("\n"))))}})
 	}
 	if t.Rows = t.Rows[max(0, len(t.Rows)-mostConsoleRows):]; changed && t.Rows != nil {
 		t.Rows[len(t.Rows)-1].Changed = true

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // advice says how to break a loop-carried chain, where its pattern leaves no doubt.
@@ -37,11 +37,11 @@ func (a *Analysis) isReduction(c []Dependence) bool {
 }
 
 // readOf returns the operand by which a dependence enters its consumer, if there is just one.
-func (a *Analysis) readOf(edge Dependence) (read machines.Access, ok bool) {
+func (a *Analysis) readOf(edge Dependence) (read isa.Access, ok bool) {
 	found := 0
 	for _, candidate := range a.Info.Code[edge.To].Reads {
-		if slices.ContainsFunc(a.Info.Code[edge.From].Writes, func(write machines.Access) bool {
-			return slices.ContainsFunc(write.Units, func(unit machines.RegUnit) bool { return slices.Contains(candidate.Units, unit) })
+		if slices.ContainsFunc(a.Info.Code[edge.From].Writes, func(write isa.Access) bool {
+			return slices.ContainsFunc(write.Units, func(unit isa.RegUnit) bool { return slices.Contains(candidate.Units, unit) })
 		}) {
 			read, found = candidate, found+1
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // Analysis is the figures of a whole run, and the verdict on it.
@@ -37,7 +37,7 @@ type Analysis struct {
 }
 
 // Analyse simulates a job. Only an executed program reads input.
-func Analyse(ctx context.Context, job *engine.Job, input *execute.Input) (*Analysis, error) {
+func Analyse(ctx context.Context, job *job.Job, input *execute.Input) (*Analysis, error) {
 	if job.Image != nil {
 		return analyseProgram(ctx, job, input)
 	}
@@ -54,7 +54,7 @@ func Analyse(ctx context.Context, job *engine.Job, input *execute.Input) (*Analy
 }
 
 // simulate summarises every cycle of a repeated job.
-func simulate(ctx context.Context, job *engine.Job) (*sim.Summary, error) {
+func simulate(ctx context.Context, job *job.Job) (*sim.Summary, error) {
 	if err := job.CheckLength(); err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func simulate(ctx context.Context, job *engine.Job) (*sim.Summary, error) {
 	return summarise(ctx, e, 0, nil)
 }
 
-func analyseProgram(ctx context.Context, job *engine.Job, input *execute.Input) (*Analysis, error) {
+func analyseProgram(ctx context.Context, job *job.Job, input *execute.Input) (*Analysis, error) {
 	stream := job.Image.Stream(input)
 	e, err := job.StartOn(stream)
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -27,8 +27,8 @@ func must[T any](value T, err error) T {
 }
 
 // jobsOf returns a job for each region of some code, or the one that executes it.
-func jobsOf(code string, options engine.Options) (jobs []*engine.Job) {
-	w := must(engine.Open("test.s", []byte(code), options))
+func jobsOf(code string, options job.Options) (jobs []*job.Job) {
+	w := must(job.Open("test.s", []byte(code), options))
 	regions := w.Regions
 	if w.Executes {
 		regions = []*program.Region{nil}
@@ -39,19 +39,19 @@ func jobsOf(code string, options engine.Options) (jobs []*engine.Job) {
 	return jobs
 }
 
-func analyse(code, cpu string, settings ...string) (*engine.Job, *Analysis) {
-	job := jobsOf(strings.ReplaceAll(code, "; ", "\n"), engine.Options{CPU: cpu, Settings: settings})[0]
+func analyse(code, cpu string, settings ...string) (*job.Job, *Analysis) {
+	job := jobsOf(strings.ReplaceAll(code, "; ", "\n"), job.Options{CPU: cpu, Settings: settings})[0]
 	return job, must(Analyse(context.Background(), job, execute.NewInput(nil)))
 }
 
-func finished(job *engine.Job) *sim.Run {
+func finished(job *job.Job) *sim.Run {
 	run := must(job.Run(execute.NewInput(nil)))
 	run.Extend(context.Background())
 	return run
 }
 
 // ownLoops returns the project's loops on cores of every kind, with and without refinements.
-func ownLoops() (jobs []*engine.Job) {
+func ownLoops() (jobs []*job.Job) {
 	for _, set := range []struct{ file, refined, plain string }{
 		{"x86-64", "skylake znver5", "haswell alderlake"},
 		{"aarch64", "neoverse-v2", "cortex-a55"},
@@ -59,7 +59,7 @@ func ownLoops() (jobs []*engine.Job) {
 	} {
 		code := string(must(os.ReadFile("../../testdata/loops/" + set.file + ".s")))
 		for cpu := range strings.FieldsSeq(set.refined + " " + set.plain) {
-			jobs = append(jobs, jobsOf(code, engine.Options{CPU: cpu, LikeLLVMMCA: strings.Contains(set.plain, cpu)})...)
+			jobs = append(jobs, jobsOf(code, job.Options{CPU: cpu, LikeLLVMMCA: strings.Contains(set.plain, cpu)})...)
 		}
 	}
 	return jobs
@@ -121,9 +121,9 @@ func TestRelaxingWhatTheVerdictNamesGains(t *testing.T) {
 func TestSkippingPeriodsChangesNoFigure(t *testing.T) {
 	skipping := 0
 	const wave = "L: global_load_dword v1, v[2:3], off\ns_waitcnt vmcnt(0)\nv_add_f32 v0, v0, v1\ns_cbranch_scc1 L"
-	jobs := jobsOf(wave, engine.Options{CPU: "gfx90a", Settings: []string{"waves=3"}})
+	jobs := jobsOf(wave, job.Options{CPU: "gfx90a", Settings: []string{"waves=3"}})
 	for _, cpu := range []string{"five-stage", "scoreboard", "tomasulo", "tomasulo-rob"} {
-		jobs = append(jobs, jobsOf(randomProgram(rand.New(rand.NewPCG(1, 2))), engine.Options{CPU: cpu, Iterations: 1})...)
+		jobs = append(jobs, jobsOf(randomProgram(rand.New(rand.NewPCG(1, 2))), job.Options{CPU: cpu, Iterations: 1})...)
 	}
 	for i, job := range ownLoops() {
 		if i%3 == 0 {
@@ -147,9 +147,9 @@ func TestSkippingPeriodsChangesNoFigure(t *testing.T) {
 }
 
 func TestThePaceDoesNotDependOnTheIterations(t *testing.T) {
-	job, want := analyse(fmaDot, "znver4")
-	for _, iterations := range []int64{1, 7, engine.MaxIterations} {
-		if a := must(Analyse(context.Background(), job.Repeated(iterations), nil)); a.Pace != want.Pace || a.Total.Instructions() != 5*iterations {
+	j, want := analyse(fmaDot, "znver4")
+	for _, iterations := range []int64{1, 7, job.MaxIterations} {
+		if a := must(Analyse(context.Background(), j.Repeated(iterations), nil)); a.Pace != want.Pace || a.Total.Instructions() != 5*iterations {
 			t.Errorf("%d iterations: %d instructions at %g", iterations, a.Total.Instructions(), a.Pace)
 		}
 	}

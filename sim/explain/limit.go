@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -21,7 +21,7 @@ type Limit struct {
 	Chain  []Dependence
 	Relax  []string // the settings that relieve it
 	things []sim.ThingID
-	file   *parse.File // that names Lines
+	file   *syntax.File // that names Lines
 }
 
 // Kind is the limit's kind as JSON names it.

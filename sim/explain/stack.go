@@ -12,7 +12,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -86,7 +86,7 @@ func (s *stack) chargeGap(r *sim.Record, gap sim.Cycle) {
 			gap -= s.charge(slot, w, gap)
 		}
 	}
-	if gap = s.chargeLate(gap); gap > 0 && s.previous >= 0 && s.info.Code[s.previous].Flow != machines.Next {
+	if gap = s.chargeLate(gap); gap > 0 && s.previous >= 0 && s.info.Code[s.previous].Flow != isa.Next {
 		s.charge(s.previous, &sim.Wait{To: gap, Cause: sim.Branch, Hazard: sim.Control}, gap)
 	}
 }

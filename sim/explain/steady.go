@@ -13,7 +13,7 @@ import (
 	"context"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 const (
@@ -52,7 +52,7 @@ type steadyState struct {
 	first, last point // one period apart; equal if none was found
 }
 
-func settle(ctx context.Context, job *engine.Job) (*steadyState, error) {
+func settle(ctx context.Context, job *job.Job) (*steadyState, error) {
 	stream := job.Repeated(endless).Repeat()
 	e, err := job.StartOn(stream)
 	if err != nil {
@@ -71,7 +71,7 @@ func settle(ctx context.Context, job *engine.Job) (*steadyState, error) {
 }
 
 // Pace returns the cycles that an iteration of a repeated job takes in the steady state.
-func Pace(ctx context.Context, job *engine.Job) (float64, error) {
+func Pace(ctx context.Context, job *job.Job) (float64, error) {
 	s, err := settle(ctx, job)
 	if err != nil {
 		return 0, err
@@ -159,7 +159,7 @@ func (s *steadyState) onePeriod() (*sim.Summary, error) {
 
 // total summarises a whole run of a job. The endless run so far is its start, so that is
 // brought to an end, short by as many periods as can be added in instead.
-func (s *steadyState) total(ctx context.Context, job *engine.Job) (*sim.Summary, error) {
+func (s *steadyState) total(ctx context.Context, job *job.Job) (*sim.Summary, error) {
 	spare := func() int64 { return job.Iterations - s.stream.Begun() - 1 }
 	err := s.search(ctx, min(job.Iterations/2, longestSearch/s.size))
 	var period *sim.Summary

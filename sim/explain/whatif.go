@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // Experiment is a run with one thing relaxed.
@@ -23,7 +23,7 @@ type Experiment struct {
 
 // WhatIf simulates a job again for each thing that might be relaxed, and returns the
 // experiments with the greatest gain first.
-func WhatIf(ctx context.Context, job *engine.Job, input *execute.Input, a *Analysis) ([]Experiment, error) {
+func WhatIf(ctx context.Context, job *job.Job, input *execute.Input, a *Analysis) ([]Experiment, error) {
 	var done []Experiment
 	for _, experiment := range a.experiments() {
 		variant, err := job.With(experiment.Settings...)
@@ -41,7 +41,7 @@ func WhatIf(ctx context.Context, job *engine.Job, input *execute.Input, a *Analy
 }
 
 // Measure returns what Analysis.Cost would, with less work.
-func Measure(ctx context.Context, job *engine.Job, input *execute.Input) (float64, error) {
+func Measure(ctx context.Context, job *job.Job, input *execute.Input) (float64, error) {
 	if job.Image == nil {
 		return Pace(ctx, job)
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -42,7 +42,7 @@ func (c *compiler) text(text string) condition {
 }
 
 // mnemonic matches an instruction's own, or that of the pseudo-instruction that it is part of.
-func (c *compiler) mnemonic(pattern string) (condition, *parse.SpanError) {
+func (c *compiler) mnemonic(pattern string) (condition, *syntax.SpanError) {
 	return c.static(func(in *program.Instruction) bool {
 		// gem5 writes an x86 micro-op after its instruction's name, as in "ADD_R_I : add".
 		_, microOp, _ := strings.Cut(in.Text, " : ")
@@ -63,7 +63,7 @@ func firstName(text string) string {
 }
 
 // register matches by register units, so that rax finds al. In a trace there is only the text.
-func (c *compiler) register(name string) (condition, *parse.SpanError) {
+func (c *compiler) register(name string) (condition, *syntax.SpanError) {
 	pattern := strings.TrimLeft(name, "%$")
 	if len(c.info.Code) == 0 {
 		return c.static(func(in *program.Instruction) bool {
@@ -71,11 +71,11 @@ func (c *compiler) register(name string) (condition, *parse.SpanError) {
 			return slices.ContainsFunc(words, func(word string) bool { return glob(pattern, word) })
 		}), nil
 	}
-	isa := machines.LoadISA(machines.ArchOf(c.info.Code[0].Syntax.Syntax))
-	units, wholes := map[machines.RegUnit]bool{}, map[machines.Reg]bool{}
-	for known, reg := range isa.Names {
+	set := isa.LoadISA(isa.ArchOf(c.info.Code[0].Syntax.Syntax))
+	units, wholes := map[isa.RegUnit]bool{}, map[isa.Reg]bool{}
+	for known, reg := range set.Names {
 		if glob(pattern, strings.TrimPrefix(known, "$")) {
-			register := &isa.Registers[reg]
+			register := &set.Registers[reg]
 			wholes[register.Whole] = register.Constant
 			for _, unit := range register.Units {
 				units[unit] = true
@@ -83,12 +83,12 @@ func (c *compiler) register(name string) (condition, *parse.SpanError) {
 		}
 	}
 	if len(wholes) == 0 {
-		return condition{}, unknown("register", pattern, slices.Collect(maps.Keys(isa.Names)))
+		return condition{}, unknown("register", pattern, slices.Collect(maps.Keys(set.Names)))
 	}
-	touches := func(access machines.Access) bool {
+	touches := func(access isa.Access) bool {
 		// A register that is always zero may have no units.
-		return wholes[isa.Registers[access.Reg].Whole] ||
-			slices.ContainsFunc(access.Units, func(unit machines.RegUnit) bool { return units[unit] })
+		return wholes[set.Registers[access.Reg].Whole] ||
+			slices.ContainsFunc(access.Units, func(unit isa.RegUnit) bool { return units[unit] })
 	}
 	return c.static(func(in *program.Instruction) bool {
 		return slices.ContainsFunc(in.Reads, touches) || slices.ContainsFunc(in.Writes, touches)

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/query"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -17,7 +18,7 @@ type Term struct {
 // key is a Term and how to compile one of its values, which is a name or a range.
 type key struct {
 	Term
-	named  func(c *compiler, name string) (condition, *parse.SpanError)
+	named  func(c *compiler, name string) (condition, *syntax.SpanError)
 	ranged func(c *compiler, r span) condition
 }
 
@@ -49,11 +50,11 @@ type compiler struct {
 	err  error
 }
 
-func (c *compiler) alternatives(f *parse.Filter) condition {
-	return anyOf(each(f.Alternatives, func(all *parse.FilterAll) condition { return allOf(each(all.Factors, c.factor)) }))
+func (c *compiler) alternatives(f *query.Any) condition {
+	return anyOf(each(f.Alternatives, func(all *query.All) condition { return allOf(each(all.Factors, c.factor)) }))
 }
 
-func (c *compiler) factor(f *parse.FilterFactor) condition {
+func (c *compiler) factor(f *query.Factor) condition {
 	switch {
 	case f.Not != nil:
 		return not(c.factor(f.Not))
@@ -66,7 +67,7 @@ func (c *compiler) factor(f *parse.FilterFactor) condition {
 }
 
 // word compiles a word that stands alone: a keyword, or else text to look for.
-func (c *compiler) word(w *parse.FilterWord) condition {
+func (c *compiler) word(w *query.Word) condition {
 	switch strings.ToLower(w.Bare) {
 	case "squashed":
 		return condition{
@@ -82,7 +83,7 @@ func (c *compiler) word(w *parse.FilterWord) condition {
 	return c.text(w.Text())
 }
 
-func (c *compiler) term(t *parse.FilterTerm) condition {
+func (c *compiler) term(t *query.Term) condition {
 	i := slices.IndexFunc(keys[:], func(k key) bool { return strings.EqualFold(k.Key, t.Key.Bare) })
 	if i < 0 {
 		var names []string
@@ -104,7 +105,7 @@ func (c *compiler) term(t *parse.FilterTerm) condition {
 	return compiled
 }
 
-func (c *compiler) value(k key, relation, value string) (condition, *parse.SpanError) {
+func (c *compiler) value(k key, relation, value string) (condition, *syntax.SpanError) {
 	ordered := relation[0] == '<' || relation[0] == '>'
 	if k.named != nil && !ordered && value != "" {
 		return k.named(c, value)
@@ -112,11 +113,11 @@ func (c *compiler) value(k key, relation, value string) (condition, *parse.SpanE
 	if r, ok := parseSpan(relation, value); ok && k.ranged != nil {
 		return k.ranged(c, r), nil
 	}
-	return condition{}, &parse.SpanError{Message: fmt.Sprintf("%s cannot be %s%q", k.Key, strings.Trim(relation, ":=!"), value), Hint: "for example, " + k.Example}
+	return condition{}, &syntax.SpanError{Message: fmt.Sprintf("%s cannot be %s%q", k.Key, strings.Trim(relation, ":=!"), value), Hint: "for example, " + k.Example}
 }
 
 // fail places an error at a word.
-func (c *compiler) fail(w *parse.FilterWord, err *parse.SpanError) condition {
+func (c *compiler) fail(w *query.Word, err *syntax.SpanError) condition {
 	if c.err == nil {
 		c.err = w.Fault(err.Message, err.Hint)
 	}
@@ -124,11 +125,11 @@ func (c *compiler) fail(w *parse.FilterWord, err *parse.SpanError) condition {
 }
 
 // unknown reports a misspelt name, with the nearest known one or, if they are few, with all.
-func unknown(what, name string, known []string) *parse.SpanError {
+func unknown(what, name string, known []string) *syntax.SpanError {
 	const few = 24
-	hint := parse.Suggest(name, slices.Values(known))
+	hint := syntax.Suggest(name, slices.Values(known))
 	if hint == "" && len(known) > 0 && len(known) <= few {
 		hint = "choose from " + strings.Join(known, ", ")
 	}
-	return &parse.SpanError{Message: fmt.Sprintf("there is no %s %q", what, name), Hint: hint}
+	return &syntax.SpanError{Message: fmt.Sprintf("there is no %s %q", what, name), Hint: hint}
 }

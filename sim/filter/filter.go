@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/query"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -22,13 +23,13 @@ type Filter struct {
 }
 
 // Compile binds an expression to a source's instructions, registers and units. A blank one
-// gives a nil Filter. An error is a *parse.Error on line 1 of "filter".
+// gives a nil Filter. An error is a *syntax.Error on line 1 of "filter".
 func Compile(expression string, info *sim.Info) (*Filter, error) {
-	expression = parse.Printable(expression)
+	expression = syntax.Printable(expression)
 	if strings.TrimSpace(expression) == "" {
 		return nil, nil
 	}
-	tree, err := parse.ParseFilter(expression)
+	tree, err := query.Parse(expression)
 	if err == nil {
 		c := compiler{info: info}
 		root := c.alternatives(tree)
@@ -36,7 +37,7 @@ func Compile(expression string, info *sim.Info) (*Filter, error) {
 			return &Filter{text: expression, root: root}, nil
 		}
 	}
-	return nil, (&parse.File{Name: "filter", Lines: []string{expression}}).ErrorAt(1, 1, err)
+	return nil, (&syntax.File{Name: "filter", Lines: []string{expression}}).ErrorAt(1, 1, err)
 }
 
 // String returns the expression.

@@ -10,10 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/filter"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -33,9 +33,9 @@ L:	lw $t1, 0($zero)
 	mul $t3, $t2, $t2
 `
 
-func simulate(t testing.TB, text string, options engine.Options) sim.Source {
+func simulate(t testing.TB, text string, options job.Options) sim.Source {
 	t.Helper()
-	w, err := engine.Open("f.s", []byte(text), options)
+	w, err := job.Open("f.s", []byte(text), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,11 +56,11 @@ func simulate(t testing.TB, text string, options engine.Options) sim.Source {
 }
 
 func realRun(t testing.TB) sim.Source {
-	return simulate(t, realLoop, engine.Options{CPU: "skylake", Iterations: 8, LikeLLVMMCA: true})
+	return simulate(t, realLoop, job.Options{CPU: "skylake", Iterations: 8, LikeLLVMMCA: true})
 }
 
 func classroomRun(t testing.TB) sim.Source {
-	return simulate(t, classroomLoop, engine.Options{CPU: "five-stage"})
+	return simulate(t, classroomLoop, job.Options{CPU: "five-stage"})
 }
 
 // selected returns the numbers of the records among the first n that an expression selects.
@@ -165,7 +165,7 @@ func TestErrors(t *testing.T) {
 		{strings.Repeat("(", 5000), 1, "limit", ""},
 	} {
 		_, err := filter.Compile(c.expression, info)
-		fault, ok := errors.AsType[*parse.Error](err)
+		fault, ok := errors.AsType[*syntax.Error](err)
 		if !ok || fault.Column != c.column || !strings.Contains(fault.Message, c.message) || !strings.Contains(fault.Hint, c.hint) {
 			t.Errorf("%.40s: got %.200v", c.expression, err)
 		}
@@ -189,9 +189,9 @@ func TestSkippingNeverHidesAMatch(t *testing.T) {
 	for _, source := range []sim.Source{
 		realRun(t),
 		classroomRun(t),
-		simulate(t, realLoop, engine.Options{CPU: "skylake", Iterations: 8}),
-		simulate(t, classroomLoop, engine.Options{CPU: "tomasulo-rob"}),
-		simulate(t, "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nv_mul_f32 v1, v1, v1", engine.Options{CPU: "gfx90a", Iterations: 8, Settings: []string{"waves=4"}}),
+		simulate(t, realLoop, job.Options{CPU: "skylake", Iterations: 8}),
+		simulate(t, classroomLoop, job.Options{CPU: "tomasulo-rob"}),
+		simulate(t, "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nv_mul_f32 v1, v1, v1", job.Options{CPU: "gfx90a", Iterations: 8, Settings: []string{"waves=4"}}),
 	} {
 		terms := slices.Clone(terms)
 		for _, thing := range source.Info().Things {
@@ -242,7 +242,7 @@ func FuzzCompile(f *testing.F) {
 		compiled, err := filter.Compile(expression, source.Info())
 		if err == nil {
 			checkSkipping(t, source, compiled)
-		} else if fault, ok := errors.AsType[*parse.Error](err); !ok || fault.Column > len(fault.Source)+1 {
+		} else if fault, ok := errors.AsType[*syntax.Error](err); !ok || fault.Column > len(fault.Source)+1 {
 			t.Fatalf("%#v", err)
 		}
 	})

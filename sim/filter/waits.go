@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -16,7 +16,7 @@ func (s scope) waited() *[sim.Causes]int64 {
 	return &s.interval.Slots[s.slot].Waited
 }
 
-func (c *compiler) stall(name string) (condition, *parse.SpanError) {
+func (c *compiler) stall(name string) (condition, *syntax.SpanError) {
 	if name == "*" || strings.EqualFold(name, "any") {
 		return c.wait(span{1, unbounded}), nil
 	}
@@ -37,7 +37,7 @@ func (c *compiler) stall(name string) (condition, *parse.SpanError) {
 	return condition{}, unknown("cause", name, names)
 }
 
-func (c *compiler) hazard(name string) (condition, *parse.SpanError) {
+func (c *compiler) hazard(name string) (condition, *syntax.SpanError) {
 	var names []string
 	for hazard := sim.RAW; hazard <= sim.Control; hazard++ {
 		if names = append(names, hazard.String()); strings.EqualFold(name, hazard.String()) {
@@ -55,7 +55,7 @@ func (c *compiler) hazard(name string) (condition, *parse.SpanError) {
 
 // unit matches the use of a unit or of a group's member, and a wait for the unit or for a group
 // that has it. Buffers and widths, which are only waited for, count as units.
-func (c *compiler) unit(pattern string) (condition, *parse.SpanError) {
+func (c *compiler) unit(pattern string) (condition, *syntax.SpanError) {
 	things := c.info.Things
 	used, awaited := make([]bool, len(things)), make([]bool, len(things))
 	var names []string

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -27,7 +27,7 @@ const (
 
 // returnsByConvention matches a jump to the address that the convention keeps in s[30:31].
 func returnsByConvention(o *op) bool {
-	return o.Flow == machines.Return && o.Operands[0].Units == machines.UnitRange{From: sgpr(30).From, To: sgpr(31).To}
+	return o.Flow == isa.Return && o.Operands[0].Units == isa.UnitRange{From: sgpr(30).From, To: sgpr(31).To}
 }
 
 var usesBranchStack = named("s_cbranch_g_fork", "s_cbranch_join")
@@ -42,7 +42,7 @@ type linker struct {
 }
 
 // transfer follows a branch into another function, or notes a call or return for later. It fails,
-// with a *parse.Error, if there is a target that cannot be followed.
+// with a *syntax.Error, if there is a target that cannot be followed.
 func (l *linker) transfer(n *node) error {
 	target, to, defined := l.program.Destination(n.source)
 	var err error
@@ -50,18 +50,18 @@ func (l *linker) transfer(n *node) error {
 	case l.program.File.Listing: // it may show only a part, and leaves addresses for the linker
 	case usesBranchStack(n.op):
 		err = errors.New("a branch to an address on the branch stack cannot be followed")
-	case target != nil && target.Kind != parse.Symbol && n.Named("s_swap", "s_set", "s_rfe"): // an address, such as null
-	case target != nil && target.Kind != parse.Symbol:
+	case target != nil && target.Kind != syntax.Symbol && n.Named("s_swap", "s_set", "s_rfe"): // an address, such as null
+	case target != nil && target.Kind != syntax.Symbol:
 		err = errors.New("a branch by a number of words cannot be followed; give its target a label")
 	case target != nil && !defined:
 		err = fmt.Errorf("there is no label %s, so the paths through this branch cannot be checked", target.Text)
 	}
 	switch f := n.block.function; {
-	case n.Flow == machines.Call:
+	case n.Flow == isa.Call:
 		l.calls = append(l.calls, n)
 	case to != nil && !slices.Contains(n.block.succs, l.starts[to]):
 		link(n.block, l.starts[to])
-	case to == nil && n.Flow == machines.Return:
+	case to == nil && n.Flow == isa.Return:
 		l.ways[f] = append(l.ways[f], n)
 	}
 	if err != nil {
@@ -156,21 +156,21 @@ func (l *linker) keepsConvention(source *program.Function, f *function) bool {
 
 // waitsFirst reports whether a function starts as the convention asks.
 func waitsFirst(entry *block) bool {
-	return entry.first != nil && entry.first.Drains(machines.VMCnt) && entry.first.Drains(machines.LGKMCnt)
+	return entry.first != nil && entry.first.Drains(isa.VMCnt) && entry.first.Drains(isa.LGKMCnt)
 }
 
 // runsInto reports whether control falls from one function's text into the next one's, as it
 // does past a label that nothing names. Compilers end a real function with .size.
-func runsInto(file *parse.File, from, to *program.Block) bool {
-	return from.Function != to.Function && from.Next == nil && (from.Flow == machines.Next || from.Flow == machines.Branch) &&
-		!slices.ContainsFunc(file.Statements[from.End:to.First], func(s parse.Statement) bool {
-			return s.Kind == parse.Directive && strings.HasPrefix(s.Text, ".size")
+func runsInto(file *syntax.File, from, to *program.Block) bool {
+	return from.Function != to.Function && from.Next == nil && (from.Flow == isa.Next || from.Flow == isa.Branch) &&
+		!slices.ContainsFunc(file.Statements[from.End:to.First], func(s syntax.Statement) bool {
+			return s.Kind == syntax.Directive && strings.HasPrefix(s.Text, ".size")
 		})
 }
 
 // fromCompiler reports whether a file shows signs of having been compiled.
 func fromCompiler(p *program.Program) bool {
-	return p.File.Listing || p.Compiled() || slices.ContainsFunc(p.File.Statements, func(s parse.Statement) bool {
-		return s.Kind == parse.Label && (strings.HasPrefix(s.Text, ".LBB") || strings.HasPrefix(s.Text, ".Lfunc_end"))
+	return p.File.Listing || p.Compiled() || slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
+		return s.Kind == syntax.Label && (strings.HasPrefix(s.Text, ".LBB") || strings.HasPrefix(s.Text, ".Lfunc_end"))
 	})
 }

@@ -9,12 +9,12 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // context is the facts that bear on one instruction.
 type context struct {
-	addressing    machines.GPUAddressing
+	addressing    isa.GPUAddressing
 	exposed       uint64 // those of its pairs of scalar registers that a VALU instruction may have read
 	exit          exit
 	expert        bool // the hardware may have been told to leave vector registers' dependences to the code
@@ -28,8 +28,8 @@ type history struct {
 	exposed   uint64
 	expert    bool
 	filledLDS bool
-	movedM0   bool                           // since the first load into LDS, so that the next may fill another buffer
-	copies    [machines.MemoryCounters]uint8 // on each counter, the operations from the first buffer's last load on
+	movedM0   bool                      // since the first load into LDS, so that the next may fill another buffer
+	copies    [isa.MemoryCounters]uint8 // on each counter, the operations from the first buffer's last load on
 }
 
 func (h history) join(other history) history {
@@ -117,13 +117,13 @@ func (g *graph) record(h *history, n *node) {
 	switch {
 	case n.exit == callsOut:
 		h.forgetScalarsAndLDS()
-	case n.Is(machines.VALU):
+	case n.Is(isa.VALU):
 		h.exposed |= n.pairsRead
-	case n.Has(machines.MayStore) && (n.Is(machines.LDS) || n.Named("flat_")):
+	case n.Has(isa.MayStore) && (n.Is(isa.LDS) || n.Named("flat_")):
 		h.filledLDS = true
-	case n.Is(machines.LDS) && g.clearsExposure(n):
+	case n.Is(isa.LDS) && g.clearsExposure(n):
 		h.exposed = 0
-	case n.Is(machines.SALU) && n.Named("s_set"):
+	case n.Is(isa.SALU) && n.Named("s_set"):
 		g.recordMode(h, n)
 	}
 }
@@ -132,13 +132,13 @@ func (g *graph) record(h *history, n *node) {
 // read wants, the text does not show.
 func (g *graph) recordCopies(h *history, n *node) {
 	for _, wait := range n.Awaits {
-		h.filledLDS = h.filledLDS || wait.Counter < machines.MemoryCounters && int(h.copies[wait.Counter]) > wait.Most
+		h.filledLDS = h.filledLDS || wait.Counter < isa.MemoryCounters && int(h.copies[wait.Counter]) > wait.Most
 	}
-	h.movedM0 = h.movedM0 || h.copies[machines.VMCnt] > 0 && n.has(writes(m0))
-	for c := machines.GPUCounter(0); n.Counts>>c != 0; c++ {
+	h.movedM0 = h.movedM0 || h.copies[isa.VMCnt] > 0 && n.has(writes(m0))
+	for c := isa.GPUCounter(0); n.Counts>>c != 0; c++ {
 		switch {
 		case !n.Counts.Has(c):
-		case fillsLDS(n.op) && (h.copies[c] == 0 || c == machines.VMCnt && !h.movedM0):
+		case fillsLDS(n.op) && (h.copies[c] == 0 || c == isa.VMCnt && !h.movedM0):
 			h.copies[c] = 1
 		case h.copies[c] > 0 && int(h.copies[c]) <= g.gpu.Target.CounterLimit(c):
 			h.copies[c]++
@@ -155,7 +155,7 @@ func (g *graph) recordMode(h *history, n *node) {
 	if indexed, sets := n.SetsIndexing(); sets {
 		h.indexed = indexed
 	}
-	if setreg(n.op) && n.HardwareField().ID == machines.HWScheduling && n.HardwareField().Offset == 0 {
+	if setreg(n.op) && n.HardwareField().ID == isa.HWScheduling && n.HardwareField().Offset == 0 {
 		h.expert = n.Immediate() != 0
 	}
 }
@@ -174,14 +174,14 @@ func (g *graph) clearsExposure(n *node) bool {
 
 // contextOf picks from a history what concerns an instruction, so that most share the empty context.
 func (g *graph) contextOf(h *history, n *node) (c context, known bool) {
-	c = context{exit: n.exit, expert: h.expert, readsEmptyLDS: !h.filledLDS && n.Is(machines.LDS) && n.Has(machines.MayLoad) && !n.IsGDS()}
+	c = context{exit: n.exit, expert: h.expert, readsEmptyLDS: !h.filledLDS && n.Is(isa.LDS) && n.Has(isa.MayLoad) && !n.IsGDS()}
 	if g.gpu.Target.Generation >= 12 {
 		c.exposed = h.exposed & n.pairs
 	}
 	// A compiler waits for all of an array of registers before it indexes it, and no more. Where
 	// the array ends, the text does not show.
 	if !g.compiled {
-		if c.addressing.Indexed = n.Relative(); n.Is(machines.VALU) && h.indexed != [4]bool{} {
+		if c.addressing.Indexed = n.Relative(); n.Is(isa.VALU) && h.indexed != [4]bool{} {
 			c.addressing.Indexed = h.indexed
 		}
 	}
@@ -197,7 +197,7 @@ func (g *graph) contextOf(h *history, n *node) (c context, known bool) {
 }
 
 // scalarPairs has a bit for each aligned pair of scalar registers, up to VCC, that some units touch.
-func scalarPairs(units machines.UnitRange) uint64 {
+func scalarPairs(units isa.UnitRange) uint64 {
 	if !units.Overlaps(masks) {
 		return 0
 	}

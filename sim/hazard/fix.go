@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
@@ -19,7 +20,7 @@ type Mended struct {
 }
 
 // Fix inserts the least that mends a program, and leaves the rest of its text as it is.
-func Fix(p *program.Program, gpu *machines.GPU, o Options) (*Mended, error) {
+func Fix(p *program.Program, gpu *isa.GPU, o Options) (*Mended, error) {
 	if p.File.Listing {
 		return nil, errors.New(p.File.Name + " is a disassembler's listing, which cannot be assembled again; mend its source")
 	}
@@ -48,13 +49,13 @@ func Fix(p *program.Program, gpu *machines.GPU, o Options) (*Mended, error) {
 // place there.
 type writer struct {
 	*rewrite.Editor
-	file     *parse.File
+	file     *syntax.File
 	repeated map[int]bool
 	inserted int
 }
 
 // repeatedLines finds the lines that .rept or .irp assembles more than once.
-func repeatedLines(file *parse.File) map[int]bool {
+func repeatedLines(file *syntax.File) map[int]bool {
 	seen, repeated := map[int]bool{}, map[int]bool{}
 	for i, s := range file.Statements {
 		if !s.Expanded {
@@ -62,7 +63,7 @@ func repeatedLines(file *parse.File) map[int]bool {
 		}
 		// A macro's statements also share a line, but not its text.
 		again := seen[s.Line] && (file.Statements[i-1].Line != s.Line ||
-			s.Kind == parse.Operation && parse.Mnemonic(s.Syntax, s.Text) == parse.Mnemonic(s.Syntax, file.Lines[s.Line-1]))
+			s.Kind == syntax.Operation && grammar.Mnemonic(s.Syntax, s.Text) == grammar.Mnemonic(s.Syntax, file.Lines[s.Line-1]))
 		seen[s.Line], repeated[s.Line] = true, repeated[s.Line] || again
 	}
 	return repeated
@@ -156,7 +157,7 @@ func (w *writer) after(in *program.Instruction, lines []string) bool {
 func (w *writer) atEdge(in *program.Instruction, direction int) bool {
 	statements := w.file.Statements
 	for i := in.Statement + direction; 0 <= i && i < len(statements) && statements[i].Line == in.Line; i += direction {
-		if statements[i].Kind != parse.Comment {
+		if statements[i].Kind != syntax.Comment {
 			return false
 		}
 	}

@@ -6,26 +6,26 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // graph is the code as linked instructions, into which fixes can be put.
 type graph struct {
-	gpu      *machines.GPU
+	gpu      *isa.GPU
 	rules    []*rule // those of the target
 	blocks   []*block
-	ops      map[*parse.Instruction]*op // with the empty context
+	ops      map[*syntax.Instruction]*op // with the empty context
 	variants map[variant]*op
 	present  ruleSet // the rules of which some instruction is a producer, or that need none
 	wanted   ruleSet // those of which one is a consumer
 	counted  ruleSet // those that a wait on a counter meets
 	ignored  ruleSet
-	watched  machines.GPUCounters // the counters that the wanted rules concern
-	compiled bool                 // the code shows signs of a compiler
-	fault    error                // the first reason why the findings may not be all
+	watched  isa.GPUCounters // the counters that the wanted rules concern
+	compiled bool            // the code shows signs of a compiler
+	fault    error           // the first reason why the findings may not be all
 	searcher
 }
 
@@ -59,7 +59,7 @@ type block struct {
 // function holds the few facts that rules need about a whole function.
 type function struct {
 	entry             *block // nil for a path
-	mentions          [machines.GPURegUnits]bool
+	mentions          [isa.GPURegUnits]bool
 	exports, returns  bool
 	calledFromOutside bool // by code that is not in sight
 	inherits          bool // the convention lets its caller leave operations pending
@@ -69,8 +69,8 @@ func allRules() []rule {
 	return slices.Concat(laterRules(), earlyRules(), matrixRules(), counterRules())
 }
 
-func newGraph(gpu *machines.GPU, ignore ...string) *graph {
-	g := &graph{gpu: gpu, ops: map[*parse.Instruction]*op{}, variants: map[variant]*op{}, searcher: searcher{longSearch: 48}}
+func newGraph(gpu *isa.GPU, ignore ...string) *graph {
+	g := &graph{gpu: gpu, ops: map[*syntax.Instruction]*op{}, variants: map[variant]*op{}, searcher: searcher{longSearch: 48}}
 	for _, r := range allRules() {
 		if !r.on(gpu) {
 			continue
@@ -91,7 +91,7 @@ func newGraph(gpu *machines.GPU, ignore ...string) *graph {
 }
 
 // programGraph fails if an instruction is not understood. Other faults are left in the graph.
-func programGraph(p *program.Program, gpu *machines.GPU, ignore ...string) (*graph, error) {
+func programGraph(p *program.Program, gpu *isa.GPU, ignore ...string) (*graph, error) {
 	g := newGraph(gpu, ignore...)
 	g.compiled = fromCompiler(p)
 	l := linker{graph: g, program: p, starts: map[*program.Block]*block{}, ways: map[*function][]*node{}}
@@ -103,7 +103,7 @@ func programGraph(p *program.Program, gpu *machines.GPU, ignore ...string) (*gra
 	slices.SortFunc(sources, func(a, b *program.Block) int { return a.First - b.First })
 	for _, source := range sources {
 		b := g.newBlock(functions[source.Function], source.First)
-		b.leaves, l.starts[source] = source.Leaves || source.Flow == machines.Return, b
+		b.leaves, l.starts[source] = source.Leaves || source.Flow == isa.Return, b
 		if source.Index == 0 {
 			b.function.entry = b
 		}
@@ -120,7 +120,7 @@ func programGraph(p *program.Program, gpu *machines.GPU, ignore ...string) (*gra
 		}
 	}
 	for n := range g.nodes() {
-		if n.Flow != machines.Next || usesBranchStack(n.op) {
+		if n.Flow != isa.Next || usesBranchStack(n.op) {
 			g.fault = cmp.Or(g.fault, l.transfer(n))
 		}
 	}
@@ -147,7 +147,7 @@ func (g *graph) fill(b *block, p *program.Program, source *program.Block) error 
 	for _, in := range code {
 		var err error
 		if in.Instruction == nil { // the target's own complaint is the more exact
-			if statement := &p.File.Statements[in.Statement]; statement.Kind == parse.Operation {
+			if statement := &p.File.Statements[in.Statement]; statement.Kind == syntax.Operation {
 				_, err = g.assemble(statement.Text)
 			}
 		} else {
@@ -163,7 +163,7 @@ func (g *graph) fill(b *block, p *program.Program, source *program.Block) error 
 	return unknown
 }
 
-func pathGraph(path *program.Path, gpu *machines.GPU) (*graph, error) {
+func pathGraph(path *program.Path, gpu *isa.GPU) (*graph, error) {
 	g := newGraph(gpu)
 	g.compiled = true // or the engine would see dependences on all that an index might reach
 	b := g.newBlock(&function{}, 0)
@@ -171,7 +171,7 @@ func pathGraph(path *program.Path, gpu *machines.GPU) (*graph, error) {
 		if err := g.add(b, in); err != nil {
 			return nil, &sim.InstructionError{Inst: in, Err: err}
 		}
-		if n := b.last; n.Flow == machines.Call {
+		if n := b.last; n.Flow == isa.Call {
 			n.op = g.inContext(n.op, context{exit: callsOut})
 		} else if returnsByConvention(n.op) {
 			n.op, b.function.calledFromOutside = g.inContext(n.op, context{exit: returns}), true
@@ -201,7 +201,7 @@ func (g *graph) add(b *block, in *program.Instruction) error {
 	b.insert(g.newNode(o), b.last)
 	b.last.source = in
 	f := b.function
-	f.exports, f.returns = f.exports || o.Is(machines.Export), f.returns || o.Flow == machines.Return
+	f.exports, f.returns = f.exports || o.Is(isa.Export), f.returns || o.Flow == isa.Return
 	o.mark(&f.mentions, nil)
 	return nil
 }

@@ -18,8 +18,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -90,9 +90,9 @@ func Rules() []string {
 	return slices.Compact(names)
 }
 
-// Check returns a program's hazards, in the order of its text. An error is a *parse.Error. It may
+// Check returns a program's hazards, in the order of its text. An error is a *syntax.Error. It may
 // come with the findings of the paths that could be followed.
-func Check(p *program.Program, gpu *machines.GPU, o Options) ([]Finding, error) {
+func Check(p *program.Program, gpu *isa.GPU, o Options) ([]Finding, error) {
 	g, err := programGraph(p, gpu, o.Ignore...)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func inTextOrder(findings []Finding) []Finding {
 }
 
 // incomplete says why some hazards may have gone unseen, or is nil.
-func (g *graph) incomplete(file *parse.File) error {
+func (g *graph) incomplete(file *syntax.File) error {
 	if g.fault == nil && g.gaveUp != nil {
 		at := g.gaveUp.place()
 		return file.ErrorAt(at.Line, at.Column, fmt.Errorf(
@@ -121,14 +121,14 @@ func (g *graph) incomplete(file *parse.File) error {
 
 // Step is an instruction of a path, with what the rules say of it.
 type Step struct {
-	*machines.GPUInstruction
+	*isa.GPUInstruction
 	NopStates int       // the wait states of an s_nop; else 0
 	PaysFor   *Finding  // the hazard that would be unmet without that s_nop; nil if none
 	Unmet     []Finding // the hazards of which it is the consumer
 }
 
 // Along applies the rules to a path that runs over and over. An error is a *sim.InstructionError.
-func Along(path *program.Path, gpu *machines.GPU) ([]Step, error) {
+func Along(path *program.Path, gpu *isa.GPU) ([]Step, error) {
 	g, err := pathGraph(path, gpu)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -192,7 +193,7 @@ func TestFixesAgree(t *testing.T) {
 			_, mended := e.texts()
 			for line := range strings.Lines(mended) {
 				line = strings.TrimSpace(line)
-				if o, err := g.assemble(line); err == nil && o.Flow == machines.Next && !setsBanks(gpu, o) && !slices.Contains(palette, line) {
+				if o, err := g.assemble(line); err == nil && o.Flow == isa.Next && !setsBanks(gpu, o) && !slices.Contains(palette, line) {
 					palette = append(palette, line)
 				}
 			}
@@ -209,7 +210,7 @@ func TestFixesAgree(t *testing.T) {
 }
 
 // setsBanks matches what random paths cannot have, as it would leave their registers in doubt.
-func setsBanks(gpu *machines.GPU, o *op) bool {
+func setsBanks(gpu *isa.GPU, o *op) bool {
 	banks, _ := gpu.Target.SetsBanks(o.GPUInstruction)
 	return banks != [4]uint8{}
 }
@@ -281,7 +282,7 @@ func FuzzFix(f *testing.F) {
 		f.Add(uint8(slices.Index(targets, e.gpu)), broken)
 	}
 	f.Fuzz(func(t *testing.T, target uint8, text string) {
-		file, err := parse.Read("k.s", []byte(text), parse.AMDGPU)
+		file, err := parse.Read("k.s", []byte(text), syntax.AMDGPU)
 		if err != nil {
 			return
 		}

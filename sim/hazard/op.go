@@ -1,37 +1,38 @@
 package hazard
 
 import (
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // op is a decoded instruction, shared by all the lines that spell it alike in a like context.
 type op struct {
-	*machines.GPUInstruction
+	*isa.GPUInstruction
 	context
 	consumes, produces, ends ruleSet
 
-	queues           [machines.AllCounters]queue
-	queued           machines.GPUCounters // those on which it has one
+	queues           [isa.AllCounters]queue
+	queued           isa.GPUCounters // those on which it has one
 	returnPaths      returnPath
 	leaves           []pending
 	pairs, pairsRead uint64 // of scalar registers
 }
 
 type variant struct {
-	syntax *parse.Instruction
+	syntax *syntax.Instruction
 	context
 }
 
 func (g *graph) assemble(text string) (*op, error) {
-	syntax, err := parse.ParseInstruction(parse.AMDGPU, text)
+	syntax, err := grammar.Instruction(syntax.AMDGPU, text)
 	if err != nil {
 		return nil, err
 	}
 	return g.decode(syntax)
 }
 
-func (g *graph) decode(syntax *parse.Instruction) (*op, error) {
+func (g *graph) decode(syntax *syntax.Instruction) (*op, error) {
 	if o := g.ops[syntax]; o != nil {
 		return o, nil
 	}
@@ -56,10 +57,10 @@ func (g *graph) inContext(o *op, c context) *op {
 }
 
 // newOp works out an instruction's part in each rule.
-func (g *graph) newOp(in *machines.GPUInstruction, c context) *op {
+func (g *graph) newOp(in *isa.GPUInstruction, c context) *op {
 	o := &op{GPUInstruction: in, context: c}
 	o.returnPaths = g.returnPathsOf(o)
-	for c := range machines.AllCounters {
+	for c := range isa.AllCounters {
 		if o.queues[c] = g.queueOf(o, c); o.queues[c] != absent {
 			o.queued |= 1 << c
 		}
@@ -100,7 +101,7 @@ func (g *graph) count(o *op, r *rule) {
 }
 
 // mark sets the units of some operands; with no selector, of all.
-func (o *op) mark(units *[machines.GPURegUnits]bool, wanted selector) {
+func (o *op) mark(units *[isa.GPURegUnits]bool, wanted selector) {
 	for i := range o.Operands {
 		if x := &o.Operands[i]; wanted == nil || wanted(o, x) {
 			for unit := x.Units.From; unit < x.Units.To; unit++ {

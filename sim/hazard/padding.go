@@ -3,7 +3,7 @@ package hazard
 import (
 	"fmt"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // dependsOn returns the worst breach that there would be, on a path through an s_nop, if it
@@ -33,7 +33,7 @@ func following(start *node, visit func(n *node, distance int)) (escapes bool) {
 	walk = func(b *block, n *node, distance int) {
 		for ; n != nil && distance < longestDistance; n, distance = n.next, distance+n.states {
 			visit(n, distance)
-			escapes = escapes || n.Flow == machines.Call
+			escapes = escapes || n.Flow == isa.Call
 		}
 		if distance >= longestDistance {
 			return

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // queue names the operations that leave a counter in the order in which they joined it.
@@ -29,28 +29,28 @@ const (
 )
 
 // queueOf returns an instruction's queue on a counter.
-func (g *graph) queueOf(o *op, c machines.GPUCounter) queue {
+func (g *graph) queueOf(o *op, c isa.GPUCounter) queue {
 	switch c {
-	case machines.ExpCnt:
+	case isa.ExpCnt:
 		return g.exportQueue(o)
-	case machines.XCnt:
-		if o.Is(machines.SMEM) {
+	case isa.XCnt:
+		if o.Is(isa.SMEM) {
 			return unordered
 		}
-		return when(o.Is(machines.VMEM) && o.Counts&^copyCounters != 0 && !controlsCache(o), ordinary)
-	case machines.VMVsrc:
-		return cmp.Or(when(o.Is(machines.Flat), flatAccesses), when(o.Is(machines.LDS), ldsAccesses), when(o.Is(machines.VMEM), ordinary))
-	case machines.VAVdst:
-		return when(o.Is(machines.VALU), cmp.Or(
-			when(g.gpu.Target.Has("gfx1250-insts") && xdlMatrix(o), matrixResults), when(o.Is(machines.Trans), transResults),
+		return when(o.Is(isa.VMEM) && o.Counts&^copyCounters != 0 && !controlsCache(o), ordinary)
+	case isa.VMVsrc:
+		return cmp.Or(when(o.Is(isa.Flat), flatAccesses), when(o.Is(isa.LDS), ldsAccesses), when(o.Is(isa.VMEM), ordinary))
+	case isa.VAVdst:
+		return when(o.Is(isa.VALU), cmp.Or(
+			when(g.gpu.Target.Has("gfx1250-insts") && xdlMatrix(o), matrixResults), when(o.Is(isa.Trans), transResults),
 			when(strings.Contains(o.Opcode, "_f64"), doubleResults), ordinary))
-	case machines.SASdst:
-		return when(o.Is(machines.SALU), unordered)
-	case machines.VASdst, machines.VAVcc:
-		return when(o.Is(machines.VALU), unordered)
+	case isa.SASdst:
+		return when(o.Is(isa.SALU), unordered)
+	case isa.VASdst, isa.VAVcc:
+		return when(o.Is(isa.VALU), unordered)
 	}
 	switch {
-	case !o.Counts.Has(c), o.Is(machines.Buffer) && controlsCache(o): // LLVM does not count on those
+	case !o.Counts.Has(c), o.Is(isa.Buffer) && controlsCache(o): // LLVM does not count on those
 		return absent
 	case o.Named("s_sendmsg"):
 		return messages
@@ -64,15 +64,15 @@ func (g *graph) queueOf(o *op, c machines.GPUCounter) queue {
 
 func (g *graph) exportQueue(o *op) queue {
 	switch {
-	case o.Is(machines.Export):
+	case o.Is(isa.Export):
 		target := o.Syntax.Operands[0].Name
 		return cmp.Or(when(strings.HasPrefix(target, "pos"), positionExports), when(strings.HasPrefix(target, "param"), parameterExports), ordinary)
-	case o.Is(machines.LDSDirect):
+	case o.Is(isa.LDSDirect):
 		return parameterLoads
 	case o.IsGDS() && g.gpu.Target.Generation < 12: // which has none
 		return gdsAccesses
 	}
-	return when(g.gpu.Target.Generation == 6 && o.Is(machines.VMEM) && o.Has(machines.MayStore), storedData)
+	return when(g.gpu.Target.Generation == 6 && o.Is(isa.VMEM) && o.Has(isa.MayStore), storedData)
 }
 
 func when(holds bool, q queue) queue {
@@ -94,7 +94,7 @@ const (
 
 func (g *graph) returnPathsOf(o *op) returnPath {
 	switch target := g.gpu.Target; {
-	case !o.Is(machines.VMEM) || !target.Has("vmem-write-vgpr-in-order"):
+	case !o.Is(isa.VMEM) || !target.Has("vmem-write-vgpr-in-order"):
 		return 0
 	case o.Named("image_bvh"):
 		return rayPath

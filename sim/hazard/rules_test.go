@@ -6,12 +6,14 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // gpuOf loads a target, with settings after its name.
-func gpuOf(t testing.TB, spec string) *machines.GPU {
+func gpuOf(t testing.TB, spec string) *isa.GPU {
 	t.Helper()
 	words := strings.Fields(spec)
 	m, err := machines.Load(words[0], false)
@@ -21,12 +23,12 @@ func gpuOf(t testing.TB, spec string) *machines.GPU {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m.Spec.(*machines.GPU)
+	return m.Spec.(*isa.GPU)
 }
 
 func load(t testing.TB, text string) *program.Program {
 	t.Helper()
-	file, err := parse.Read("k.s", []byte(text), parse.AMDGPU)
+	file, err := parse.Read("k.s", []byte(text), syntax.AMDGPU)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +45,7 @@ var (
 	withoutCounters = Options{Ignore: []string{missingWait, sgprWait}}
 )
 
-func check(t testing.TB, gpu *machines.GPU, text string, o Options) []Finding {
+func check(t testing.TB, gpu *isa.GPU, text string, o Options) []Finding {
 	t.Helper()
 	findings, err := Check(load(t, text), gpu, o)
 	if err != nil {
@@ -52,7 +54,7 @@ func check(t testing.TB, gpu *machines.GPU, text string, o Options) []Finding {
 	return findings
 }
 
-func fix(t testing.TB, gpu *machines.GPU, text string, o Options) *Mended {
+func fix(t testing.TB, gpu *isa.GPU, text string, o Options) *Mended {
 	t.Helper()
 	mended, err := Fix(load(t, text), gpu, o)
 	if err != nil {

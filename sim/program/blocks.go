@@ -3,7 +3,7 @@ package program
 import (
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // draft is a block, with what is needed to place it in a function.
@@ -110,12 +110,12 @@ func (c *cutter) add(i int, t *transfer) {
 		c.close()
 	case t == nil:
 		b.Last = i
-	case t.flow == machines.Call:
+	case t.flow == isa.Call:
 		b.Last, b.calls = i, true
 	default:
 		b.Last, b.Flow, b.transfer = i, t.flow, t
-		b.indirect = t.flow == machines.Jump && t.target == nil
-		if t.flow != machines.Branch {
+		b.indirect = t.flow == isa.Jump && t.target == nil
+		if t.flow != isa.Branch {
 			delete(c.running, c.section)
 		}
 		if c.slot = t.delayed; !c.slot {

@@ -5,18 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // constants holds the symbols that a file sets once, to a number. An instruction's form, and a
 // pseudo-instruction's expansion, depend on their values.
 type constants map[string]*int64 // nil for a symbol that is set again, or to something else
 
-func findConstants(file *parse.File) constants {
+func findConstants(file *syntax.File) constants {
 	c := constants{}
 	for i := range file.Statements {
-		if s := &file.Statements[i]; s.Kind == parse.Directive {
-			if name, rest := parse.SplitDirective(s.Text); (name == ".set" || name == ".equ" || name == ".equiv") && strings.ContainsAny(rest, ",= \t") {
+		if s := &file.Statements[i]; s.Kind == syntax.Directive {
+			if name, rest := grammar.SplitDirective(s.Text); (name == ".set" || name == ".equ" || name == ".equiv") && strings.ContainsAny(rest, ",= \t") {
 				c.define(s.Text)
 			}
 		}
@@ -25,7 +26,7 @@ func findConstants(file *parse.File) constants {
 }
 
 func (c constants) define(directive string) {
-	_, arguments, err := parse.ParseDirective(directive)
+	_, arguments, err := grammar.Directive(directive)
 	if err != nil || len(arguments) != 2 || arguments[0].Value == nil || arguments[1].Value == nil {
 		return
 	}
@@ -37,15 +38,15 @@ func (c constants) define(directive string) {
 	}
 }
 
-func (c constants) resolve(e *parse.Expr) (int64, error) {
-	if value := c[e.Text]; value != nil && e.Kind == parse.Symbol {
+func (c constants) resolve(e *syntax.Expr) (int64, error) {
+	if value := c[e.Text]; value != nil && e.Kind == syntax.Symbol {
 		return *value, nil
 	}
 	return 0, errors.ErrUnsupported
 }
 
 // fold returns an instruction with numbers in place of constant expressions.
-func (c constants) fold(in *parse.Instruction) *parse.Instruction {
+func (c constants) fold(in *syntax.Instruction) *syntax.Instruction {
 	if len(c) == 0 {
 		return in
 	}
@@ -54,8 +55,8 @@ func (c constants) fold(in *parse.Instruction) *parse.Instruction {
 	for i := range folded.Operands {
 		operand := &folded.Operands[i]
 		if value := c.number(operand.Value); value != nil {
-			if operand.Value = value; operand.Kind == parse.Word {
-				operand.Kind, operand.Name = parse.Immediate, ""
+			if operand.Value = value; operand.Kind == syntax.Word {
+				operand.Kind, operand.Name = syntax.Immediate, ""
 			}
 		}
 		if operand.Address == nil {
@@ -69,7 +70,7 @@ func (c constants) fold(in *parse.Instruction) *parse.Instruction {
 	return &folded
 }
 
-func (c constants) number(e *parse.Expr) *parse.Expr {
+func (c constants) number(e *syntax.Expr) *syntax.Expr {
 	if e == nil {
 		return nil
 	}
@@ -77,5 +78,5 @@ func (c constants) number(e *parse.Expr) *parse.Expr {
 	if err != nil {
 		return nil
 	}
-	return &parse.Expr{Kind: parse.Integer, Int: value}
+	return &syntax.Expr{Kind: syntax.Integer, Int: value}
 }

@@ -5,28 +5,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/detect"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 type spelling struct {
-	syntax parse.Syntax
+	syntax syntax.Syntax
 	text   string
 }
 
 type decoding struct {
-	parts []*machines.Instruction
+	parts []*isa.Instruction
 	err   error
 }
 
 // decodeText decodes each distinct text once.
-func (p *Program) decodeText(syntax parse.Syntax, text string) ([]*machines.Instruction, error) {
-	key := spelling{syntax, text}
+func (p *Program) decodeText(notation syntax.Syntax, text string) ([]*isa.Instruction, error) {
+	key := spelling{notation, text}
 	known, ok := p.decoded.Load(key)
 	if !ok {
 		var d decoding
-		var parsed *parse.Instruction
-		if parsed, d.err = parse.ParseInstruction(syntax, text); d.err == nil {
+		var parsed *syntax.Instruction
+		if parsed, d.err = grammar.Instruction(notation, text); d.err == nil {
 			d.parts, d.err = p.ISA.Decode(p.constants.fold(parsed))
 		}
 		known, _ = p.decoded.LoadOrStore(key, d)
@@ -34,7 +36,7 @@ func (p *Program) decodeText(syntax parse.Syntax, text string) ([]*machines.Inst
 	return known.(decoding).parts, known.(decoding).err
 }
 
-// Instructions decodes a block. An error is a *parse.Error for the first statement that is
+// Instructions decodes a block. An error is a *syntax.Error for the first statement that is
 // not understood; the code is still whole, with a nil Instruction field for each of those.
 func (p *Program) Instructions(block *Block) ([]*Instruction, error) {
 	code, err := p.decodeSpan(span{block.First, block.End})
@@ -49,8 +51,8 @@ type span struct{ first, end int }
 var errNarrow = errors.New("this is 16-bit or 32-bit x86, and only x86-64 is supported")
 
 // decodeDirective returns the instructions that a directive among code stands for.
-func (p *Program) decodeDirective(statement *parse.Statement) (parts []*machines.Instruction, err error) {
-	name, argument := parse.SplitDirective(statement.Text)
+func (p *Program) decodeDirective(statement *syntax.Statement) (parts []*isa.Instruction, err error) {
+	name, argument := grammar.SplitDirective(statement.Text)
 	var texts []string
 	switch {
 	case name == ".cpload":
@@ -59,9 +61,9 @@ func (p *Program) decodeDirective(statement *parse.Statement) (parts []*machines
 		texts = []string{"sw $gp, " + argument + "($sp)"}
 	case name == ".cpadd":
 		texts = []string{"addu " + argument + ", " + argument + ", $gp"}
-	case parse.EffectOf(name) == parse.Unknown:
+	case syntax.EffectOf(name) == syntax.Unknown:
 		return nil, errors.New("unknown directive " + name)
-	case parse.EffectOf(name) == parse.EmitsCode && name != ".inst" && name != ".insn":
+	case syntax.EffectOf(name) == syntax.EmitsCode && name != ".inst" && name != ".insn":
 		return nil, errors.New(name + " is not supported; write the instructions that it stands for")
 	default:
 		return nil, errors.New("an instruction given as raw bytes cannot be understood; write its mnemonic")
@@ -79,7 +81,7 @@ func (p *Program) decodeDirective(statement *parse.Statement) (parts []*machines
 func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 	for i := s.first; i < s.end; i++ {
 		statement := &p.File.Statements[i]
-		var parts []*machines.Instruction
+		var parts []*isa.Instruction
 		var err error
 		switch role := p.outline.roles[i]; {
 		case p.outline.narrow[i]:
@@ -92,9 +94,9 @@ func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 			continue
 		}
 		if err != nil {
-			parts = []*machines.Instruction{nil}
+			parts = []*isa.Instruction{nil}
 			if firstErr == nil {
-				firstErr = p.File.InstructionError(statement, err)
+				firstErr = detect.InstructionError(p.File, statement, err)
 			}
 		}
 		code = p.appendPlaced(code, i, statement.Text, parts)
@@ -103,7 +105,7 @@ func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 }
 
 // appendPlaced adds the machine instructions that one statement stands for.
-func (p *Program) appendPlaced(code []*Instruction, index int, text string, parts []*machines.Instruction) []*Instruction {
+func (p *Program) appendPlaced(code []*Instruction, index int, text string, parts []*isa.Instruction) []*Instruction {
 	statement := &p.File.Statements[index]
 	for _, part := range parts {
 		in := &Instruction{
@@ -116,7 +118,7 @@ func (p *Program) appendPlaced(code []*Instruction, index int, text string, part
 		} else {
 			in.Bytes = statement.Bytes
 		}
-		if part != nil && part.Flow != machines.Next {
+		if part != nil && part.Flow != isa.Next {
 			t := p.outline.transferAt(index)
 			in.Delayed = t != nil && t.delayed
 		}
@@ -126,7 +128,7 @@ func (p *Program) appendPlaced(code []*Instruction, index int, text string, part
 }
 
 // Variant decodes another text as if it stood in an instruction's place. An error is a
-// *parse.SpanError.
+// *syntax.SpanError.
 func (p *Program) Variant(in *Instruction, text string) ([]*Instruction, error) {
 	parts, err := p.decodeText(p.File.Statements[in.Statement].Syntax, text)
 	code := p.appendPlaced(nil, in.Statement, text, parts)
@@ -136,7 +138,7 @@ func (p *Program) Variant(in *Instruction, text string) ([]*Instruction, error) 
 
 // Tidy makes a statement's text printable, with single spaces.
 func Tidy(text string) string {
-	return strings.Join(strings.Fields(parse.Printable(text)), " ")
+	return strings.Join(strings.Fields(syntax.Printable(text)), " ")
 }
 
 // BlockAt returns the block that holds a statement, or nil.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // The text is cut into pieces, each from one entry point to the next. In a listing a piece
@@ -48,26 +48,26 @@ func (p *Program) findFunctions(drafts []*draft) {
 	pieces := p.cutPieces(drafts, compiled)
 	joinColdParts(pieces)
 	for _, d := range drafts {
-		if d.transfer != nil && d.transfer.to != nowhere && d.Flow != machines.Halt {
+		if d.transfer != nil && d.transfer.to != nowhere && d.Flow != isa.Halt {
 			d.jumpsTo = draftAt(drafts, d.transfer.to)
 		}
-		if to := d.jumpsTo; to != nil && !p.File.Listing && (to != to.piece.entry || !to.piece.called && d.Flow == machines.Branch) {
+		if to := d.jumpsTo; to != nil && !p.File.Listing && (to != to.piece.entry || !to.piece.called && d.Flow == isa.Branch) {
 			join(d.piece, to.piece)
 		}
 	}
 	p.makeFunctions(pieces, drafts)
 	for _, d := range drafts {
 		d.Entered = d.Entered || d == d.piece.entry && !d.cold || d.reach&called != 0
-		if d.Flow == machines.Next || d.Flow == machines.Branch {
+		if d.Flow == isa.Next || d.Flow == isa.Branch {
 			d.Next = d.link(d.fallsTo)
 		}
-		if (d.Flow == machines.Branch || d.Flow == machines.Jump) && !d.indirect {
+		if (d.Flow == isa.Branch || d.Flow == isa.Jump) && !d.indirect {
 			d.Target = d.link(d.jumpsTo)
 		}
 	}
 	p.linkIndirectJumps(drafts)
 	// People pass what they like to a function that they call through a pointer.
-	pointers := !compiled && slices.ContainsFunc(p.outline.transfers, func(t transfer) bool { return t.target == nil && t.flow == machines.Call })
+	pointers := !compiled && slices.ContainsFunc(p.outline.transfers, func(t transfer) bool { return t.target == nil && t.flow == isa.Call })
 	for _, d := range drafts {
 		d.Function.CalledHere = d.Function.CalledHere || pointers || d.reach&called != 0
 		d.Function.NarrowTable = d.Function.NarrowTable || d.reach&narrowlyTabled != 0
@@ -111,7 +111,7 @@ func (p *Program) Compiled() bool { return p.outline.compiled }
 // CallsOut reports whether an instruction calls a named function that is not in the file.
 func (p *Program) CallsOut(in *Instruction) bool {
 	t := p.outline.transferAt(in.Statement)
-	if t == nil || t.to != nowhere || t.target == nil || t.target.Kind != parse.Symbol {
+	if t == nil || t.to != nowhere || t.target == nil || t.target.Kind != syntax.Symbol {
 		return false
 	}
 	_, alias := p.constants[t.target.Text]
@@ -121,7 +121,7 @@ func (p *Program) CallsOut(in *Instruction) bool {
 // Destination returns the target that a branch, jump or call names, and the block there, in
 // whichever function. Both are nil if it is indirect. The block alone is nil if no code is there,
 // and defined says whether the file has the target at all.
-func (p *Program) Destination(in *Instruction) (target *parse.Expr, block *Block, defined bool) {
+func (p *Program) Destination(in *Instruction) (target *syntax.Expr, block *Block, defined bool) {
 	t := p.outline.transferAt(in.Statement)
 	switch {
 	case t == nil:

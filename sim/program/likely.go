@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // The likeliest path is the shortest, when an edge's length is minus the logarithm of its
@@ -79,7 +79,7 @@ func (r route) expand(queue *frontier, at step) {
 }
 
 func (r route) weight(b, next *Block) float64 {
-	if r.profiled && b.Flow == machines.Branch && b.Target != nil && b.Next != nil {
+	if r.profiled && b.Flow == isa.Branch && b.Target != nil && b.Next != nil {
 		other := b.Target
 		if other == next {
 			other = b.Next
@@ -101,7 +101,7 @@ func (r route) weight(b, next *Block) float64 {
 	if next.calls && len(next.Preds) == 1 {
 		weight *= callWeight
 	}
-	if next.cold && !b.cold || next.Flow == machines.Halt && r.loop == nil {
+	if next.cold && !b.cold || next.Flow == isa.Halt && r.loop == nil {
 		weight *= coldWeight
 	}
 	return weight

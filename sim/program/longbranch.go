@@ -1,8 +1,9 @@
 package program
 
 import (
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // longBranch returns the target that an AMDGPU jump out of a branch's range computes, or nil:
@@ -13,20 +14,20 @@ import (
 //	s_setpc_b64 s[0:1]
 //
 // A listing has a number there, which counts from the end of the instruction that reads the PC.
-func (s *scanner) longBranch(jump int, flow machines.Flow) (target *parse.Expr) {
+func (s *scanner) longBranch(jump int, flow isa.Flow) (target *syntax.Expr) {
 	const reach = 16 // statements
-	if s.p.ISA.Arch != machines.AMDGPU || flow != machines.Return && flow != machines.Jump {
+	if s.p.ISA.Arch != isa.AMDGPU || flow != isa.Return && flow != isa.Jump {
 		return nil
 	}
 	var through string // the register that holds the target
 	var offset int64
 	for i := jump; i >= max(0, jump-reach); i-- {
 		statement := &s.p.File.Statements[i]
-		if statement.Kind != parse.Operation {
+		if statement.Kind != syntax.Operation {
 			continue
 		}
-		in, err := parse.ParseInstruction(statement.Syntax, statement.Text)
-		if err != nil || i < jump && s.p.ISA.FlowOf(in.Mnemonic) != machines.Next {
+		in, err := grammar.Instruction(statement.Syntax, statement.Text)
+		if err != nil || i < jump && s.p.ISA.FlowOf(in.Mnemonic) != isa.Next {
 			break
 		}
 		if len(in.Operands) == 0 {
@@ -43,7 +44,7 @@ func (s *scanner) longBranch(jump int, flow machines.Flow) (target *parse.Expr) 
 		}
 		if hasPrefix(in.Mnemonic, "s_getpc", "s_get_pc", "s_add_pc") && in.Operands[0].Name == through {
 			if s.p.File.Listing && offset != 0 { // 0 is left for the linker to fill in
-				return &parse.Expr{Kind: parse.Integer, Int: int64(statement.Address) + int64(len(statement.Bytes)) + offset}
+				return &syntax.Expr{Kind: syntax.Integer, Int: int64(statement.Address) + int64(len(statement.Bytes)) + offset}
 			}
 			return target
 		}
@@ -52,16 +53,16 @@ func (s *scanner) longBranch(jump int, flow machines.Flow) (target *parse.Expr) 
 }
 
 // addends returns the label that an addition starts from, if any, and the sum of its constants.
-func (s *scanner) addends(add *parse.Instruction) (label *parse.Expr, sum int64) {
+func (s *scanner) addends(add *syntax.Instruction) (label *syntax.Expr, sum int64) {
 	for _, operand := range add.Operands {
 		e := operand.Value
 		if n, ok := e.Constant(); ok {
 			sum += int64(int32(n))
 		}
-		for e != nil && e.Kind == parse.Binary {
+		for e != nil && e.Kind == syntax.Binary {
 			e = e.Left
 		}
-		if e != nil && e.Kind == parse.Symbol && s.p.ISA.Names[operand.Name] == 0 {
+		if e != nil && e.Kind == syntax.Symbol && s.p.ISA.Names[operand.Name] == 0 {
 			label = e
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // marker opens or closes a region. It is a comment, such as "LLVM-MCA-BEGIN name" or
@@ -58,16 +58,16 @@ func (p *Program) marked() (regions []*Region, err error) {
 
 func (p *Program) markerError(m marker, message string) error {
 	statement := &p.File.Statements[m.first]
-	return p.File.ErrorAt(statement.Line, statement.Column, &parse.SpanError{Message: message})
+	return p.File.ErrorAt(statement.Line, statement.Column, &syntax.SpanError{Message: message})
 }
 
 func (p *Program) markers() (markers []marker) {
 	for i := range p.File.Statements {
 		statement := &p.File.Statements[i]
-		if statement.Kind == parse.Comment {
+		if statement.Kind == syntax.Comment {
 			word, name := firstWord(commentText(statement, "LLVM-MCA-", "OSACA-"))
 			if opens := word == "llvm-mca-begin" || word == "osaca-begin"; opens || word == "llvm-mca-end" || word == "osaca-end" {
-				markers = append(markers, marker{span{i, i + 1}, parse.Printable(name), opens})
+				markers = append(markers, marker{span{i, i + 1}, syntax.Printable(name), opens})
 			}
 		} else if p.outline.roles[i] == rawBytes {
 			if m, ok := p.byteMarker(i); ok {
@@ -79,7 +79,7 @@ func (p *Program) markers() (markers []marker) {
 }
 
 // commentText returns a comment without its marks if it starts with one of the prefixes, else "".
-func commentText(comment *parse.Statement, prefixes ...string) string {
+func commentText(comment *syntax.Statement, prefixes ...string) string {
 	if text := strings.TrimLeft(comment.Text, "#/;* \t"); hasPrefix(text, prefixes...) {
 		return strings.TrimSpace(text)
 	}

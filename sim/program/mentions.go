@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // words yields the names and numbers in a statement's text, each with the text that follows it.
@@ -58,12 +59,12 @@ func isLocalReference(word string) bool {
 func (p *Program) labelsNamed(statement int) iter.Seq2[int, bool] {
 	s := &p.File.Statements[statement]
 	_, text := firstWord(s.Text)
-	if s.Kind == parse.Directive {
-		_, text = parse.SplitDirective(s.Text)
+	if s.Kind == syntax.Directive {
+		_, text = grammar.SplitDirective(s.Text)
 	}
 	return func(yield func(label int, offset bool) bool) {
 		for word, rest := range words(text) {
-			if s.Syntax == parse.ATT && word != "$" {
+			if s.Syntax == syntax.ATT && word != "$" {
 				word = strings.TrimPrefix(word, "$")
 			}
 			if isNumber(word[:1]) && !isLocalReference(word) {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Origin is the line of high-level source that an instruction was compiled from.
@@ -25,7 +25,7 @@ type originAt struct {
 func (p *Program) OriginOf(statement int) Origin {
 	if n := p.File.Statements[statement].Origin; n > 0 {
 		shown := p.File.Origins[n-1]
-		return Origin{parse.Printable(shown.File), shown.Line, parse.Printable(shown.Text)}
+		return Origin{syntax.Printable(shown.File), shown.Line, syntax.Printable(shown.Text)}
 	}
 	origins := p.origins()
 	i, _ := slices.BinarySearchFunc(origins, statement, func(o originAt, at int) int { return o.from - at })
@@ -42,13 +42,13 @@ func (p *Program) findOrigins() (origins []originAt) {
 	for i := range p.File.Statements {
 		next := current
 		switch statement := &p.File.Statements[i]; statement.Kind {
-		case parse.Directive:
+		case syntax.Directive:
 			next = readLocation(statement.Text, files, current)
-		case parse.Label:
+		case syntax.Label:
 			if p.outline.declared[statement.Text] {
 				next = Origin{}
 			}
-		case parse.Comment:
+		case syntax.Comment:
 			if place, ok := readPlace(statement.Text); ok {
 				next = place
 			}
@@ -72,9 +72,9 @@ func readLocation(directive string, files map[string]string, current Origin) Ori
 	case ".file", ".cv_file":
 		number, rest := firstWord(rest)
 		if quoted := strings.Split(rest, `"`); len(quoted) > 4 && name == ".file" {
-			files[number] = parse.Printable(quoted[3])
+			files[number] = syntax.Printable(quoted[3])
 		} else if len(quoted) > 2 {
-			files[number] = parse.Printable(quoted[1])
+			files[number] = syntax.Printable(quoted[1])
 		}
 	case ".cv_loc":
 		_, rest = firstWord(rest)
@@ -98,9 +98,9 @@ func readPlace(comment string) (Origin, bool) {
 		return Origin{}, false
 	}
 	line, _ := strconv.Atoi(rest[:digits])
-	place := Origin{File: parse.Printable(file), Line: line}
+	place := Origin{File: syntax.Printable(file), Line: line}
 	if text, ok := strings.CutPrefix(rest[digits:], ": "); ok {
-		place.Text = parse.Printable(strings.TrimSpace(text))
+		place.Text = syntax.Printable(strings.TrimSpace(text))
 	}
 	return place, line > 0
 }

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // role is what a statement is to the control-flow graph.
@@ -60,8 +61,8 @@ type scanner struct {
 	last    int  // the latest statement that has a role
 	narrow  bool // .code16 or .code32 is in force
 	venus   func() bool
-	flows   map[string]machines.Flow   // by mnemonic
-	shapes  map[spelling]machines.Flow // by the text before a target
+	flows   map[string]isa.Flow   // by mnemonic
+	shapes  map[spelling]isa.Flow // by the text before a target
 }
 
 func (p *Program) scan(delaySlots bool) *outline {
@@ -72,21 +73,21 @@ func (p *Program) scan(delaySlots bool) *outline {
 			labels: map[string][]int{}, declared: map[string]bool{}, sections: map[int]string{}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
 		p: p, venus: sync.OnceValue(p.isForVenus), section: sectionStack{current: ".text", previous: ".text", executable: map[string]bool{}},
-		flows: map[string]machines.Flow{}, shapes: map[spelling]machines.Flow{},
+		flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
 		delayAll: delaySlots || p.File.Listing && p.ISA.Layout().DelaySlots,
 	}
 	for i := range statements {
 		switch statement := &statements[i]; {
-		case statement.Kind == parse.Directive:
+		case statement.Kind == syntax.Directive:
 			s.directive(i, statement.Text)
 		case s.section.holdsData:
-		case statement.Kind == parse.Label:
+		case statement.Kind == syntax.Label:
 			s.roles[i] = label
 			s.labels[statement.Text] = append(s.labels[statement.Text], i)
 			if !strings.HasPrefix(statement.Text, ".") && !temporary(statement.Text) {
 				s.routines = append(s.routines, i)
 			}
-		case statement.Kind == parse.Operation:
+		case statement.Kind == syntax.Operation:
 			s.operation(i, statement)
 		}
 		if s.roles[i] != ignored {
@@ -96,7 +97,7 @@ func (p *Program) scan(delaySlots bool) *outline {
 	return s.outline
 }
 
-func (s *scanner) operation(i int, statement *parse.Statement) {
+func (s *scanner) operation(i int, statement *syntax.Statement) {
 	s.roles[i], s.running = operation, true
 	s.operations = append(s.operations, i)
 	if s.narrow {
@@ -106,16 +107,16 @@ func (s *scanner) operation(i int, statement *parse.Statement) {
 	if t, ok := s.transfer(i); ok {
 		t.delayed = (s.delayAll || s.delay) && !t.stops
 		s.transfers = append(s.transfers, t)
-		s.running = t.flow == machines.Branch || t.flow == machines.Call
+		s.running = t.flow == isa.Branch || t.flow == isa.Call
 	}
 }
 
 func (s *scanner) directive(i int, text string) {
-	name, rest := parse.SplitDirective(text)
+	name, rest := grammar.SplitDirective(text)
 	if !s.section.describesCode {
 		s.directives = append(s.directives, i)
 	}
-	effect := parse.EffectOf(name)
+	effect := syntax.EffectOf(name)
 	if s.section.apply(effect, name, rest) {
 		s.roles[i], s.sections[i] = sectionChange, s.section.current
 		return
@@ -133,12 +134,12 @@ func (s *scanner) directive(i int, text string) {
 		s.setMode(rest)
 	}
 	switch {
-	case effect == parse.SetsWidth:
+	case effect == syntax.SetsWidth:
 		s.narrow = name != ".code64"
-	case effect == parse.Inert || s.section.holdsData || name == ".insn" && rest == "": // MIPS's, which marks a label
-	case effect == parse.EmitsData:
+	case effect == syntax.Inert || s.section.holdsData || name == ".insn" && rest == "": // MIPS's, which marks a label
+	case effect == syntax.EmitsData:
 		s.roles[i] = s.dataRole(i)
-	case effect == parse.EmitsCode || s.running || s.roles[s.last] == label:
+	case effect == syntax.EmitsCode || s.running || s.roles[s.last] == label:
 		s.roles[i] = rawBytes
 	}
 }
@@ -174,15 +175,15 @@ func (s *scanner) leadsToCode(i int) bool {
 	statements, labelled := s.p.File.Statements, false
 	for _, next := range statements[i+1:] {
 		switch next.Kind {
-		case parse.Operation:
+		case syntax.Operation:
 			return true
-		case parse.Label:
+		case syntax.Label:
 			if labelled = true; !s.running || !temporary(next.Text) || !temporary(statements[s.last].Text) {
 				return false
 			}
-		case parse.Directive:
-			name, _ := parse.SplitDirective(next.Text)
-			if effect := parse.EffectOf(name); effect != parse.Inert && (effect != parse.EmitsData || labelled) {
+		case syntax.Directive:
+			name, _ := grammar.SplitDirective(next.Text)
+			if effect := syntax.EffectOf(name); effect != syntax.Inert && (effect != syntax.EmitsData || labelled) {
 				return false
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // Path is a region's instructions in the order in which they run.
@@ -15,7 +15,7 @@ type Path struct {
 	Notes []string // what was assumed: calls not followed, which way branches go
 }
 
-// Path decodes a region. An error is a *parse.Error.
+// Path decodes a region. An error is a *syntax.Error.
 func (p *Program) Path(region *Region) (*Path, error) {
 	build := p.followRoute
 	if region.route == nil {
@@ -30,7 +30,7 @@ func (p *Program) Path(region *Region) (*Path, error) {
 	}
 	p.typeVectors(path)
 	p.sizeBranches(path)
-	path.note(linesOf(path.Code, func(in *Instruction) bool { return in.Flow == machines.Call }),
+	path.note(linesOf(path.Code, func(in *Instruction) bool { return in.Flow == isa.Call }),
 		"The call on %s is not followed.", "The calls on %s are not followed.")
 	return path, nil
 }
@@ -44,7 +44,7 @@ func (p *Program) sizeBranches(path *Path) {
 		offsets[i+1] = offsets[i] + in.Size
 	}
 	for i, in := range inText {
-		if in.Flow != machines.Branch && in.Flow != machines.Jump {
+		if in.Flow != isa.Branch && in.Flow != isa.Jump {
 			continue
 		}
 		if t := p.outline.transferAt(in.Statement); t != nil && t.to != nowhere {
@@ -110,14 +110,14 @@ func (p *Program) followText(region *Region) (*Path, error) {
 	if closing > 0 && code[closing-1].Delayed {
 		closing--
 	}
-	if t := p.outline.transferAt(code[closing].Statement); t != nil && (t.flow == machines.Branch || t.flow == machines.Jump) {
+	if t := p.outline.transferAt(code[closing].Statement); t != nil && (t.flow == isa.Branch || t.flow == isa.Jump) {
 		path.Loops = t.to <= code[0].Statement // a missing label is taken to be the top
 	}
 	for i, in := range code {
 		path.add(in, path.Loops && i == closing)
 	}
 	path.note(linesOf(code, func(in *Instruction) bool {
-		return (in.Flow == machines.Branch || in.Flow == machines.Jump) && !(path.Loops && in == code[closing])
+		return (in.Flow == isa.Branch || in.Flow == isa.Jump) && !(path.Loops && in == code[closing])
 	}), "The branch on %s is not followed: the region runs in the order of the text.",
 		"The branches on %s are not followed: the region runs in the order of the text.")
 	return path, nil
@@ -126,7 +126,7 @@ func (p *Program) followText(region *Region) (*Path, error) {
 // add appends an instruction, which goes as takes says if it is a conditional branch.
 func (path *Path) add(in *Instruction, takes bool) {
 	path.Code = append(path.Code, in)
-	path.Taken = append(path.Taken, in.Flow == machines.Branch && takes || in.Flow == machines.Jump || in.Flow == machines.Call || in.Flow == machines.Return)
+	path.Taken = append(path.Taken, in.Flow == isa.Branch && takes || in.Flow == isa.Jump || in.Flow == isa.Call || in.Flow == isa.Return)
 }
 
 func linesOf(code []*Instruction, match func(*Instruction) bool) (lines []int) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 func TestABranchIsAsLongAsItsDistanceNeeds(t *testing.T) {
@@ -38,7 +38,7 @@ func TestVectorCodeOfUnsureGroupsIsPinned(t *testing.T) {
 			}
 			for _, in := range code {
 				if in.Opcode == "VADD_VV" {
-					if found = true; in.Has(machines.SideEffects) != want {
+					if found = true; in.Has(isa.SideEffects) != want {
 						t.Errorf("%s: pinned is %v, want %v", source, !want, want)
 					}
 				}

@@ -9,14 +9,14 @@ package program
 import (
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Program is a file as code. It is safe for concurrent use.
 type Program struct {
-	File      *parse.File
-	ISA       *machines.ISA
+	File      *syntax.File
+	ISA       *isa.ISA
 	Functions []*Function
 	// Profiled says that the listing gives each instruction's share of samples.
 	Profiled bool
@@ -38,18 +38,18 @@ type Program struct {
 
 // Instruction is a machine instruction at its place in a file.
 type Instruction struct {
-	*machines.Instruction             // nil in a trace, which has only text
-	Text                  string      // printable, with single spaces
-	Pseudo                string      // the pseudo-instruction that it is part of, if any
-	File                  *parse.File // nil in a trace
-	Line, Column          int
-	Statement             int // index into File.Statements
-	Address               uint64
-	Bytes                 string // the encoding, where a listing gives it
-	Delayed               bool   // it transfers control only after the instruction that follows it
-	Vector                machines.VectorType
+	*isa.Instruction              // nil in a trace, which has only text
+	Text             string       // printable, with single spaces
+	Pseudo           string       // the pseudo-instruction that it is part of, if any
+	File             *syntax.File // nil in a trace
+	Line, Column     int
+	Statement        int // index into File.Statements
+	Address          uint64
+	Bytes            string // the encoding, where a listing gives it
+	Delayed          bool   // it transfers control only after the instruction that follows it
+	Vector           isa.VectorType
 
-	ungrouped *machines.Instruction // before Vector widened its registers
+	ungrouped *isa.Instruction // before Vector widened its registers
 }
 
 // Place names the instruction's line: "line 4", or "body.inc:4".
@@ -86,7 +86,7 @@ type Block struct {
 	Loop         *Loop // the innermost that holds it
 
 	// Flow is how it ends: Next if it runs into what follows, and never Call.
-	Flow machines.Flow
+	Flow isa.Flow
 	// Last is the statement that Flow describes. A delay slot may follow it.
 	Last int
 	// Target and Next are where it goes when taken and when not; nil if outside its function.
@@ -122,13 +122,13 @@ func (l *Loop) Holds(b *Block) bool {
 
 // Load finds a file's structure. Branches have delay slots where the file says so: in a
 // MIPS listing, and under .set noreorder.
-func Load(file *parse.File) (*Program, error) { return load(file, false), nil }
+func Load(file *syntax.File) (*Program, error) { return load(file, false), nil }
 
 // WithDelaySlots returns the program as a machine sees it that gives every branch a delay slot.
 func (p *Program) WithDelaySlots() *Program { return load(p.File, true) }
 
-func load(file *parse.File, delaySlots bool) *Program {
-	p := &Program{File: file, ISA: machines.LoadISA(machines.ArchOf(file.Syntax))}
+func load(file *syntax.File, delaySlots bool) *Program {
+	p := &Program{File: file, ISA: isa.LoadISA(isa.ArchOf(file.Syntax))}
 	p.origins = sync.OnceValue(p.findOrigins)
 	p.vectorTypes = sync.OnceValue(p.findVectorTypes)
 	p.start = sync.OnceValue(p.findStart)

@@ -10,13 +10,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // load reads source in which | stands for a line end.
-func load(t rapid.TB, source string, allowed ...parse.Syntax) *program.Program {
+func load(t rapid.TB, source string, allowed ...syntax.Syntax) *program.Program {
 	t.Helper()
 	file, err := parse.Read("t.s", []byte(strings.ReplaceAll(source, "|", "\n")), allowed...)
 	if err != nil {
@@ -133,7 +134,7 @@ func TestFaultBlocksOnlyItsRegion(t *testing.T) {
 		p := load(t, "f:|.L1: "+fault+"|jne .L1|.L2: dec %eax|jne .L2|ret")
 		regions, _ := p.Regions("")
 		_, err := p.Path(regions[0])
-		if placed, ok := errors.AsType[*parse.Error](err); !ok || placed.Line != 2 {
+		if placed, ok := errors.AsType[*syntax.Error](err); !ok || placed.Line != 2 {
 			t.Errorf("%s: got %v, want an error on line 2", fault, err)
 		}
 		pathOf(t, p, regions[1])
@@ -190,16 +191,16 @@ func TestVectorTypes(t *testing.T) {
 	widths := func(in *program.Instruction) int {
 		return len(in.Writes[0].Units) / len(p.ISA.Registers[in.Writes[0].Reg].Units)
 	}
-	if add := path.Code[0]; add.Vector != (machines.VectorType{Eighths: 16, SEW: 32}) || widths(add) != 4 || widths(path.Code[3]) != 1 {
+	if add := path.Code[0]; add.Vector != (isa.VectorType{Eighths: 16, SEW: 32}) || widths(add) != 4 || widths(path.Code[3]) != 1 {
 		t.Errorf("vwadd has %v and writes %d registers; vle8 writes %d", add.Vector, widths(add), widths(path.Code[3]))
 	}
-	if add := p.LikeLLVMMCA(path).Code[0]; add.Vector != (machines.VectorType{Eighths: 64, SEW: 8}) || widths(add) != 1 {
+	if add := p.LikeLLVMMCA(path).Code[0]; add.Vector != (isa.VectorType{Eighths: 64, SEW: 8}) || widths(add) != 1 {
 		t.Errorf("like llvm-mca, vwadd has %v and writes %d registers", add.Vector, widths(add))
 	}
 	for _, setting := range []string{"vsetvli t0,a0,e16,m4,ta,ma", "# LLVM-MCA-RISCV-LMUL M4|# LLVM-MCA-RISCV-SEW E16"} {
 		p := load(t, setting+"|L: vadd.vv v8,v8,v4|bnez a0,L")
 		regions, _ := p.Regions("")
-		if got := pathOf(t, p, regions[0]).Code[0].Vector; got != (machines.VectorType{Eighths: 32, SEW: 16}) {
+		if got := pathOf(t, p, regions[0]).Code[0].Vector; got != (isa.VectorType{Eighths: 32, SEW: 16}) {
 			t.Errorf("after %s: %v", setting, got)
 		}
 	}
@@ -225,7 +226,7 @@ func TestLoopsOfRandomGraphs(t *testing.T) {
 		for i := range n {
 			source += fmt.Sprintf("|.L%d: %s .L%d", i, rapid.SampledFrom([]string{"jne", "jne", "jmp"}).Draw(t, "op"), rapid.IntRange(0, n-1).Draw(t, "to"))
 		}
-		p := load(t, source, parse.ATT)
+		p := load(t, source, syntax.ATT)
 		for _, b := range p.Functions[0].Blocks {
 			if cyclic := reaches(b, b, nil); cyclic != (b.Loop != nil) {
 				t.Fatalf("block %s: on a cycle %v, loop %v", b.Label, cyclic, b.Loop)

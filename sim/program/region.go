@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // Region is a stretch of code to repeat: a loop along one path, or straight-line code.
@@ -190,7 +190,7 @@ func (p *Program) Flip(region *Region, line int) (*Region, error) {
 		return nil, fmt.Errorf("%s runs in the order of the text; pick a loop to follow its branches", region.Name)
 	}
 	at := slices.IndexFunc(region.route, func(b *Block) bool {
-		return (b.Flow == machines.Branch || b.indirect) && p.File.Statements[b.Last].Line == line
+		return (b.Flow == isa.Branch || b.indirect) && p.File.Statements[b.Last].Line == line
 	})
 	if at < 0 {
 		return nil, fmt.Errorf("%s is not a branch on this path", p.File.NameLines(line))

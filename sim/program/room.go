@@ -4,7 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Room is how much code can be added before an instruction's label is out of its reach. Every
@@ -39,7 +40,7 @@ func (p *Program) Room(factor int64) *Room {
 	covering := make([]int, n+1) // by statement: tight spans that start there, less those that have just ended
 	for _, i := range p.outline.operations {
 		s := &p.File.Statements[i]
-		reach := p.ISA.Reach(parse.Mnemonic(s.Syntax, s.Text), s.Text)
+		reach := p.ISA.Reach(grammar.Mnemonic(s.Syntax, s.Text), s.Text)
 		if reach == 0 {
 			continue
 		}
@@ -69,22 +70,22 @@ func (p *Program) Room(factor int64) *Room {
 
 func (p *Program) mostBytes(i int) int64 {
 	s := &p.File.Statements[i]
-	if s.Kind == parse.Operation {
+	if s.Kind == syntax.Operation {
 		parts, _ := p.decodeText(s.Syntax, s.Text)
 		return p.ISA.MostBytes(parts)
 	}
-	if s.Kind != parse.Directive || p.outline.roles[i] == sectionChange {
+	if s.Kind != syntax.Directive || p.outline.roles[i] == sectionChange {
 		return 0
 	}
-	switch name, text := parse.SplitDirective(s.Text); {
+	switch name, text := grammar.SplitDirective(s.Text); {
 	case hasPrefix(name, ".align", ".p2align", ".balign"):
-		amount, err := parse.ParseExpr(firstArgument(text))
+		amount, err := grammar.Expr(firstArgument(text))
 		if n, ok := amount.Constant(); err == nil && ok && hasPrefix(name, ".balign") {
 			return min(n, unknownBytes)
 		} else if err == nil && ok && uint64(n) < uint64(bits.Len(unknownBytes)) {
 			return 1 << n
 		}
-	case parse.EffectOf(name) == parse.Inert:
+	case syntax.EffectOf(name) == syntax.Inert:
 		return 0
 	}
 	return unknownBytes

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // sectionStack follows the directives that choose a section.
@@ -17,16 +17,16 @@ type sectionStack struct {
 }
 
 // apply reports whether the directive was one of them.
-func (s *sectionStack) apply(effect parse.Effect, directive, arguments string) bool {
+func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) bool {
 	next := directive
 	switch {
 	case directive == ".code":
 		next = ".text"
-	case effect == parse.TextSection:
+	case effect == syntax.TextSection:
 		next = subsection(directive, arguments)
-	case effect == parse.DataSection:
+	case effect == syntax.DataSection:
 		s.executable[next] = false
-	case effect != parse.NamedSection:
+	case effect != syntax.NamedSection:
 		return false
 	case directive == ".subsection":
 		name, _, _ := strings.Cut(s.current, " ")

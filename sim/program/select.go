@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Regions returns what to simulate. With an empty selector these are the marked regions,
@@ -16,7 +16,7 @@ import (
 // A selector is a region's, function's or label's name, or FIRST-LAST in lines.
 func (p *Program) Regions(selector string) ([]*Region, error) {
 	if len(p.Functions) == 0 {
-		return nil, fmt.Errorf("%s has no instructions", parse.Printable(p.File.Name))
+		return nil, fmt.Errorf("%s has no instructions", syntax.Printable(p.File.Name))
 	}
 	marked, err := p.marked()
 	switch selector = strings.TrimSpace(selector); {
@@ -48,7 +48,7 @@ func (p *Program) defaults(functions []*Function) (regions []*Region) {
 			hottest = r
 		}
 		// A jump to itself is how a program stops, not work.
-		if r.Loop.Innermost && (r.Size > 1 || r.Loop.Header.Flow != machines.Jump) {
+		if r.Loop.Innermost && (r.Size > 1 || r.Loop.Header.Flow != isa.Jump) {
 			regions = append(regions, r)
 		}
 	}
@@ -114,12 +114,12 @@ func (p *Program) through(b *Block, name string) *Region {
 
 // onLines is the loop that spans just these lines' instructions, or else all of them in order.
 func (p *Program) onLines(first, last int) ([]*Region, error) {
-	name := parse.Printable(p.File.Name)
+	name := syntax.Printable(p.File.Name)
 	if first < 1 || last < first || first > p.File.OwnLines() {
 		return nil, fmt.Errorf("%d-%d is not a range of lines: %s has lines 1-%d", first, last, name, p.File.OwnLines())
 	}
 	after := func(line int) int {
-		if i := slices.IndexFunc(p.File.Statements, func(s parse.Statement) bool { return s.Line > line && !p.File.IsIncluded(s.Line) }); i >= 0 {
+		if i := slices.IndexFunc(p.File.Statements, func(s syntax.Statement) bool { return s.Line > line && !p.File.IsIncluded(s.Line) }); i >= 0 {
 			return i
 		}
 		return len(p.File.Statements)
@@ -144,7 +144,7 @@ func (p *Program) noSuchRegion(selector string, marked []*Region) error {
 	for _, r := range slices.Concat(marked, p.defaults(p.Functions)) {
 		names = append(names, r.Name)
 	}
-	hint := parse.Suggest(selector, slices.Values(slices.AppendSeq(slices.Clip(names), maps.Keys(p.outline.labels))))
+	hint := syntax.Suggest(selector, slices.Values(slices.AppendSeq(slices.Clip(names), maps.Keys(p.outline.labels))))
 	if hint == "" {
 		hint = "it has " + strings.Join(names[:min(len(names), namesListed)], ", ")
 		if more := len(names) - namesListed; more > 0 {
@@ -152,5 +152,5 @@ func (p *Program) noSuchRegion(selector string, marked []*Region) error {
 		}
 		hint += "; or give lines, as FIRST-LAST"
 	}
-	return fmt.Errorf("%s has no region, function or label %q\n%s", parse.Printable(p.File.Name), selector, parse.Printable(hint))
+	return fmt.Errorf("%s has no region, function or label %q\n%s", syntax.Printable(p.File.Name), selector, syntax.Printable(hint))
 }

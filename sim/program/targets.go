@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // resolveTargets finds the statement to which each transfer goes.
@@ -18,16 +19,16 @@ func (p *Program) resolveTargets() {
 		t := &o.transfers[i]
 		switch {
 		case t.target == nil:
-			indirect = indirect || t.flow == machines.Jump
-		case t.target.Kind == parse.Integer && p.File.Listing:
+			indirect = indirect || t.flow == isa.Jump
+		case t.target.Kind == syntax.Integer && p.File.Listing:
 			t.to = p.atAddress(runs, t)
-		case t.target.Kind == parse.Symbol && t.target.Text != ".":
+		case t.target.Kind == syntax.Symbol && t.target.Text != ".":
 			t.to = o.findLabel(t.target.Text, t.at)
 		default:
 			t.to, p.OffsetLine = p.atOffset(t), cmp.Or(p.OffsetLine, p.File.Statements[t.at].Line)
 		}
 		if t.to != nowhere {
-			o.targeted[t.to] |= [...]reach{machines.Branch: branchedTo, machines.Jump: jumpedTo, machines.Call: called, machines.Halt: called}[t.flow]
+			o.targeted[t.to] |= [...]reach{isa.Branch: branchedTo, isa.Jump: jumpedTo, isa.Call: called, isa.Halt: called}[t.flow]
 		}
 	}
 	if indirect {
@@ -112,11 +113,11 @@ func (p *Program) atAddress(runs [][]int, t *transfer) int {
 // fill in: it seems to go to itself, to the next instruction, or to address 0 under a name
 // that the listing does not define.
 func (p *Program) unrelocated(t *transfer, to int, next bool) bool {
-	if t.flow == machines.Branch {
+	if t.flow == isa.Branch {
 		return false
 	}
 	foreign := t.target.Int == 0 && t.symbol != "" && p.outline.labels[t.symbol] == nil
-	return to == t.at || foreign || next && t.flow != machines.Jump
+	return to == t.at || foreign || next && t.flow != isa.Jump
 }
 
 // maxOffset is the furthest, in instructions, that a numeric branch offset is followed.
@@ -151,17 +152,17 @@ func (p *Program) atOffset(t *transfer) int {
 	return operations[i]
 }
 
-func byteOffset(e *parse.Expr) (int64, bool) {
+func byteOffset(e *syntax.Expr) (int64, bool) {
 	switch {
-	case e.Kind == parse.Integer:
+	case e.Kind == syntax.Integer:
 		return e.Int, true
-	case e.Kind == parse.Symbol:
+	case e.Kind == syntax.Symbol:
 		return 0, e.Text == "."
-	case e.Kind == parse.Unary && e.Op == "-" && e.Left.Kind == parse.Integer:
+	case e.Kind == syntax.Unary && e.Op == "-" && e.Left.Kind == syntax.Integer:
 		return -e.Left.Int, true
-	case e.Kind == parse.Binary && e.Left.Text == "." && e.Right.Kind == parse.Integer && e.Op == "+":
+	case e.Kind == syntax.Binary && e.Left.Text == "." && e.Right.Kind == syntax.Integer && e.Op == "+":
 		return e.Right.Int, true
-	case e.Kind == parse.Binary && e.Left.Text == "." && e.Right.Kind == parse.Integer && e.Op == "-":
+	case e.Kind == syntax.Binary && e.Left.Text == "." && e.Right.Kind == syntax.Integer && e.Op == "-":
 		return -e.Right.Int, true
 	}
 	return 0, false
@@ -171,8 +172,8 @@ func byteOffset(e *parse.Expr) (int64, bool) {
 func (p *Program) markTableTargets() {
 	o := p.outline
 	for _, i := range o.directives {
-		directive, values := parse.SplitDirective(p.File.Statements[i].Text)
-		if parse.EffectOf(directive) != parse.EmitsData {
+		directive, values := grammar.SplitDirective(p.File.Statements[i].Text)
+		if syntax.EffectOf(directive) != syntax.EmitsData {
 			continue
 		}
 		narrow := slices.Contains([]string{".byte", ".2byte", ".short", ".hword", ".half", ".value"}, directive)

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // The control-flow graph shows only branches and calls. But linkers, unwinders and other code
@@ -67,8 +68,8 @@ func (p *Program) Named(f *Function) bool { return p.ties().referenced[f] }
 // Described reports whether unwinding information follows an instruction, and so describes it.
 func (p *Program) Described(statement int) bool {
 	for _, s := range p.File.Statements[statement+1:] {
-		if name, _ := parse.SplitDirective(s.Text); s.Kind == parse.Operation || s.Kind == parse.Directive && name != ".loc" {
-			return s.Kind == parse.Directive && hasPrefix(name, ".cfi_", ".seh_")
+		if name, _ := grammar.SplitDirective(s.Text); s.Kind == syntax.Operation || s.Kind == syntax.Directive && name != ".loc" {
+			return s.Kind == syntax.Directive && hasPrefix(name, ".cfi_", ".seh_")
 		}
 	}
 	return false
@@ -87,9 +88,9 @@ func (p *Program) findTies() *ties {
 	inline := false
 	for i, s := range p.File.Statements {
 		switch {
-		case s.Kind == parse.Comment:
+		case s.Kind == syntax.Comment:
 			inline = s.Text == "APP" || s.Text == "InlineAsm Start" || inline && s.Text != "NO_APP" && s.Text != "InlineAsm End"
-		case s.Kind == parse.Directive && !t.sections[i].debugging:
+		case s.Kind == syntax.Directive && !t.sections[i].debugging:
 			t.directive(i)
 		case inline:
 			t.of[i] = InlineAssembly
@@ -111,9 +112,9 @@ func (t *tier) findNeighbours() {
 	t.sections, t.previous, t.next = make([]*section, len(statements)), make([]int, len(statements)), make([]int, len(statements))
 	stack, byName := sectionStack{current: ".text", previous: ".text", executable: map[string]bool{}}, map[string]*section{}
 	for i, s := range statements {
-		if s.Kind == parse.Directive {
-			name, arguments := parse.SplitDirective(s.Text)
-			stack.apply(parse.EffectOf(name), name, arguments)
+		if s.Kind == syntax.Directive {
+			name, arguments := grammar.SplitDirective(s.Text)
+			stack.apply(syntax.EffectOf(name), name, arguments)
 		}
 		in := byName[stack.current]
 		if in == nil {
@@ -152,7 +153,7 @@ func (t *tier) tieAround(i int, why Tie) {
 		t.of[next] = max(t.of[next], why)
 	}
 	if previous := t.previous[i]; previous != nowhere {
-		if leaves := t.outline.transferAt(previous); leaves == nil || leaves.flow == machines.Branch || leaves.flow == machines.Call {
+		if leaves := t.outline.transferAt(previous); leaves == nil || leaves.flow == isa.Branch || leaves.flow == isa.Call {
 			t.of[previous] = max(t.of[previous], why)
 		}
 	}
@@ -172,7 +173,7 @@ func (t *tier) starts(instruction int) (block, function bool) {
 }
 
 func (t *tier) directive(i int) {
-	name, arguments := parse.SplitDirective(t.File.Statements[i].Text)
+	name, arguments := grammar.SplitDirective(t.File.Statements[i].Text)
 	if t.outline.roles[i] == sectionChange || isInert(name, arguments) {
 		return
 	}
@@ -209,7 +210,7 @@ func namesHere(text string) bool {
 
 // namedBy judges a directive's use of the label of an instruction.
 func (t *tier) namedBy(directive string, in *section, label int, offset bool) {
-	at, isData := t.next[label], parse.EffectOf(directive) == parse.EmitsData
+	at, isData := t.next[label], syntax.EffectOf(directive) == syntax.EmitsData
 	block, entry := t.starts(at)
 	t.referenced[t.BlockAt(at).Function] = t.referenced[t.BlockAt(at).Function] || !in.unwinding
 	t.tabulated[label] = t.tabulated[label] || isData && in.ordinary
@@ -261,7 +262,7 @@ func (t *tier) isAnchor(instruction int) bool {
 func (t *tier) exceptionRanges() {
 	var record [3][]int // the labels named by the last three values
 	for i, s := range t.File.Statements {
-		if s.Kind != parse.Directive || !t.sections[i].unwinding {
+		if s.Kind != syntax.Directive || !t.sections[i].unwinding {
 			continue
 		}
 		record[0], record[1], record[2] = record[1], record[2], nil
@@ -281,5 +282,5 @@ func isInert(name, arguments string) bool {
 	if name == ".set" { // with one argument, it chooses a mode of MIPS's assembler
 		return !strings.ContainsAny(arguments, ",=") || strings.HasPrefix(arguments, "arch=")
 	}
-	return parse.EffectOf(name) == parse.Inert && !isAlias(name) && !hasPrefix(name, ".reloc", ".loh", ".tlsdesc", ".alt_entry") && name != ".seh_handler"
+	return syntax.EffectOf(name) == syntax.Inert && !isAlias(name) && !hasPrefix(name, ".reloc", ".loh", ".tlsdesc", ".alt_entry") && name != ".seh_handler"
 }

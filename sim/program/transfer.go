@@ -5,8 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 const nowhere = -1
@@ -14,18 +15,18 @@ const nowhere = -1
 // transfer is a statement that passes control on other than to the next.
 type transfer struct {
 	at      int
-	flow    machines.Flow // Halt for a call that never returns
-	target  *parse.Expr   // nil if it is indirect
-	symbol  string        // the name beside the target, in a listing: f+0x10
-	to      int           // the statement at the target, or nowhere
-	stops   bool          // it halts by itself
+	flow    isa.Flow     // Halt for a call that never returns
+	target  *syntax.Expr // nil if it is indirect
+	symbol  string       // the name beside the target, in a listing: f+0x10
+	to      int          // the statement at the target, or nowhere
+	stops   bool         // it halts by itself
 	delayed bool
 }
 
 // transfer decodes a statement if its mnemonic may transfer control.
 func (s *scanner) transfer(i int) (transfer, bool) {
 	statement := &s.p.File.Statements[i]
-	mnemonic := parse.Mnemonic(statement.Syntax, statement.Text)
+	mnemonic := grammar.Mnemonic(statement.Syntax, statement.Text)
 	flow, known := s.flows[mnemonic]
 	if !known {
 		flow = s.p.ISA.FlowOf(mnemonic)
@@ -33,36 +34,36 @@ func (s *scanner) transfer(i int) (transfer, bool) {
 	}
 	t := transfer{at: i, to: nowhere, symbol: statement.Symbol, flow: flow}
 	if !s.p.File.Listing && s.p.ISA.IsSystemCall(mnemonic) && s.exitsAt(i) {
-		t.flow, t.stops = machines.Halt, true
+		t.flow, t.stops = isa.Halt, true
 		return t, true
 	}
-	if t.flow == machines.Next {
+	if t.flow == isa.Next {
 		return t, false
 	}
 	text := statement.Text
 	cut := strings.LastIndexAny(text, " \t,") + 1
 	if address, err := strconv.ParseUint(text[cut:], 0, 64); err == nil && s.p.File.Listing && s.isDirect(&t, statement.Syntax, text[:cut]) {
-		t.target = &parse.Expr{Kind: parse.Integer, Int: int64(address)}
+		t.target = &syntax.Expr{Kind: syntax.Integer, Int: int64(address)}
 	} else if parts, err := s.p.decodeText(statement.Syntax, text); err == nil && len(parts) > 0 {
 		t.flow, t.target = parts[len(parts)-1].Flow, parts[len(parts)-1].Target
 	} else if cut > 0 {
 		// Its loop is still found, so that the fault is reported rather than passed over.
-		t.target = &parse.Expr{Kind: parse.Symbol, Text: text[cut:]}
+		t.target = &syntax.Expr{Kind: syntax.Symbol, Text: text[cut:]}
 	}
 	if label := s.longBranch(i, t.flow); label != nil {
-		t.flow, t.target = machines.Jump, label
+		t.flow, t.target = isa.Jump, label
 	}
-	for t.target != nil && t.target.Kind == parse.Relocation {
+	for t.target != nil && t.target.Kind == syntax.Relocation {
 		t.target = t.target.Left
 	}
-	if t.target != nil && t.target.Kind == parse.Symbol {
+	if t.target != nil && t.target.Kind == syntax.Symbol {
 		t.symbol = t.target.Text
 	}
-	t.stops = t.flow == machines.Halt
-	if t.flow == machines.Call && neverReturns(t.symbol) {
-		t.flow = machines.Halt
+	t.stops = t.flow == isa.Halt
+	if t.flow == isa.Call && neverReturns(t.symbol) {
+		t.flow = isa.Halt
 	}
-	return t, t.flow != machines.Next
+	return t, t.flow != isa.Next
 }
 
 // exitsAt reports whether the straight-line code before a system call chooses one that ends
@@ -78,7 +79,7 @@ func (s *scanner) exitsAt(call int) bool {
 			return false
 		}
 		for _, part := range slices.Backward(parts) {
-			if selects, exits := s.p.ISA.SelectsExit(part, s.venus()); selects || part.Flow != machines.Next || s.p.ISA.IsSystemCall(part.Syntax.Mnemonic) {
+			if selects, exits := s.p.ISA.SelectsExit(part, s.venus()); selects || part.Flow != isa.Next || s.p.ISA.IsSystemCall(part.Syntax.Mnemonic) {
 				return exits
 			}
 		}
@@ -89,16 +90,16 @@ func (s *scanner) exitsAt(call int) bool {
 // isForVenus reports whether a RISC-V file never names the register that all others number their
 // system calls in.
 func (p *Program) isForVenus() bool {
-	return p.ISA.Arch == machines.RISCV && !slices.ContainsFunc(p.File.Statements, func(s parse.Statement) bool {
+	return p.ISA.Arch == isa.RISCV && !slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
 		text := strings.ToLower(s.Text)
-		return s.Kind == parse.Operation && (strings.Contains(text, "a7") || strings.Contains(text, "x17"))
+		return s.Kind == syntax.Operation && (strings.Contains(text, "a7") || strings.Contains(text, "x17"))
 	})
 }
 
 // isDirect sets the flow of a listing's branch from its text up to the target. Nearly every
 // branch in a listing is spelt differently, but only in that address, so this saves parsing
 // each of them.
-func (s *scanner) isDirect(t *transfer, syntax parse.Syntax, head string) bool {
+func (s *scanner) isDirect(t *transfer, syntax syntax.Syntax, head string) bool {
 	flow, ok := s.shapes[spelling{syntax, head}]
 	if !ok {
 		if parts, err := s.p.decodeText(syntax, head+"target"); err == nil && len(parts) == 1 && parts[0].Target != nil {
@@ -106,10 +107,10 @@ func (s *scanner) isDirect(t *transfer, syntax parse.Syntax, head string) bool {
 		}
 		s.shapes[spelling{syntax, head}] = flow
 	}
-	if flow != machines.Next {
+	if flow != isa.Next {
 		t.flow = flow
 	}
-	return flow != machines.Next
+	return flow != isa.Next
 }
 
 // neverReturns knows the run-time routines after whose calls compilers put unrelated code.

@@ -4,21 +4,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // vectorTypes is where a file sets the vector type, and what that leaves in force.
 type vectorTypes struct {
 	settings []vectorSetting
-	entering map[*Block]machines.VectorType
+	entering map[*Block]isa.VectorType
 	doubted  map[*Block]bool // it may be entered with groups of another size
 }
 
 // vectorSetting is a vsetvli, or a comment by which llvm-mca lets users stand in for one.
 type vectorSetting struct {
 	at    int
-	vtype machines.VectorType
+	vtype isa.VectorType
 }
 
 func (p *Program) findVectorTypes() *vectorTypes {
@@ -38,32 +39,32 @@ func (p *Program) findVectorTypes() *vectorTypes {
 	return v
 }
 
-func (p *Program) vectorTypeSet(i int, before machines.VectorType) (machines.VectorType, bool) {
+func (p *Program) vectorTypeSet(i int, before isa.VectorType) (isa.VectorType, bool) {
 	statement := &p.File.Statements[i]
-	if statement.Kind == parse.Comment {
+	if statement.Kind == syntax.Comment {
 		word, value := firstWord(commentText(statement, "LLVM-MCA-RISCV-"))
 		return before.With(strings.ToLower(value)), word != ""
 	}
 	if mnemonic, _ := firstWord(statement.Text); p.outline.roles[i] != operation || !p.ISA.SetsVectorType(mnemonic) {
 		return before, false
 	}
-	parsed, err := parse.ParseInstruction(statement.Syntax, statement.Text)
+	parsed, err := grammar.Instruction(statement.Syntax, statement.Text)
 	if err != nil {
-		return machines.VectorType{}, true
+		return isa.VectorType{}, true
 	}
 	return p.ISA.VectorTypeSet(parsed), true
 }
 
 // before is the type that the text last set before a statement.
-func (v *vectorTypes) before(statement int) machines.VectorType {
+func (v *vectorTypes) before(statement int) isa.VectorType {
 	vtype, _ := v.lastIn(span{0, statement})
 	return vtype
 }
 
-func (v *vectorTypes) lastIn(s span) (machines.VectorType, bool) {
+func (v *vectorTypes) lastIn(s span) (isa.VectorType, bool) {
 	i, _ := slices.BinarySearchFunc(v.settings, s.end, func(set vectorSetting, end int) int { return set.at - end })
 	if i == 0 || v.settings[i-1].at < s.first {
-		return machines.VectorType{}, false
+		return isa.VectorType{}, false
 	}
 	return v.settings[i-1].vtype, true
 }
@@ -71,14 +72,14 @@ func (v *vectorTypes) lastIn(s span) (machines.VectorType, bool) {
 // propagate carries each setting along the control-flow graph. Where several meet, compilers
 // have made sure that it does not matter, so the first to arrive is the one that is timed.
 func (v *vectorTypes) propagate(blocks []*Block) {
-	v.entering = map[*Block]machines.VectorType{}
-	var flood func(b *Block, vtype machines.VectorType)
-	flood = func(b *Block, vtype machines.VectorType) {
+	v.entering = map[*Block]isa.VectorType{}
+	var flood func(b *Block, vtype isa.VectorType)
+	flood = func(b *Block, vtype isa.VectorType) {
 		if set, ok := v.lastIn(span{b.First, b.End}); ok {
 			vtype = set
 		}
 		for _, next := range b.Succs {
-			if _, known := v.entering[next]; !known && vtype != (machines.VectorType{}) {
+			if _, known := v.entering[next]; !known && vtype != (isa.VectorType{}) {
 				v.entering[next] = vtype
 				flood(next, vtype)
 			}
@@ -118,8 +119,8 @@ func (p *Program) findDoubts(v *vectorTypes) {
 		for i := b.First; i < b.End; i++ {
 			if set, ok := v.lastIn(span{i, i + 1}); ok {
 				leaving = set
-			} else if t := p.outline.transferAt(i); t != nil && t.flow == machines.Call {
-				leaving = machines.VectorType{}
+			} else if t := p.outline.transferAt(i); t != nil && t.flow == isa.Call {
+				leaving = isa.VectorType{}
 			}
 		}
 		for _, next := range b.Succs {
@@ -139,13 +140,13 @@ func (p *Program) pinUnsized(block *Block, code []*Instruction) {
 	doubted := p.vectorTypes().doubted[block]
 	for _, in := range code {
 		switch {
-		case in.Instruction == nil, in.Flow == machines.Call:
+		case in.Instruction == nil, in.Flow == isa.Call:
 			doubted = true
 		case p.ISA.SetsVectorType(in.Syntax.Mnemonic):
 			doubted = false
-		case in.Has(machines.Vector) && (doubted || in.Vector.SEW == 0):
+		case in.Has(isa.Vector) && (doubted || in.Vector.SEW == 0):
 			pinned := *in.Instruction
-			pinned.Traits |= machines.SideEffects
+			pinned.Traits |= isa.SideEffects
 			in.Instruction = &pinned
 		}
 	}
@@ -153,7 +154,7 @@ func (p *Program) pinUnsized(block *Block, code []*Instruction) {
 
 // applyVectorTypes types and groups the instructions of a path that starts with vtype in force.
 // It returns the type in force at the end.
-func (p *Program) applyVectorTypes(code []*Instruction, vtype machines.VectorType) machines.VectorType {
+func (p *Program) applyVectorTypes(code []*Instruction, vtype isa.VectorType) isa.VectorType {
 	if !p.ISA.Layout().VectorTypes {
 		return vtype
 	}
@@ -178,12 +179,12 @@ func (p *Program) typeVectors(path *Path) {
 		return
 	}
 	p.applyVectorTypes(path.Code, p.applyVectorTypes(path.Code, p.vectorTypeAt(path.Code[0].Statement)))
-	path.note(linesOf(path.Code, func(in *Instruction) bool { return in.Has(machines.Vector) && in.Vector == machines.VectorType{} }),
+	path.note(linesOf(path.Code, func(in *Instruction) bool { return in.Has(isa.Vector) && in.Vector == isa.VectorType{} }),
 		"No vsetvli is known for %s, so the model's worst case is assumed.",
 		"No vsetvli is known for %s, so the model's worst case is assumed.")
 }
 
-func (p *Program) vectorTypeAt(statement int) machines.VectorType {
+func (p *Program) vectorTypeAt(statement int) isa.VectorType {
 	v := p.vectorTypes()
 	if b := p.BlockAt(statement); b != nil {
 		if vtype, ok := v.entering[b]; ok {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Line is a source line with one instruction on it, cut into its parts.
@@ -21,7 +21,7 @@ func (l Line) String() string { return l.Head + l.Code + l.Comment }
 
 // Editor gathers changes to a file. Its arguments always refer to the file as it was read.
 type Editor struct {
-	file    *parse.File
+	file    *syntax.File
 	raw     []string
 	newline string
 	changed map[int][]string // by line number: what stands in its place
@@ -31,7 +31,7 @@ type Editor struct {
 }
 
 // NewEditor starts with no changes.
-func NewEditor(file *parse.File) *Editor {
+func NewEditor(file *syntax.File) *Editor {
 	e := &Editor{file: file, raw: file.RawLines(), newline: "\n", changed: map[int][]string{}, before: map[int][]string{}, after: map[int][]string{}}
 	if len(e.raw) > 0 && strings.HasSuffix(e.raw[0], "\r\n") {
 		e.newline = "\r\n"
@@ -43,7 +43,7 @@ func NewEditor(file *parse.File) *Editor {
 func (e *Editor) Raw(line int) string { return strings.TrimRight(e.raw[line-1], "\r\n") }
 
 // OnLine returns the statements that share a line with one, itself included.
-func (e *Editor) OnLine(statement int) []parse.Statement {
+func (e *Editor) OnLine(statement int) []syntax.Statement {
 	statements := e.file.Statements
 	from, to := statement, statement+1
 	for from > 0 && statements[from-1].Line == statements[statement].Line {
@@ -60,16 +60,16 @@ func (e *Editor) OnLine(statement int) []parse.Statement {
 // block comment.
 func (e *Editor) Line(statement int) (Line, bool) {
 	s := &e.file.Statements[statement]
-	if s.Kind != parse.Operation || s.Expanded || e.file.Listing {
+	if s.Kind != syntax.Operation || s.Expanded || e.file.Listing {
 		return Line{}, false
 	}
 	raw, shown := e.Raw(s.Line), e.file.Lines[s.Line-1]
 	end := len(strings.TrimRight(shown, " "))
 	for _, other := range e.OnLine(statement) {
 		switch {
-		case other.Kind == parse.Comment && other.Column > s.Column:
+		case other.Kind == syntax.Comment && other.Column > s.Column:
 			end = min(end, len(strings.TrimRight(shown[:other.Column-1], " #;/*")))
-		case other != *s && (other.Kind != parse.Label || other.Column > s.Column):
+		case other != *s && (other.Kind != syntax.Label || other.Column > s.Column):
 			return Line{}, false
 		}
 	}
@@ -121,7 +121,7 @@ func (e *Editor) NewLabel(wanted string) string {
 	if e.names == nil {
 		e.names = map[string]bool{}
 		for _, s := range e.file.Statements {
-			if s.Kind == parse.Comment {
+			if s.Kind == syntax.Comment {
 				continue
 			}
 			for word := range strings.FieldsFuncSeq(strings.ToLower(s.Text), func(r rune) bool { return strings.ContainsRune(" \t,()[]+-*@:=", r) }) {

@@ -5,15 +5,16 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 func edit(t *testing.T, source string) (e *Editor, firstOperation int) {
 	t.Helper()
-	file, err := parse.Read("t.s", []byte(source), parse.RISCV)
+	file, err := parse.Read("t.s", []byte(source), syntax.RISCV)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewEditor(file), slices.IndexFunc(file.Statements, func(s parse.Statement) bool { return s.Kind == parse.Operation })
+	return NewEditor(file), slices.IndexFunc(file.Statements, func(s syntax.Statement) bool { return s.Kind == syntax.Operation })
 }
 
 func TestLine(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -25,11 +25,11 @@ func Unsupported(p *program.Program) string {
 		return fmt.Sprintf("%s is a conditional for the C preprocessor, so which code runs is not known; use the preprocessor's output", p.File.NameLines(line))
 	}
 	for _, s := range p.File.Statements {
-		if s.Kind == parse.Directive && otherMode().MatchString(strings.ToLower(s.Text)) {
+		if s.Kind == syntax.Directive && otherMode().MatchString(strings.ToLower(s.Text)) {
 			return fmt.Sprintf("%s chooses a variant of the instruction set whose rules are not known", p.File.NameLines(s.Line))
 		}
 	}
-	if p.ISA.Arch == machines.MIPS && p.Compiled() && mayLackInterlocks(p.Mentions()) {
+	if p.ISA.Arch == isa.MIPS && p.Compiled() && mayLackInterlocks(p.Mentions()) {
 		return "the code may be for an early MIPS, which does not wait for every result; if it is not, add .module arch=mips32"
 	}
 	return ""

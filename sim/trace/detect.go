@@ -13,7 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/binary"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // HeadBytes is how much of a file's start tells nearly every log from source.
@@ -26,10 +27,10 @@ func Is(data []byte) bool {
 	if isGzip(data) || isZstd(data) {
 		return true
 	}
-	if parse.IsBinary(data) {
+	if binary.Is(data) {
 		return false
 	}
-	text, _ := parse.Decode(data[:min(len(data), HeadBytes)])
+	text, _ := syntax.Decode(data[:min(len(data), HeadBytes)])
 	head := []byte(text)
 	return isKanata(head) || hasO3Record(head) || hasO3Record(data) || isGem5Output(head)
 }

@@ -18,7 +18,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -335,7 +335,7 @@ func (n *names) name(number uint8, fallback string) string {
 	if number == unnamed {
 		return fallback
 	}
-	return parse.Printable(n.list[number-1])
+	return syntax.Printable(n.list[number-1])
 }
 
 // stageOrder lists the stages that a sample uses. Each goes after the latest stage that came

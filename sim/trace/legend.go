@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -92,7 +92,7 @@ func (l *legend) dependency() sim.ThingID { return sim.ThingID(len(l.info.Things
 
 // record returns the whole record of a passage.
 func (l *legend) record(seq sim.Seq, p *passage) sim.Record {
-	text := parse.Printable(strings.ReplaceAll(string(p.label), `\n`, " "))
+	text := syntax.Printable(strings.ReplaceAll(string(p.label), `\n`, " "))
 	r := sim.Record{Inst: &program.Instruction{Text: strings.Join(strings.Fields(text), " ")}}
 	if r.Inst.Text == "" {
 		r.Inst.Text = fmt.Sprintf("(id %d)", p.id)

@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // lines reads a log a line at a time, and keeps what is wrong with it.
@@ -111,7 +111,7 @@ func (l *lines) skip(format string, args ...any) {
 }
 
 func (l *lines) errorHere(message string) error {
-	return &parse.Error{File: l.name, Line: max(1, l.number), Message: message}
+	return &syntax.Error{File: l.name, Line: max(1, l.number), Message: message}
 }
 
 // faults lists what is wrong with a log whose reading has ended with an error. It is nil for a

@@ -20,7 +20,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -69,7 +69,7 @@ type Trace struct {
 
 // Open starts to read a log of size bytes; 0 if that is not known. Closing the trace closes it.
 func Open(name string, log io.ReadCloser, size int64) (*Trace, error) {
-	t := &Trace{name: parse.Printable(name), closer: log, scratch: sim.Record{Inst: new(program.Instruction)}}
+	t := &Trace{name: syntax.Printable(name), closer: log, scratch: sim.Record{Inst: new(program.Instruction)}}
 	var err error
 	if t.lines, err = newLines(name, log, size); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.name, err)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
@@ -82,11 +82,11 @@ func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
 
 // printError names the program, unless the error names a place in a file.
 func printError(err error) {
-	if _, placed := errors.AsType[*parse.Error](err); !placed {
+	if _, placed := errors.AsType[*syntax.Error](err); !placed {
 		fmt.Fprint(os.Stderr, "pipescope: ")
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintln(os.Stderr, parse.Printable(line))
+		fmt.Fprintln(os.Stderr, syntax.Printable(line))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui"
 )
@@ -80,7 +80,7 @@ func misspeltCommand(root *cli.Command, paths []string) error {
 	for _, cmd := range root.Commands {
 		names = append(names, cmd.Name)
 	}
-	if hint := parse.Suggest(paths[0], slices.Values(names)); hint != "" {
+	if hint := syntax.Suggest(paths[0], slices.Values(names)); hint != "" {
 		return fmt.Errorf("there is no file or command %q; %s", paths[0], hint)
 	}
 	return nil

@@ -14,7 +14,9 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"github.com/pipescope/pipescope/parse"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/parse/binary"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/trace"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
@@ -75,7 +77,7 @@ func readInput(path, symbol string) (s source, err error) {
 	}
 	switch s.data, err = parse.ReadRest(s.name, head, rest, size); {
 	case err != nil:
-	case parse.IsBinary(s.data):
+	case binary.Is(s.data):
 		s.path = ""
 		s.data, err = disassemble(s.name, s.data, symbol)
 	case len(s.data) > len(head) && trace.Is(s.data):
@@ -93,12 +95,12 @@ type readCloser struct {
 // disassemble holds off signals until objdump's copy of the binary has been removed.
 func disassemble(name string, data []byte, symbol string) ([]byte, error) {
 	ctx, catcher := interrupt.Catch(context.Background())
-	listing, err := parse.Disassemble(ctx, name, data, symbol)
+	listing, err := binary.Disassemble(ctx, name, data, symbol)
 	return listing, cmp.Or(catcher.Release(), err)
 }
 
 // open reads a file as a workload on the one machine that the flags name.
-func (f *simFlags) open(path string) (*engine.Workload, error) {
+func (f *simFlags) open(path string) (*job.Plan, error) {
 	options, err := f.one()
 	if err != nil {
 		return nil, err
@@ -107,7 +109,7 @@ func (f *simFlags) open(path string) (*engine.Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.Open(s.name, s.data, options)
+	return job.Open(s.name, s.data, options)
 }
 
 // printSource writes a user's text as it is or, to a terminal, without its control characters.
@@ -117,7 +119,7 @@ func printSource(text string) error {
 			if r == '\n' || r == '\t' {
 				return r
 			}
-			return parse.PrintableRune(r)
+			return syntax.PrintableRune(r)
 		}, text)
 	}
 	_, err := os.Stdout.WriteString(text)
@@ -148,7 +150,7 @@ func (f *simFlags) withInputs(paths []string, use func([]source) error) error {
 		switch {
 		case (s.trace == nil) != (sources[0].trace == nil):
 			return errors.New("a pipeline trace can only be compared with another")
-		case s.trace != nil && (f.cpus != nil || !reflect.DeepEqual(f.Options, engine.Options{})):
+		case s.trace != nil && (f.cpus != nil || !reflect.DeepEqual(f.Options, job.Options{})):
 			return fmt.Errorf("%s is a pipeline trace: nothing is simulated, so it takes no machine, settings or region", s.name)
 		}
 	}

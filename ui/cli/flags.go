@@ -8,15 +8,15 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/parse"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // simFlags are the flags that say what to simulate. Each command has its own; they are Local
 // so that the others do not inherit the explorer's.
 type simFlags struct {
 	cpus []string
-	engine.Options
+	job.Options
 }
 
 // choice is the flags that read the source, choose a machine and change it. More ends the help
@@ -28,7 +28,7 @@ func (f *simFlags) choice(more string) []cli.Flag {
 	}, sourceFlags(&f.Source)...)
 }
 
-func sourceFlags(flags *parse.Flags) []cli.Flag {
+func sourceFlags(flags *syntax.Flags) []cli.Flag {
 	return []cli.Flag{
 		repeated(&flags.Folders, "I", "seek included files in `DIR` too"),
 		repeated(&flags.Defines, "D", "define a macro or symbol: `NAME[=VALUE]`"),
@@ -60,7 +60,7 @@ func (f *simFlags) machine(more string) []cli.Flag {
 func (f *simFlags) all(more string) []cli.Flag {
 	return append(f.machine(more),
 		&cli.StringFlag{Local: true, Name: "region", Destination: &f.Region, Usage: "a function's, loop's or marked region's `NAME`, or lines FIRST-LAST"},
-		&cli.Int64Flag{Local: true, Name: "iterations", Destination: &f.Iterations, DefaultText: "100", Validator: upTo(engine.MaxIterations), Usage: "repeat each region `N` times"},
+		&cli.Int64Flag{Local: true, Name: "iterations", Destination: &f.Iterations, DefaultText: "100", Validator: upTo(job.MaxIterations), Usage: "repeat each region `N` times"},
 		&cli.BoolFlag{Local: true, Name: "execute", Destination: &f.Execute, Usage: "run a RISC-V program on a real core, instead of its loops"},
 		repeated(&f.Init, "init", "start an executed program with `REG=VALUE` or ADDRESS=VALUE"),
 		maxSteps(&f.MaxSteps),
@@ -97,8 +97,8 @@ func (l *list) Set(value string) error {
 }
 
 // each returns the options for each machine named, or for the default.
-func (f *simFlags) each() []engine.Options {
-	all := slices.Repeat([]engine.Options{f.Options}, max(1, len(f.cpus)))
+func (f *simFlags) each() []job.Options {
+	all := slices.Repeat([]job.Options{f.Options}, max(1, len(f.cpus)))
 	for i, cpu := range f.cpus {
 		all[i].CPU = cpu
 	}
@@ -106,9 +106,9 @@ func (f *simFlags) each() []engine.Options {
 }
 
 // one returns the options of a command that works on one machine.
-func (f *simFlags) one() (engine.Options, error) {
+func (f *simFlags) one() (job.Options, error) {
 	if len(f.cpus) > 1 {
-		return engine.Options{}, errors.New("this command takes one --cpu")
+		return job.Options{}, errors.New("this command takes one --cpu")
 	}
 	return f.each()[0], nil
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/hazard"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/ui/report"
 )
@@ -84,7 +84,7 @@ func checkRules(names []string) error {
 	return nil
 }
 
-func (f *simFlags) openGPU(path string) (*program.Program, *machines.GPU, error) {
+func (f *simFlags) openGPU(path string) (*program.Program, *isa.GPU, error) {
 	options, err := f.one()
 	if err != nil {
 		return nil, nil, err
@@ -93,11 +93,11 @@ func (f *simFlags) openGPU(path string) (*program.Program, *machines.GPU, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := engine.Read(s.name, s.data, options)
+	p, err := job.Read(s.name, s.data, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	gpu, err := engine.GPU(p, options)
+	gpu, err := job.GPU(p, options)
 	return p, gpu, err
 }
 

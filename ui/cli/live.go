@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/sim/dataflow"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/ui/report"
 )
@@ -70,10 +70,10 @@ func openFunctions(path string, flags *simFlags) (*program.Program, []*program.F
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := engine.Read(s.name, s.data, options)
+	p, err := job.Read(s.name, s.data, options)
 	if err == nil && (options.CPU != "" || options.Settings != nil) { // the machine may have delay slots
-		var w *engine.Workload
-		if w, err = engine.Plan(p, options); err == nil {
+		var w *job.Plan
+		if w, err = job.Prepare(p, options); err == nil {
 			p = w.Program
 		}
 	}

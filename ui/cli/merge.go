@@ -7,13 +7,13 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
-	"github.com/pipescope/pipescope/sim/merge"
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/rewrite/merge"
 )
 
 func mergeCommand() *cli.Command {
-	flags := simFlags{Options: engine.Options{Execute: true}}
+	flags := simFlags{Options: job.Options{Execute: true}}
 	var bias float64
 	return &cli.Command{
 		Name:      "merge-branches",

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/ui/report"
 )
@@ -23,7 +23,7 @@ const allMachines = "all"
 
 // run is one region of one file on one machine.
 type run struct {
-	workload *engine.Workload
+	workload *job.Plan
 	region   *program.Region // nil for an executed program
 	place    int             // among its workload's
 	optional bool            // its machine was only one of all
@@ -32,7 +32,7 @@ type run struct {
 }
 
 func (r *run) prepare(ctx context.Context, input *execute.Input, options report.Options) {
-	var job *engine.Job
+	var job *job.Job
 	if job, r.err = r.workload.Job(r.region); r.err == nil {
 		r.subject, r.err = report.Prepare(ctx, job, input, options)
 	}
@@ -79,7 +79,7 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 	for _, r := range runs {
 		switch {
 		case r.err != nil && r.optional:
-			message, _ := parse.SplitHint(r.err)
+			message, _ := syntax.SplitHint(r.err)
 			printError(fmt.Errorf("left out %s: %s", r.workload.Machine.Name, message))
 		case r.err != nil:
 			problems = append(problems, r.err)
@@ -124,22 +124,22 @@ func planRuns(sources []source, flags *simFlags) (runs []*run, workloads int, er
 
 // planWorkloads opens a file on one machine or, for "all", on each that has figures of its own
 // and would, like the default machine, execute it or repeat it.
-func planWorkloads(s source, options engine.Options) ([]*engine.Workload, error) {
+func planWorkloads(s source, options job.Options) ([]*job.Plan, error) {
 	if options.CPU != allMachines {
-		w, err := engine.Open(s.name, s.data, options)
-		return []*engine.Workload{w}, err
+		w, err := job.Open(s.name, s.data, options)
+		return []*job.Plan{w}, err
 	}
 	options.CPU = ""
-	usual, err := engine.Open(s.name, s.data, options)
+	usual, err := job.Open(s.name, s.data, options)
 	if err != nil {
 		return nil, err
 	}
-	var all []*engine.Workload
+	var all []*job.Plan
 	for _, family := range machines.Families() {
 		if options.CPU = family[0].Name; !slices.Contains(family[0].Archs, usual.Program.ISA.Arch) || family[0].Borrowed() {
 			continue
 		}
-		if w, err := engine.Plan(usual.Program, options); err != nil {
+		if w, err := job.Prepare(usual.Program, options); err != nil {
 			printError(fmt.Errorf("left out %s: %w", options.CPU, err))
 		} else if w.Executes == usual.Executes {
 			all = append(all, w)

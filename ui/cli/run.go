@@ -8,13 +8,14 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/parse"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 func runCommand() *cli.Command {
 	var options execute.Options
-	var flags parse.Flags
+	var flags syntax.Flags
 	return &cli.Command{
 		Name:      "run",
 		ArgsUsage: "FILE",
@@ -36,11 +37,11 @@ SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
 			if err != nil {
 				return err
 			}
-			file, err := flags.Read(s.name, s.data, parse.RISCV, parse.MIPS)
+			file, err := parse.ReadWith(flags, s.name, s.data, syntax.RISCV, syntax.MIPS)
 			if err != nil {
 				return err
 			}
-			if options, err = engine.WithLesson(file, options); err != nil {
+			if options, err = job.WithLesson(file, options); err != nil {
 				return err
 			}
 			stdout, stderr := programOutput(os.Stdout), programOutput(os.Stderr)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/parse"
-	"github.com/pipescope/pipescope/sim/schedule"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/rewrite/schedule"
 )
 
 func scheduleCommand() *cli.Command {
@@ -55,7 +55,7 @@ machine.`,
 func printRewrite(text string, summary []string) error {
 	err := printSource(text)
 	for _, line := range summary {
-		fmt.Fprintln(os.Stderr, parse.Printable(line))
+		fmt.Fprintln(os.Stderr, syntax.Printable(line))
 	}
 	return err
 }

@@ -1,5 +1,5 @@
 // Package lessons holds the built-in examples. Each is an ordinary assembly file, with its
-// machine and notes in comments that parse.Lesson describes.
+// machine and notes in comments that lesson.Lesson describes.
 package lessons
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/lesson"
 )
 
 // The files are numbered in the order in which a course would meet them.
@@ -20,7 +21,7 @@ var examples embed.FS
 type Example struct {
 	Name   string // a file name to open it under: load-use.s
 	Data   []byte
-	Lesson *parse.Lesson
+	Lesson *lesson.Lesson
 }
 
 // List returns the examples in teaching order.
@@ -48,6 +49,6 @@ func load(file string) (Example, error) {
 	if err != nil {
 		return Example{}, err
 	}
-	lesson, err := source.Lesson()
+	lesson, err := lesson.Read(source)
 	return Example{name, data, lesson}, err
 }

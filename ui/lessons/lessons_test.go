@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 func must[T any](value T, err error) T {
@@ -82,12 +82,12 @@ func (r *reader) holds(statement string, truth bool) {
 type run struct {
 	*explain.Analysis
 	source   string
-	workload *engine.Workload
+	workload *job.Plan
 	replay   *sim.Run
 }
 
 func simulate(source string, settings ...string) run {
-	w := must(engine.Open("lesson.s", []byte(source), engine.Options{Settings: settings}))
+	w := must(job.Open("lesson.s", []byte(source), job.Options{Settings: settings}))
 	job := must(w.Job(append(w.Regions, nil)[0]))
 	replay := must(job.Run(nil))
 	replay.Extend(context.Background())

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/explain"
 )
 
@@ -35,16 +35,16 @@ func comparison(group []*Subject) section {
 	const mostSources = 4
 	first := group[0]
 	oneFile := !slices.ContainsFunc(group, func(s *Subject) bool { return s.File != first.File })
-	title := parse.Printable(first.File)
+	title := syntax.Printable(first.File)
 	if first.Job.Region != nil {
-		title += " › " + parse.Printable(first.Job.Name)
+		title += " › " + syntax.Printable(first.Job.Name)
 	}
 	if !oneFile {
 		title = "Comparison"
 	}
 	t := newTable("", ">cycles/iteration", ">cycles", ">IPC", ">against the first", "limited by")
 	for _, s := range group {
-		a, name, pace, change := s.Analysis, strings.TrimSuffix(parse.Printable(s.File), parse.Printable(filepath.Base(s.File)))+s.Title(), "", ""
+		a, name, pace, change := s.Analysis, strings.TrimSuffix(syntax.Printable(s.File), syntax.Printable(filepath.Base(s.File)))+s.Title(), "", ""
 		if oneFile {
 			name = MachineName(s.Job)
 		}

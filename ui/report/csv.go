@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -75,7 +75,7 @@ func csvFigures(r *sim.Record, stages int) []string {
 
 // csvText keeps a spreadsheet from taking text for a formula.
 func csvText(text string) string {
-	if text = strings.TrimSpace(parse.Printable(text)); strings.IndexAny(text, "=+-@") == 0 {
+	if text = strings.TrimSpace(syntax.Printable(text)); strings.IndexAny(text, "=+-@") == 0 {
 		return "'" + text
 	}
 	return text

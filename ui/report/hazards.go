@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/hazard"
 	"github.com/pipescope/pipescope/sim/program"
@@ -16,8 +16,8 @@ import (
 
 // Hazards is the result of checking a file for a GPU.
 type Hazards struct {
-	File     *parse.File
-	GPU      *machines.GPU
+	File     *syntax.File
+	GPU      *isa.GPU
 	Findings []hazard.Finding
 	Inserted int // instructions, by a fix
 }
@@ -59,7 +59,7 @@ func (h *Hazards) WriteText(w io.Writer) error {
 	if wasted > 0 {
 		counts = append(counts, explain.Count(wasted, "long s_nop"))
 	}
-	fmt.Fprintf(out, "%s: %s (%s, wave%d)\n", parse.Printable(h.File.Name), strings.Join(counts, ", "), h.GPU.Target.Name, h.GPU.Wave)
+	fmt.Fprintf(out, "%s: %s (%s, wave%d)\n", syntax.Printable(h.File.Name), strings.Join(counts, ", "), h.GPU.Target.Name, h.GPU.Wave)
 	return out.Flush()
 }
 

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 )
@@ -60,7 +60,7 @@ type includeJSON struct {
 	Last  int    `json:"last_line"`
 }
 
-func jsonIncludes(file *parse.File) (list []includeJSON) {
+func jsonIncludes(file *syntax.File) (list []includeJSON) {
 	for _, include := range file.Includes {
 		list = append(list, includeJSON{include.Path, include.First, include.End - 1})
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -21,7 +21,7 @@ type liveFunction struct {
 	Blocks   []liveBlock    `json:"blocks"`
 	Pressure []livePressure `json:"pressure"`
 	Warnings []liveWarning  `json:"warnings,omitempty"`
-	file     *parse.File
+	file     *syntax.File
 }
 
 type liveBlock struct {
@@ -145,7 +145,7 @@ func WriteLiveText(w io.Writer, p *program.Program, all []*dataflow.Liveness) er
 			fmt.Fprintln(out)
 		}
 		f := describeLiveness(p, l)
-		fmt.Fprintln(out, parse.Printable(cmp.Or(f.Name, p.File.Name)))
+		fmt.Fprintln(out, syntax.Printable(cmp.Or(f.Name, p.File.Name)))
 		for _, class := range f.Pressure {
 			fmt.Fprintf(out, "  at most %d of %d %s registers in use, on %s\n", class.Peak, class.Registers, class.Class, p.File.NameLines(class.Line))
 		}
@@ -166,7 +166,7 @@ func (f liveFunction) writeBlocks(out io.Writer) {
 	rows = rows[1:]
 	list := func(names []string) string { return cmp.Or(dataflow.Abridge(names), "nothing") }
 	for _, b := range f.Blocks {
-		fmt.Fprintf(out, "%s  live in: %s\n", cmp.Or(parse.Printable(b.Label), f.file.NameLines(b.Line))+":", list(b.LiveIn))
+		fmt.Fprintf(out, "%s  live in: %s\n", cmp.Or(syntax.Printable(b.Label), f.file.NameLines(b.Line))+":", list(b.LiveIn))
 		var alike []string // registers whose values come from the same places
 		for i, phi := range b.Phis {
 			if alike = append(alike, phi.Register); i+1 < len(b.Phis) && slices.Equal(phi.From, b.Phis[i+1].From) {
@@ -187,7 +187,7 @@ func (f liveFunction) writeBlocks(out io.Writer) {
 	}
 }
 
-func (s liveSource) name(file *parse.File) string {
+func (s liveSource) name(file *syntax.File) string {
 	switch s.Kind {
 	case dataflow.OnEntry.String():
 		return "entry"

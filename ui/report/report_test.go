@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/trace"
 )
 
@@ -19,7 +19,7 @@ const loadUse = "li t0,2\nL: lw t1,0(a0)\nadd t2,t1,t1\naddi t0,t0,-1\nbnez t0,L
 
 func subject(t testing.TB, name, code string) *Subject {
 	t.Helper()
-	w, err := engine.Open(name, []byte(code), engine.Options{})
+	w, err := job.Open(name, []byte(code), job.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

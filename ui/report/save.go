@@ -13,7 +13,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
@@ -31,7 +31,7 @@ func FormatOf(path string) (string, error) {
 }
 
 // Inputs lists every file that a workload was read from.
-func Inputs(w *engine.Workload) []string {
+func Inputs(w *job.Plan) []string {
 	paths := append(w.Inputs(), w.Program.File.Name)
 	for _, include := range w.Program.File.Includes {
 		if include.System {

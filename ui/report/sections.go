@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 )
@@ -186,7 +186,7 @@ func (s *Subject) output() section {
 	}
 	var lines []string
 	for line := range strings.Lines(result.Output) {
-		lines = append(lines, parse.Printable(strings.TrimSuffix(line, "\n")))
+		lines = append(lines, syntax.Printable(strings.TrimSuffix(line, "\n")))
 	}
 	return section{title: "Output", verbatim: lines}
 }
@@ -214,7 +214,7 @@ func (s *Subject) model() section {
 		notes = append(notes, "Against hardware: "+strings.TrimSuffix(m.Checked, ".")+".")
 	}
 	for _, assumption := range Assumptions(s.Job, s.info()) {
-		notes = append(notes, "- "+parse.Printable(assumption))
+		notes = append(notes, "- "+syntax.Printable(assumption))
 	}
 	return section{title: "Model and assumptions", notes: notes}
 }
@@ -232,7 +232,7 @@ func (s *Subject) stages() section {
 	notes := append([]string{others + "."}, s.info().Notes...)
 	if err := s.Flaws(); err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			notes = append(notes, parse.Printable(line))
+			notes = append(notes, syntax.Printable(line))
 		}
 	}
 	return section{title: "Time in each stage", table: t, notes: notes}

@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // Subject is one run to report on: a simulation, or a trace, which has only a Source.
 type Subject struct {
 	File        string
-	Job         *engine.Job
+	Job         *job.Job
 	Analysis    *explain.Analysis
 	Source      sim.Source // needed only to list records
 	Experiments []explain.Experiment
@@ -25,7 +25,7 @@ type Subject struct {
 }
 
 // Prepare does the simulations that a report on a job needs.
-func Prepare(ctx context.Context, job *engine.Job, input *execute.Input, o Options) (*Subject, error) {
+func Prepare(ctx context.Context, job *job.Job, input *execute.Input, o Options) (*Subject, error) {
 	job = job.CutShort(ctx, input)
 	s := &Subject{File: job.Program.File.Name, Job: job}
 	var err error
@@ -77,22 +77,22 @@ func (s *Subject) Flaws() error {
 // Title says what was run, and on what: "dot.s › dot .L3 on skylake". It leaves out
 // the file's folder, since exports are made to be shared.
 func (s *Subject) Title() string {
-	title := parse.Printable(filepath.Base(s.File))
+	title := syntax.Printable(filepath.Base(s.File))
 	if s.Job == nil {
 		return title
 	}
 	if s.Job.Region != nil {
-		title += " › " + parse.Printable(s.Job.Name)
+		title += " › " + syntax.Printable(s.Job.Name)
 	}
 	return title + " on " + MachineName(s.Job)
 }
 
 // MachineName is a job's machine with what was changed in it.
-func MachineName(job *engine.Job) string {
+func MachineName(job *job.Job) string {
 	if len(job.Machine.Changes) == 0 {
 		return job.Machine.Name
 	}
-	return job.Machine.Name + " with " + parse.Printable(strings.Join(job.Machine.Changes, ", "))
+	return job.Machine.Name + " with " + syntax.Printable(strings.Join(job.Machine.Changes, ", "))
 }
 
 func (s *Subject) headline() string {
@@ -104,6 +104,6 @@ func (s *Subject) headline() string {
 }
 
 // Assumptions lists what a job's figures take for granted.
-func Assumptions(job *engine.Job, info *sim.Info) []string {
+func Assumptions(job *job.Job, info *sim.Info) []string {
 	return slices.Concat(job.Machine.Assumptions, job.Program.File.Notes, job.Notes, info.Notes)
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
 	"github.com/pipescope/pipescope/ui/tui/seek"
@@ -152,7 +152,7 @@ const missLatency = 200
 func (m *model) toggleMiss() {
 	s, line := m.side(), m.scene().line()
 	key := fmt.Sprintf("line.%d.latency", line)
-	loads := func(slot int) bool { return s.info.Code[slot].Has(machines.MayLoad) }
+	loads := func(slot int) bool { return s.info.Code[slot].Has(isa.MayLoad) }
 	switch {
 	case s.job.Machine.Lines[line].Latency != 0:
 		m.vary(func() (subject, error) { return s.with(key) })

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
-	"github.com/pipescope/pipescope/sim/merge"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/rewrite/merge"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/trace"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
@@ -40,7 +40,7 @@ func explore(t testing.TB, width, height int, documents ...Document) explorer {
 	return e
 }
 
-func sample(t testing.TB, name string, options engine.Options) Document {
+func sample(t testing.TB, name string, options job.Options) Document {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name))
 	if err != nil {
@@ -51,11 +51,11 @@ func sample(t testing.TB, name string, options engine.Options) Document {
 
 // dot is on LLVM's own model, whose cycles do not move when an overlay is improved.
 func dot(t testing.TB) Document {
-	return sample(t, "../../../testdata/dot.s", engine.Options{CPU: "skylake", LikeLLVMMCA: true})
+	return sample(t, "../../../testdata/dot.s", job.Options{CPU: "skylake", LikeLLVMMCA: true})
 }
 
 func classroom(t testing.TB, name, cpu string) Document {
-	return sample(t, name, engine.Options{CPU: cpu})
+	return sample(t, name, job.Options{CPU: cpu})
 }
 
 // until runs updates from the background until a condition holds.
@@ -166,7 +166,7 @@ func (e explorer) checkSize() {
 }
 
 func traceOf(t testing.TB, name string) Document {
-	document := sample(t, "../../../testdata/"+name, engine.Options{})
+	document := sample(t, "../../../testdata/"+name, job.Options{})
 	return withTrace(t, document)
 }
 

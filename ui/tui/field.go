@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -25,7 +25,7 @@ func (f *field) edit(key tea.KeyMsg) bool {
 	}
 	switch key.Type {
 	case tea.KeyRunes, tea.KeySpace:
-		f.before = append(f.before, []rune(parse.Printable(string(key.Runes)))...)
+		f.before = append(f.before, []rune(syntax.Printable(string(key.Runes)))...)
 	case tea.KeyBackspace, tea.KeyCtrlH:
 		f.before = f.before[:max(0, at-1)]
 	case tea.KeyDelete:

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/report"
 )
 
@@ -62,7 +62,7 @@ func TestWatchingIncludesMachinesAndNewFolders(t *testing.T) {
 	write(t, "out/a.s", source)
 	write(t, "out/body.inc", "imul %rax,%rax")
 	write(t, "core.toml", `extends = "skylake"`)
-	document := Document{Name: "out/a.s", Path: "out/a.s", Data: []byte(source), Options: engine.Options{CPU: "core.toml"}}
+	document := Document{Name: "out/a.s", Path: "out/a.s", Data: []byte(source), Options: job.Options{CPU: "core.toml"}}
 	e := explore(t, 80, 24, document).shows("3.00 cycles/iteration", "body.inc:1").press("5").shows("── body.inc ──")
 	await := func(text string) {
 		t.Helper()

@@ -6,8 +6,8 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
-	"github.com/pipescope/pipescope/sim/merge"
-	"github.com/pipescope/pipescope/sim/schedule"
+	"github.com/pipescope/pipescope/sim/rewrite/merge"
+	"github.com/pipescope/pipescope/sim/rewrite/schedule"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 

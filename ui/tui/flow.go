@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
@@ -26,13 +27,13 @@ type flow struct {
 	remarks   map[int][]remark
 }
 
-func newFlow(a *dataflow.Analyser, function *program.Function, machine *machines.Machine) *flow {
+func newFlow(a *dataflow.Analyser, function *program.Function, machine *spec.Machine) *flow {
 	live := a.Liveness(function)
 	f := &flow{
 		Chains: live.Chains(), analyser: a, namer: live.Namer(), pressure: live.Pressure(), ranges: live.Ranges(),
 		steps: map[int]stretch{}, remarks: map[int][]remark{},
 	}
-	f.occupancy = engine.Occupancy(machine, f.pressure)
+	f.occupancy = job.Occupancy(machine, f.pressure)
 	for i, step := range live.Steps {
 		if known, ok := f.steps[step.Line]; !ok {
 			f.steps[step.Line] = stretch{i, i + 1}
@@ -77,7 +78,7 @@ func (f *flow) phisAt(line int) string {
 
 // operand is a register that a line names: read, written or both.
 type operand struct {
-	machines.Access
+	isa.Access
 	use   *dataflow.Use
 	value *dataflow.Value
 }
@@ -85,7 +86,7 @@ type operand struct {
 // operands lists a line's registers as they are written, and then the implicit ones.
 func (f *flow) operands(line int) (all []operand) {
 	steps, _ := f.stepsOn(line)
-	at := func(access machines.Access) *operand {
+	at := func(access isa.Access) *operand {
 		i := slices.IndexFunc(all, func(o operand) bool { return o.Span == access.Span && o.Reg == access.Reg })
 		if i < 0 {
 			i, all = len(all), append(all, operand{Access: access})
@@ -121,7 +122,7 @@ func (o operand) related() (definitions []*dataflow.Value, uses []*dataflow.Use)
 
 // light is a register in a line's text that is picked out.
 type light struct {
-	parse.Span
+	syntax.Span
 	style canvas.Style
 }
 
@@ -132,7 +133,7 @@ func (f *flow) lights(line, number int) map[int][]light {
 		return nil
 	}
 	lit := map[int][]light{}
-	add := func(step int, span parse.Span, style canvas.Style) {
+	add := func(step int, span syntax.Span, style canvas.Style) {
 		// The spans of a pseudo-instruction's parts are not in the line's text.
 		if in := f.Steps[step]; in.Pseudo == "" {
 			lit[in.Line] = append(lit[in.Line], light{span, style.With(canvas.Reverse)})

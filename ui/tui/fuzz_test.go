@@ -8,7 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // TestRandomSessions presses keys, clicks and resizes at random, mostly without waiting for
@@ -16,7 +16,7 @@ import (
 func TestRandomSessions(t *testing.T) {
 	starts := map[string][]Document{
 		"loop":     {dot(t)},
-		"branches": {sample(t, "branchy.s", engine.Options{CPU: "znver4"})},
+		"branches": {sample(t, "branchy.s", job.Options{CPU: "znver4"})},
 		"program":  {classroom(t, "double.s", "five-stage")},
 		"compared": {classroom(t, "floats.s", "scoreboard"), classroom(t, "floats.s", "tomasulo-rob")},
 		"trace":    {traceOf(t, "kanata.log")},

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
@@ -43,7 +43,7 @@ func (s *session) headline() canvas.Line {
 	switch {
 	case s.fault() != nil && s.job != nil:
 		message := s.fault().Error()
-		if placed, ok := errors.AsType[*parse.Error](s.fault()); ok {
+		if placed, ok := errors.AsType[*syntax.Error](s.fault()); ok {
 			message = placed.Place() + ": " + placed.Message
 		}
 		return canvas.Line{warning.Of("Stopped in cycle " + explain.Thousands(max(0, extent.End-1))), plain.Of(" · " + message)}
@@ -72,7 +72,7 @@ func (s *session) headline() canvas.Line {
 
 // flawInBrief says what is wrong with a trace. The last cycle's Why has it in full.
 func flawInBrief(flaw error) string {
-	if placed, ok := errors.AsType[*parse.Error](flaw); ok {
+	if placed, ok := errors.AsType[*syntax.Error](flaw); ok {
 		return fmt.Sprintf("fault at line %d; press G", placed.Line)
 	}
 	return "only a part; press G"

@@ -11,7 +11,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/lessons"
 )
 
@@ -86,7 +86,7 @@ func TestCriticalPathIsLit(t *testing.T) {
 }
 
 func TestPathsAndRegions(t *testing.T) {
-	e := explore(t, 100, 30, sample(t, "branchy.s", engine.Options{CPU: "skylake"})).press("5").shows("not taken", "branchy.c:5")
+	e := explore(t, 100, 30, sample(t, "branchy.s", job.Options{CPU: "skylake"})).press("5").shows("not taken", "branchy.c:5")
 	long := len(e.side().info.Code)
 	e.click("je .Lskip").press("f").hides("not taken")
 	if short := len(e.side().info.Code); short != long-3 {
@@ -189,7 +189,7 @@ func TestTraces(t *testing.T) {
 
 func TestLongWorkCanBeCancelled(t *testing.T) {
 	document := dot(t)
-	document.Options.Iterations = engine.MaxIterations
+	document.Options.Iterations = job.MaxIterations
 	e := explorer{newModel(t.Context(), termenv.Ascii), t}
 	if err := e.open(Config{[]Document{document}}); err != nil {
 		t.Fatal(err)

@@ -3,7 +3,7 @@ package tui
 import (
 	"cmp"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/lessons"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
@@ -31,7 +31,7 @@ func (m *model) pickLesson() {
 
 // note is what a lesson says at the scene's place: of the cycle, else of the instruction
 // that the user has selected or that is waiting, else of itself.
-func note(lesson *parse.Lesson, s scene) (about, text string) {
+func note(lesson *lesson.Lesson, s scene) (about, text string) {
 	for _, n := range lesson.Notes {
 		if n.Line == 0 && sim.Cycle(n.Cycle) == s.frame.Cycle {
 			return "cycle " + decimal(n.Cycle), n.Text

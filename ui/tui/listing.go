@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
-	"github.com/pipescope/pipescope/sim/engine"
-	"github.com/pipescope/pipescope/sim/merge"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/rewrite/merge"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -53,13 +54,13 @@ func (m *model) studyCode(s *session) {
 	find(m, s, &s.flow, "following values", func(context.Context) (*flow, error) { return newFlow(l.analyser, f, s.job.Machine), nil })
 }
 
-func newListing(job *engine.Job) *listing {
+func newListing(job *job.Job) *listing {
 	file := job.Program.File
 	l := &listing{
 		program: job.Program, analyser: dataflow.New(job.Program, dataflow.Conventional),
 		statements: slices.Repeat([]int32{-1}, len(file.Lines)+1), remarks: map[int][]remark{},
 	}
-	for _, kind := range []parse.StatementKind{parse.Label, parse.Operation} {
+	for _, kind := range []syntax.StatementKind{syntax.Label, syntax.Operation} {
 		for i, statement := range slices.Backward(file.Statements) {
 			if statement.Kind == kind {
 				l.statements[statement.Line] = int32(i)
@@ -84,10 +85,10 @@ func (l *listing) withoutDebugging() (lines []int) {
 	hidden := make([]bool, len(l.statements))
 	if slices.ContainsFunc(file.Statements, isLineInformation) {
 		for i, statement := range file.Statements {
-			if statement.Kind == parse.Label {
+			if statement.Kind == syntax.Label {
 				block := l.program.BlockAt(i)
 				hidden[statement.Line] = block == nil || block.Label != statement.Text
-			} else if statement.Kind == parse.Directive {
+			} else if statement.Kind == syntax.Directive {
 				hidden[statement.Line] = true
 			}
 		}
@@ -109,11 +110,11 @@ func (l *listing) withoutDebugging() (lines []int) {
 	return lines
 }
 
-func isLineInformation(s parse.Statement) bool {
-	if s.Kind != parse.Directive {
+func isLineInformation(s syntax.Statement) bool {
+	if s.Kind != syntax.Directive {
 		return false
 	}
-	name, _ := parse.SplitDirective(s.Text)
+	name, _ := grammar.SplitDirective(s.Text)
 	return name == ".loc"
 }
 
@@ -122,18 +123,18 @@ func (l *listing) remark(line int, r remark) { l.remarks[line] = append(l.remark
 func (l *listing) remarkOnPath(path *program.Path) {
 	for slot, in := range path.Code {
 		switch {
-		case in.Flow == machines.Call:
+		case in.Flow == isa.Call:
 			l.remark(in.Line, remark{"not followed", "The call is not followed: what it calls is not simulated.", changed})
-		case in.Flow == machines.Branch && path.Taken[slot]:
+		case in.Flow == isa.Branch && path.Taken[slot]:
 			l.remark(in.Line, remark{"taken", "This branch is simulated as taken.", accent})
-		case in.Flow == machines.Branch:
+		case in.Flow == isa.Branch:
 			l.remark(in.Line, remark{"not taken", "This branch is simulated as not taken.", accent})
 		}
 	}
 }
 
 // statement returns a line's instruction or label, or nil.
-func (l *listing) statement(line int) *parse.Statement {
+func (l *listing) statement(line int) *syntax.Statement {
 	if line < 1 || line >= len(l.statements) || l.statements[line] < 0 {
 		return nil
 	}
@@ -142,7 +143,7 @@ func (l *listing) statement(line int) *parse.Statement {
 
 func (l *listing) isInstruction(line int) bool {
 	statement := l.statement(line)
-	return statement != nil && statement.Kind == parse.Operation
+	return statement != nil && statement.Kind == syntax.Operation
 }
 
 func (l *listing) functionAt(line int) *program.Function {

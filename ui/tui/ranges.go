@@ -3,7 +3,7 @@ package tui
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
@@ -69,16 +69,16 @@ func (f *flow) drawLanes(a canvas.Area, rows []codeRow, cursor int) {
 	}
 }
 
-func (f *flow) unitsOf(family machines.Reg) []machines.RegUnit {
+func (f *flow) unitsOf(family isa.Reg) []isa.RegUnit {
 	return f.analyser.Program.ISA.Registers[family].Units
 }
 
 // nameOf spells a register as the function does where it is first live.
-func (f *flow) nameOf(family machines.Reg) string {
+func (f *flow) nameOf(family isa.Reg) string {
 	units := f.unitsOf(family)
 	if i := slices.IndexFunc(f.ranges, func(r dataflow.Range) bool { return r.Family == family }); i >= 0 {
 		after := f.Steps[f.ranges[i].From].After
-		if live := slices.DeleteFunc(slices.Clone(units), func(u machines.RegUnit) bool { return !after.Has(u) }); len(live) > 0 {
+		if live := slices.DeleteFunc(slices.Clone(units), func(u isa.RegUnit) bool { return !after.Has(u) }); len(live) > 0 {
 			units = live
 		}
 	}
@@ -87,9 +87,9 @@ func (f *flow) nameOf(family machines.Reg) string {
 
 // familiesIn lists the registers to give lanes: those that the rows name, in order of
 // first mention, and then the others that are live across them.
-func (f *flow) familiesIn(rows []codeRow, cursor int) (families []machines.Reg) {
-	seen, shown := map[machines.Reg]bool{}, stretch{start: len(f.Steps)}
-	add := func(family machines.Reg) {
+func (f *flow) familiesIn(rows []codeRow, cursor int) (families []isa.Reg) {
+	seen, shown := map[isa.Reg]bool{}, stretch{start: len(f.Steps)}
+	add := func(family isa.Reg) {
 		class := f.analyser.Program.ISA.Registers[family].Class
 		if !seen[family] && slices.ContainsFunc(f.pressure, func(p dataflow.Pressure) bool { return p.Class == class }) {
 			seen[family], families = true, append(families, family)
@@ -117,8 +117,8 @@ func (f *flow) familiesIn(rows []codeRow, cursor int) (families []machines.Reg) 
 }
 
 // mark is what a register's lane shows beside a line.
-func (f *flow) mark(steps stretch, family machines.Reg) rune {
-	inFamily := func(unit machines.RegUnit) bool { return f.analyser.Family(unit) == family }
+func (f *flow) mark(steps stretch, family isa.Reg) rune {
+	inFamily := func(unit isa.RegUnit) bool { return f.analyser.Family(unit) == family }
 	var read, written bool
 	for step := steps.start; step < steps.end; step++ {
 		read = read || slices.ContainsFunc(f.Reads[step], func(u *dataflow.Use) bool { return slices.ContainsFunc(u.Units, inFamily) })

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/sim/merge"
 	"github.com/pipescope/pipescope/sim/program"
-	"github.com/pipescope/pipescope/sim/schedule"
+	"github.com/pipescope/pipescope/sim/rewrite/merge"
+	"github.com/pipescope/pipescope/sim/rewrite/schedule"
 )
 
 // A rewrite is opened beside the original, as a comparison. The file is never changed.

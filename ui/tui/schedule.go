@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim/explain"
-	"github.com/pipescope/pipescope/sim/schedule"
+	"github.com/pipescope/pipescope/sim/rewrite/schedule"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -17,14 +17,14 @@ import (
 type subject struct {
 	Document
 	program  *program.Program // as read, before any machine's delay slots
-	workload *engine.Workload
+	workload *job.Plan
 	region   *program.Region // the user's choice, unflipped; nil for the default
 	flips    []int           // the lines of the branches sent the other way
 	input    *execute.Input
 	changes  []string // what the rewrite that made this text did
 	snapshot bool     // saves do not change it
 
-	job    *engine.Job // nil for a trace
+	job    *job.Job // nil for a trace
 	source sim.Source
 }
 
@@ -41,7 +41,7 @@ func read(document Document) (subject, error) {
 }
 
 func (s *subject) load() (err error) {
-	if s.program, err = engine.Read(s.Name, s.Data, s.Options); err != nil {
+	if s.program, err = job.Read(s.Name, s.Data, s.Options); err != nil {
 		return err
 	}
 	return s.plan()
@@ -49,7 +49,7 @@ func (s *subject) load() (err error) {
 
 // plan makes the workload afresh, and finds the chosen region in it by name.
 func (s *subject) plan() (err error) {
-	if s.workload, err = engine.Plan(s.program, s.Options); err != nil || s.region == nil {
+	if s.workload, err = job.Prepare(s.program, s.Options); err != nil || s.region == nil {
 		return err
 	}
 	regions := slices.Concat(s.workload.Regions, s.workload.Program.All())
@@ -163,7 +163,7 @@ func (s subject) inputs() (paths []string) {
 func (s subject) executes() bool { return s.job != nil && s.job.Image != nil }
 
 // lesson is nil unless the file is one.
-func (s subject) lesson() *parse.Lesson {
+func (s subject) lesson() *lesson.Lesson {
 	if s.workload == nil {
 		return nil
 	}

@@ -2,7 +2,7 @@ package tui
 
 import (
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/schedule"
+	"github.com/pipescope/pipescope/sim/rewrite/schedule"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 

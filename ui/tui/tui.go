@@ -22,7 +22,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
@@ -36,7 +36,7 @@ type Document struct {
 	Name    string
 	Path    string // the file to watch; empty if there is none
 	Data    []byte
-	Options engine.Options
+	Options job.Options
 	Trace   sim.Source // if set, it is shown and nothing is simulated
 }
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 const (
@@ -27,7 +27,7 @@ var launched = time.Now()
 // watchInputs watches all that a subject was made from, or that kept it from being made. The
 // files were read after a given time.
 func (m *model) watchInputs(s subject, err error, read time.Time) {
-	if placed, ok := errors.AsType[*parse.Error](err); ok && placed.File != s.Name {
+	if placed, ok := errors.AsType[*syntax.Error](err); ok && placed.File != s.Name {
 		m.watch(placed.File, read)
 	}
 	for _, path := range s.inputs() {
@@ -77,7 +77,7 @@ func (d Document) current() ([]byte, error) {
 	if d.Path == "" {
 		return d.Data, nil
 	}
-	data, err := parse.ReadFile(d.Path, parse.MaxFileBytes)
+	data, err := syntax.ReadFile(d.Path, syntax.MaxFileBytes)
 	if err != nil {
 		err = notice("Keeping the last version: " + err.Error())
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
@@ -100,7 +100,7 @@ func drawFault(a canvas.Area, s scene) {
 	}
 	heading(a, warning.Of("The run stops here"), muted.Of(" · step back to see how it came to this"))
 	paragraphs := []canvas.Line{{plain.Of(fault.Error())}}
-	if placed, ok := errors.AsType[*parse.Error](fault); ok {
+	if placed, ok := errors.AsType[*syntax.Error](fault); ok {
 		paragraphs = []canvas.Line{{plain.Of(capitalised(placed.Place()) + ": " + placed.Message)}, {muted.Of(placed.Hint)}}
 	}
 	a.Sub(1, 1, a.W-2, a.H-1).Lines(wrap(paragraphs, a.W-2))

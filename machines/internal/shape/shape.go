@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Registers is an instruction set's registers, by number and by every name.
@@ -48,10 +48,10 @@ func (r *Registers) Operand(name string) uint16 {
 type Shape struct {
 	Key     string
 	Slots   []Slot
-	Target  *parse.Expr    // of a direct branch
-	Unknown *parse.Operand // a word that must be a register, but is not
+	Target  *syntax.Expr    // of a direct branch
+	Unknown *syntax.Operand // a word that must be a register, but is not
 
-	in   *parse.Instruction
+	in   *syntax.Instruction
 	regs *Registers
 }
 
@@ -61,8 +61,8 @@ type Slot struct {
 	Reg      uint16
 	Symbolic bool
 	Value    int64
-	Expr     *parse.Expr
-	Span     parse.Span // of a register's bare name, or of a number's operand
+	Expr     *syntax.Expr
+	Span     syntax.Span // of a register's bare name, or of a number's operand
 }
 
 // Role is what a slot holds. An address has one slot of each role from Base on, in this order.
@@ -92,12 +92,12 @@ func (s *Shape) Address(slot int) Address { return s.Slots[slot:] }
 func (a Address) Part(role Role) *Slot { return &a[role-Base] }
 
 // Of reduces an instruction's operands.
-func Of(in *parse.Instruction, regs *Registers) *Shape {
+func Of(in *syntax.Instruction, regs *Registers) *Shape {
 	s := &Shape{in: in, regs: regs, Slots: make([]Slot, 0, 8)}
 	parts := make([]string, len(in.Operands))
 	for n := range parts {
 		i := n
-		if in.Syntax == parse.ATT {
+		if in.Syntax == syntax.ATT {
 			i = len(parts) - 1 - n
 		}
 		if o := &in.Operands[i]; i == len(parts)-1 && s.isTarget(o) {
@@ -120,17 +120,17 @@ func IsKeyed(prefix string) bool {
 	return slices.Contains([]string{"lock", "{vex}", "{evex}", "{nf}"}, prefix)
 }
 
-func (s *Shape) x86() bool { return s.in.Syntax == parse.ATT || s.in.Syntax == parse.Intel }
+func (s *Shape) x86() bool { return s.in.Syntax == syntax.ATT || s.in.Syntax == syntax.Intel }
 
-func (s *Shape) operand(o *parse.Operand) (key string) {
+func (s *Shape) operand(o *syntax.Operand) (key string) {
 	switch o.Kind {
-	case parse.Word:
+	case syntax.Word:
 		key = s.word(o)
-	case parse.Immediate:
+	case syntax.Immediate:
 		key = s.immediate(o)
-	case parse.Memory:
+	case syntax.Memory:
 		key = s.memory(o.Address, o.Span)
-	case parse.Modifier:
+	case syntax.Modifier:
 		key = s.modifier(o)
 	}
 	if o.Indirect {
@@ -149,7 +149,7 @@ func (s *Shape) operand(o *parse.Operand) (key string) {
 	return key
 }
 
-func (s *Shape) operands(list []parse.Operand) string {
+func (s *Shape) operands(list []syntax.Operand) string {
 	parts := make([]string, len(list))
 	for i := range list {
 		parts[i] = s.operand(&list[i])
@@ -158,7 +158,7 @@ func (s *Shape) operands(list []parse.Operand) string {
 }
 
 // list marks the SME2 lists whose registers are not neighbours, which are other opcodes.
-func (s *Shape) list(items []parse.Operand) string {
+func (s *Shape) list(items []syntax.Operand) string {
 	first := len(s.Slots)
 	key := "{" + s.operands(items) + "}"
 	if slots := s.Slots[first:]; len(slots) > 1 && (slots[1].Reg == slots[0].Reg+4 || slots[1].Reg == slots[0].Reg+8) {
@@ -167,24 +167,24 @@ func (s *Shape) list(items []parse.Operand) string {
 	return key
 }
 
-func (s *Shape) word(o *parse.Operand) string {
-	att := s.in.Syntax == parse.ATT
+func (s *Shape) word(o *syntax.Operand) string {
+	att := s.in.Syntax == syntax.ATT
 	switch {
 	case att && o.Sigil, !att && s.regs.Operand(o.Name) != 0, o.Suffix != "":
 		return s.register(o, Register)
 	case s.x86():
-		return s.memory(&parse.Address{Displacement: o.Value}, o.Span)
-	case s.in.Syntax == parse.AArch64 && IsCondition(o.Name):
+		return s.memory(&syntax.Address{Displacement: o.Value}, o.Span)
+	case s.in.Syntax == syntax.AArch64 && IsCondition(o.Name):
 		return "cond"
-	case s.in.Syntax == parse.AArch64 && o.Name == "all": // Some cores count a whole SVE vector faster.
+	case s.in.Syntax == syntax.AArch64 && o.Name == "all": // Some cores count a whole SVE vector faster.
 		return "all"
-	case s.in.Syntax == parse.RISCV && slices.Contains(roundingModes, o.Name):
+	case s.in.Syntax == syntax.RISCV && slices.Contains(roundingModes, o.Name):
 		return "rounding"
 	}
 	return "name"
 }
 
-func (s *Shape) register(o *parse.Operand, role Role) string {
+func (s *Shape) register(o *syntax.Operand, role Role) string {
 	if o == nil {
 		s.Slots = append(s.Slots, Slot{Role: role})
 		return ""
@@ -205,55 +205,55 @@ func (s *Shape) register(o *parse.Operand, role Role) string {
 }
 
 // nameSpan finds a register's name in its operand. It is empty inside a range, as v1 is in {v0-v3}.
-func (s *Shape) nameSpan(o *parse.Operand) parse.Span {
+func (s *Shape) nameSpan(o *syntax.Operand) syntax.Span {
 	for from := o.Span.From; from+len(o.Name) <= min(o.Span.To, len(s.in.Text)); from++ {
 		if strings.EqualFold(s.in.Text[from:from+len(o.Name)], o.Name) {
-			return parse.Span{From: from, To: from + len(o.Name)}
+			return syntax.Span{From: from, To: from + len(o.Name)}
 		}
 	}
-	return parse.Span{}
+	return syntax.Span{}
 }
 
-func (s *Shape) immediate(o *parse.Operand) string {
+func (s *Shape) immediate(o *syntax.Operand) string {
 	if s.x86() && !o.Sigil {
-		if _, constant := o.Value.Constant(); !constant || s.in.Syntax == parse.ATT {
-			return s.memory(&parse.Address{Displacement: o.Value}, o.Span)
+		if _, constant := o.Value.Constant(); !constant || s.in.Syntax == syntax.ATT {
+			return s.memory(&syntax.Address{Displacement: o.Value}, o.Span)
 		}
 	}
 	s.number(o.Value, Number, o.Span)
 	return "imm"
 }
 
-func (s *Shape) number(e *parse.Expr, role Role, span parse.Span) {
+func (s *Shape) number(e *syntax.Expr, role Role, span syntax.Span) {
 	value, constant := e.Constant()
-	if e != nil && e.Kind == parse.Float { // Only zero has forms of its own.
+	if e != nil && e.Kind == syntax.Float { // Only zero has forms of its own.
 		value, constant = int64(math.Ceil(min(math.Abs(e.Float), 1))), true
 	}
 	s.Slots = append(s.Slots, Slot{Role: role, Value: value, Symbolic: !constant, Expr: e, Span: span})
 }
 
-func (s *Shape) modifier(o *parse.Operand) string {
+func (s *Shape) modifier(o *syntax.Operand) string {
 	switch {
 	case strings.HasSuffix(o.Name, "-sae"):
 		return "{rounding}"
 	case o.Value == nil:
 		return o.Name
-	case o.Name == "mul" && o.Value.Kind == parse.Symbol:
+	case o.Name == "mul" && o.Value.Kind == syntax.Symbol:
 		return "mul vl"
 	}
 	s.number(o.Value, Number, o.Span)
 	return o.Name + " imm"
 }
 
-func (s *Shape) memory(a *parse.Address, span parse.Span) string {
+func (s *Shape) memory(a *syntax.Address, span syntax.Span) string {
 	base, index := s.register(a.Base, Base), s.register(a.Index, Index)
 	s.register(a.Segment, Segment)
 	s.Slots = append(s.Slots, Slot{Role: Scale, Value: int64(max(a.Scale, 1))})
 	s.number(a.Displacement, Displacement, span)
 	switch s.in.Syntax {
-	case parse.RISCV:
+	case syntax.RISCV:
 		return "offset(" + base + ")"
-	case parse.AArch64:
+	case syntax.AArch64:
 		return s.bracketed(a, base, index)
 	}
 	key := "mem"
@@ -270,7 +270,7 @@ func (s *Shape) memory(a *parse.Address, span parse.Span) string {
 }
 
 // bracketed is the key of an AArch64 address, where each way of writing one is its own form.
-func (s *Shape) bracketed(a *parse.Address, base, index string) string {
+func (s *Shape) bracketed(a *syntax.Address, base, index string) string {
 	key := "[" + base
 	if index != "" {
 		key += ", " + index

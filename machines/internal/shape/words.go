@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Conditions are AArch64's, with the names that SVE gives them.
@@ -20,8 +20,8 @@ var roundingModes = []string{"rne", "rtz", "rdn", "rup", "rmm", "dyn"}
 
 // isTarget reports whether the last operand is where a direct branch goes. Outside x86 a label
 // may have a register's name, so only the mnemonic can tell.
-func (s *Shape) isTarget(o *parse.Operand) bool {
-	if o.Kind != parse.Word && o.Kind != parse.Immediate || o.Indirect {
+func (s *Shape) isTarget(o *syntax.Operand) bool {
+	if o.Kind != syntax.Word && o.Kind != syntax.Immediate || o.Indirect {
 		return false
 	}
 	name := s.in.Mnemonic
@@ -29,11 +29,11 @@ func (s *Shape) isTarget(o *parse.Operand) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	}
 	switch s.in.Syntax {
-	case parse.ATT:
+	case syntax.ATT:
 		return !o.Sigil && starts("j", "call", "loop", "xbegin")
-	case parse.Intel:
+	case syntax.Intel:
 		return s.regs.Operand(o.Name) == 0 && starts("j", "call", "loop", "xbegin")
-	case parse.AArch64:
+	case syntax.AArch64:
 		return name == "b" || name == "bl" || starts("b.", "bc.", "cb", "tbz", "tbnz") || name[0] == 'b' && IsCondition(name[1:])
 	}
 	name = strings.TrimPrefix(name, "c.")

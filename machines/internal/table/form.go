@@ -1,6 +1,6 @@
 package table
 
-// Register is one register. Class is a machines.RegClass.
+// Register is one register. Class is a isa.RegClass.
 type Register struct {
 	Name     string
 	Aliases  []string

@@ -68,7 +68,7 @@ func (m *Model) code(c *codec) {
 // NoCost stands in a Row for a model that has no figures.
 const NoCost = -1
 
-// Cost is what an instruction costs on one model. See machines.Timing.
+// Cost is what an instruction costs on one model. See spec.Timing.
 type Cost struct {
 	MicroOps, Latency int
 	Uses              []Use

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // TestBooks holds the textbooks' tables. Each file is a lesson that ends with its figures:
@@ -21,7 +21,7 @@ func TestBooks(t *testing.T) {
 	for _, path := range must(filepath.Glob("testdata/books/*.s")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			source := string(must(os.ReadFile(path)))
-			run := finish(t, open(t, path, source, engine.Options{}))
+			run := finish(t, open(t, path, source, job.Options{}))
 			figures := strings.Split(source, "#|")[1:]
 			if len(figures) == 0 {
 				t.Fatal("the file has no figures")
@@ -37,7 +37,7 @@ func TestBooks(t *testing.T) {
 						got = append(got, cycle-2)
 					}
 				case "pace":
-					job := open(t, path, source, engine.Options{Iterations: 5})
+					job := open(t, path, source, job.Options{Iterations: 5})
 					got = []int{finish(t, job.Repeated(6)).cycles() - finish(t, job).cycles()}
 				default:
 					got = run.column(words[0])

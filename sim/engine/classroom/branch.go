@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine/predictor"
+	"github.com/pipescope/pipescope/sim/engine/unit/predictor"
 )
 
 // speculation is where fetch stands with respect to branches.

@@ -15,8 +15,8 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine/cache"
-	"github.com/pipescope/pipescope/sim/engine/predictor"
+	"github.com/pipescope/pipescope/sim/engine/unit/cache"
+	"github.com/pipescope/pipescope/sim/engine/unit/predictor"
 	"github.com/pipescope/pipescope/sim/program"
 )
 

@@ -3,7 +3,7 @@ package classroom
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -66,7 +66,7 @@ func (d *Dynamic) awaitsSystem(f *Flight) bool {
 		return false
 	}
 	last := d.Active[len(d.Active)-1]
-	if f.Form.Kind != machines.System && last.Form.Kind != machines.System {
+	if f.Form.Kind != isa.System && last.Form.Kind != isa.System {
 		return false
 	}
 	d.Hold(f, 0, d.Behind(last.Seq, last.Form.Last))

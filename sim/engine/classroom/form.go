@@ -3,22 +3,23 @@ package classroom
 import (
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine/predictor"
+	"github.com/pipescope/pipescope/sim/engine/unit/predictor"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Form is one instruction of the code, as the machine sees it each time it runs.
 type Form struct {
 	Inst          *program.Instruction
-	Kind          machines.Kind
+	Kind          isa.Kind
 	Reads, Writes []Operand // one for each register unit; a constant register has none
 	Load, Store   bool
 	Control       bool      // it may transfer control
 	Latency       sim.Cycle // its kind's, or its line's
 	Overridden    bool      // its line has a latency of its own
-	Override      machines.LineOverride
+	Override      spec.LineOverride
 
 	// The engine fills in the rest.
 	Accessing sim.Cycle // its cycles in a memory stage of its own, beyond Latency
@@ -45,7 +46,7 @@ type Operand struct {
 
 // register is a register unit that the code uses.
 type register struct {
-	unit    machines.RegUnit
+	unit    isa.RegUnit
 	name    string
 	written bool
 }
@@ -82,17 +83,17 @@ func (f *Form) Overwrites(older *Form) *Operand {
 // decoder numbers the registers that the code uses.
 type decoder struct {
 	*Model
-	numbers map[machines.RegUnit]int
-	things  map[machines.Reg]sim.ThingID
+	numbers map[isa.RegUnit]int
+	things  map[isa.Reg]sim.ThingID
 }
 
-func (m *Model) decode(lines map[int]machines.LineOverride) {
+func (m *Model) decode(lines map[int]spec.LineOverride) {
 	code := m.info.Code
 	if len(code) == 0 {
 		return
 	}
-	m.isa = machines.LoadISA(machines.ArchOf(code[0].Syntax.Syntax))
-	d := decoder{m, map[machines.RegUnit]int{}, map[machines.Reg]sim.ThingID{}}
+	m.isa = isa.LoadISA(isa.ArchOf(code[0].Syntax.Syntax))
+	d := decoder{m, map[isa.RegUnit]int{}, map[isa.Reg]sim.ThingID{}}
 	m.Forms = make([]Form, len(code))
 	for slot, in := range code {
 		m.Forms[slot] = d.form(in, lines[in.Line])
@@ -100,16 +101,16 @@ func (m *Model) decode(lines map[int]machines.LineOverride) {
 	}
 }
 
-func (d *decoder) form(in *program.Instruction, override machines.LineOverride) Form {
+func (d *decoder) form(in *program.Instruction, override spec.LineOverride) Form {
 	form := Form{
 		Inst: in, Kind: in.Kind, Reads: d.operands(in, in.Reads), Writes: d.operands(in, in.Writes),
-		Control:  in.Flow != machines.Next && in.Flow != machines.Halt,
+		Control:  in.Flow != isa.Next && in.Flow != isa.Halt,
 		Latency:  sim.Cycle(d.Settings.Latency.Of(in.Kind)),
 		Override: override,
 	}
-	if in.Kind == machines.MemoryLoad || in.Kind == machines.MemoryStore {
-		form.Load = in.Kind == machines.MemoryLoad || in.Has(machines.MayLoad)
-		form.Store = in.Kind == machines.MemoryStore || in.Has(machines.MayStore)
+	if in.Kind == isa.MemoryLoad || in.Kind == isa.MemoryStore {
+		form.Load = in.Kind == isa.MemoryLoad || in.Has(isa.MayLoad)
+		form.Store = in.Kind == isa.MemoryStore || in.Has(isa.MayStore)
 	}
 	if override.Latency > 0 {
 		form.Latency, form.Overridden = sim.Cycle(override.Latency), true
@@ -128,7 +129,7 @@ func (d *decoder) form(in *program.Instruction, override machines.LineOverride) 
 	return form
 }
 
-func (d *decoder) operands(in *program.Instruction, accesses []machines.Access) []Operand {
+func (d *decoder) operands(in *program.Instruction, accesses []isa.Access) []Operand {
 	var operands []Operand
 	for i, access := range accesses {
 		if d.isa.Registers[access.Reg].Constant {
@@ -152,7 +153,7 @@ func (d *decoder) operands(in *program.Instruction, accesses []machines.Access) 
 
 // spelling is a register's name as the source has it: a student who wrote f6 should not
 // be told about ft6.
-func (m *Model) spelling(in *program.Instruction, access machines.Access) string {
+func (m *Model) spelling(in *program.Instruction, access isa.Access) string {
 	if span, text := access.Span, in.Syntax.Text; span.From < span.To && span.To <= len(text) {
 		if written := text[span.From:span.To]; !strings.ContainsAny(written, "(), ") {
 			return written
@@ -165,7 +166,7 @@ func (m *Model) spelling(in *program.Instruction, access machines.Access) string
 // source has no addresses, so its instructions are taken to be a word each, from 0.
 func branchAt(code []*program.Instruction, slot int) predictor.Branch {
 	in := code[slot]
-	b := predictor.Branch{Address: in.Address, Slot: int32(slot), Conditional: in.Flow == machines.Branch, Direct: in.Target != nil}
+	b := predictor.Branch{Address: in.Address, Slot: int32(slot), Conditional: in.Flow == isa.Branch, Direct: in.Target != nil}
 	if code[len(code)-1].Address == 0 {
 		b.Address = 4 * uint64(slot)
 	}

@@ -8,16 +8,16 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/simtest"
 )
 
 var classroomMachines = []string{"five-stage", "scoreboard", "tomasulo", "tomasulo-rob"}
 
 // on turns "machine key=value ..." into options.
-func on(machine string) engine.Options {
+func on(machine string) job.Options {
 	words := strings.Fields(machine)
-	return engine.Options{CPU: words[0], Settings: words[1:]}
+	return job.Options{CPU: words[0], Settings: words[1:]}
 }
 
 func must[T any](value T, err error) T {
@@ -27,9 +27,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func open(t simtest.TB, name, source string, o engine.Options) *engine.Job {
+func open(t simtest.TB, name, source string, o job.Options) *job.Job {
 	t.Helper()
-	w, err := engine.Open(name, []byte(source), o)
+	w, err := job.Open(name, []byte(source), o)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -46,12 +46,12 @@ type outcome struct {
 	records []sim.Record
 }
 
-func simulate(t *testing.T, source string, o engine.Options) outcome {
+func simulate(t *testing.T, source string, o job.Options) outcome {
 	t.Helper()
 	return finish(t, open(t, "test.s", source, o))
 }
 
-func finish(t simtest.TB, job *engine.Job) outcome {
+func finish(t simtest.TB, job *job.Job) outcome {
 	t.Helper()
 	o := outcome{must(job.Run(nil)), simtest.Check(t, must(job.Start(nil)))}
 	o.Extend(context.Background())

@@ -3,7 +3,8 @@ package classroom
 import (
 	"fmt"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -15,8 +16,8 @@ type Design struct {
 	MaxWidth               int
 	DelaySlot              bool
 	Recall                 int // finished instructions that the tables still show
-	Settings               *machines.Classroom
-	Prediction             *machines.Prediction
+	Settings               *spec.Classroom
+	Prediction             *spec.Prediction
 }
 
 // Model is the part of an engine that never changes, which clones share.
@@ -29,7 +30,7 @@ type Model struct {
 	ICacheThing, DCacheThing                         sim.ThingID
 
 	info      *sim.Info
-	isa       *machines.ISA
+	isa       *isa.ISA
 	registers []register
 	unreached [maxStages]sim.Entry // the stages of a new record
 	repeats   bool                 // the stream is a repeated region
@@ -42,7 +43,7 @@ const (
 )
 
 // NewModel decodes a stream's code. The engine then adds its own things, and completes the Forms.
-func NewModel(machine *machines.Machine, stream sim.Stream, design Design) *Model {
+func NewModel(machine *spec.Machine, stream sim.Stream, design Design) *Model {
 	m := &Model{Design: design, repeats: stream.Path() != nil}
 	m.info = &sim.Info{
 		Machine: machine.Name, FirstCycle: 1, NamedCells: true, Code: stream.Code(),
@@ -79,7 +80,7 @@ func Raise(key string, from, to, ceiling int) []string {
 	return []string{fmt.Sprintf("%s=%d", key, min(to, ceiling))}
 }
 
-func branchThing(p *machines.Prediction) sim.Thing {
+func branchThing(p *spec.Prediction) sim.Thing {
 	switch p.Predictor {
 	case "none":
 		return sim.Thing{Name: "branch outcome", Kind: sim.Branch, Relax: []string{"branch.predictor=perfect"}}
@@ -90,7 +91,7 @@ func branchThing(p *machines.Prediction) sim.Thing {
 }
 
 // cacheThing is relaxed by doubling its ways, which helps with conflicts and capacity alike.
-func cacheThing(name, key string, c *machines.Cache) sim.Thing {
+func cacheThing(name, key string, c *spec.Cache) sim.Thing {
 	thing := sim.Thing{Name: name, Kind: sim.Cache}
 	if c.Size > 0 && 2*c.Size <= maxCacheSize && 2*c.Ways <= maxCacheWays {
 		thing.Relax = []string{fmt.Sprintf("%s.size=%d", key, 2*c.Size), fmt.Sprintf("%s.ways=%d", key, 2*c.Ways)}

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
 	"github.com/pipescope/pipescope/sim/execute"
@@ -65,7 +65,7 @@ func TestStaleReadsAreThoseThatComeTooSoon(t *testing.T) {
 		for _, r := range all.List {
 			early := slices.ContainsFunc(r.Producers, func(p sim.Producer) bool {
 				producer := &all.List[p.Seq]
-				if producer.Inst.Kind == machines.MemoryLoad {
+				if producer.Inst.Kind == isa.MemoryLoad {
 					return r.Stages[ex].At < producer.Stages[wb].At
 				}
 				return r.Stages[ex].At < producer.Stages[ex].At+sim.Cycle(p.Latency)
@@ -146,7 +146,7 @@ func checkOperands(info *sim.Info, records []sim.Record, r *sim.Record) error {
 			return fmt.Errorf("its producer #%d was squashed", p.Seq)
 		}
 		// A store may start before its value does, and wait for it afterwards.
-		late := r.Inst.Kind == machines.MemoryStore
+		late := r.Inst.Kind == isa.MemoryStore
 		if at := r.Stages[info.Issue].At; at != sim.Never && !late && at < producer.Stages[info.Issue].At+sim.Cycle(p.Latency) {
 			return fmt.Errorf("it starts too soon after #%d", p.Seq)
 		}

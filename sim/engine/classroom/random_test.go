@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // dialect is how one instruction set spells a random program. In an instruction, R is an
@@ -94,12 +94,12 @@ const (
 	reorderSettings = `buffer.reorder=1,4,32 commit.width=1,2 speculation=true,true,false`
 )
 
-func drawMachine(t *rapid.T, cpu string) engine.Options {
+func drawMachine(t *rapid.T, cpu string) job.Options {
 	own := map[string]string{
 		"five-stage": fiveStageSettings, "scoreboard": scoreboardSettings,
 		"tomasulo": tomasuloSettings, "tomasulo-rob": tomasuloSettings + reorderSettings,
 	}
-	o := engine.Options{CPU: cpu}
+	o := job.Options{CPU: cpu}
 	for choice := range strings.FieldsSeq(sharedSettings + own[cpu]) {
 		key, values, _ := strings.Cut(choice, "=")
 		o.Settings = append(o.Settings, key+"="+rapid.SampledFrom(strings.Split(values, ",")).Draw(t, key))

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -107,7 +107,7 @@ type Source struct {
 func (d *Dynamic) SourceColumns(f *Flight, cell func(Source) string) (j, k string) {
 	var cells []string
 	for i, access := range f.Inst.Reads {
-		if d.isa.Registers[access.Reg].Class == machines.SpecialRegs && access.Span.To == 0 {
+		if d.isa.Registers[access.Reg].Class == isa.SpecialRegs && access.Span.To == 0 {
 			continue
 		}
 		source := Source{Name: d.spelling(f.Inst, access), Value: d.Input(f, i)}

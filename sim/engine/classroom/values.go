@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // Name returns the name of an operand's register.
@@ -62,8 +62,8 @@ func (f *Flight) Mnemonic() string {
 const largestDecimal = 1 << 20
 
 // Format writes a register's bits as the number that they most likely are.
-func (m *Model) Format(reg machines.Reg, bits uint64) string {
-	if m.isa.Registers[reg].Class != machines.FloatRegs {
+func (m *Model) Format(reg isa.Reg, bits uint64) string {
+	if m.isa.Registers[reg].Class != isa.FloatRegs {
 		if n := int64(bits); -largestDecimal <= n && n <= largestDecimal {
 			return strconv.FormatInt(n, 10)
 		}

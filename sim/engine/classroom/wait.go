@@ -3,7 +3,7 @@ package classroom
 import (
 	"errors"
 
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -96,8 +96,8 @@ func (c *Core) Use(f *Flight, unit sim.ThingID, cycles sim.Cycle) {
 
 // faultNote is a fault without its place, which the record has.
 func faultNote(err error) string {
-	if placed, ok := errors.AsType[*parse.Error](err); ok {
-		return parse.Printable(placed.Message)
+	if placed, ok := errors.AsType[*syntax.Error](err); ok {
+		return syntax.Printable(placed.Message)
 	}
 	return err.Error()
 }

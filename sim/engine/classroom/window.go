@@ -6,7 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine/predictor"
+	"github.com/pipescope/pipescope/sim/engine/unit/predictor"
 )
 
 // Forever is later than any cycle, with room to add to it.

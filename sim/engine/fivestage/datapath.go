@@ -3,14 +3,15 @@ package fivestage
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
 )
 
 // datapath is the settings, worked out for each instruction. It never changes.
 type datapath struct {
-	spec     *machines.FiveStage
+	spec     *spec.FiveStage
 	resolves int       // the stage in which branches are decided
 	readLag  sim.Cycle // from a result's WB to the EX of one who reads it from the registers
 	routes   []route   // by slot
@@ -45,8 +46,8 @@ func stages() []sim.Stage {
 	}
 }
 
-func newDatapath(m *machines.Machine, stream sim.Stream) (*classroom.Model, *datapath) {
-	spec := m.Spec.(*machines.FiveStage)
+func newDatapath(m *spec.Machine, stream sim.Stream) (*classroom.Model, *datapath) {
+	spec := m.Spec.(*spec.FiveStage)
 	design := classroom.Design{
 		Stages: stages(), AdmitStage: stageEX, IssueStage: stageEX, Width: spec.Issue.Width, MaxWidth: 1,
 		DelaySlot: spec.Branch.DelaySlot, Settings: &spec.Classroom, Prediction: &spec.Branch.Prediction,
@@ -124,13 +125,13 @@ func (p *datapath) route(model *classroom.Model, form *classroom.Form) route {
 	return r
 }
 
-func (p *datapath) unitFor(kind machines.Kind) *unit {
+func (p *datapath) unitFor(kind isa.Kind) *unit {
 	switch kind {
-	case machines.FloatAdd:
+	case isa.FloatAdd:
 		return &p.adder
-	case machines.FloatMultiply, machines.IntMultiply:
+	case isa.FloatMultiply, isa.IntMultiply:
 		return &p.multiplier
-	case machines.FloatDivide, machines.IntDivide:
+	case isa.FloatDivide, isa.IntDivide:
 		return &p.divider
 	}
 	return &p.integer
@@ -149,7 +150,7 @@ func (u *unit) heldFor(form *classroom.Form) sim.Cycle {
 func (p *datapath) laneFor(form *classroom.Form, u *unit) sim.Thing {
 	lane := sim.Thing{Kind: sim.Width, Capacity: 1, Relax: []string{"issue.pairing=any"}}
 	switch pairing := p.spec.Issue.Pairing; {
-	case p.spec.Issue.Width == 1 || form.Kind == machines.NoOperation:
+	case p.spec.Issue.Width == 1 || form.Kind == isa.NoOperation:
 	case pairing == "integer-float" && u == &p.integer:
 		lane.Name = "integer slot"
 	case pairing == "integer-float":

@@ -14,7 +14,7 @@
 package fivestage
 
 import (
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
 )
@@ -39,8 +39,8 @@ type Engine struct {
 	ahead      *Engine // scratch space for readStale
 }
 
-// New returns an empty pipeline for a machine whose Spec is a *machines.FiveStage.
-func New(m *machines.Machine, stream sim.Stream) (*Engine, error) {
+// New returns an empty pipeline for a machine whose Spec is a *spec.FiveStage.
+func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
 	model, path := newDatapath(m, stream)
 	return &Engine{Core: classroom.NewCore(model, stream), datapath: path}, nil
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
@@ -57,8 +57,8 @@ type deadline struct {
 	by sim.Seq
 }
 
-// New builds an engine for a machine whose Spec is an in-order *machines.Core.
-func New(machine *machines.Machine, stream sim.Stream) (*Engine, error) {
+// New builds an engine for a machine whose Spec is an in-order *spec.Core.
+func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
 	model, err := microarch.Prepare(machine, stream)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,7 @@ package inorder
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
@@ -94,7 +94,7 @@ const rememberedStores = 16
 
 func (e *Engine) noteResults(op *microarch.Op, seq sim.Seq) {
 	if op.Shifts != nil {
-		machines.ApplyShifts(op.Shifts, e.cells)
+		isa.ApplyShifts(op.Shifts, e.cells)
 	}
 	writes := op.Writes
 	for i := range writes {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 const (
@@ -29,7 +29,7 @@ func BenchmarkAdvance(b *testing.B) {
 	for _, load := range workloads {
 		for _, mode := range []string{"like-llvm-mca", "refined"} {
 			b.Run(load.name+"/"+mode, func(b *testing.B) {
-				e := start(b, open(b, load.code, engine.Options{CPU: load.cpu, Iterations: manyIterations, LikeLLVMMCA: mode != "refined"}))
+				e := start(b, open(b, load.code, job.Options{CPU: load.cpu, Iterations: manyIterations, LikeLLVMMCA: mode != "refined"}))
 				records := 0
 				count := func(*sim.Record) { records++ }
 				for b.ResetTimer(); records < b.N; {
@@ -43,7 +43,7 @@ func BenchmarkAdvance(b *testing.B) {
 func BenchmarkStart(b *testing.B) {
 	for _, load := range workloads {
 		b.Run(load.name, func(b *testing.B) {
-			job := open(b, load.code, engine.Options{CPU: load.cpu})
+			job := open(b, load.code, job.Options{CPU: load.cpu})
 			for b.Loop() {
 				start(b, job)
 			}
@@ -52,7 +52,7 @@ func BenchmarkStart(b *testing.B) {
 }
 
 func BenchmarkCheckpoint(b *testing.B) {
-	e := start(b, open(b, dotProduct, engine.Options{CPU: "skylake", Iterations: manyIterations}))
+	e := start(b, open(b, dotProduct, job.Options{CPU: "skylake", Iterations: manyIterations}))
 	e.Advance(1000, func(*sim.Record) {})
 	b.Run("clone", func(b *testing.B) {
 		for b.Loop() {

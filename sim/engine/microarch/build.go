@@ -5,7 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -26,7 +27,7 @@ func (b *builder) build(plans []plan) error {
 			BeginGroup: p.BeginGroup, EndGroup: p.EndGroup, RetireOutOfOrder: p.RetireOutOfOrder || b.Core.Retire.AnyOrder,
 			LoadBarrier: p.LoadBarrier, StoreBarrier: p.StoreBarrier,
 			Zeroes: p.ZeroIdiom, Fused: p.fused, Override: p.line, vector: b.movesVectors(p), widens: b.widens(p),
-			Remark: p.remark, serial: b.Executes && p.Kind == machines.System,
+			Remark: p.remark, serial: b.Executes && p.Kind == isa.System,
 		}
 		op.Room = b.room(op)
 		b.addParts(op, p)
@@ -75,7 +76,7 @@ func (b *builder) room(op *Op) int {
 }
 
 func (b *builder) addParts(op *Op, p *plan) {
-	add := func(role Role, uses []machines.UnitUse, latency int, after int8) int8 {
+	add := func(role Role, uses []spec.UnitUse, latency int, after int8) int8 {
 		overlapping := p.PartlyOverlapping
 		if p.reshaped || role == StackSync {
 			uses, overlapping = b.units.usesOf(uses)
@@ -149,7 +150,7 @@ func (op *Op) findLeads() {
 }
 
 // class returns the one Class for a list of claims.
-func (b *builder) class(uses []machines.UnitUse, overlapping bool) *Class {
+func (b *builder) class(uses []spec.UnitUse, overlapping bool) *Class {
 	key := []byte{byte(Bit(overlapping))}
 	for _, use := range uses {
 		for _, n := range [...]int{use.Unit, use.Cycles, use.Count, int(Bit(use.Reserved))} {

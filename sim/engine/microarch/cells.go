@@ -3,7 +3,8 @@ package microarch
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 // An engine remembers the last writer of each piece of register state. The pieces start as
@@ -62,13 +63,13 @@ func (c *cellMap) covering(atoms []atom) (cells []Cell) {
 func (b *builder) findCells(plans []plan) {
 	b.cells.of = map[atom]Cell{}
 	type shape struct {
-		reg    machines.Reg
-		first  machines.RegUnit
+		reg    isa.Reg
+		first  isa.RegUnit
 		units  int
 		clears bool
 	}
-	seen, shifted := map[shape]bool{}, map[machines.RegUnit]bool{}
-	var written []machines.Reg
+	seen, shifted := map[shape]bool{}, map[isa.RegUnit]bool{}
+	var written []isa.Reg
 	var sets [][]atom
 	for slot := range plans {
 		p := &plans[slot]
@@ -105,14 +106,14 @@ func (b *builder) findCells(plans []plan) {
 	}
 }
 
-func (b *builder) shifts(p *plan) []machines.Shift[machines.RegUnit] {
+func (b *builder) shifts(p *plan) []isa.Shift[isa.RegUnit] {
 	if !b.Core.Renamer.ByUnits {
 		return nil
 	}
 	return p.Shifts
 }
 
-func (b *builder) atomsOf(reg machines.Reg) []atom {
+func (b *builder) atomsOf(reg isa.Reg) []atom {
 	register := &b.isa.Registers[reg]
 	if b.Core.Renamer.ByUnits {
 		return appendAtoms(nil, register.Units)
@@ -120,7 +121,7 @@ func (b *builder) atomsOf(reg machines.Reg) []atom {
 	return appendAtoms([]atom{atom(reg)}, register.Parts)
 }
 
-func (b *builder) atomsRead(read machines.Access) []atom {
+func (b *builder) atomsRead(read isa.Access) []atom {
 	if b.Core.Renamer.ByUnits {
 		return appendAtoms(nil, read.Units)
 	}
@@ -142,7 +143,7 @@ func (b *builder) atomsWritten(p *plan, i int) []atom {
 	return b.atomsOf(reg)
 }
 
-func appendAtoms[T machines.Reg | machines.RegUnit](atoms []atom, more []T) []atom {
+func appendAtoms[T isa.Reg | isa.RegUnit](atoms []atom, more []T) []atom {
 	for _, one := range more {
 		atoms = append(atoms, atom(one))
 	}
@@ -151,7 +152,7 @@ func appendAtoms[T machines.Reg | machines.RegUnit](atoms []atom, more []T) []at
 
 // mergedInto returns the register whose old value a partial write is merged with, or 0 if
 // the write stands alone.
-func (b *builder) mergedInto(p *plan, i int) machines.Reg {
+func (b *builder) mergedInto(p *plan, i int) isa.Reg {
 	reg := p.Instruction.Writes[i].Reg
 	whole := b.renamedAs(reg)
 	if b.Core.Renamer.MergePartial && b.isGeneral(reg) {
@@ -164,16 +165,16 @@ func (b *builder) mergedInto(p *plan, i int) machines.Reg {
 }
 
 // renaming returns the register file that holds a register, or -1, and how it does.
-func (b *builder) renaming(reg machines.Reg) (int, machines.Rename) {
+func (b *builder) renaming(reg isa.Reg) (int, spec.Rename) {
 	for i := range b.Core.RegisterFiles {
 		if renames := b.Core.RegisterFiles[i].Renames; int(reg) < len(renames) && renames[reg].As != 0 && !b.Core.InOrder {
 			return i, renames[reg]
 		}
 	}
-	return -1, machines.Rename{As: reg}
+	return -1, spec.Rename{As: reg}
 }
 
-func (b *builder) renamedAs(reg machines.Reg) machines.Reg {
+func (b *builder) renamedAs(reg isa.Reg) isa.Reg {
 	_, rename := b.renaming(reg)
 	return rename.As
 }

@@ -4,15 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // substitute moves claims from the model's units to those that the core really has.
 func (b *builder) substitute(p *plan) {
 	for _, substitute := range b.Core.Substitutes {
 		old, replacement, _ := strings.Cut(substitute, "=")
-		if i := slices.IndexFunc(p.Uses, func(use machines.UnitUse) bool { return b.Core.Units[use.Unit].Name == old }); i >= 0 {
+		if i := slices.IndexFunc(p.Uses, func(use spec.UnitUse) bool { return b.Core.Units[use.Unit].Name == old }); i >= 0 {
 			p.Uses, p.reshaped = slices.Clone(p.Uses), true
 			p.Uses[i].Unit = b.Core.UnitNamed(replacement)
 		}
@@ -33,7 +34,7 @@ func (b *builder) correct(p *plan) {
 	}
 }
 
-func (b *builder) apply(class *machines.Class, p *plan) {
+func (b *builder) apply(class *spec.Class, p *plan) {
 	if class.NoUnits {
 		p.useNoUnits()
 	}
@@ -75,10 +76,10 @@ func (b *builder) apply(class *machines.Class, p *plan) {
 // ignoreSameOperands frees an instruction from its operands if they are all one register.
 func (p *plan) ignoreSameOperands() {
 	reads := p.Instruction.Reads
-	if len(reads) < 2 || slices.ContainsFunc(reads, func(read machines.Access) bool { return read.Reg != reads[0].Reg }) {
+	if len(reads) < 2 || slices.ContainsFunc(reads, func(read isa.Access) bool { return read.Reg != reads[0].Reg }) {
 		return
 	}
-	p.Timing.Reads = slices.Repeat([]machines.ReadTiming{{Ignored: true}}, len(reads))
+	p.Timing.Reads = slices.Repeat([]spec.ReadTiming{{Ignored: true}}, len(reads))
 }
 
 func (p *plan) changeHolds(change func(cycles int) int) {
@@ -96,26 +97,26 @@ func (b *builder) lock(p *plan) {
 }
 
 // hasAddress looks at the syntax, since an address may be computed and never accessed.
-func (p *plan) hasAddress(such func(*parse.Address) bool) bool {
-	return slices.ContainsFunc(p.Syntax.Operands, func(operand parse.Operand) bool { return operand.Address != nil && such(operand.Address) })
+func (p *plan) hasAddress(such func(*syntax.Address) bool) bool {
+	return slices.ContainsFunc(p.Syntax.Operands, func(operand syntax.Operand) bool { return operand.Address != nil && such(operand.Address) })
 }
 
-func isFull(a *parse.Address) bool   { return a.Base != nil && a.Index != nil && a.Displacement != nil }
-func isScaled(a *parse.Address) bool { return a.Index != nil && a.Scale > 1 }
+func isFull(a *syntax.Address) bool   { return a.Base != nil && a.Index != nil && a.Displacement != nil }
+func isScaled(a *syntax.Address) bool { return a.Index != nil && a.Scale > 1 }
 
 // delayMerge lets the old value of the destination arrive after issue.
 func (p *plan) delayMerge(cycles int) {
 	p.Timing.Reads = slices.Clone(p.Timing.Reads)
 	for i, read := range p.Instruction.Reads {
 		if writes := p.Instruction.Writes; len(writes) > 0 && read.Span == writes[0].Span && read.Reg == writes[0].Reg {
-			p.Timing.Reads[i].Advances = []machines.Advance{{Cycles: cycles}}
+			p.Timing.Reads[i].Advances = []spec.Advance{{Cycles: cycles}}
 		}
 	}
 }
 
 // override applies a line's settings. A longer latency goes to the load, as a miss would;
 // a shorter one shrinks the load and the operation alike.
-func (p *plan) override(line machines.LineOverride) {
+func (p *plan) override(line spec.LineOverride) {
 	p.line = line
 	switch total := p.loadLatency + p.Latency; {
 	case line.Latency == 0:

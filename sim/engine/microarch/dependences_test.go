@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // LLVM's descriptions leave these chains out, or invent them. Each pace is the sum of the
@@ -48,7 +48,7 @@ func TestChainsThatLLVMLacks(t *testing.T) {
 		{"a static one", "sifive-p670", "fsrm a0;fcvt.l.d a0,fa1,rtz", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := pace(t, open(t, c.code, engine.Options{CPU: c.cpu})); math.Abs(got-c.pace) > 0.01 {
+			if got := pace(t, open(t, c.code, job.Options{CPU: c.cpu})); math.Abs(got-c.pace) > 0.01 {
 				t.Errorf("%s takes %.2f cycles, want %.2f", c.code, got, c.pace)
 			}
 		})

@@ -10,21 +10,21 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/simtest"
 )
 
-func onBothEngines(t *testing.T, code string, test func(*testing.T, *engine.Job)) {
+func onBothEngines(t *testing.T, code string, test func(*testing.T, *job.Job)) {
 	for _, cpu := range []string{"sifive-p670", "sifive-u74"} {
-		t.Run(cpu, func(t *testing.T) { test(t, open(t, code, engine.Options{CPU: cpu, Execute: true})) })
+		t.Run(cpu, func(t *testing.T) { test(t, open(t, code, job.Options{CPU: cpu, Execute: true})) })
 	}
 }
 
 func TestAProgramRunsWithItsRealAddressesAndBranches(t *testing.T) {
 	const code = "main:;li t0,5;sw zero,-4(sp);L:;jal bump;addi t0,t0,-1;bnez t0,L;lw a0,-4(sp);li a7,1;ecall;li a7,10;ecall;" +
 		"bump:;addi t2,sp,-8;lw t1,4(t2);add t1,t1,t0;sw t1,-4(sp);ret"
-	onBothEngines(t, code, func(t *testing.T, job *engine.Job) {
+	onBothEngines(t, code, func(t *testing.T, job *job.Job) {
 		stream := job.Image.Stream(execute.NewInput(strings.NewReader("")))
 		e, err := job.StartOn(stream)
 		if err != nil {
@@ -47,7 +47,7 @@ func TestAProgramRunsWithItsRealAddressesAndBranches(t *testing.T) {
 }
 
 func TestThePromptComesBeforeTheWaitForInput(t *testing.T) {
-	onBothEngines(t, "main:;li a0,7;li a7,1;ecall;li a7,5;ecall;add a0,a0,a0;li a7,1;ecall", func(t *testing.T, job *engine.Job) {
+	onBothEngines(t, "main:;li a0,7;li a7,1;ecall;li a7,5;ecall;add a0,a0,a0;li a7,1;ecall", func(t *testing.T, job *job.Job) {
 		input := execute.NewInput(nil)
 		stream := job.Image.Stream(input)
 		e, err := job.StartOn(stream)
@@ -69,7 +69,7 @@ func TestThePromptComesBeforeTheWaitForInput(t *testing.T) {
 }
 
 func TestAFaultStopsAtRetirement(t *testing.T) {
-	onBothEngines(t, ".text;main:;li t0,1;lw t1,0(zero);li t2,2", func(t *testing.T, job *engine.Job) {
+	onBothEngines(t, ".text;main:;li t0,1;lw t1,0(zero);li t2,2", func(t *testing.T, job *job.Job) {
 		var records sim.Records
 		err := start(t, job).Advance(forever, records.Add)
 		if last := records.List[len(records.List)-1]; errors.Is(err, sim.ErrFinished) || last.Seq != 1 || last.Note == "" {
@@ -84,7 +84,7 @@ func TestLoopsThatAreOverLeaveNoStorageBehind(t *testing.T) {
 	for i := range loops {
 		fmt.Fprintf(&code, "li t0,60;L%d:;mul t1,t1,t1;addi t0,t0,-1;bnez t0,L%[1]d;", i)
 	}
-	job := open(t, code.String(), engine.Options{CPU: "tt-ascalon-d8", Execute: true})
+	job := open(t, code.String(), job.Options{CPU: "tt-ascalon-d8", Execute: true})
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()

@@ -1,7 +1,7 @@
 package microarch
 
 import (
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // frontEndModel is the front end's figures, bound to the code.
 type frontEndModel struct {
-	machines.FrontEnd
+	spec.FrontEnd
 	limited bool // it can hold dispatch up
 	route   route
 	width   int       // micro-ops a cycle, on a route that does not decode; 0 is no limit

@@ -3,7 +3,8 @@ package microarch
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 // microFuse counts an instruction's micro-ops as the decoders and dispatch see them. The
@@ -49,7 +50,7 @@ func (p *plan) registers() (n int) {
 		}
 	}
 	for _, write := range p.Instruction.Writes {
-		tied := slices.ContainsFunc(p.Instruction.Reads, func(read machines.Access) bool { return read.Span == write.Span })
+		tied := slices.ContainsFunc(p.Instruction.Reads, func(read isa.Access) bool { return read.Span == write.Span })
 		if write.Span.To > 0 && !tied {
 			n++
 		}
@@ -70,7 +71,7 @@ func (b *builder) macroFuse(plans []plan) {
 			if slot+1 == len(plans) {
 				continue
 			}
-			if branch := &plans[slot+1]; branch.Flow == machines.Branch && !branch.fused && !slices.Contains(pair.Except, branch.Syntax.Mnemonic) {
+			if branch := &plans[slot+1]; branch.Flow == isa.Branch && !branch.fused && !slices.Contains(pair.Except, branch.Syntax.Mnemonic) {
 				first.Uses, first.reshaped = branch.Uses, true
 				if first.Latency == 0 {
 					first.setLatency(1) // the renamer cannot decide a branch
@@ -86,10 +87,10 @@ func (p *plan) rideWith(first *plan) {
 	p.fused, p.MicroOps, p.decoded, p.Latency, p.remark = true, 0, 0, first.Latency, "macro-fused"
 	p.Timing.Reads = slices.Clone(p.Timing.Reads)
 	for i := range p.Timing.Reads {
-		p.Timing.Reads[i].Advances = []machines.Advance{{Cycles: first.Latency}}
+		p.Timing.Reads[i].Advances = []spec.Advance{{Cycles: first.Latency}}
 	}
 }
 
 // isRelativeToCode reports whether an operand's address is taken from the program counter,
 // which leaves a fused micro-op no room for a branch's target.
-func isRelativeToCode(m machines.MemoryOperand) bool { return m.Symbol != "" && m.Index == 0 }
+func isRelativeToCode(m isa.MemoryOperand) bool { return m.Symbol != "" && m.Index == 0 }

@@ -11,18 +11,18 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // open prepares code whose instructions are separated by semicolons, one to a line.
-func open(t testing.TB, code string, options engine.Options) *engine.Job {
+func open(t testing.TB, code string, options job.Options) *job.Job {
 	t.Helper()
-	w, err := engine.Open("test.s", []byte(strings.ReplaceAll(code, ";", "\n")+"\n"), options)
+	w, err := job.Open("test.s", []byte(strings.ReplaceAll(code, ";", "\n")+"\n"), options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var job *engine.Job
+	var job *job.Job
 	if w.Executes {
 		job, err = w.Job(nil)
 	} else {
@@ -34,7 +34,7 @@ func open(t testing.TB, code string, options engine.Options) *engine.Job {
 	return job
 }
 
-func start(t testing.TB, job *engine.Job) sim.Engine {
+func start(t testing.TB, job *job.Job) sim.Engine {
 	t.Helper()
 	e, err := job.Start(nil)
 	if err != nil {
@@ -43,7 +43,7 @@ func start(t testing.TB, job *engine.Job) sim.Engine {
 	return e
 }
 
-func pace(t testing.TB, job *engine.Job) float64 {
+func pace(t testing.TB, job *job.Job) float64 {
 	t.Helper()
 	cycles, err := explain.Pace(context.Background(), job)
 	if err != nil {

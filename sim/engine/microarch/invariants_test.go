@@ -8,19 +8,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/simtest"
 )
 
 // randomJob runs random code on a machine with a few random settings changed.
-func randomJob(t *testing.T, seed uint64) *engine.Job {
+func randomJob(t *testing.T, seed uint64) *job.Job {
 	random := rand.New(rand.NewPCG(seed, 0))
 	_, cpu, code := randomCode(random)
-	job := open(t, code, engine.Options{CPU: cpu, LikeLLVMMCA: seed%3 == 0, Iterations: 8})
-	core := job.Machine.Spec.(*machines.Core)
+	job := open(t, code, job.Options{CPU: cpu, LikeLLVMMCA: seed%3 == 0, Iterations: 8})
+	core := job.Machine.Spec.(*spec.Core)
 	unit := pick(random, core.Units)
 	edits := []string{
 		fmt.Sprint("dispatch.width=", 1+random.IntN(9)), fmt.Sprint("retire.width=", random.IntN(3)),
@@ -192,7 +192,7 @@ func TestInFlightRecordsHaveACauseForEachCycle(t *testing.T) {
 
 func TestCyclesDoNotAllocate(t *testing.T) {
 	for _, load := range workloads {
-		e := start(t, open(t, load.code, engine.Options{CPU: load.cpu, Iterations: manyIterations}))
+		e := start(t, open(t, load.code, job.Options{CPU: load.cpu, Iterations: manyIterations}))
 		sink := func(*sim.Record) {}
 		e.Advance(5000, sink)
 		if n := testing.AllocsPerRun(10, func() { e.Advance(e.Now()+500, sink) }); n > 0 {

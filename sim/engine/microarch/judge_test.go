@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 )
 
 // The random code names no constant register, so llvm-mca's bug with those stays out of it.
@@ -32,7 +32,7 @@ func TestRandomCodeAgreesWithLLVMMCA(t *testing.T) {
 			return "0.00"
 		}
 
-		job := open(t, code, engine.Options{CPU: cpu, LikeLLVMMCA: true})
+		job := open(t, code, job.Options{CPU: cpu, LikeLLVMMCA: true})
 		e := start(t, job)
 		e.Advance(forever, func(*sim.Record) {})
 		if got, want := fmt.Sprint(e.Now()), figure(`Total Cycles: +(\d+)`); got != want {
@@ -40,7 +40,7 @@ func TestRandomCodeAgreesWithLLVMMCA(t *testing.T) {
 			continue
 		}
 		counters := e.Counters()
-		if counters.DispatchStalls == 0 || job.Machine.Spec.(*machines.Core).InOrder {
+		if counters.DispatchStalls == 0 || job.Machine.Spec.(*spec.Core).InOrder {
 			continue
 		}
 		for name, cycles := range map[string]int64{

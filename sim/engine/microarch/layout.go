@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -46,7 +46,7 @@ func (s unitSet) highest() int        { return bits.Len64(uint64(s)) - 1 }
 
 // layout numbers a core's units, and the groups that the code claims.
 type layout struct {
-	core     *machines.Core
+	core     *spec.Core
 	info     *sim.Info
 	units    []unit
 	groups   []group
@@ -67,11 +67,11 @@ type group struct {
 	units  unitSet
 }
 
-func newLayout(core *machines.Core, info *sim.Info) *layout {
+func newLayout(core *spec.Core, info *sim.Info) *layout {
 	l := &layout{core: core, info: info, sets: make([]unitSet, len(core.Units)), reserved: make([]bool, len(core.Units))}
 	// Views list units by name, though the core's own order decides which is offered first.
 	things := map[string]sim.ThingID{}
-	for _, u := range slices.SortedFunc(slices.Values(core.Units), func(a, b machines.Unit) int { return strings.Compare(a.Name, b.Name) }) {
+	for _, u := range slices.SortedFunc(slices.Values(core.Units), func(a, b spec.Unit) int { return strings.Compare(a.Name, b.Name) }) {
 		if !u.IsGroup() {
 			things[u.Name] = info.Intern(sim.Thing{Name: u.Name, Kind: sim.Unit, Capacity: u.Count, Relax: raise("unit."+u.Name+".count", u.Count, 1, maxCopies)})
 		}
@@ -134,7 +134,7 @@ func (l *layout) sharers(member unitSet) (n int) {
 	return n
 }
 
-func (l *layout) class(uses []machines.UnitUse, overlapping bool) *Class {
+func (l *layout) class(uses []spec.UnitUse, overlapping bool) *Class {
 	class := &Class{overlapping: overlapping}
 	for _, use := range uses {
 		if use.Cycles == 0 && !l.reserved[use.Unit] {
@@ -172,15 +172,15 @@ func (c *Class) Uses() int { return len(c.takes) }
 
 // usesOf turns claims that a refinement has gathered into a list fit for issue: narrow
 // claims first, each counting the units that those before it may take from under it.
-func (l *layout) usesOf(gathered []machines.UnitUse) (uses []machines.UnitUse, overlapping bool) {
+func (l *layout) usesOf(gathered []spec.UnitUse) (uses []spec.UnitUse, overlapping bool) {
 	for _, use := range gathered {
-		if i := slices.IndexFunc(uses, func(u machines.UnitUse) bool { return u.Unit == use.Unit }); i >= 0 {
+		if i := slices.IndexFunc(uses, func(u spec.UnitUse) bool { return u.Unit == use.Unit }); i >= 0 {
 			uses[i].Cycles += use.Cycles
 		} else if use.Cycles > 0 {
 			uses = append(uses, use)
 		}
 	}
-	slices.SortStableFunc(uses, func(a, b machines.UnitUse) int { return l.sets[a.Unit].count() - l.sets[b.Unit].count() })
+	slices.SortStableFunc(uses, func(a, b spec.UnitUse) int { return l.sets[a.Unit].count() - l.sets[b.Unit].count() })
 	for i := range uses {
 		uses[i].Count = 1
 		for _, earlier := range uses[:i] {

@@ -11,7 +11,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -27,7 +28,7 @@ const (
 
 // Model is a core together with the code that it is to run. It is immutable.
 type Model struct {
-	Core     *machines.Core
+	Core     *spec.Core
 	Info     sim.Info
 	Things   Things
 	Ops      []Op // by slot
@@ -41,9 +42,9 @@ type Model struct {
 	front *frontEndModel
 }
 
-// Prepare binds a machine whose Spec is a valid *machines.Core to a stream's code.
-func Prepare(machine *machines.Machine, stream sim.Stream) (*Model, error) {
-	core, ok := machine.Spec.(*machines.Core)
+// Prepare binds a machine whose Spec is a valid *spec.Core to a stream's code.
+func Prepare(machine *spec.Machine, stream sim.Stream) (*Model, error) {
+	core, ok := machine.Spec.(*spec.Core)
 	if !ok {
 		return nil, fmt.Errorf("%s is not a model of a real core", machine.Name)
 	}
@@ -66,7 +67,7 @@ func Prepare(machine *machines.Machine, stream sim.Stream) (*Model, error) {
 	m.Things = nameThings(m.Core, &m.Info)
 	m.units = newLayout(m.Core, &m.Info)
 
-	b := newBuilder(m, machines.LoadISA(machine.Archs[0]), stream.Path())
+	b := newBuilder(m, isa.LoadISA(machine.Archs[0]), stream.Path())
 	plans, err := b.plan(machine.Lines)
 	if err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func Prepare(machine *machines.Machine, stream sim.Stream) (*Model, error) {
 		return nil, err
 	}
 	m.front = b.frontEnd(plans)
-	if slices.ContainsFunc(m.Info.Code, func(in *program.Instruction) bool { return in.Kind == machines.IntDivide }) {
+	if slices.ContainsFunc(m.Info.Code, func(in *program.Instruction) bool { return in.Kind == isa.IntDivide }) {
 		m.Info.Notes = append(m.Info.Notes, "An integer division always takes the same time here. On many cores, large operands take longer than small ones.")
 	}
 	if m.Executes {

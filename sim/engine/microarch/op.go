@@ -1,7 +1,8 @@
 package microarch
 
 import (
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -14,8 +15,8 @@ type Op struct {
 	Room   int // the slots that must be left for it, out of order
 	Parts  []Part
 	Steps  []Step
-	Reads  []Read                 // in order of Part
-	Shifts []machines.Shift[Cell] // after the reads, and before the writes
+	Reads  []Read            // in order of Part
+	Shifts []isa.Shift[Cell] // after the reads, and before the writes
 	Writes []Write
 	Uses   int // of units, by all its parts
 
@@ -40,7 +41,7 @@ type Op struct {
 	LoadBarrier, StoreBarrier bool
 	Zeroes                    bool // its result is known at dispatch to be zero
 	Fused                     bool // it rides in the slot of the instruction before it
-	Override                  machines.LineOverride
+	Override                  spec.LineOverride
 	Remark                    string // what the front end or the renamer did with it, for tables
 	widens                    bool   // it loads a byte or two into a wider register
 	serial                    bool   // it is in a running program, and may read input

@@ -3,7 +3,8 @@ package microarch
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -20,13 +21,13 @@ func (b *builder) findResources(plans []plan) {
 }
 
 // advances lays out an operand's bypasses by kind of write. The first that fits counts.
-func (b *builder) advances(bypasses []machines.Advance) []int32 {
+func (b *builder) advances(bypasses []spec.Advance) []int32 {
 	if len(bypasses) == 0 {
 		return b.noAdvances
 	}
 	cycles := make([]int32, len(b.resources))
 	for i, resource := range b.resources {
-		if at := slices.IndexFunc(bypasses, func(a machines.Advance) bool { return a.Resource == 0 || a.Resource == resource }); at >= 0 {
+		if at := slices.IndexFunc(bypasses, func(a spec.Advance) bool { return a.Resource == 0 || a.Resource == resource }); at >= 0 {
 			cycles[i] = int32(bypasses[at].Cycles)
 		}
 	}
@@ -67,7 +68,7 @@ func (b *builder) addReads(op *Op, p *plan) {
 
 func (b *builder) addShifts(op *Op, p *plan) {
 	for _, shift := range b.shifts(p) {
-		op.Shifts = append(op.Shifts, machines.Shift[Cell]{From: b.cells.of[atom(shift.From)], To: b.cells.of[atom(shift.To)]})
+		op.Shifts = append(op.Shifts, isa.Shift[Cell]{From: b.cells.of[atom(shift.From)], To: b.cells.of[atom(shift.To)]})
 	}
 }
 
@@ -92,7 +93,7 @@ func (b *builder) addWrites(op *Op, p *plan) {
 		op.FirstWrite = min(op.FirstWrite, write.Latency)
 		if whole := b.mergedInto(p, i); whole != 0 {
 			// The old value is needed only in the last cycle, to be merged.
-			merge := Read{Advances: b.advances([]machines.Advance{{Cycles: max(0, timing.Latency-1)}}), On: b.register(whole), Part: op.Result}
+			merge := Read{Advances: b.advances([]spec.Advance{{Cycles: max(0, timing.Latency-1)}}), On: b.register(whole), Part: op.Result}
 			op.Reads = merge.AppendEach(op.Reads, b.cells.covering(b.atomsOf(whole))[:1])
 		} else if i == 0 && p.falseDependency && len(cells) > 0 {
 			op.Reads = Read{Advances: b.noAdvances, On: b.register(p.Instruction.Writes[i].Reg), Part: op.Result}.AppendEach(op.Reads, cells[:1])
@@ -121,7 +122,7 @@ func (b *builder) addSteps(op *Op) {
 	}
 }
 
-func (b *builder) register(reg machines.Reg) sim.ThingID {
+func (b *builder) register(reg isa.Reg) sim.ThingID {
 	id, ok := b.registers[reg]
 	if !ok {
 		id = b.Info.Intern(sim.Thing{Name: b.isa.Registers[reg].Name, Kind: sim.Register})

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -14,10 +15,10 @@ import (
 // Once it is split, that describes the operation alone, or the load if there is none.
 type plan struct {
 	*program.Instruction
-	machines.Timing
+	spec.Timing
 
 	split               bool
-	load, address, data []machines.UnitUse
+	load, address, data []spec.UnitUse
 	operates            bool // it is more than a load or a store
 	loadLatency         int  // of the load part
 	reshaped            bool // Uses are no longer in the order for issue
@@ -26,16 +27,16 @@ type plan struct {
 	decoded int  // micro-ops in the front end; MicroOps are those that dispatch counts
 	fusible bool // a branch could fuse with it
 	fused   bool
-	syncs   machines.Reg // the stack pointer, if it must first be brought up to date
-	line    machines.LineOverride
+	syncs   isa.Reg // the stack pointer, if it must first be brought up to date
+	line    spec.LineOverride
 	remark  string
 	relax   []string // the settings that spare it the slots that the remark tells of
 
 	falseDependency bool // it waits for the register that it replaces
 }
 
-func (p *plan) loads() bool  { return p.Has(machines.MayLoad) }
-func (p *plan) stores() bool { return p.Has(machines.MayStore) }
+func (p *plan) loads() bool  { return p.Has(isa.MayLoad) }
+func (p *plan) stores() bool { return p.Has(isa.MayStore) }
 
 // accessMicroOps counts the micro-ops that the model gives to a load and a store.
 func (p *plan) accessMicroOps() int { return int(Bit(p.loads()) + 2*Bit(p.stores())) }
@@ -67,7 +68,7 @@ func (p *plan) useNoUnits() {
 // builder turns a stream's code into a model's Ops.
 type builder struct {
 	*Model
-	isa  *machines.ISA
+	isa  *isa.ISA
 	path *program.Path // nil for a running program
 
 	cells      cellMap
@@ -75,20 +76,20 @@ type builder struct {
 	noAdvances []int32
 	classes    map[string]*Class
 	buffers    map[string]int32
-	registers  map[machines.Reg]sim.ThingID
+	registers  map[isa.Reg]sim.ThingID
 }
 
-func newBuilder(m *Model, isa *machines.ISA, path *program.Path) *builder {
+func newBuilder(m *Model, set *isa.ISA, path *program.Path) *builder {
 	return &builder{
-		Model: m, isa: isa, path: path,
+		Model: m, isa: set, path: path,
 		classes:   map[string]*Class{},
 		buffers:   map[string]int32{},
-		registers: map[machines.Reg]sim.ThingID{},
+		registers: map[isa.Reg]sim.ThingID{},
 	}
 }
 
 // plan applies each refinement in turn.
-func (b *builder) plan(lines map[int]machines.LineOverride) ([]plan, error) {
+func (b *builder) plan(lines map[int]spec.LineOverride) ([]plan, error) {
 	plans := make([]plan, len(b.Info.Code))
 	for slot, in := range b.Info.Code {
 		p := &plans[slot]
@@ -100,7 +101,7 @@ func (b *builder) plan(lines map[int]machines.LineOverride) ([]plan, error) {
 			return nil, &sim.InstructionError{Inst: in, Err: err}
 		}
 		p.Timing, p.operates = *timing, true
-		if p.Flow == machines.Call {
+		if p.Flow == isa.Call {
 			if b.Executes {
 				p.Latency = 1 // it is followed, so it costs no more than its link register
 			}
@@ -128,7 +129,7 @@ func (b *builder) plan(lines map[int]machines.LineOverride) ([]plan, error) {
 }
 
 // standIn returns an instruction in another's place.
-func standIn(placed *program.Instruction, in *machines.Instruction) *program.Instruction {
+func standIn(placed *program.Instruction, in *isa.Instruction) *program.Instruction {
 	if in == placed.Instruction {
 		return placed
 	}
@@ -164,7 +165,7 @@ func (b *builder) names(p *plan, word string) bool {
 }
 
 // uses reads claims from the core's settings, which have been validated.
-func (b *builder) uses(texts []string) []machines.UnitUse {
+func (b *builder) uses(texts []string) []spec.UnitUse {
 	uses, _ := b.Core.ParseUses(texts)
 	return uses
 }
@@ -181,15 +182,15 @@ func (b *builder) inOrderTwice(plans []plan, visit func(*plan)) {
 	}
 }
 
-func (b *builder) isGeneral(reg machines.Reg) bool {
-	return b.isa.Registers[reg].Class == machines.GeneralRegs
+func (b *builder) isGeneral(reg isa.Reg) bool {
+	return b.isa.Registers[reg].Class == isa.GeneralRegs
 }
 
 // movesVectors reports whether an instruction's data is in vector or floating-point registers.
 func (b *builder) movesVectors(p *plan) bool {
-	isVector := func(access machines.Access) bool {
+	isVector := func(access isa.Access) bool {
 		class := b.isa.Registers[access.Reg].Class
-		return class == machines.VectorRegs || class == machines.FloatRegs
+		return class == isa.VectorRegs || class == isa.FloatRegs
 	}
 	return slices.ContainsFunc(p.Instruction.Writes, isVector) || slices.ContainsFunc(p.Instruction.Reads, isVector)
 }
@@ -197,7 +198,7 @@ func (b *builder) movesVectors(p *plan) bool {
 // widens reports whether an instruction loads less than a word into a wider register.
 func (b *builder) widens(p *plan) bool {
 	const word = 4
-	return len(p.Memory) > 0 && p.Memory[0].Size < word && slices.ContainsFunc(p.Instruction.Writes, func(write machines.Access) bool {
+	return len(p.Memory) > 0 && p.Memory[0].Size < word && slices.ContainsFunc(p.Instruction.Writes, func(write isa.Access) bool {
 		return b.isGeneral(write.Reg) && b.isa.Registers[write.Reg].Bits > 8*p.Memory[0].Size
 	})
 }

@@ -9,8 +9,10 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/simtest"
 )
 
@@ -56,7 +58,7 @@ func TestMechanisms(t *testing.T) {
 		{"a missed load", "skylake", "addq (%rax),%rax", 6, "rax", "line.1.latency=200", 200},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			job := open(t, c.code, engine.Options{CPU: c.cpu, Iterations: 20})
+			job := open(t, c.code, job.Options{CPU: c.cpu, Iterations: 20})
 			if got := pace(t, job); math.Abs(got-c.pace) > 0.01 {
 				t.Errorf("pace %.3f, want %.3f", got, c.pace)
 			}
@@ -108,7 +110,7 @@ func TestOverlaysMendTheModels(t *testing.T) {
 		{"znver1", "addsd (%rdi),%xmm0", 3},
 		{"znver5", "vpcmpeqd %ymm2,%ymm2,%ymm2;vpxor %xmm0,%xmm0,%xmm0;vpgatherdd %ymm2,(%rdi,%ymm1,4),%ymm0", 6},
 	} {
-		if got := pace(t, open(t, loop(c.code), engine.Options{CPU: c.cpu})); math.Abs(got-c.pace) > 0.01 {
+		if got := pace(t, open(t, loop(c.code), job.Options{CPU: c.cpu})); math.Abs(got-c.pace) > 0.01 {
 			t.Errorf("%s on %s: pace %.3f, want %.3f", c.code, c.cpu, got, c.pace)
 		}
 	}
@@ -117,7 +119,7 @@ func TestOverlaysMendTheModels(t *testing.T) {
 func TestCostsRemarkOnWhatDispatchDoes(t *testing.T) {
 	code := loop("vaddps (%rdi,%rax),%ymm1,%ymm2;movq %rax,%rbx;addq (%rsi),%rcx;popq %r8;leaq 8(%rsp),%rdx;xorl %ecx,%ecx")
 	var got []string
-	for _, cost := range start(t, open(t, code, engine.Options{CPU: "skylake"})).Info().Costs {
+	for _, cost := range start(t, open(t, code, job.Options{CPU: "skylake"})).Info().Costs {
 		got = append(got, cost.Remark)
 	}
 	if want := []string{"unfused", "eliminated", "micro-fused", "", "stack sync", "zero idiom", "", "macro-fused"}; !slices.Equal(got, want) {
@@ -130,7 +132,7 @@ func TestALoadWaitsForNoOtherStore(t *testing.T) {
 		"imulq %rax,%rax;movq %rax,(%rdi);movq 8(%rdi),%rax",
 		"imulq %rax,%rax;movq %rax,(%rdi);movq (%rsi),%rax",
 	} {
-		if got := pace(t, open(t, code, engine.Options{CPU: "skylake"})); got > 1.01 {
+		if got := pace(t, open(t, code, job.Options{CPU: "skylake"})); got > 1.01 {
 			t.Errorf("%s: pace %.2f, want 1", code, got)
 		}
 	}
@@ -143,7 +145,7 @@ func TestNotesNameTheFrontEndsRoute(t *testing.T) {
 		{"haswell", loop("nop"), "from the loop buffer"},
 		{"haswell", loop(strings.Repeat("nop;", 1600) + "nop"), "too large for the micro-op cache"},
 	} {
-		if notes := start(t, open(t, c.code, engine.Options{CPU: c.cpu})).Info().Notes; !strings.Contains(strings.Join(notes, " "), c.note) {
+		if notes := start(t, open(t, c.code, job.Options{CPU: c.cpu})).Info().Notes; !strings.Contains(strings.Join(notes, " "), c.note) {
 			t.Errorf("%s: notes %q lack %q", c.cpu, notes, c.note)
 		}
 	}
@@ -152,23 +154,23 @@ func TestNotesNameTheFrontEndsRoute(t *testing.T) {
 // Every overlay must fit the model of each CPU that it names, and every what-if must be a
 // setting that the machine takes.
 func TestEveryCoreRunsAndCanBeRelaxed(t *testing.T) {
-	code := map[machines.Arch]string{
-		machines.X86:     "pushq %rax;addq %rax,8(%rsp);movups (%rdi),%xmm0;leaq 8(%rax,%rbx),%rcx;divl %ecx",
-		machines.AArch64: "ldr x0,[x1];add x0,x0,x0;str x0,[x1]",
-		machines.RISCV:   "lw a0,0(a1);add a0,a0,a0;sw a0,0(a1)",
+	code := map[isa.Arch]string{
+		isa.X86:     "pushq %rax;addq %rax,8(%rsp);movups (%rdi),%xmm0;leaq 8(%rax,%rbx),%rcx;divl %ecx",
+		isa.AArch64: "ldr x0,[x1];add x0,x0,x0;str x0,[x1]",
+		isa.RISCV:   "lw a0,0(a1);add a0,a0,a0;sw a0,0(a1)",
 	}
 	for _, family := range machines.Families() {
 		m, err := family[0].Load(false)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, ok := m.Spec.(*machines.Core); !ok {
+		if _, ok := m.Spec.(*spec.Core); !ok {
 			continue
 		}
 		if err := m.Spec.Validate(); err != nil {
 			t.Fatalf("%s: %v", m.Name, err)
 		}
-		job := open(t, code[m.Archs[0]], engine.Options{CPU: m.Name})
+		job := open(t, code[m.Archs[0]], job.Options{CPU: m.Name})
 		run, err := job.Run(nil)
 		if err != nil && strings.Contains(err.Error(), "has no figures") {
 			continue // a few of LLVM's models are incomplete
@@ -196,14 +198,14 @@ func TestMachinesThatCannotFinishAreRefused(t *testing.T) {
 		"substitute=[Port0]":            "OLD=NEW",
 		`front_end.complex=["ADD[0-9"]`: "not a pattern",
 	} {
-		if _, err := open(t, "nop", engine.Options{CPU: "skylake"}).With(setting); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := open(t, "nop", job.Options{CPU: "skylake"}).With(setting); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", setting, err, want)
 		}
 	}
 }
 
 func TestTablesShowACycle(t *testing.T) {
-	e := start(t, open(t, dotProduct, engine.Options{CPU: "skylake"}))
+	e := start(t, open(t, dotProduct, job.Options{CPU: "skylake"}))
 	e.Advance(9, func(*sim.Record) {})
 	var text strings.Builder
 	for _, table := range e.Tables() {
@@ -228,7 +230,7 @@ func TestTablesShowACycle(t *testing.T) {
 }
 
 func TestAnInstructionsOwnLoadIsNotMemoryPressure(t *testing.T) {
-	e := start(t, open(t, loop("movss (%rdi),%xmm0;mulss (%rsi),%xmm0;addss %xmm0,%xmm1"), engine.Options{CPU: "skylake"}))
+	e := start(t, open(t, loop("movss (%rdi),%xmm0;mulss (%rsi),%xmm0;addss %xmm0,%xmm1"), job.Options{CPU: "skylake"}))
 	e.Advance(1000, func(*sim.Record) {})
 	if c := e.Counters(); c.MemoryPressure != 0 || c.RegisterPressure == 0 {
 		t.Errorf("a loop with no store has %d cycles of memory pressure, and %d of register", c.MemoryPressure, c.RegisterPressure)

@@ -3,7 +3,8 @@ package microarch
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim/dataflow"
 )
 
@@ -45,12 +46,12 @@ func (b *builder) trackStack(plans []plan) {
 	if len(renamer.StackSync) == 0 {
 		return
 	}
-	var pointer machines.Reg // while it has an offset
-	isPointer := func(access machines.Access) bool { return b.isa.Registers[access.Reg].Whole == pointer }
+	var pointer isa.Reg // while it has an offset
+	isPointer := func(access isa.Access) bool { return b.isa.Registers[access.Reg].Whole == pointer }
 	b.inOrderTwice(plans, func(p *plan) {
 		switch {
 		case b.matches(p, renamer.Stack) && len(p.Memory) > 0:
-			if i := slices.IndexFunc(p.Timing.Writes, func(w machines.WriteTiming) bool { return w.Ignored }); i >= 0 {
+			if i := slices.IndexFunc(p.Timing.Writes, func(w spec.WriteTiming) bool { return w.Ignored }); i >= 0 {
 				pointer = b.isa.Registers[p.Instruction.Writes[i].Reg].Whole
 			}
 		case pointer == 0:

@@ -3,7 +3,7 @@ package microarch
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -60,7 +60,7 @@ func (b *builder) addQueue(op *Op, p *plan, index int) {
 	}
 	buffer := b.buffer(unit.Name+" queue", "unit."+unit.Name+".queue", max(1, unit.Queue), SchedulerQueue)
 	op.UntilIssue = b.share(op.UntilIssue, buffer, 1, 1)
-	if i := slices.IndexFunc(p.Uses, func(use machines.UnitUse) bool { return use.Unit == index }); unit.Queue == 0 && i >= 0 {
+	if i := slices.IndexFunc(p.Uses, func(use spec.UnitUse) bool { return use.Unit == index }); unit.Queue == 0 && i >= 0 {
 		op.UntilIssue[len(op.UntilIssue)-1].Linger = int32(p.Uses[i].Cycles)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -36,7 +36,7 @@ func BenchmarkBesideLLVMMCA(b *testing.B) {
 		for _, mode := range []string{"like-llvm-mca", "refined"} {
 			b.Run(target.cpu+"/"+mode, func(b *testing.B) {
 				var own []float64
-				for i, job := range loopsOf(b, target.file, engine.Options{CPU: target.cpu, LikeLLVMMCA: mode != "refined"}) {
+				for i, job := range loopsOf(b, target.file, job.Options{CPU: target.cpu, LikeLLVMMCA: mode != "refined"}) {
 					if own = append(own, engineTime(b, job)); i == len(plain) {
 						plain = append(plain, judgeTime(b, job.Path.Code, judge...))
 						analysing = append(analysing, judgeTime(b, job.Path.Code, append(judge, "-bottleneck-analysis")...))
@@ -51,12 +51,12 @@ func BenchmarkBesideLLVMMCA(b *testing.B) {
 	}
 }
 
-func loopsOf(b *testing.B, file string, options engine.Options) (jobs []*engine.Job) {
+func loopsOf(b *testing.B, file string, options job.Options) (jobs []*job.Job) {
 	source, err := os.ReadFile("../../../testdata/loops/" + file)
 	if err != nil {
 		b.Fatal(err)
 	}
-	w, err := engine.Open(file, source, options)
+	w, err := job.Open(file, source, options)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func loopsOf(b *testing.B, file string, options engine.Options) (jobs []*engine.
 }
 
 // engineTime returns the engine's nanoseconds for an instruction.
-func engineTime(b *testing.B, job *engine.Job) float64 {
+func engineTime(b *testing.B, job *job.Job) float64 {
 	iterations := racedInstructions / len(job.Path.Code)
 	least := time.Duration(math.MaxInt64)
 	for range races {

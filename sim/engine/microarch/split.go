@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 // LLVM times addsd (%rdi),%xmm0 as one piece that claims a load port and an adder in the
@@ -18,15 +19,15 @@ import (
 // split gives an instruction's accesses their own claims.
 func (b *builder) split(p *plan) {
 	rules := &b.Core.Split
-	accesses := func(use machines.UnitUse) bool { return slices.Contains(rules.Replaces, b.Core.Units[use.Unit].Name) }
+	accesses := func(use spec.UnitUse) bool { return slices.Contains(rules.Replaces, b.Core.Units[use.Unit].Name) }
 	// Where the model names no unit for the access, it is microcode with only a total.
-	if len(rules.Load) == 0 || !p.loads() && !p.stores() || len(p.Memory) == 0 || p.Flow == machines.Call ||
+	if len(rules.Load) == 0 || !p.loads() && !p.stores() || len(p.Memory) == 0 || p.Flow == isa.Call ||
 		!slices.ContainsFunc(p.Uses, accesses) || b.matches(p, rules.Whole) {
 		return
 	}
 	// A gather or a scatter takes as many turns as the model says, and any other access one.
 	turns := 1
-	var rest []machines.UnitUse
+	var rest []spec.UnitUse
 	for _, use := range p.Uses {
 		if !accesses(use) {
 			if use.Cycles > 0 {
@@ -44,7 +45,7 @@ func (b *builder) split(p *plan) {
 	}
 	p.Uses, p.operates, p.split, p.reshaped = rest, len(rest) > 0, true, true
 
-	claims := func(usual, special []string, isSpecial bool, bytesPerTurn int) []machines.UnitUse {
+	claims := func(usual, special []string, isSpecial bool, bytesPerTurn int) []spec.UnitUse {
 		if isSpecial && len(special) > 0 {
 			usual = special
 		}
@@ -129,7 +130,7 @@ func (p *plan) takeAdvances(otherwise int) int {
 }
 
 func (p *plan) indexed() bool {
-	return slices.ContainsFunc(p.Memory, func(m machines.MemoryOperand) bool { return m.Index != 0 })
+	return slices.ContainsFunc(p.Memory, func(m isa.MemoryOperand) bool { return m.Index != 0 })
 }
 
 // speedChases finds the loads that follow a pointer just loaded. The core guesses that a
@@ -139,7 +140,7 @@ func (b *builder) speedChases(plans []plan) {
 	if memory.Chase == 0 || b.Executes {
 		return
 	}
-	loaded := map[machines.Reg]bool{}
+	loaded := map[isa.Reg]bool{}
 	b.inOrderTwice(plans, func(p *plan) {
 		if len(p.load) > 0 && !b.movesVectors(p) {
 			m := &p.Memory[0]

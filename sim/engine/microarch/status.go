@@ -13,7 +13,8 @@ package microarch
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 // accrualUnits bounds the made-up units of one register. Instructions that far apart share one.
@@ -25,9 +26,9 @@ func (b *builder) followStatus(plans []plan) {
 	if !b.Core.Renamer.ByUnits {
 		return
 	}
-	read, written := map[machines.RegUnit]bool{}, map[machines.Reg]bool{}
+	read, written := map[isa.RegUnit]bool{}, map[isa.Reg]bool{}
 	for slot := range plans {
-		if in := plans[slot].Instruction; in.Has(machines.SideEffects) {
+		if in := plans[slot].Instruction; in.Has(isa.SideEffects) {
 			for _, access := range in.Reads {
 				read[access.Units[len(access.Units)-1]] = true
 			}
@@ -36,27 +37,27 @@ func (b *builder) followStatus(plans []plan) {
 			}
 		}
 	}
-	accruals, next := map[machines.Reg][]machines.RegUnit{}, machines.RegUnit(b.isa.RegUnits)
-	turns := map[machines.Reg]int{}
+	accruals, next := map[isa.Reg][]isa.RegUnit{}, isa.RegUnit(b.isa.RegUnits)
+	turns := map[isa.Reg]int{}
 	for slot := range plans {
 		p := &plans[slot]
 		if written[p.Rounding] {
 			in := p.ownAccesses()
-			in.Reads = append(in.Reads, machines.Access{Reg: p.Rounding, Units: b.isa.Registers[p.Rounding].Units})
-			p.Timing.Reads = append(slices.Clip(p.Timing.Reads), machines.ReadTiming{})
+			in.Reads = append(in.Reads, isa.Access{Reg: p.Rounding, Units: b.isa.Registers[p.Rounding].Units})
+			p.Timing.Reads = append(slices.Clip(p.Timing.Reads), spec.ReadTiming{})
 		}
 		if flags := p.Accrues; flags != 0 && read[b.flagsUnit(flags)] {
 			if len(accruals[flags]) < accrualUnits {
 				accruals[flags], next = append(accruals[flags], next), next+1
 			}
 			in := p.ownAccesses()
-			in.Writes = append(in.Writes, machines.Access{Reg: flags, Units: []machines.RegUnit{accruals[flags][turns[flags]%accrualUnits]}})
-			p.Timing.Writes = append(p.Timing.Writes, machines.WriteTiming{Latency: p.Latency})
+			in.Writes = append(in.Writes, isa.Access{Reg: flags, Units: []isa.RegUnit{accruals[flags][turns[flags]%accrualUnits]}})
+			p.Timing.Writes = append(p.Timing.Writes, spec.WriteTiming{Latency: p.Latency})
 			turns[flags]++
 		}
 	}
 	for slot := range plans {
-		if p := &plans[slot]; len(accruals) > 0 && p.Has(machines.SideEffects) {
+		if p := &plans[slot]; len(accruals) > 0 && p.Has(isa.SideEffects) {
 			in := p.ownAccesses()
 			b.takeIn(in.Reads, accruals, 0)
 			b.takeIn(in.Writes, accruals, in.Accrues)
@@ -65,7 +66,7 @@ func (b *builder) followStatus(plans []plan) {
 }
 
 // takeIn widens the accesses to sticky flags, but for one register's, to their made-up units.
-func (b *builder) takeIn(accesses []machines.Access, accruals map[machines.Reg][]machines.RegUnit, except machines.Reg) {
+func (b *builder) takeIn(accesses []isa.Access, accruals map[isa.Reg][]isa.RegUnit, except isa.Reg) {
 	for i, a := range accesses {
 		if units := accruals[a.Reg]; units != nil && a.Reg != except && slices.Contains(a.Units, b.flagsUnit(a.Reg)) {
 			accesses[i].Units = slices.Concat(a.Units, units)
@@ -73,13 +74,13 @@ func (b *builder) takeIn(accesses []machines.Access, accruals map[machines.Reg][
 	}
 }
 
-func (b *builder) flagsUnit(reg machines.Reg) machines.RegUnit {
+func (b *builder) flagsUnit(reg isa.Reg) isa.RegUnit {
 	units := b.isa.Registers[reg].Units
 	return units[len(units)-1]
 }
 
 // ownAccesses gives a plan a private copy of its instruction, whose accesses it may change.
-func (p *plan) ownAccesses() *machines.Instruction {
+func (p *plan) ownAccesses() *isa.Instruction {
 	own := *p.Instruction.Instruction
 	own.Reads, own.Writes = slices.Clone(own.Reads), slices.Clone(own.Writes)
 	p.Instruction = standIn(p.Instruction, &own)

@@ -1,8 +1,6 @@
 package microarch
 
-import (
-	"github.com/pipescope/pipescope/sim"
-)
+import "github.com/pipescope/pipescope/sim"
 
 // Stores are the stores in flight whose addresses are known, oldest first.
 type Stores struct {

@@ -3,7 +3,7 @@ package microarch
 import (
 	"fmt"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -24,7 +24,7 @@ const (
 	maxCopies = 64
 )
 
-func nameThings(core *machines.Core, info *sim.Info) Things {
+func nameThings(core *spec.Core, info *sim.Info) Things {
 	add := func(kind sim.Cause, name, detail string, relax ...string) sim.ThingID {
 		return info.Intern(sim.Thing{Name: name, Kind: kind, Detail: detail, Relax: relax})
 	}

@@ -7,7 +7,7 @@ package microarch
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // detachWriteBacks frees base registers from their accesses. Where a load would wait for a
@@ -16,7 +16,7 @@ func (b *builder) detachWriteBacks(plans []plan) {
 	if !b.Core.Renamer.WriteBack || b.Core.InOrder {
 		return
 	}
-	loadedFrom := map[machines.Reg]bool{}
+	loadedFrom := map[isa.Reg]bool{}
 	for slot := range plans {
 		for _, read := range plans[slot].Instruction.Reads {
 			if read.Address && plans[slot].loads() {
@@ -26,7 +26,7 @@ func (b *builder) detachWriteBacks(plans []plan) {
 	}
 	for slot := range plans {
 		p := &plans[slot]
-		i := slices.IndexFunc(p.Instruction.Writes, func(write machines.Access) bool { return write.Address })
+		i := slices.IndexFunc(p.Instruction.Writes, func(write isa.Access) bool { return write.Address })
 		if i < 0 || p.loads() == p.stores() {
 			continue
 		}

@@ -20,7 +20,7 @@
 package outoforder
 
 import (
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
@@ -48,8 +48,8 @@ type Engine struct {
 	waits  []sim.Wait
 }
 
-// New builds an engine for a machine whose Spec is an out-of-order *machines.Core.
-func New(machine *machines.Machine, stream sim.Stream) (*Engine, error) {
+// New builds an engine for a machine whose Spec is an out-of-order *spec.Core.
+func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
 	model, err := microarch.Prepare(machine, stream)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,8 @@ package outoforder
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
@@ -84,7 +85,7 @@ func (e *Engine) readOperands(in *instruction, horizon sim.Seq, sooner int32) {
 func (r *renamer) write(in *instruction, sooner int32) {
 	op := in.op
 	if op.Shifts != nil {
-		machines.ApplyShifts(op.Shifts, r.cells)
+		isa.ApplyShifts(op.Shifts, r.cells)
 	}
 	writes := op.Writes
 	if len(writes) == 0 {
@@ -158,7 +159,7 @@ func (r *renamer) isZero(cells []microarch.Cell) bool {
 }
 
 // eliminate does a move by renaming, if its register file can in this cycle.
-func (r *renamer) eliminate(move *microarch.Move, core *machines.Core) bool {
+func (r *renamer) eliminate(move *microarch.Move, core *spec.Core) bool {
 	file := &core.RegisterFiles[move.File]
 	if file.MovesPerCycle > 0 && r.eliminated[move.File]+len(move.Copies) > file.MovesPerCycle {
 		return false

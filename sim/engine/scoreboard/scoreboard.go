@@ -13,7 +13,7 @@
 package scoreboard
 
 import (
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
 )
@@ -32,9 +32,9 @@ type Engine struct {
 	*units
 }
 
-// New returns an empty scoreboard for a machine whose Spec is a *machines.Scoreboard.
-func New(m *machines.Machine, stream sim.Stream) (*Engine, error) {
-	spec := m.Spec.(*machines.Scoreboard)
+// New returns an empty scoreboard for a machine whose Spec is a *spec.Scoreboard.
+func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
+	spec := m.Spec.(*spec.Scoreboard)
 	pools := &classroom.Pools{Model: classroom.NewModel(m, stream, classroom.Design{
 		Stages: []sim.Stage{
 			{Name: "issue", Cell: "IS", Then: "IS", Meaning: "issue"},

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
 )
@@ -16,16 +17,16 @@ type units struct {
 	buses  *classroom.Pool
 }
 
-func newUnits(spec *machines.Scoreboard, pools *classroom.Pools) *units {
+func newUnits(spec *spec.Scoreboard, pools *classroom.Pools) *units {
 	integer := pools.Add("integer unit", "Integer", sim.Unit, "units.integer", spec.Units.Integer)
 	memory := pools.Add("memory unit", "Memory", sim.Unit, "units.memory", spec.Units.Memory)
 	multiply := pools.Add("multiplier", "Mult", sim.Unit, "units.multiply", spec.Units.Multiply)
 	add := pools.Add("adder", "Add", sim.Unit, "units.add", spec.Units.Add)
 	divide := pools.Add("divider", "Divide", sim.Unit, "units.divide", spec.Units.Divide)
-	byKind := map[machines.Kind]*classroom.Pool{
-		machines.MemoryLoad: memory, machines.MemoryStore: memory, machines.FloatAdd: add,
-		machines.IntMultiply: multiply, machines.FloatMultiply: multiply,
-		machines.IntDivide: divide, machines.FloatDivide: divide,
+	byKind := map[isa.Kind]*classroom.Pool{
+		isa.MemoryLoad: memory, isa.MemoryStore: memory, isa.FloatAdd: add,
+		isa.IntMultiply: multiply, isa.FloatMultiply: multiply,
+		isa.IntDivide: divide, isa.FloatDivide: divide,
 	}
 	u := &units{
 		all:   slices.DeleteFunc([]*classroom.Pool{integer, memory, multiply, add, divide}, func(p *classroom.Pool) bool { return p == nil }),

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
 )
@@ -12,7 +13,7 @@ import (
 // layout is the machine's stations, units and buses, and which each instruction needs. It
 // never changes.
 type layout struct {
-	spec     *machines.Tomasulo
+	spec     *spec.Tomasulo
 	stations []*classroom.Pool // those that the code uses, which the tables show
 	buses    *classroom.Pool
 	routes   []route // by slot
@@ -32,7 +33,7 @@ type route struct {
 
 const maxReorder = 1024
 
-func newLayout(spec *machines.Tomasulo, pools *classroom.Pools) *layout {
+func newLayout(spec *spec.Tomasulo, pools *classroom.Pools) *layout {
 	l := &layout{spec: spec, resolves: stageExecuted}
 	model := pools.Model
 	routeOf := l.addPools(pools)
@@ -76,15 +77,15 @@ func (l *layout) addPools(pools *classroom.Pools) func(*classroom.Form) route {
 
 	return func(form *classroom.Form) route {
 		switch form.Kind {
-		case machines.MemoryLoad:
+		case isa.MemoryLoad:
 			return route{station: load, unit: address}
-		case machines.MemoryStore:
+		case isa.MemoryStore:
 			return route{station: store, unit: address}
-		case machines.FloatAdd:
+		case isa.FloatAdd:
 			return route{station: add, unit: adder}
-		case machines.IntMultiply, machines.IntDivide, machines.FloatMultiply, machines.FloatDivide:
+		case isa.IntMultiply, isa.IntDivide, isa.FloatMultiply, isa.FloatDivide:
 			return route{station: multiply, unit: multiplier}
-		case machines.Control:
+		case isa.Control:
 			return route{station: integer, unit: branch}
 		}
 		return route{station: integer, unit: alu}

@@ -14,7 +14,7 @@
 package tomasulo
 
 import (
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
 )
@@ -34,9 +34,9 @@ type Engine struct {
 	*layout
 }
 
-// New returns an empty machine for one whose Spec is a *machines.Tomasulo.
-func New(m *machines.Machine, stream sim.Stream) (*Engine, error) {
-	spec := m.Spec.(*machines.Tomasulo)
+// New returns an empty machine for one whose Spec is a *spec.Tomasulo.
+func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
+	spec := m.Spec.(*spec.Tomasulo)
 	stages := []sim.Stage{
 		{Name: "issue", Cell: "IS", Then: "IS", Meaning: "issue"},
 		{Name: "exec_start", Cell: "ex", Then: "ex", Meaning: "executing"},

@@ -7,14 +7,14 @@ package wavefront
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/hazard"
 )
 
 // connect gives each instruction its inputs and outputs.
 func (m *model) connect() {
-	var writers [machines.GPURegUnits]int // the slot that last wrote each unit, plus 1
+	var writers [isa.GPURegUnits]int // the slot that last wrote each unit, plus 1
 	write := func(slot int) {
 		for _, x := range m.ops[slot].Operands {
 			for unit := x.Units.From; x.Written && unit < x.Units.To; unit++ {
@@ -22,13 +22,13 @@ func (m *model) connect() {
 			}
 		}
 	}
-	if m.ops[len(m.ops)-1].Flow != machines.Halt { // else each iteration is a new wave
+	if m.ops[len(m.ops)-1].Flow != isa.Halt { // else each iteration is a new wave
 		for slot := range m.ops {
 			write(slot)
 		}
 	}
-	cells, names := map[machines.RegUnit]int{}, map[machines.Reg]sim.ThingID{}
-	registers := machines.LoadISA(machines.AMDGPU).Registers
+	cells, names := map[isa.RegUnit]int{}, map[isa.Reg]sim.ThingID{}
+	registers := isa.LoadISA(isa.AMDGPU).Registers
 	for slot := range m.ops {
 		o := &m.ops[slot]
 		var producers []int

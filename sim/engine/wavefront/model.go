@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/hazard"
 	"github.com/pipescope/pipescope/sim/program"
@@ -13,15 +14,15 @@ import (
 
 // model is all that does not change during a run.
 type model struct {
-	gpu   *machines.GPU
+	gpu   *isa.GPU
 	info  sim.Info
 	ops   []op
 	cells int
 
 	issueSlot, branch, valuResults sim.ThingID
 	unitThings                     [unitKinds]sim.ThingID
-	counters                       [machines.MemoryCounters]struct{ wait, room sim.ThingID }
-	usesCounter                    machines.GPUCounters
+	counters                       [isa.MemoryCounters]struct{ wait, room sim.ThingID }
+	usesCounter                    isa.GPUCounters
 }
 
 // op is an instruction of the path, ready to run.
@@ -29,14 +30,14 @@ type op struct {
 	hazard.Step
 	unit          unitKind
 	busy, latency sim.Cycle
-	counts        []machines.GPUCounter
-	awaits        []machines.GPUWait
+	counts        []isa.GPUCounter
+	awaits        []isa.GPUWait
 	inputs        []input
 	outputs       []int // cells
 	marker        int   // the cell in which it leaves its number, if an s_nop pays for it
 
 	ordered, taken bool
-	override       machines.LineOverride
+	override       spec.LineOverride
 
 	padding   sim.ThingID // what an s_nop pays for
 	paysAfter int         // and the slot of that hazard's producer, or -1
@@ -68,8 +69,8 @@ const (
 
 var unitNames = [unitKinds]string{"", "SALU", "VALU", "transcendental unit", "matrix unit", "scalar memory unit", "vector memory unit", "LDS", "export unit"}
 
-func newModel(machine *machines.Machine, path *program.Path) (*model, error) {
-	m := &model{gpu: machine.Spec.(*machines.GPU)}
+func newModel(machine *spec.Machine, path *program.Path) (*model, error) {
+	m := &model{gpu: machine.Spec.(*isa.GPU)}
 	steps, err := hazard.Along(path, m.gpu)
 	if err != nil {
 		return nil, err
@@ -92,7 +93,7 @@ func newModel(machine *machines.Machine, path *program.Path) (*model, error) {
 	}
 	for slot, step := range steps {
 		o := m.newOp(step, machine.Lines[path.Code[slot].Line])
-		o.taken = path.Taken[slot] && step.Flow != machines.Call
+		o.taken = path.Taken[slot] && step.Flow != isa.Call
 		m.explainHazards(&o, slot, slots)
 		m.ops = append(m.ops, o)
 		m.info.Costs = append(m.info.Costs, m.cost(&o))
@@ -110,12 +111,12 @@ func (m *model) moreWaves() []string {
 	return []string{fmt.Sprint("waves=", min(2*m.gpu.Waves, most))}
 }
 
-func (m *model) newOp(step hazard.Step, line machines.LineOverride) op {
+func (m *model) newOp(step hazard.Step, line spec.LineOverride) op {
 	o := op{Step: step, ordered: !m.gpu.Target.Unordered(step.GPUInstruction), override: line}
 	var latency int
 	o.unit, latency = m.unitOf(step.GPUInstruction)
 	o.busy = sim.Cycle(max(1, step.Busy))
-	if m.gpu.Target.Generation >= 10 && m.gpu.Wave == 64 && step.Is(machines.VALU) {
+	if m.gpu.Target.Generation >= 10 && m.gpu.Wave == 64 && step.Is(isa.VALU) {
 		o.busy *= 2 // the SIMD has 32 lanes
 	}
 	if line.Latency > 0 {
@@ -128,17 +129,17 @@ func (m *model) newOp(step hazard.Step, line machines.LineOverride) op {
 	if o.unit != noUnit {
 		m.unitThings[o.unit] = m.info.Intern(sim.Thing{Name: unitNames[o.unit], Kind: sim.Unit, Capacity: 1})
 	}
-	for c := range machines.MemoryCounters {
+	for c := range isa.MemoryCounters {
 		if step.Counts.Has(c) {
 			o.counts = append(o.counts, c)
 			m.nameCounter(c)
 		}
-		if step.Flow == machines.Halt { // the wave's registers are not free until then
-			o.awaits = append(o.awaits, machines.GPUWait{Counter: c})
+		if step.Flow == isa.Halt { // the wave's registers are not free until then
+			o.awaits = append(o.awaits, isa.GPUWait{Counter: c})
 		}
 	}
 	for _, wait := range step.Awaits {
-		if wait.Counter < machines.MemoryCounters || wait == (machines.GPUWait{Counter: machines.VAVdst}) {
+		if wait.Counter < isa.MemoryCounters || wait == (isa.GPUWait{Counter: isa.VAVdst}) {
 			o.awaits = append(o.awaits, wait)
 		}
 	}
@@ -146,29 +147,29 @@ func (m *model) newOp(step hazard.Step, line machines.LineOverride) op {
 }
 
 // unitOf returns where an instruction runs, and for how long.
-func (m *model) unitOf(in *machines.GPUInstruction) (unitKind, int) {
+func (m *model) unitOf(in *isa.GPUInstruction) (unitKind, int) {
 	switch {
-	case in.Is(machines.VMEM), in.Named("tensor_"):
+	case in.Is(isa.VMEM), in.Named("tensor_"):
 		return vectorMemory, m.gpu.Latency.VMEM
-	case in.Is(machines.SMEM):
+	case in.Is(isa.SMEM):
 		return scalarMemory, m.gpu.Latency.SMEM
-	case in.Is(machines.LDS | machines.LDSDirect):
+	case in.Is(isa.LDS | isa.LDSDirect):
 		return lds, m.gpu.Latency.LDS
-	case in.Is(machines.Export):
+	case in.Is(isa.Export):
 		return export, m.gpu.Latency.Export
-	case in.Is(machines.MFMA):
+	case in.Is(isa.MFMA):
 		return matrix, in.Latency
-	case in.Is(machines.Trans) && m.gpu.Target.Generation >= 10:
+	case in.Is(isa.Trans) && m.gpu.Target.Generation >= 10:
 		return transcendental, in.Latency
-	case in.Is(machines.VALU):
+	case in.Is(isa.VALU):
 		return valu, in.Latency
-	case in.Is(machines.SOPP), in.Named("s_wait", "s_barrier"): // the sequencer's own
+	case in.Is(isa.SOPP), in.Named("s_wait", "s_barrier"): // the sequencer's own
 		return noUnit, 1
 	}
 	return salu, in.Latency
 }
 
-func (m *model) nameCounter(c machines.GPUCounter) {
+func (m *model) nameCounter(c isa.GPUCounter) {
 	name := m.gpu.Target.CounterName(c)
 	m.usesCounter |= 1 << c
 	m.counters[c].wait = m.info.Intern(sim.Thing{

@@ -19,7 +19,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
@@ -43,7 +44,7 @@ type Engine struct {
 	ring         []sim.Record
 	oldest, next sim.Seq
 
-	counted [machines.MemoryCounters]int64 // cycles that operations spend on each counter
+	counted [isa.MemoryCounters]int64 // cycles that operations spend on each counter
 }
 
 // holder is the instruction that last took a unit.
@@ -60,7 +61,7 @@ type past struct {
 }
 
 // New returns an engine at the first cycle of a repeated region.
-func New(m *machines.Machine, stream sim.Stream) (*Engine, error) {
+func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
 	if stream.Path() == nil {
 		return nil, errors.New("GPU code cannot be executed, only repeated")
 	}

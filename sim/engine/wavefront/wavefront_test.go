@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/simtest"
 )
 
@@ -26,9 +26,9 @@ const sum = `top:
 	s_cbranch_scc1 top
 `
 
-func job(t testing.TB, cpu, text string, iterations int64, settings ...string) *engine.Job {
+func j(t testing.TB, cpu, text string, iterations int64, settings ...string) *job.Job {
 	t.Helper()
-	w, err := engine.Open("k.s", []byte(text), engine.Options{CPU: cpu, Settings: settings, Iterations: iterations})
+	w, err := job.Open("k.s", []byte(text), job.Options{CPU: cpu, Settings: settings, Iterations: iterations})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func job(t testing.TB, cpu, text string, iterations int64, settings ...string) *
 	return j
 }
 
-func start(t testing.TB, j *engine.Job) sim.Engine {
+func start(t testing.TB, j *job.Job) sim.Engine {
 	t.Helper()
 	e, err := j.Start(nil)
 	if err != nil {
@@ -49,7 +49,7 @@ func start(t testing.TB, j *engine.Job) sim.Engine {
 }
 
 // timeline gives each record's cycle of issue, and its waits.
-func timeline(t *testing.T, j *engine.Job) (rows []string) {
+func timeline(t *testing.T, j *job.Job) (rows []string) {
 	t.Helper()
 	e := start(t, j)
 	for _, r := range simtest.Check(t, e) {
@@ -85,21 +85,21 @@ func TestTimelines(t *testing.T) {
 		{"wave64 takes two passes", "gfx1030", "v_not_b32 v1, v0\nv_not_b32 v2, v0\n", []string{"wave=64"}, []string{"0", "2 1×unit:VALU#0"}},
 		{"the end waits for stores", "gfx1200", "global_store_b32 v0, v1, s[0:1]\ns_endpgm\n", []string{"latency.vmem=9"}, []string{"0", "9 8×memory:storecnt#0"}},
 	} {
-		if got := timeline(t, job(t, c.cpu, c.text, 1, c.settings...)); !slices.Equal(got, c.want) {
+		if got := timeline(t, j(t, c.cpu, c.text, 1, c.settings...)); !slices.Equal(got, c.want) {
 			t.Errorf("%s:\n got %q\nwant %q", c.name, got, c.want)
 		}
 	}
 }
 
 func TestFullCounterStalls(t *testing.T) {
-	rows := timeline(t, job(t, "gfx900", "ds_write_b32 v0, v1\n", 16, "latency.lds=40"))
+	rows := timeline(t, j(t, "gfx900", "ds_write_b32 v0, v1\n", 16, "latency.lds=40"))
 	if got, want := rows[15], "40 25×buffer:lgkmcnt counter#0"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestTablesShowWhatHoldsAWait(t *testing.T) {
-	e := start(t, job(t, "gfx900", sum, 1))
+	e := start(t, j(t, "gfx900", sum, 1))
 	if err := e.Advance(10, func(*sim.Record) {}); err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +116,7 @@ func TestWavesHideLatency(t *testing.T) {
 	// One wave: 80 for the first load, 4 more instructions and 8 for the branch. Several lose
 	// a little to each other.
 	for waves, want := range map[int]float64{1: 92, 2: 46, 4: 23, 8: 11.5} {
-		a, err := explain.Analyse(context.Background(), job(t, "gfx900", sum, 100, fmt.Sprint("waves=", waves)), nil)
+		a, err := explain.Analyse(context.Background(), j(t, "gfx900", sum, 100, fmt.Sprint("waves=", waves)), nil)
 		if err != nil || a.Pace < want || a.Pace > want+1 || a.Verdict[0].Name != "vmcnt" {
 			t.Errorf("%d waves take %v cycles an iteration, %v; want %v (%v)", waves, a.Pace, a.Verdict, want, err)
 		}
@@ -144,7 +144,7 @@ func TestRandomLoops(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		text := randomLoop(random, 1+random.IntN(12))
-		j := job(t, "gfx942", text, 9, fmt.Sprint("waves=", 1+random.IntN(4)), "latency.vmem=12")
+		j := j(t, "gfx942", text, 9, fmt.Sprint("waves=", 1+random.IntN(4)), "latency.vmem=12")
 		if records := simtest.Check(t, start(t, j)); len(records) != 9*len(j.Path.Code) {
 			t.Fatalf("%d records of\n%s", len(records), text)
 		}
@@ -162,7 +162,7 @@ func BenchmarkAdvance(b *testing.B) {
 	for name, text := range map[string]string{"small": sum, "large": randomLoop(rand.New(rand.NewPCG(1, 0)), 2000)} {
 		for _, waves := range []string{"waves=1", "waves=8"} {
 			b.Run(name+"/"+waves, func(b *testing.B) {
-				e, records := start(b, job(b, "gfx942", text, engine.MaxIterations, waves)), 0
+				e, records := start(b, j(b, "gfx942", text, job.MaxIterations, waves)), 0
 				for b.Loop() {
 					e.Advance(e.Now()+1000, func(*sim.Record) { records++ })
 				}

@@ -1,0 +1,178 @@
+package spec
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// field is a table or a leaf in a Spec, found by the tags that Spec describes.
+type field struct {
+	key   string
+	value reflect.Value
+	tag   reflect.StructTag
+}
+
+func isNamedTables(v reflect.Value) bool {
+	return v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Struct
+}
+
+func (f field) isLeaf() bool { return f.value.Kind() != reflect.Struct && !isNamedTables(f.value) }
+
+func JoinKey(table, name string) string {
+	if table == "" {
+		return name
+	}
+	return table + "." + name
+}
+
+// children lists what lies directly in a table; a leaf has none.
+func children(key string, v reflect.Value) (fields []field) {
+	eachChild(v, func(child field) bool {
+		child.key = JoinKey(key, child.key)
+		fields = append(fields, child)
+		return true
+	})
+	return fields
+}
+
+// eachChild visits them under their bare names, for as long as visit returns true.
+func eachChild(v reflect.Value, visit func(field) bool) bool {
+	more := true
+	switch {
+	case isNamedTables(v):
+		name, _ := v.Type().Elem().FieldByName("Name")
+		for i := 0; more && i < v.Len(); i++ {
+			more = visit(field{key: v.Index(i).FieldByIndex(name.Index).String(), value: v.Index(i)})
+		}
+	case v.Kind() == reflect.Struct:
+		for i := 0; more && i < v.NumField(); i++ {
+			member := v.Type().Field(i)
+			if name := member.Tag.Get("toml"); name != "" {
+				more = visit(field{name, v.Field(i), member.Tag})
+			} else if member.Anonymous {
+				more = eachChild(v.Field(i), visit)
+			}
+		}
+	}
+	return more
+}
+
+func leaves(f field) []field {
+	if f.isLeaf() {
+		return []field{f}
+	}
+	var fields []field
+	for _, child := range children(f.key, f.value) {
+		fields = append(fields, leaves(child)...)
+	}
+	return fields
+}
+
+// child finds a name in a table, in any letter case. An open list of tables gains it.
+func (f field) child(name string) (field, bool) {
+	var last field
+	if !eachChild(f.value, func(child field) bool { last = child; return !strings.EqualFold(child.key, name) }) {
+		last.key = JoinKey(f.key, last.key)
+		return last, true
+	}
+	if f.tag.Get("open") == "" || !isBareKey(name) {
+		return field{}, false
+	}
+	f.value.Set(reflect.Append(f.value, reflect.Zero(f.value.Type().Elem())))
+	added := f.value.Index(f.value.Len() - 1)
+	added.FieldByName("Name").SetString(name)
+	return field{key: JoinKey(f.key, name), value: added}, true
+}
+
+// isBareKey reports whether TOML lets a name stand unquoted.
+func isBareKey(name string) bool {
+	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") == ""
+}
+
+func (f field) choices() []string {
+	if f.value.Kind() == reflect.Bool {
+		return []string{"true", "false"}
+	}
+	if list := f.tag.Get("choices"); list != "" {
+		return strings.Split(list, ",")
+	}
+	return nil
+}
+
+func (f field) allowed() string {
+	if choices := f.choices(); choices != nil {
+		return strings.Join(choices[:len(choices)-1], ", ") + " or " + choices[len(choices)-1]
+	}
+	what := "text"
+	switch {
+	case f.value.CanInt():
+		what = "a whole number"
+	case f.value.CanFloat():
+		what = "a number"
+	case f.value.Kind() == reflect.Slice:
+		what = "a list of names"
+	}
+	if low, high, ok := strings.Cut(f.tag.Get("range"), ","); ok {
+		what += " from " + low + " to " + high
+	}
+	return what
+}
+
+func (f field) inRange(n float64) bool {
+	lowText, highText, ok := strings.Cut(f.tag.Get("range"), ",")
+	low, _ := strconv.ParseFloat(lowText, 64)
+	high, _ := strconv.ParseFloat(highText, 64)
+	return !ok || low <= n && n <= high
+}
+
+// set stores a value given as text: one item, or any number for a list.
+func (f field) set(items []string) error {
+	if list, ok := f.value.Addr().Interface().(*[]string); ok {
+		*list = slices.DeleteFunc(slices.Clone(items), func(item string) bool { return item == "" })
+		return nil
+	}
+	text := strings.Join(items, ",")
+	if !f.setScalar(text) {
+		return fmt.Errorf("%s cannot be %q; it takes %s", f.key, text, f.allowed())
+	}
+	return nil
+}
+
+func (f field) setScalar(text string) bool {
+	if choices := f.choices(); choices != nil {
+		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) })
+		if i < 0 {
+			return false
+		}
+		text = choices[i]
+	}
+	switch {
+	case f.value.Kind() == reflect.Bool:
+		f.value.SetBool(text == "true")
+	case f.value.CanInt():
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || !f.inRange(float64(n)) {
+			return false
+		}
+		f.value.SetInt(n)
+	case f.value.CanFloat():
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil || !f.inRange(n) {
+			return false
+		}
+		f.value.SetFloat(n)
+	default:
+		f.value.SetString(text)
+	}
+	return true
+}
+
+func (f field) text() string {
+	if list, ok := f.value.Interface().([]string); ok {
+		return strings.Join(list, ",")
+	}
+	return fmt.Sprint(f.value.Interface())
+}

@@ -1,0 +1,52 @@
+// Package spec says what can be set on each kind of machine.
+package spec
+
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/machines/isa"
+)
+
+// Machine is a processor to simulate. It is immutable once loaded; With makes a variant.
+type Machine struct {
+	Name        string
+	Extends     string // the built-in machine that it derives from
+	Description string
+	Source      string     // where the figures come from
+	Checked     string     // how it compares with hardware, if that was measured
+	Assumptions []string   // what a reader of its results should know
+	Archs       []isa.Arch // the instruction sets that it runs
+	Spec        Spec
+	Lines       map[int]LineOverride
+	Changes     []string // the KEY=VALUE settings applied by With
+}
+
+// Classroom reports whether the machine is one of the textbooks', which execute programs
+// and run both MIPS and RISC-V.
+func (m *Machine) Classroom() bool { return slices.Contains(m.Archs, isa.MIPS) }
+
+// Spec is the settings of one kind of pipeline: a pointer to a struct whose tagged fields
+// are the keys of machine files and of --set.
+//
+//	Width int    `toml:"width" range:"1,64" doc:"micro-ops dispatched each cycle"`
+//	Stage string `toml:"resolve" choices:"ID,EX,MEM" doc:"..."`
+//
+// A field is a bool, an int, a float64, a string, a []string, a struct (a table; an embedded
+// one adds no level), or a slice of structs with a Name field (tables by name, as
+// unit.Port5.count). A slice tagged `open:"true"` takes new names. Fields with no toml tag
+// are not settings, and variants share them.
+type Spec interface {
+	// Validate refuses settings that are in range but cannot work together.
+	Validate() error
+}
+
+// LineOverride changes how the instructions on one source line are timed, on any engine.
+type LineOverride struct {
+	Latency     int  `toml:"latency" range:"0,100000" doc:"cycles until the line's results are ready; 0 keeps the model's"`
+	Independent bool `toml:"independent" doc:"the line waits for nothing from an earlier iteration"`
+	Ready       bool `toml:"ready" doc:"the line waits for no other's result at all"`
+}
+
+// Ignores reports whether the line is cut loose from a producer, which is or is not of an
+// earlier iteration.
+func (o LineOverride) Ignores(carried bool) bool { return o.Ready || o.Independent && carried }

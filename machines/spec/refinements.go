@@ -1,0 +1,127 @@
+package spec
+
+// Refinements are the mechanisms of a real core that LLVM's models leave out. The zero
+// value turns them all off, which is llvm-mca's model.
+//
+// Lists of opcodes hold patterns over LLVM's opcode names, with * for any run of
+// characters, ? for one, and [abc] for one of several. A word may follow: a register that the
+// instruction must write, as in "POP64r r12", or a prefix that it must have, as in "* lock".
+type Refinements struct {
+	Issue struct {
+		OldestFirst bool `toml:"oldest_first" doc:"issue the oldest ready instruction, not the one with most dependants"`
+	} `toml:"issue"`
+	Memory      MemoryModel `toml:"memory"`
+	Split       Split       `toml:"split"`
+	Renamer     Renamer     `toml:"rename"`
+	FrontEnd    FrontEnd    `toml:"front_end"`
+	Pairs       []Pair      `toml:"fuse" open:"true"`
+	Substitutes []string    `toml:"substitute" doc:"each is OLD=NEW: claims on the model's unit OLD go to NEW"`
+	Classes     []Class     `toml:"class" open:"true"`
+}
+
+// MemoryModel is how loads find their data. Latencies run until the loaded value is ready.
+type MemoryModel struct {
+	ByAddress     bool `toml:"by_address" doc:"a load waits for a store to the same place, and stores need not issue in order"`
+	Load          int  `toml:"load" range:"0,1000" doc:"latency of a split load into a general register; 0 keeps the model's"`
+	LoadVector    int  `toml:"load_vector" range:"0,1000" doc:"the same for vector and floating-point loads"`
+	LoadScaled    int  `toml:"load_scaled" range:"0,1000" doc:"cycles more for a load whose index is scaled or comes with a displacement"`
+	Chase         int  `toml:"chase" range:"0,1000" doc:"latency of a load whose base was just loaded, with no index and a small offset; 0 is as any other"`
+	ChaseReach    int  `toml:"chase_reach" range:"0,1000000" doc:"a small offset is less than this"`
+	Forward       int  `toml:"forward" range:"0,1000" doc:"cycles from a store to the value of a load of it; 0 starts the load a cycle after the store"`
+	ForwardVector int  `toml:"forward_vector" range:"0,1000" doc:"the same for vector and floating-point loads"`
+	ForwardFailed int  `toml:"forward_failed" range:"0,1000" doc:"the same where the store holds only part of the load; 0 is no slower"`
+	Rename        bool `toml:"rename" doc:"a general register that is stored and loaded back arrives at once"`
+
+	Locked    []string `toml:"locked" doc:"opcodes that wait for the store buffer to drain"`
+	LockUnits []string `toml:"lock_units" doc:"the units that they hold as well as their own"`
+}
+
+// Split divides an instruction that touches memory into parts that issue apart: a load, a
+// store's address and its data, and the operation, which keeps the model's other units.
+type Split struct {
+	Replaces     []string `toml:"replaces" doc:"the model's units for loads and stores, which the parts' own replace"`
+	Load         []string `toml:"load" doc:"the units of a load; none leaves instructions whole"`
+	LoadVector   []string `toml:"load_vector" doc:"the same for a vector, where they differ"`
+	StoreAddress []string `toml:"store_address" doc:"the units that work out a store's address"`
+	StoreIndexed []string `toml:"store_address_indexed" doc:"the same for an address with an index, where they differ"`
+	StoreData    []string `toml:"store_data" doc:"the units that take a store's data"`
+	StoreVector  []string `toml:"store_data_vector" doc:"the same for a vector, where they differ"`
+	LoadBytes    int      `toml:"load_bytes" range:"0,1024" doc:"a wider load holds its first unit for more cycles; 0 is no limit"`
+	StoreBytes   int      `toml:"store_bytes" range:"0,1024" doc:"the same for a store's data"`
+
+	Plain       []string `toml:"plain" doc:"opcodes that only load or store, though the model gives them an operation"`
+	Whole       []string `toml:"whole" doc:"opcodes that are never split"`
+	ModelLoad   int      `toml:"model_load" range:"0,1000" doc:"the load's share of the model's latency for a load and operation; 0 is what the other operand may trail by"`
+	ModelVector int      `toml:"model_load_vector" range:"0,1000" doc:"the same for vector and floating-point loads"`
+	ModelWide   int      `toml:"model_load_wide" range:"0,1000" doc:"the same for loads of 32 bytes or more"`
+
+	MicroFusion  bool     `toml:"micro_fusion" doc:"a load shares a dispatch slot with its operation, and a store's two parts share one"`
+	IndexedLimit int      `toml:"indexed_limit" range:"0,16" doc:"an indexed access comes unfused if it names more registers than this; 0 is no limit"`
+	IndexedApart []string `toml:"indexed_unfused" doc:"opcodes that always come unfused when indexed"`
+}
+
+// Renamer is the work that is done at dispatch, with no execution unit.
+type Renamer struct {
+	ByUnits      bool     `toml:"by_units" doc:"follow what is really read and written, piece by piece: the carry flag, a vector group, the x87 stack"`
+	Moves        []string `toml:"moves" doc:"opcodes eliminated when they copy one register to another"`
+	ZeroIdioms   bool     `toml:"zero_idioms" doc:"clearing a register with itself waits for nothing and takes no unit"`
+	Stack        []string `toml:"stack" doc:"opcodes whose change to the stack pointer the stack engine tracks"`
+	StackSync    []string `toml:"stack_sync" doc:"the units of the micro-op that brings the stack pointer up to date"`
+	WriteBack    bool     `toml:"write_back" doc:"out of order, an access steps its base register without waiting for its data"`
+	MergePartial bool     `toml:"merge_partial" doc:"a write to part of a general register waits for the rest of it"`
+}
+
+// FrontEnd is how instructions reach dispatch.
+type FrontEnd struct {
+	Ideal         bool `toml:"ideal" doc:"it never holds dispatch up, whatever its other settings"`
+	TakenBranches int  `toml:"taken_branches" range:"0,64" doc:"taken branches followed each cycle; 0 is no limit"`
+	Queue         int  `toml:"queue" range:"0,4096" doc:"micro-ops by which it may run ahead of dispatch"`
+
+	PredecodeBytes int      `toml:"predecode_bytes" range:"0,1024" doc:"aligned bytes scanned for instruction lengths each cycle; 0 is no limit"`
+	PredecodeWidth int      `toml:"predecode_width" range:"0,1024" doc:"instructions marked each cycle; 0 is no limit"`
+	LengthChanging []string `toml:"length_changing" doc:"opcodes with a prefix that changes their length"`
+	LengthPenalty  int      `toml:"length_penalty" range:"0,100" doc:"cycles that the predecoder loses to each"`
+
+	Decoders        int      `toml:"decoders" range:"0,1024" doc:"instructions decoded each cycle; 0 is no limit"`
+	DecodeMicroOps  int      `toml:"decode_micro_ops" range:"0,1024" doc:"micro-ops that they make each cycle; 0 is no limit"`
+	OneComplex      bool     `toml:"one_complex" doc:"only the first decoder takes an instruction of several micro-ops"`
+	Complex         []string `toml:"complex" doc:"opcodes of one micro-op that also need the first decoder"`
+	Alone           []string `toml:"alone" doc:"opcodes that take all the decoders for a cycle"`
+	HoldFusible     bool     `toml:"hold_fusible" doc:"the last decoder leaves an instruction that might fuse for the next cycle"`
+	MicrocodeAbove  int      `toml:"microcode_above" range:"0,1024" doc:"an instruction with more micro-ops than this comes from microcode; 0 is never"`
+	MicrocodeSwitch int      `toml:"microcode_switch" range:"0,100" doc:"cycles lost in turning to microcode"`
+
+	CacheSize   int `toml:"cache_size" range:"0,1000000" doc:"micro-op cache; 0 is none"`
+	CacheWidth  int `toml:"cache_width" range:"0,1024" doc:"micro-ops that it delivers each cycle; 0 is no limit"`
+	CacheWindow int `toml:"cache_window" range:"0,4096" doc:"aligned bytes of code that it reads in one cycle; 0 is no limit"`
+	CacheReread int `toml:"cache_reread" range:"0,100" doc:"cycles lost when a window holds more than one cycle's micro-ops"`
+	LoopBuffer  int `toml:"loop_buffer" range:"0,4096" doc:"micro-ops of the largest loop that is replayed from the queue; 0 is none"`
+}
+
+// Pair is a kind of macro-fusion: an instruction and the conditional branch after it take
+// one dispatch slot and one unit, the branch's.
+type Pair struct {
+	Name   string
+	First  []string `toml:"first" doc:"opcodes that fuse with a branch"`
+	Except []string `toml:"except" doc:"mnemonics of the branches that do not"`
+}
+
+// Class corrects the model's figures for some instructions. Where an instruction is split,
+// it describes the operation alone. Of several that match, the later wins.
+type Class struct {
+	Name            string
+	Opcodes         []string `toml:"opcodes" doc:"the opcodes in the class"`
+	Vector          bool     `toml:"vector" doc:"only those of them that use vector registers"`
+	FullAddress     bool     `toml:"full_address" doc:"only those with a base, an index and a displacement"`
+	Scaled          bool     `toml:"scaled" doc:"only those with an index that is scaled"`
+	FalseDependency bool     `toml:"false_dependency" doc:"it waits for its destination's old value, which it does not need"`
+	Pipelined       bool     `toml:"pipelined" doc:"it holds the model's units for no more cycles than it has micro-ops"`
+	MergeDelay      int      `toml:"merge_delay" range:"0,1000" doc:"cycles after issue at which the destination's old value is needed"`
+	LeastLatency    int      `toml:"least_latency" range:"0,100000" doc:"a shorter latency is raised to this, unless it is 0"`
+	HalfCycles      bool     `toml:"half_cycles" doc:"it holds its units half as long as in the model"`
+	Latency         int      `toml:"latency" range:"0,100000" doc:"0 keeps the model's"`
+	MicroOps        int      `toml:"micro_ops" range:"0,1024" doc:"0 keeps the model's"`
+	Units           []string `toml:"units" doc:"each is NAME or NAME:CYCLES; none keeps the model's"`
+	NoUnits         bool     `toml:"no_units" doc:"the operation needs no unit and takes no time"`
+	Idiom           bool     `toml:"idiom" doc:"it waits for no operand where they are all one register"`
+}

@@ -1,0 +1,106 @@
+package syntax
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipescope/pipescope/parse/internal/chars"
+)
+
+// File is a source file or listing, cut into statements. Instructions stay as text until
+// the grammar is asked for them, so that a large listing opens quickly.
+type File struct {
+	Name string
+	Text string // as decoded, line ends and all: what a rewrite starts from
+	// Line n is Lines[n-1], safe to print, with columns that match Statement.Column. The lines of
+	// included files follow the file's own, so that one number tells any line from all others.
+	Lines      []string
+	Includes   []Include
+	Syntax     Syntax // detected; a statement's own may differ, after .intel_syntax
+	Listing    bool   // a disassembler's or profiler's output rather than source
+	Statements []Statement
+	Origins    []Origin // what Statement.Origin indexes
+	// Conditional is the line of the C preprocessor's first conditional, or 0.
+	Conditional int
+	Notes       []string // what was assumed in reading it
+	Flags       Flags    // that it was read with
+}
+
+// Origin is the line of high-level source that a listing shows above an instruction. The
+// listing may leave out any part.
+type Origin struct {
+	File string
+	Line int
+	Text string
+}
+
+// StatementKind says what a statement is.
+type StatementKind uint8
+
+const (
+	Label     StatementKind = iota // Text is its name
+	Directive                      // Text is the whole directive
+	Operation                      // Text is an instruction, without labels, comment or listing columns
+	Comment                        // Text is what follows the comment mark
+)
+
+// Statement is one label, directive, instruction or comment, with macros already expanded.
+type Statement struct {
+	Text         string
+	Line, Column int // from 1
+	Kind         StatementKind
+	Syntax       Syntax
+	Expanded     bool    // made by a macro, whose call Line then is, or by a repetition or an include
+	Percent      float32 // a profile's share of samples
+	Origin       int32   // in a listing, File.Origins[Origin-1]; 0 if there is none
+	Address      uint64  // where a listing gives one
+	Bytes        string  // the encoding in memory order, where a listing gives it
+	Symbol       string  // what a listing names a branch's target: dot+0x16, abort@plt
+}
+
+// Flags are a compiler's -I and -D.
+type Flags struct {
+	Folders []string // in which included files are sought
+	Defines []string // NAME or NAME=VALUE
+}
+
+// RawLines returns the lines of Text as the user wrote them, each with its line end. They
+// stand beside the file's own Lines, and joined they are Text.
+func (f *File) RawLines() []string { return slices.Collect(splitLines(f.Text)) }
+
+// Load decodes the file, or one that it includes, and adds its lines to Lines. It returns the lines
+// to scan, which unlike those keep their tabs and the bytes of their strings.
+func (f *File) Load(name string, data []byte) (text string, lines []string, err error) {
+	if len(data) > MaxFileBytes {
+		return "", nil, TooLarge(name, MaxFileBytes)
+	}
+	if text, err = Decode(data); err != nil {
+		return "", nil, &Error{File: name, Line: 1, Message: err.Error()}
+	}
+	if err := CheckText(name, text); err != nil {
+		return "", nil, err
+	}
+	count := max(strings.Count(text, "\n"), strings.Count(text, "\r")) + 1
+	if len(f.Lines)+count > MaxLines {
+		return "", nil, &Error{File: name, Line: 1, Message: fmt.Sprintf("the file is longer than the limit of %d lines", MaxLines)}
+	}
+	lines, f.Lines = make([]string, 0, count), slices.Grow(f.Lines, count)
+	spaced, at := strings.ReplaceAll(text, "\t", " "), 0
+	for raw := range splitLines(text) {
+		line := strings.TrimRight(raw, "\r\n")
+		if len(line) > MaxLineBytes {
+			return "", nil, &Error{File: name, Line: len(lines) + 1, Message: fmt.Sprintf("the line is longer than the limit of %d bytes", MaxLineBytes)}
+		}
+		shown := spaced[at : at+len(line)]
+		if !chars.IsPlain(shown) {
+			line = untypeset(line)
+			shown = Printable(line)
+		}
+		lines, f.Lines, at = append(lines, line), append(f.Lines, shown), at+len(raw)
+	}
+	return text, lines, nil
+}
+
+// LessonMark, after an @ in a comment, makes a file a lesson.
+const LessonMark = "pipescope"

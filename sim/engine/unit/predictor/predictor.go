@@ -1,0 +1,172 @@
+// Package predictor guesses which way branches go, and where to.
+//
+// The dynamic predictors are one table of saturating counters, indexed by the branch's
+// word address. A 1-bit predictor's counters jump between the extremes, and gshare mixes
+// the latest outcomes into the index. All learn when a branch resolves, not when it is
+// fetched.
+package predictor
+
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/sim"
+)
+
+type scheme uint8
+
+const (
+	none scheme = iota
+	notTaken
+	taken
+	backwardTaken
+	perfect
+	oneBit
+	twoBit
+	gshare
+)
+
+func schemeOf(name string) scheme {
+	names := []string{"none", "not-taken", "taken", "backward-taken", "perfect", "1-bit", "2-bit", "gshare"}
+	return scheme(slices.Index(names, name))
+}
+
+// The states of a counter.
+const (
+	stronglyNotTaken = iota
+	weaklyNotTaken
+	weaklyTaken
+	stronglyTaken
+)
+
+// Branch is any transfer of control, as it is fetched.
+type Branch struct {
+	Address     uint64
+	Slot        int32
+	Conditional bool
+	Direct      bool // the instruction holds its target
+
+}
+
+// Guess is a prediction.
+type Guess struct {
+	Taken   bool
+	Target  int32 // the slot that the target buffer gave, or Actual
+	counter int32
+}
+
+// Actual is the Target of a guess that cannot have the wrong one.
+const Actual = -1
+
+// Predictor is a direction predictor and, if it has one, a target buffer.
+type Predictor struct {
+	spec     *spec.Prediction
+	scheme   scheme
+	counters []counter
+	history  uint32
+	targets  []target
+
+	// What was last learnt, and when, for the tables.
+	learntAt                sim.Cycle
+	lastCounter, lastTarget int
+}
+
+type counter struct {
+	state uint8
+	slot  int32 // of the last branch to train it; -1 if none has
+}
+
+// target is an entry of the direct-mapped target buffer; from is -1 if it is empty.
+type target struct{ from, to int32 }
+
+// New returns a predictor that has learnt nothing.
+func New(spec *spec.Prediction) Predictor {
+	p := Predictor{spec: spec, scheme: schemeOf(spec.Predictor), learntAt: sim.Never}
+	if p.scheme >= oneBit {
+		p.counters = slices.Repeat([]counter{{state: uint8(spec.Initial), slot: -1}}, spec.Entries)
+	}
+	if p.scheme != none && p.scheme != notTaken && p.scheme != perfect {
+		p.targets = slices.Repeat([]target{{from: -1}}, spec.TargetBuffer)
+	}
+	return p
+}
+
+// Guesses reports whether the machine goes on past a branch, rather than waiting for it.
+func (p *Predictor) Guesses() bool { return p.scheme != none }
+
+// Predict guesses a branch, whose target may lie backward of it. Only the perfect predictor
+// looks at the outcome. Without a target to go to, the guess is that it is not taken.
+func (p *Predictor) Predict(b *Branch, backward, outcome bool) Guess {
+	guess := Guess{Target: Actual}
+	switch p.scheme {
+	case none, notTaken:
+		return guess
+	case perfect:
+		guess.Taken = outcome
+		return guess
+	case taken:
+		guess.Taken = true
+	case backwardTaken:
+		guess.Taken = backward || !b.Conditional
+	default:
+		guess.counter = int32((uint32(b.Address/4) ^ p.history) & uint32(len(p.counters)-1))
+		guess.Taken = p.counters[guess.counter].state >= weaklyTaken || !b.Conditional
+	}
+	if len(p.targets) == 0 {
+		guess.Taken = guess.Taken && b.Direct
+	} else if entry := p.targets[p.targetIndex(b)]; entry.from == b.Slot {
+		guess.Target = entry.to
+	} else {
+		guess.Taken = false
+	}
+	return guess
+}
+
+// Learn records that a branch, guessed earlier, was or was not taken to a slot.
+func (p *Predictor) Learn(b *Branch, guess Guess, wasTaken bool, to int32, now sim.Cycle) {
+	p.learntAt, p.lastCounter, p.lastTarget = now, -1, -1
+	if wasTaken && len(p.targets) > 0 {
+		p.lastTarget = p.targetIndex(b)
+		p.targets[p.lastTarget] = target{from: b.Slot, to: to}
+	}
+	if !b.Conditional || len(p.counters) == 0 {
+		return
+	}
+	p.lastCounter = int(guess.counter)
+	c := &p.counters[guess.counter]
+	c.slot = b.Slot
+	step, outcome := 1, uint32(1)
+	if p.scheme == oneBit {
+		step = stronglyTaken
+	}
+	if !wasTaken {
+		step, outcome = -step, 0
+	}
+	c.state = uint8(min(max(int(c.state)+step, stronglyNotTaken), stronglyTaken))
+	if p.scheme == gshare {
+		p.history = (p.history<<1 | outcome) & (1<<p.spec.History - 1)
+	}
+}
+
+func (p *Predictor) targetIndex(b *Branch) int { return int(b.Address / 4 % uint64(len(p.targets))) }
+
+// CopyFrom makes p an independent copy of from, reusing p's storage.
+func (p *Predictor) CopyFrom(from *Predictor) {
+	counters, targets := p.counters[:0], p.targets[:0]
+	*p = *from
+	p.counters, p.targets = append(counters, from.counters...), append(targets, from.targets...)
+}
+
+// Footprint estimates the bytes that a copy takes.
+func (p *Predictor) Footprint() int { return 8 * (len(p.counters) + len(p.targets)) }
+
+// Hash passes mix all that decides later guesses.
+func (p *Predictor) Hash(mix func(int64)) {
+	mix(int64(p.history))
+	for _, c := range p.counters {
+		mix(int64(c.state))
+	}
+	for _, t := range p.targets {
+		mix(int64(t.from)<<32 | int64(uint32(t.to)))
+	}
+}

@@ -1,0 +1,241 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/lesson"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/program"
+)
+
+const (
+	DefaultIterations = 100
+	MaxIterations     = syntax.MaxIterations
+)
+
+// Options are the user's choices. The zero value leaves each to its default.
+type Options struct {
+	CPU         string   // a built-in machine, or a .toml file
+	Settings    []string // KEY=VALUE
+	Region      string
+	Iterations  int64
+	Init        []string // REG=VALUE
+	MaxSteps    int64    // of an executed program; 0 is the default
+	Execute     bool
+	LikeLLVMMCA bool
+	Source      syntax.Flags
+}
+
+// Plan is a program on a machine: one execution, or regions to repeat.
+type Plan struct {
+	Program  *program.Program
+	Machine  *spec.Machine
+	Options  Options
+	Executes bool
+	Regions  []*program.Region
+	Lesson   *lesson.Lesson // nil unless the file is one
+
+	lesson *taught
+}
+
+// Open reads a file and makes every choice that the options leave open.
+func Open(name string, data []byte, o Options) (*Plan, error) {
+	load := preload(o)
+	p, err := Read(name, data, o)
+	if err != nil {
+		return nil, err
+	}
+	return prepare(p, o, load)
+}
+
+// Inputs lists the files besides the source that the workload was made from: those that it
+// includes, and its machine's.
+func (w *Plan) Inputs() (paths []string) {
+	for _, include := range w.Program.File.Includes {
+		if !include.System {
+			paths = append(paths, include.Path)
+		}
+	}
+	if cpu := cmp.Or(w.Options.CPU, w.lesson.CPU.Text); machines.IsFile(cpu) {
+		paths = append(paths, cpu)
+	}
+	return paths
+}
+
+// loader is machines.Load, or a stand-in for it.
+type loader func(name string, likeLLVMMCA bool, prefer ...isa.Arch) (*spec.Machine, error)
+
+// preload starts to load the machine that the options name, since that takes as long as
+// reading a short file does.
+func preload(o Options) loader {
+	if o.CPU == "" {
+		return machines.Load
+	}
+	named := sync.OnceValues(func() (*spec.Machine, error) { return machines.Load(o.CPU, o.LikeLLVMMCA) })
+	go named()
+	return func(name string, likeLLVMMCA bool, prefer ...isa.Arch) (*spec.Machine, error) {
+		if m, err := named(); err != nil || slices.Contains(m.Archs, prefer[0]) {
+			return m, err
+		}
+		return machines.Load(name, likeLLVMMCA, prefer...) // another instruction set has a CPU of that name
+	}
+}
+
+// Read loads a file as code for the options' machine, or for any if they name none.
+func Read(name string, data []byte, o Options) (*program.Program, error) {
+	var allowed []syntax.Syntax
+	if o.CPU != "" {
+		archs, err := machines.ArchsOf(o.CPU)
+		if err != nil {
+			return nil, err
+		}
+		for notation := syntax.ATT; notation <= syntax.AMDGPU; notation++ {
+			if slices.Contains(archs, isa.ArchOf(notation)) {
+				allowed = append(allowed, notation)
+			}
+		}
+	}
+	file, err := parse.ReadWith(o.Source, name, data, allowed...)
+	if err != nil {
+		return nil, err
+	}
+	return program.Load(file)
+}
+
+// Prepare is Open for a program that is already loaded.
+func Prepare(p *program.Program, o Options) (*Plan, error) { return prepare(p, o, machines.Load) }
+
+func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
+	if o.Iterations < 0 || o.Iterations > MaxIterations {
+		return nil, fmt.Errorf("iterations must be from 1 to %d", MaxIterations)
+	}
+	l, err := lessonOf(p.File, o)
+	if err != nil {
+		return nil, err
+	}
+	m, err := l.machine(p, o, load)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkLines(p, m); err != nil {
+		return nil, err
+	}
+	if hasDelaySlot(m) {
+		p = p.WithDelaySlots()
+	}
+	w := &Plan{Program: p, Machine: m, Options: o, Lesson: l.shown(), lesson: l}
+	region := cmp.Or(o.Region, l.Region.Text)
+	repeats := o.Iterations != 0 || l.Iterations != 0 || region != ""
+	switch {
+	case len(p.Functions) == 0:
+		return nil, noInstructions(p)
+	case o.Execute && repeats:
+		return nil, errors.New("--execute runs the whole program once, so it cannot go with --iterations or --region")
+	case o.Execute && p.ISA.Arch != isa.RISCV && p.ISA.Arch != isa.MIPS:
+		return nil, fmt.Errorf("%s is %s code; only RISC-V and MIPS programs can be executed", p.File.Name, p.ISA.Arch)
+	case o.Execute || m.Classroom() && !repeats && !p.File.Listing && execute.Runnable(p):
+		w.Executes = true
+		return w, nil
+	case len(o.Init) > 0:
+		return nil, errors.New("--init gives values to a program that is executed, and here regions are repeated; add --execute")
+	case len(l.Init) > 0 && l.exact:
+		return nil, l.blame(l.Init[0], errors.New("@init gives values to a program that is executed, and here regions are repeated"))
+	}
+	w.Regions, err = p.Regions(region)
+	return w, l.blame(l.Region, err)
+}
+
+// Machine loads the machine that the options name, or the program's lesson does, or else
+// the default for the program, and applies the settings.
+func Machine(p *program.Program, o Options) (*spec.Machine, error) {
+	l, err := lessonOf(p.File, o)
+	if err != nil {
+		return nil, err
+	}
+	return l.machine(p, o, machines.Load)
+}
+
+func (l *taught) machine(p *program.Program, o Options, load loader) (*spec.Machine, error) {
+	m, err := loadMachine(cmp.Or(o.CPU, l.CPU.Text), p, o, load)
+	if err != nil {
+		return nil, l.blameMachine(err)
+	}
+	if !slices.Contains(m.Archs, p.ISA.Arch) {
+		return nil, l.blame(l.CPU, fmt.Errorf("%s is %s code, which %s does not run", p.File.Name, p.ISA.Arch, m.Name))
+	}
+	if m, err = fitGPU(m, p.File); err != nil {
+		return nil, err
+	}
+	return l.configure(m, o.Settings)
+}
+
+func loadMachine(name string, p *program.Program, o Options, load loader) (*spec.Machine, error) {
+	switch {
+	case name != "":
+	case p.ISA.Arch == isa.AMDGPU:
+		return ownGPU(p.File)
+	default:
+		name = defaultMachine(p, o)
+	}
+	return load(name, o.LikeLLVMMCA, p.ISA.Arch)
+}
+
+func noInstructions(p *program.Program) error {
+	return fmt.Errorf("%s has no instructions", p.File.Name)
+}
+
+// checkLines refuses an override that would silently change nothing.
+func checkLines(p *program.Program, m *spec.Machine) error {
+	unused := maps.Clone(m.Lines)
+	for _, s := range p.File.Statements {
+		if s.Kind == syntax.Operation {
+			delete(unused, s.Line)
+		}
+	}
+	if len(unused) == 0 {
+		return nil
+	}
+	line := slices.Min(slices.Collect(maps.Keys(unused)))
+	at := p.File.Where(line)
+	return fmt.Errorf("line.%d is set, but line %d of %s has no instruction", line, at.Line, at.File)
+}
+
+func defaultMachine(p *program.Program, o Options) string {
+	if p.ISA.Arch == isa.RISCV && !p.File.Listing && !o.LikeLLVMMCA && !hasVectors(p) {
+		return "five-stage"
+	}
+	return machines.Default(p.ISA.Arch)
+}
+
+func hasVectors(p *program.Program) bool {
+	return slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
+		if s.Kind != syntax.Operation {
+			return false
+		}
+		syntax, err := grammar.Instruction(s.Syntax, s.Text)
+		if err != nil {
+			return false
+		}
+		decoded, _ := p.ISA.Decode(syntax)
+		return len(decoded) > 0 && decoded[0].Has(isa.Vector)
+	})
+}
+
+// delayable is a Spec that has a setting for a branch delay slot.
+type delayable interface{ DelaySlot() bool }
+
+func hasDelaySlot(m *spec.Machine) bool {
+	spec, ok := m.Spec.(delayable)
+	return ok && spec.DelaySlot()
+}

@@ -1,0 +1,256 @@
+// Package merge tests several heavily biased branches with one, which is also called
+// control-height reduction.
+//
+// A profile gives each branch its usual way. Following those ways from one biased branch to the
+// next makes a trace, be they a run of ifs or a nest. A copy of the trace without its branches
+// becomes the hot path, behind a guard that works out all their conditions early; if any is
+// rare, the guard goes to the original code, which stays as the cold path. Where a condition
+// cannot be known early, the trace is split between two guards. A rewrite is kept only if the
+// machine runs it no slower.
+package merge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
+)
+
+const (
+	// DefaultBias is the share of its runs in which a branch must go one way.
+	DefaultBias = 0.99
+	// MaxCopied bounds the instructions that one hot path copies. All of them together may add
+	// half the program's size, and twice this.
+	MaxCopied = 64
+	// MaxTrials bounds the simulations of the whole program, and MaxTrialCycles their total length.
+	MaxTrials      = 64
+	MaxTrialCycles = 500_000_000
+
+	leastCount  = 16 // runs of a branch, below which its bias means little
+	longestTail = 8
+)
+
+// Result is a rewritten source, and what was done to it.
+type Result struct {
+	Text          string
+	Before, After Cost
+	Merged        [][]int // the lines of the branches that each guard tests
+	Splits        []Split
+	Machine       string
+	Bias          float64
+	file          *syntax.File
+}
+
+// Cost is what a whole run takes.
+type Cost struct{ Cycles, Branches int64 }
+
+// Split says why a biased branch was not merged with those before it.
+type Split struct {
+	Line   int
+	Reason string
+}
+
+type merger struct {
+	*source
+	*Result
+	workload *job.Plan
+	input    *execute.Input
+
+	starts   map[*node]bool // the first branches of the traces
+	original outcome
+	kept     []*plan
+	room     int // instructions that may yet be added
+	trials   int
+}
+
+// outcome is what a run does, and what it costs.
+type outcome struct {
+	Cost
+	output      string
+	status, far int
+}
+
+// Rewrite profiles a program on its input, and merges the branches with at least a bias.
+func Rewrite(ctx context.Context, w *job.Plan, input *execute.Input, bias float64) (*Result, error) {
+	m, job, err := newMerger(ctx, w, input, bias)
+	if err != nil {
+		return nil, err
+	}
+	if m.original, err = m.simulate(ctx, job); err != nil {
+		return nil, err
+	}
+	m.Before, m.After = m.original.Cost, m.original.Cost
+	for _, t := range m.findTraces() {
+		m.merge(ctx, t)
+	}
+	m.tidy()
+	return m.Result, ctx.Err()
+}
+
+func newMerger(ctx context.Context, w *job.Plan, input *execute.Input, bias float64) (*merger, *job.Job, error) {
+	file := w.Program.File
+	if pipeline, ok := w.Machine.Spec.(*spec.FiveStage); ok && !pipeline.HazardDetection {
+		return nil, nil, errors.New("with hazard_detection=false, what a program computes depends on its timing, so its branches cannot be merged")
+	}
+	if !execute.Runnable(w.Program) {
+		return nil, nil, fmt.Errorf("%s cannot be profiled: that takes the source of a whole RISC-V or MIPS program, with its main", file.Name)
+	}
+	job, err := w.Job(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	counts, err := profile(ctx, job.CutShort(ctx, input).Image, input)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := newSource(file, job.Image, counts)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &merger{source: s, Result: &Result{Text: file.Text, Machine: w.Machine.Name, Bias: bias, file: file},
+		workload: w, input: input, starts: map[*node]bool{}, room: len(s.nodes)/2 + 2*MaxCopied}, job, nil
+}
+
+// merge keeps the faster of a trace's hot paths with and without the branch that ends its loop.
+// If neither will do, its halves may.
+func (m *merger) merge(ctx context.Context, t trace) {
+	branches := t.branches()
+	choices := []trace{t}
+	if last := len(branches) - 1; last > 1 && m.leavesLoop(t[branches[last]]) {
+		choices = append(choices, t[:branches[last-1]+1])
+	}
+	if len(branches) > 2 && m.leavesLoop(t[0]) {
+		choices = append(choices, t[branches[1]:])
+	}
+	var best *attempt
+	var refusal error
+	for _, choice := range choices {
+		p := m.planFor(choice)
+		if p == nil {
+			continue
+		}
+		a, err := m.try(ctx, p)
+		if refusal = cmp.Or(refusal, err); err == nil && (best == nil || a.Cycles < best.Cycles) {
+			best = a
+		}
+	}
+	if best != nil {
+		m.keep(best)
+		return
+	}
+	if refusal == nil {
+		return
+	}
+	for _, at := range branches[1:] {
+		m.split(t[at], refusal.Error())
+	}
+	if half := len(branches) / 2; len(branches) > 2 {
+		m.merge(ctx, t[:branches[len(branches)-half-1]+1])
+		m.merge(ctx, t[branches[len(branches)-half]:])
+	}
+}
+
+type attempt struct {
+	outcome
+	plan *plan
+	text string
+}
+
+// try simulates the program with one more hot path. An error says why that will not do.
+func (m *merger) try(ctx context.Context, p *plan) (*attempt, error) {
+	switch m.trials++; {
+	case p.size() > m.room:
+		return nil, errors.New("the program has grown as much as it may")
+	case m.trials > MaxTrials || int64(m.trials-1)*m.Before.Cycles > MaxTrialCycles:
+		return nil, fmt.Errorf("hotter branches used up the limit of %d simulations, or of %d cycles in all", MaxTrials, MaxTrialCycles)
+	}
+	a := &attempt{plan: p, text: m.textWith(append(slices.Clip(m.kept), p))}
+	job, err := m.jobFor(a.text)
+	if err == nil {
+		a.outcome, err = m.simulate(ctx, job)
+	}
+	switch {
+	case err != nil || a.output != m.original.output || a.status != m.original.status:
+		return nil, errors.New("the program then behaves differently, as it may if it depends on its own addresses or instruction count")
+	case a.far > m.original.far && !(m.manner.GNU && m.ISA.Arch == isa.RISCV): // only there are branches lengthened
+		return nil, errors.New("the added code would put a branch's target out of reach")
+	case a.Cycles > m.After.Cycles:
+		return nil, fmt.Errorf("the program would take %d cycles, not %d", a.Cycles, m.After.Cycles)
+	}
+	return a, nil
+}
+
+func (m *merger) jobFor(text string) (j *job.Job, err error) {
+	w := *m.workload
+	if w.Program, err = job.Read(m.File.Name, []byte(text), job.Options{Source: m.File.Flags}); err != nil {
+		return nil, err
+	}
+	return w.Job(nil)
+}
+
+func (m *merger) simulate(ctx context.Context, job *job.Job) (o outcome, err error) {
+	stream := job.Image.Stream(m.input)
+	e, err := job.StartOn(stream)
+	count := func(r *sim.Record) {
+		if !r.Squashed && r.Inst.Flow == isa.Branch {
+			o.Branches++
+		}
+	}
+	for err == nil {
+		err = cmp.Or(ctx.Err(), e.Advance(e.Now()+1<<20, count))
+	}
+	if !errors.Is(err, sim.ErrFinished) {
+		return o, err
+	}
+	result := stream.Result()
+	o.Cycles, o.output, o.status, o.far = int64(e.Now()-e.Info().FirstCycle), result.Output, result.Status, job.Image.FarBranches()
+	return o, nil
+}
+
+func (m *merger) keep(a *attempt) {
+	m.kept, m.Text, m.After, m.room = append(m.kept, a.plan), a.text, a.Cost, m.room-a.plan.size()
+	for _, g := range a.plan.guards {
+		if !g.isLone() {
+			m.Merged = append(m.Merged, a.plan.trace[g.from:g.to+1].lines())
+		}
+	}
+}
+
+func (m *merger) split(branch *node, reason string) {
+	m.Splits = append(m.Splits, Split{branch.line, reason})
+}
+
+// tidy leaves the first reason for each split that stands, in the order of the source.
+func (m *merger) tidy() {
+	m.Splits = slices.DeleteFunc(m.Splits, func(s Split) bool {
+		return slices.ContainsFunc(m.Merged, func(lines []int) bool { return slices.Contains(lines[1:], s.Line) })
+	})
+	slices.SortStableFunc(m.Splits, func(a, b Split) int { return a.Line - b.Line })
+	m.Splits = slices.CompactFunc(m.Splits, func(a, b Split) bool { return a.Line == b.Line })
+	slices.SortFunc(m.Merged, slices.Compare)
+}
+
+// Summary says what changed and what could not, in sentences.
+func (r *Result) Summary() (lines []string) {
+	for _, merged := range r.Merged {
+		lines = append(lines, fmt.Sprintf("Merged the branches on %s.", r.file.NameLines(merged...)))
+	}
+	for _, s := range r.Splits {
+		lines = append(lines, fmt.Sprintf("The branch on %s is not merged with the one before it: %s.", r.file.NameLines(s.Line), s.Reason))
+	}
+	switch {
+	case lines == nil:
+		lines = append(lines, fmt.Sprintf("No two branches in a row ran at least %d times and went one way in %.4g%% of them.", leastCount, 100*r.Bias))
+	case r.Merged != nil:
+		lines = append(lines, fmt.Sprintf("On %s: %d branches became %d, and %d cycles became %d.", r.Machine, r.Before.Branches, r.After.Branches, r.Before.Cycles, r.After.Cycles))
+	}
+	return lines
+}

@@ -1,0 +1,196 @@
+package merge
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
+)
+
+var seeds = flag.Int("seeds", 30, "random programs in each dialect")
+
+func open(t testing.TB, text, settings string) *job.Plan {
+	t.Helper()
+	w, err := job.Open("test.s", []byte(text), job.Options{CPU: "five-stage", Execute: true, Settings: strings.Fields(settings)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+// behaviour is a run's output and status, and the kind of its fault.
+func behaviour(t testing.TB, text, input string, o execute.Options) string {
+	t.Helper()
+	file, err := parse.Read("test.s", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	status, err := execute.Run(t.Context(), file, o, execute.NewInput(strings.NewReader(input)), &out, &out)
+	fault := ""
+	if placed, ok := errors.AsType[*syntax.Error](err); ok {
+		fault = placed.Message
+	}
+	return fmt.Sprintf("%q, status %d %s", &out, status, fault)
+}
+
+func merged(t testing.TB, text string) *Result {
+	t.Helper()
+	r, err := Rewrite(t.Context(), open(t, text, ""), execute.NewInput(strings.NewReader("")), DefaultBias)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := behaviour(t, r.Text, "", execute.Options{}), behaviour(t, text, "", execute.Options{}); got != want || r.After.Cycles > r.Before.Cycles {
+		t.Fatalf("got %s in %d cycles, want %s in %d\n%s", got, r.After.Cycles, want, r.Before.Cycles, r.Text)
+	}
+	return r
+}
+
+// loop runs a body, which starts on line 10, fifty times. s0 points at zeros, and s2 at s0's pointer.
+func loop(body string) string {
+	return strings.ReplaceAll(".data / zeros: .space 16 / count: .word 0 / pointer: .word zeros / .text / main: la s0, zeros / la s2, pointer / li s1, 50 / loop: lw a1, 0(s0) / "+
+		body+" / addi s1, s1, -1 / bnez s1, loop / mv a0, s3 / li a7, 1 / ecall / li a7, 10 / ecall / f: ret\n", " / ", "\n")
+}
+
+func TestWhatIsMergedAndWhyNot(t *testing.T) {
+	const (
+		first = "beqz a1, one / addi s3, s3, 1 / one: " // lines 10 to 12
+		last  = " / beqz a2, two / addi s3, s3, 2 / two: addi s3, s3, 4"
+	)
+	for _, c := range []struct {
+		name, body string
+		merged     []int
+		reason     string
+	}{
+		{"a run", first + "andi a2, a1, 2" + last, []int{10, 13}, ""},
+		{"a nest", "bnez a1, two / andi a2, a1, 2 / bnez a2, two / andi a2, a1, 4 / bnez a2, two / andi a2, a1, 8" + last, []int{10, 12, 14, 16}, ""},
+		{"a load that is made either way", first + "lw a2, 4(s0)" + last, []int{10, 13}, ""},
+		{"a store beside the load", first + "sw s3, 8(s0) / lw a2, 4(s0)" + last, []int{10, 14}, ""},
+		{"a store to the same bytes", first + "sb zero, 7(s0) / lw a2, 4(s0)" + last, nil, "may read what line 12 stores"},
+		{"a store through another pointer", first + "sw s3, -4(s2) / lw a2, 4(s0)" + last, nil, "may read what line 12 stores"},
+		{"a guarded load", "lw a1, 0(s2) / beqz a1, two / lw a2, 0(a1)" + last, nil, "load on line 12, which could fault"},
+		{"a rare arm that mends the pointer", "beqz a1, one / mv s0, s2 / one: lw a2, 4(s0)" + last, nil, "could fault"},
+		{"a rare arm that prints", "beqz a1, one / li a7, 1 / ecall / one: lw a2, 4(s0)" + last, nil, "could fault"},
+		{"a call between", first + "jal f" + last, nil, "line 12, on the way to it, is a call"},
+		{"inline assembly between", first + "#APP / nop / #NO_APP / mv a2, a1" + last, nil, "line 13, on the way to it, is code that a label"},
+		{"a described instruction", first + "mv a2, a1 / .cfi_undefined a2" + last, nil, "unwinding information"},
+		{"code that the program reads", first + "mv a2, a1" + last + " / la t0, two", nil, "ties to its place"},
+		{"a division", first + "div a2, a1, s1" + last, nil, "the div on line 12"},
+		{"no gain", "bltz a1, two / add a2, a1, s1 / sub a3, a2, s1 / add s3, s3, a3 / bltz a3, two / two: nop", nil, "would take"},
+		{"an unbiased branch", first + "andi a2, s1, 1" + last, nil, "No two branches"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			text := loop(c.body)
+			r := merged(t, text)
+			summary := strings.Join(r.Summary(), "\n")
+			if !slices.Equal(slices.Concat(r.Merged...), c.merged) || !strings.Contains(summary, c.reason) {
+				t.Errorf("got\n%s\n%s", summary, r.Text)
+			}
+			if changed := c.merged != nil; changed != (r.Text != text) || changed != (r.After.Branches < r.Before.Branches) {
+				t.Errorf("%+v became %+v\n%s", r.Before, r.After, r.Text)
+			}
+		})
+	}
+}
+
+func TestTextbookSourceKeepsItsSpellingAndComments(t *testing.T) {
+	const head, tail = `        .data
+flags:  .word 0   ; never set
+        .code
+        DADDI R2,R0,#50
+Loop:   LD R1,flags(R0)
+`, `        DADDI R3,R3,#1
+One:    DADDI R4,R1,#-1   ; may overflow
+        BLTZ R4,Two
+        DADDI R3,R3,#2
+Two:    DADDI R2,R2,#-1
+        BNEZ R2,Loop
+        HALT
+`
+	const want = head + `Test:
+        ; one test for the branches that were on lines 6, 9
+        daddui	R12, R1, #-1
+        slt	R12, R12, R0
+        sltu	R12, R1, R12
+        beqz	R12, cold6
+        DADDI R4,R1,#-1   ; may overflow
+        DADDI R2,R2,#-1
+        bnez	R2, Loop
+        j	line13
+cold6:
+        BEQZ R1,One   ; usual
+`
+	got := merged(t, head+"Test:   BEQZ R1,One   ; usual\n"+tail).Text
+	if got != want+strings.Replace(tail, "        HALT", "line13:\n        HALT", 1) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+// A compiler may keep a value in a temporary across a call to a function that leaves it alone.
+func TestTemporariesThatCallersRelyOnAreKept(t *testing.T) {
+	text := strings.ReplaceAll(`.file "f.c" / .text / f: li a1, 50 / loop: andi a2, a0, 1 / beqz a2, one / addi a0, a0, 4 / one: andi a2, a0, 2 / beqz a2, two / `+
+		`addi a0, a0, 8 / two: addi a1, a1, -1 / bnez a1, loop / ret / main: li t0, 1 / li t1, 2 / li t3, 3 / li t4, 4 / li t5, 5 / li t6, 6 / li a0, 0 / call f / `+
+		`add a0, t0, t1 / add a0, a0, t3 / add a0, a0, t5 / call exit`+"\n", " / ", "\n")
+	if r := merged(t, text); !strings.Contains(r.Text, "andi\tt4, a0, 2") {
+		t.Errorf("t4 is the first free register, but got\n%s", r.Text)
+	}
+}
+
+func TestTakesOnlyRegistersThatTheTargetHas(t *testing.T) {
+	const body = "beqz a1, one / addi s1, s1, 0 / one: andi a2, a1, 2 / beqz a2, two / addi s1, s1, 0 / two: "
+	text := strings.ReplaceAll(`.attribute arch, "rv32e2p0" / .ident "GCC" / .text / main: li s1, 50 / li a1, 0 / loop: `+body+
+		"addi s1, s1, -1 / bnez s1, loop / add a0, t0, t1 / add a0, a0, a3 / call exit\n", " / ", "\n")
+	if r := merged(t, text); r.Merged == nil || regexp.MustCompile(`t[3-6]|a[67]`).MatchString(r.Text) {
+		t.Errorf("got\n%s", r.Text)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for text, want := range map[string]string{
+		loop("beq a1, zero, 8 / nop"):                         "test.s:10:1: this counts bytes",
+		loop("la a1, .+8"):                                    "test.s:10:1: this counts bytes",
+		loop("lw a1, 0(zero)"):                                "test.s:10:1: bad address",
+		".file \"f.c\"\n.text\nf: addi a0, a0, 1\nret\n":      "cannot be profiled",
+		loop("rdinstret a2 / beqz a1, 1f / nop / 1: j main2"): "undefined symbol main2",
+	} {
+		if _, err := Rewrite(t.Context(), open(t, text, ""), nil, DefaultBias); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestProfile(t *testing.T) {
+	job, err := open(t, loop("andi a2, s1, 3 / bnez a2, on / on: nop"), "").Job(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := Profile(t.Context(), job.Image, nil)
+	if err != nil || len(got) != 2 || got[11] != (Branch{50, 38}) || got[14].Bias() != 0.98 {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func BenchmarkRewrite(b *testing.B) {
+	for _, ifs := range []int{4, 400} {
+		var body []string
+		for i := range ifs {
+			body = append(body, fmt.Sprintf("andi a2, a1, %d / beqz a2, skip%d / addi s3, s3, 1 / skip%[2]d: addi s3, s3, 2", 1<<(i%10), i))
+		}
+		w := open(b, loop(strings.Join(body, " / ")), "")
+		b.Run(fmt.Sprint(ifs), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Rewrite(b.Context(), w, nil, DefaultBias); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,289 @@
+// Package schedule reorders the instructions of a source file so that they stall less.
+//
+// Each block is cut into stretches at whatever nothing may cross. A stretch's dependency graph
+// holds all that makes an order correct; the list scheduler and a local search propose orders
+// that keep it; and the simulator times each within the loop or function around it. Nothing
+// changes unless that gets faster.
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/dataflow"
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/rewrite"
+)
+
+// Result is a file rescheduled.
+type Result struct {
+	Text    string
+	Regions []*Region // every one that was tried, in text order
+	Notes   []string
+	// Plain is the result that Options.PlainMemory would give, if memory is not plain already.
+	Plain *Result
+}
+
+// Region is code that was timed as a whole: a loop, a function, or a block off their paths.
+type Region struct {
+	Name string
+	Line int
+	Loop bool
+	// Before and After are cycles an iteration of the loop as written, or else cycles to run
+	// it once. They are 0 if nothing changed.
+	Before, After float64
+	Unrolled      int     // copies of the body, or 0
+	Plans         []*Plan // in text order; after unrolling, their lines are the unrolled text's
+}
+
+// Plan is how one stretch was scheduled.
+type Plan struct {
+	*Graph
+	Order   []int // the nodes as they end up, after local search
+	Trials  int   // orders simulated
+	Renames []Rename
+	Offsets []int // the lines whose offsets changed
+	Filled  bool  // the last movable node went into the delay slot
+
+	written *Graph // before any renaming
+	rules   []Rule
+}
+
+// Code returns the stretch's instructions as they end up.
+func (p *Plan) Code() (code []string) {
+	for _, it := range p.items(p.Order, p.Filled) {
+		code = append(code, program.Tidy(it.text))
+	}
+	return code
+}
+
+// Changed reports whether the plan is other than the source.
+func (p *Plan) Changed() bool { return !slices.IsSorted(p.Order) || p.Filled || len(p.Renames) > 0 }
+
+// Options are the user's choices.
+type Options struct {
+	Unroll int // copies of each loop's body, if more than 1
+	// PlainMemory says that the code has no volatile or atomic accesses.
+	PlainMemory bool
+}
+
+// Rewrite schedules a workload's file, or only its chosen regions if its options name any.
+func Rewrite(ctx context.Context, w *job.Plan, o Options) (*Result, error) {
+	if o.Unroll < 0 || o.Unroll > MaxUnroll {
+		return nil, fmt.Errorf("loops can be unrolled from 1 to %d times", MaxUnroll)
+	}
+	s, err := newScheduler(w, o.PlainMemory || isForTeaching(w))
+	if err != nil {
+		return nil, err
+	}
+	if why := s.untouchable(); why != "" {
+		return &Result{Text: s.p.File.Text, Notes: []string{why}}, nil
+	}
+	result, err := s.rewrite(ctx, o.Unroll)
+	if err != nil || s.plain {
+		return result, err
+	}
+	s.plain, s.room = true, s.p.Room(growth)
+	result.Plain, err = s.rewrite(ctx, o.Unroll)
+	return result, err
+}
+
+func (s *scheduler) rewrite(ctx context.Context, unroll int) (*Result, error) {
+	if s.editor = rewrite.NewEditor(s.p.File); unroll > 1 {
+		return s.unrollAndRun(ctx, unroll)
+	}
+	return s.run(ctx)
+}
+
+// holdsAccesses reports whether any keep their order only because they may be volatile.
+func (r *Region) holdsAccesses() bool {
+	return slices.ContainsFunc(r.Plans, func(p *Plan) bool {
+		return slices.ContainsFunc(p.written.Edges, func(e Edge) bool { return e.Kind == Volatile })
+	})
+}
+
+// isForTeaching reports whether code was written for a classroom machine, where it is all the
+// code there is, and has memory to itself. RISC-V code gets such a machine by default, so a file of
+// functions counts only if the user chose one.
+func isForTeaching(w *job.Plan) bool {
+	p := w.Program
+	return w.Machine.Classroom() && !p.Compiled() && (p.Start() != nil || w.Options.CPU != "" || !p.Functions[0].Called)
+}
+
+type scheduler struct {
+	w        *job.Plan
+	p        *program.Program
+	isa      *isa.ISA
+	regions  []*program.Region
+	only     bool // nothing outside regions may change
+	analyser *dataflow.Analyser
+	editor   *rewrite.Editor
+	mentions map[string]int
+	scratch  []isa.Reg
+	fixed    []isa.Reg // the registers that a signal handler counts on at every instruction
+	plain    bool      // no access is volatile or atomic
+	devices  bool
+	room     *program.Room
+	// asAssembled is the program with only the delay slots that its own directives give it.
+	asAssembled func() *program.Program
+	whole       func() (*job.Job, error) // the program, if it executes
+
+	live   map[*program.Function]*dataflow.Liveness
+	namers map[*program.Function]*dataflow.Namer
+	frames map[*program.Function]frame
+	// settled holds, by arena, the outcomes that plain memory would not change.
+	settled map[int]*Region
+}
+
+// Check says why a workload cannot be scheduled, if it cannot.
+func Check(w *job.Plan) error {
+	p := w.Program
+	switch pipeline, _ := w.Machine.Spec.(*spec.FiveStage); {
+	case p.File.Listing:
+		return fmt.Errorf("%s is a listing, which no assembler takes; schedule the compiler's output (-S) instead", syntax.Printable(p.File.Name))
+	case p.ISA.Arch == isa.AMDGPU:
+		return errors.New("GPU code cannot be scheduled, since its hazards and wait counts depend on its order")
+	case pipeline != nil && !pipeline.HazardDetection:
+		return errors.New("with hazard_detection=false, what a program computes depends on its timing, so it cannot be reordered")
+	}
+	return nil
+}
+
+func newScheduler(w *job.Plan, plain bool) (*scheduler, error) {
+	if err := Check(w); err != nil {
+		return nil, err
+	}
+	p := w.Program
+	stance := dataflow.Cautious
+	if isForTeaching(w) {
+		stance = dataflow.CautiousWhole
+	}
+	s := &scheduler{
+		w: w, p: p, isa: p.ISA, regions: w.Regions, only: w.Options.Region != "", analyser: dataflow.New(p, stance),
+		editor: rewrite.NewEditor(p.File), mentions: p.Mentions(), plain: plain, room: p.Room(growth),
+		live: map[*program.Function]*dataflow.Liveness{}, namers: map[*program.Function]*dataflow.Namer{}, frames: map[*program.Function]frame{}, settled: map[int]*Region{},
+	}
+	s.scratch, s.fixed = s.analyser.Scratch(), s.analyser.Convention.Fixed
+	if stance == dataflow.CautiousWhole { // the books use the others as they please
+		s.fixed = []isa.Reg{s.analyser.Convention.Stack}
+	}
+	s.asAssembled = sync.OnceValue(func() *program.Program {
+		if own, err := program.Load(p.File); err == nil && (p.Compiled() || s.mentions["reorder"]+s.mentions["noreorder"] > 0) {
+			return own
+		}
+		return p
+	})
+	for _, f := range p.Functions {
+		s.live[f] = s.analyser.Liveness(f)
+		s.namers[f] = s.live[f].Namer()
+		s.frames[f] = s.findFrame(s.live[f])
+	}
+	s.devices, s.whole = s.namesDevice(), sync.OnceValues(func() (*job.Job, error) { return w.Job(nil) })
+	var err error
+	if w.Executes {
+		s.regions, err = p.Regions("")
+	}
+	return s, err
+}
+
+// familyOf returns the architectural register that a register starts in, or 0 for none.
+func (s *scheduler) familyOf(reg isa.Reg) isa.Reg {
+	if units := s.isa.Registers[reg].Units; len(units) > 0 {
+		return s.analyser.Family(units[0])
+	}
+	return 0
+}
+
+// unitsOf returns all of that register's units.
+func (s *scheduler) unitsOf(reg isa.Reg) []isa.RegUnit {
+	return s.isa.Registers[s.familyOf(reg)].Units
+}
+
+func (s *scheduler) isFixed(reg isa.Reg) bool {
+	return slices.ContainsFunc(s.fixed, func(fixed isa.Reg) bool { return s.familyOf(fixed) == s.familyOf(reg) })
+}
+
+// untouchable says why no line of the file may move, or returns "".
+func (s *scheduler) untouchable() string {
+	const counts = "The instruction on %s reaches code or data by counting bytes, so nothing may move. Use a label there."
+	if s.p.OffsetLine != 0 {
+		return fmt.Sprintf(counts, s.p.File.NameLines(s.p.OffsetLine))
+	}
+	for _, statement := range s.p.File.Statements {
+		if statement.Kind == syntax.Operation {
+			if in, err := grammar.Instruction(statement.Syntax, statement.Text); err == nil && s.isa.CountsBytes(in) {
+				return fmt.Sprintf(counts, s.p.File.NameLines(statement.Line))
+			}
+		}
+	}
+	if reason := rewrite.Unsupported(s.p); reason != "" {
+		return "Nothing may move: " + reason + "."
+	}
+	return ""
+}
+
+func (s *scheduler) run(ctx context.Context) (*Result, error) {
+	result := &Result{}
+	arenas, failures := s.arenas()
+	if len(failures) > 0 && len(failures) >= len(s.regions) && !s.hasRawBytes() {
+		return nil, failures[0]
+	}
+	for _, err := range failures {
+		reason, _ := syntax.SplitHint(err)
+		result.Notes = append(result.Notes, "Left as it was: "+reason)
+	}
+	for _, region := range s.regions {
+		if tie := s.tieOf(region); tie != program.Untied {
+			result.Notes = append(result.Notes, fmt.Sprintf("%s is left as it was, because %s.", region.Name, tie))
+		}
+	}
+	for i, a := range arenas {
+		region := s.settled[i]
+		if region == nil {
+			var err error
+			if region, err = s.improve(ctx, a, searchBudget(a, len(arenas))); err != nil {
+				return nil, err
+			}
+			if !s.plain && !region.holdsAccesses() {
+				s.settled[i] = region
+			}
+		}
+		for _, plan := range region.Plans {
+			s.emit(plan)
+		}
+		result.Regions = append(result.Regions, region)
+	}
+	slices.SortStableFunc(result.Regions, func(a, b *Region) int { return cmp.Compare(a.Line, b.Line) })
+	result.Text = s.editor.Text()
+	return result, nil
+}
+
+// hasRawBytes reports whether an instruction is given as bytes. That it cannot be timed is no
+// fault of the file's: compilers write some so.
+func (s *scheduler) hasRawBytes() bool {
+	return slices.ContainsFunc(s.p.Functions, func(f *program.Function) bool {
+		return slices.ContainsFunc(s.live[f].Steps, func(step dataflow.Step) bool { return s.p.File.Statements[step.Statement].Kind == syntax.Directive })
+	})
+}
+
+// tieOf says what ties a region down, if all of its instructions are tied.
+func (s *scheduler) tieOf(region *program.Region) (tie program.Tie) {
+	for _, b := range region.Blocks() {
+		live := s.live[b.Function]
+		for _, step := range live.Steps[live.Blocks[b.Index].First:live.Blocks[b.Index].End] {
+			if tie = s.p.TieAt(step.Statement); tie == program.Untied {
+				return tie
+			}
+		}
+	}
+	return tie
+}
