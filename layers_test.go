@@ -18,7 +18,7 @@ const module = "github.com/pipescope/pipescope/"
 var layers = [][]string{
 	{"parse", "parse/"},
 	{"machines", "machines/"},
-	{"sim/program"},
+	{"sim/program", "sim/words"},
 	{"sim"},
 	{"sim/dataflow", "sim/execute", "sim/execute/", "sim/filter", "sim/trace", "sim/rewrite", "sim/simtest", "sim/simtest/"},
 	{"sim/hazard"},

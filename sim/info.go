@@ -8,18 +8,23 @@ import (
 // Info is what views need to know to read a source's records. It does not change once an
 // engine has been built.
 type Info struct {
-	Machine    string
-	FirstCycle Cycle // 0 on real CPUs, as llvm-mca counts; 1 on the textbooks' machines
-	Stages     []Stage
-	Admit      int  // the last stage that instructions enter in program order before executing
-	Issue      int  // the stage in which execution starts
-	NamedCells bool // draw stages by name, as the books do, rather than a letter a cycle
-	Waves      int  // on a GPU: how many iterations run at once, their records interleaved
-	Things     []Thing
-	Code       []*program.Instruction // by slot; empty in a trace
-	Costs      []Cost                 // by slot
-	Notes      []string               // what the engine assumed about this code
+	Machine     string
+	FirstCycle  Cycle // 0 on real CPUs, as llvm-mca counts; 1 on the textbooks' machines
+	Stages      []Stage
+	Admit       int  // the last stage that instructions enter in program order before executing
+	Issue       int  // the stage in which execution starts
+	NamedCells  bool // draw stages by name, as the books do, rather than a letter a cycle
+	StatusTable bool // the books also give its runs as a table of the cycle of each stage
+	MicroOps    bool // instructions become micro-ops, which run on named units
+	Waves       int  // on a GPU: how many iterations run at once, their records interleaved
+	Things      []Thing
+	Code        []*program.Instruction // by slot; empty in a trace
+	Costs       []Cost                 // by slot
+	Notes       []string               // what the engine assumed about this code
 }
+
+// StartsInOrder reports whether no instruction starts executing before an older one.
+func (info *Info) StartsInOrder() bool { return info.Admit == info.Issue }
 
 // File is the one that the code is in. It is nil in a trace, and can name lines even so.
 func (info *Info) File() *syntax.File {
@@ -49,6 +54,8 @@ type Thing struct {
 	// Relax holds the KEY=VALUE settings that give one step more of it (another unit, a
 	// wider dispatch, a buffer twice the size), for a what-if.
 	Relax []string
+	// Remedy, if set, says what those do, where "one more" or "a bigger" would not.
+	Remedy string
 	// Detail, if set, ends the sentence that explains a wait on it.
 	Detail string
 	// Phrase, if set, names it in a verdict.

@@ -23,6 +23,7 @@ type Record struct {
 	Inst       *program.Instruction
 	Slot       int32 // index into Info.Code; -1 in a trace
 	Squashed   bool
+	Stale      bool    // it read a register before its value had arrived
 	Unfinished bool    // a trace says neither that it retired nor that it was squashed
 	Wave       uint8   // on a GPU that runs several, from 1
 	Iteration  int64   // of a repeated region, from 0

@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // Analysis is the figures of a whole run, and the verdict on it.
@@ -21,13 +22,14 @@ type Analysis struct {
 	Verdict Verdict
 
 	// Of a repeated region:
-	Pace   float64 // cycles an iteration, in the steady state
-	Bounds []Limit // the pace that each limit alone would allow, slowest first
-	edges  []Dependence
+	Pace    float64 // cycles an iteration, in the steady state
+	Bounds  []Limit // the pace that each limit alone would allow, slowest first
+	edges   []Dependence
+	repeats bool
 
-	// Of an executed program:
-	Stack  []Share // every cycle, by what it was spent on
-	Result *execute.Result
+	// Of code that runs once:
+	Stack  []Share         // every cycle, by what it was spent on
+	Result *execute.Result // nil unless it was executed
 	// Flagged is the first note on a record, such as a stale read, with its line.
 	Flagged string
 	flag    string // the same in brief
@@ -36,38 +38,39 @@ type Analysis struct {
 	Stopped error
 }
 
-// Analyse simulates a job. Only an executed program reads input.
-func Analyse(ctx context.Context, job *job.Job, input *execute.Input) (*Analysis, error) {
-	if job.Image != nil {
-		return analyseProgram(ctx, job, input)
+// Analyse simulates a workload. One that repeats settles, so only its start is simulated.
+func Analyse(ctx context.Context, w job.Workload, input *execute.Input) (*Analysis, error) {
+	r, repeats := w.(*job.Repetition)
+	if !repeats {
+		return analyseWhole(ctx, w, input)
 	}
-	steady, err := settle(ctx, job)
+	steady, err := settle(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	a := &Analysis{Info: steady.Info(), Pace: steady.pace}
+	a := &Analysis{Info: steady.Info(), Pace: steady.pace, repeats: true}
 	if err := a.judge(steady); err != nil {
 		return nil, err
 	}
-	a.Total, err = steady.total(ctx, job)
+	a.Total, err = steady.total(ctx, r)
 	return a, err
 }
 
-// simulate summarises every cycle of a repeated job.
-func simulate(ctx context.Context, job *job.Job) (*sim.Summary, error) {
-	if err := job.CheckLength(); err != nil {
+// simulate summarises every cycle of a repetition.
+func simulate(ctx context.Context, r *job.Repetition) (*sim.Summary, error) {
+	if err := r.CheckLength(); err != nil {
 		return nil, err
 	}
-	e, err := job.Start(nil)
+	e, err := r.Start(nil)
 	if err != nil {
 		return nil, err
 	}
 	return summarise(ctx, e, 0, nil)
 }
 
-func analyseProgram(ctx context.Context, job *job.Job, input *execute.Input) (*Analysis, error) {
-	stream := job.Image.Stream(input)
-	e, err := job.StartOn(stream)
+func analyseWhole(ctx context.Context, w job.Workload, input *execute.Input) (*Analysis, error) {
+	stream := w.Stream(input)
+	e, err := w.About().StartOn(stream)
 	if err != nil {
 		return nil, err
 	}
@@ -79,16 +82,19 @@ func analyseProgram(ctx context.Context, job *job.Job, input *execute.Input) (*A
 		sample.add(r)
 		if r.Note != "" && a.Flagged == "" {
 			a.Flagged = fmt.Sprintf("%s: %s", r.Inst.Place(), r.Note)
-			kind, _, _ := strings.Cut(r.Note, ":")
-			a.flag = fmt.Sprintf("%s on %s", kind, r.Inst.Place())
+			if r.Stale {
+				a.flag = "stale read on " + r.Inst.Place()
+			}
 		}
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	result := stream.Result()
+	if executed, ok := stream.(*execute.Stream); ok {
+		a.Result = new(executed.Result())
+	}
 	stack.finish(a.Total.To)
-	a.Result, a.Stack = &result, stack.shares(a.Total.To)
+	a.Stack = stack.shares(a.Total.To)
 	a.Verdict = stack.verdict(a.Total, sample.window())
 	return a, nil
 }
@@ -116,43 +122,67 @@ func (a *Analysis) CPI() float64 {
 	return float64(a.Cycles()) / float64(max(1, a.Total.Instructions()))
 }
 
-// Cost is the figure by which runs are compared: a region's pace, or a program's cycles.
-func (a *Analysis) Cost() float64 {
-	if a.Result != nil {
-		return float64(a.Cycles())
-	}
-	return a.Pace
+// Cost is the figure by which runs are compared: a region's pace, or a whole run's cycles.
+type Cost struct {
+	Cycles       float64
+	PerIteration bool
 }
 
-// Figure puts a cost like this run's into words.
-func (a *Analysis) Figure(cost float64) string {
-	if a.Result != nil {
-		return Count(int64(cost), "cycle")
+// Number writes a cost without its unit.
+func (c Cost) Number() string {
+	if c.PerIteration {
+		return fmt.Sprintf("%.2f", c.Cycles)
 	}
-	return fmt.Sprintf("%.2f cycles/iteration", cost)
+	return words.Thousands(int64(c.Cycles))
+}
+
+func (c Cost) String() string {
+	if c.PerIteration {
+		return c.Number() + " cycles/iteration"
+	}
+	return words.Count(int64(c.Cycles), "cycle")
+}
+
+// Cost is the run's.
+func (a *Analysis) Cost() Cost {
+	if a.repeats {
+		return Cost{a.Pace, true}
+	}
+	return Cost{Cycles: float64(a.Cycles())}
 }
 
 // Headline is the answer in one line: "4.00 cycles/iteration · limited by the xmm1 chain
 // (line 15)".
-func (a *Analysis) Headline() string {
-	figure := a.Figure(a.Cost())
-	if a.Result != nil {
-		figure += fmt.Sprintf(" · CPI %.2f", a.CPI())
+type Headline struct {
+	Figures []string
+	Verdict Verdict // empty if the figures say all
+}
+
+func (h Headline) String() string {
+	if len(h.Verdict) == 0 {
+		return strings.Join(h.Figures, " · ")
+	}
+	return strings.Join(h.Figures, " · ") + " · " + h.Verdict.String()
+}
+
+// Headline is the run's.
+func (a *Analysis) Headline() Headline {
+	figures := []string{a.Cost().String()}
+	if !a.repeats {
+		figures = append(figures, fmt.Sprintf("CPI %.2f", a.CPI()))
 	}
 	switch {
 	case a.flag != "" && a.Stopped == nil:
-		return figure + " · " + a.flag
-	case len(a.Verdict) == 0:
-		return figure
-	case a.neverStalls():
-		return figure + " · no stalls"
+		return Headline{Figures: append(figures, a.flag)}
+	case len(a.Verdict) > 0 && a.neverStalls():
+		return Headline{Figures: append(figures, "no stalls")}
 	}
-	return figure + " · " + a.Verdict.String()
+	return Headline{figures, a.Verdict}
 }
 
 // neverStalls reports whether a program's every cycle is useful, or fills or drains the pipeline.
 func (a *Analysis) neverStalls() bool {
-	return a.Result != nil && a.Info.Admit == a.Info.Issue && !slices.ContainsFunc(a.Stack, func(s Share) bool { return s.Cause != sim.NoCause })
+	return !a.repeats && a.Info.StartsInOrder() && !slices.ContainsFunc(a.Stack, func(s Share) bool { return s.Cause != sim.NoCause })
 }
 
 // Pressure returns the cycles of resource, register and memory pressure. As in llvm-mca's

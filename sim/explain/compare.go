@@ -4,25 +4,36 @@ import (
 	"fmt"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
-// Compare sums up how a second run differs from a first, the main difference first.
-func Compare(before, after *Analysis) []string {
-	if (before.Result == nil) != (after.Result == nil) {
-		return []string{before.Figure(before.Cost()) + " against " + after.Figure(after.Cost())}
+// Comparison is how a second run differs from a first.
+type Comparison struct {
+	Before, After Cost
+	Changes       []string // the main one first
+}
+
+// Comparable reports whether the two costs have one unit.
+func (c Comparison) Comparable() bool { return c.Before.PerIteration == c.After.PerIteration }
+
+// Compare sets two runs side by side.
+func Compare(before, after *Analysis) Comparison {
+	c := Comparison{Before: before.Cost(), After: after.Cost()}
+	if !c.Comparable() {
+		return c
 	}
-	lines := []string{fmt.Sprintf("%s → %s: %s", before.Figure(before.Cost()), after.Figure(after.Cost()), Speedup(before.Cost(), after.Cost()))}
 	if was, is := before.Verdict.String(), after.Verdict.String(); was != is && len(before.Verdict) > 0 && len(after.Verdict) > 0 {
-		lines = append(lines, "was "+was+"; now "+is)
+		c.Changes = []string{"was " + was + "; now " + is}
 	}
-	return append(lines, Differences(before, after)...)
+	c.Changes = append(c.Changes, Differences(before, after)...)
+	return c
 }
 
 // Differences lists the totals in which two runs differ.
 func Differences(before, after *Analysis) (lines []string) {
 	changed := func(what string, was, is int64) {
 		if was != is {
-			lines = append(lines, fmt.Sprintf("%s: %s → %s", what, Thousands(was), Thousands(is)))
+			lines = append(lines, fmt.Sprintf("%s: %s → %s", what, words.Thousands(was), words.Thousands(is)))
 		}
 	}
 	changed("instructions", before.Total.Instructions(), after.Total.Instructions())
@@ -36,10 +47,12 @@ func Differences(before, after *Analysis) (lines []string) {
 	return lines
 }
 
-// Speedup says how a cost compares with an earlier one: "2.67× as fast".
-func Speedup(before, after float64) string {
-	switch ratio := before / after; {
-	case before == after || ratio > 0.995 && ratio < 1.005:
+// Speedup says how the second run compares with the first: "2.67× as fast".
+func (c Comparison) Speedup() string {
+	switch ratio := c.Before.Cycles / c.After.Cycles; {
+	case !c.Comparable():
+		return ""
+	case c.Before == c.After || ratio > 0.995 && ratio < 1.005:
 		return "no change"
 	case ratio > 1:
 		return fmt.Sprintf("%.2f× as fast", ratio)

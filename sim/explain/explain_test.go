@@ -16,7 +16,6 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
 func must[T any](value T, err error) T {
@@ -27,31 +26,31 @@ func must[T any](value T, err error) T {
 }
 
 // jobsOf returns a job for each region of some code, or the one that executes it.
-func jobsOf(code string, options job.Options) (jobs []*job.Job) {
+func jobsOf(code string, options job.Options) (jobs []job.Workload) {
 	w := must(job.Open("test.s", []byte(code), options))
-	regions := w.Regions
-	if w.Executes {
-		regions = []*program.Region{nil}
-	}
-	for _, region := range regions {
-		jobs = append(jobs, must(w.Job(region)))
+	for _, region := range w.Parts() {
+		jobs = append(jobs, must(w.Workload(region)))
 	}
 	return jobs
 }
 
-func analyse(code, cpu string, settings ...string) (*job.Job, *Analysis) {
+func analyse(code, cpu string, settings ...string) (job.Workload, *Analysis) {
 	job := jobsOf(strings.ReplaceAll(code, "; ", "\n"), job.Options{CPU: cpu, Settings: settings})[0]
 	return job, must(Analyse(context.Background(), job, execute.NewInput(nil)))
 }
 
-func finished(job *job.Job) *sim.Run {
+func repeated(w job.Workload, iterations int64) *job.Repetition {
+	return w.(*job.Repetition).Repeated(iterations)
+}
+
+func finished(job job.Workload) *sim.Run {
 	run := must(job.Run(execute.NewInput(nil)))
 	run.Extend(context.Background())
 	return run
 }
 
 // ownLoops returns the project's loops on cores of every kind, with and without refinements.
-func ownLoops() (jobs []*job.Job) {
+func ownLoops() (jobs []job.Workload) {
 	for _, set := range []struct{ file, refined, plain string }{
 		{"x86-64", "skylake znver5", "haswell alderlake"},
 		{"aarch64", "neoverse-v2", "cortex-a55"},
@@ -80,8 +79,8 @@ func TestHeadline(t *testing.T) {
 		{"skylake", "L: adcxq %rax,%rbx; adoxq %rcx,%rdx; jmp L", "1.50 cycles/iteration · limited by Port06 (lines 1-3)"},
 		{"five-stage", "lw t0,0(a0); add t1,t0,t0; add t2,a0,a0", "8 cycles · CPI 2.67 · limited by RAW stalls on t0 (line 2)"},
 	} {
-		if _, a := analyse(c.code, c.cpu); a.Headline() != c.want {
-			t.Errorf("%s\ngot  %s\nwant %s", c.code, a.Headline(), c.want)
+		if _, a := analyse(c.code, c.cpu); a.Headline().String() != c.want {
+			t.Errorf("%s\ngot  %s\nwant %s", c.code, a.Headline().String(), c.want)
 		}
 	}
 }
@@ -105,12 +104,12 @@ func TestRelaxingWhatTheVerdictNamesGains(t *testing.T) {
 	for _, job := range jobs {
 		a := must(Analyse(context.Background(), job, nil))
 		if len(a.Verdict) < 1 || len(a.Verdict) > 3 {
-			t.Errorf("%s on %s: %d limits", job.Name, job.Machine.Name, len(a.Verdict))
+			t.Errorf("%s on %s: %d limits", job.About().Name, job.About().Machine.Name, len(a.Verdict))
 		}
-		if pace := must(Pace(context.Background(), must(job.With(a.Verdict.Relax()...)))); pace <= 0.98*a.Pace {
+		if pace := must(Measure(context.Background(), must(job.With(a.Verdict.Relax()...)), nil)).Cycles; pace <= 0.98*a.Pace {
 			gained++
 		} else {
-			t.Logf("%s on %s: %s; relaxed, %.2f", job.Name, job.Machine.Name, a.Headline(), pace)
+			t.Logf("%s on %s: %s; relaxed, %.2f", job.About().Name, job.About().Machine.Name, a.Headline().String(), pace)
 		}
 	}
 	if gained*100 < len(jobs)*95 {
@@ -131,14 +130,14 @@ func TestSkippingPeriodsChangesNoFigure(t *testing.T) {
 		}
 	}
 	for i, job := range jobs {
-		job = job.Repeated(1000 + int64(i))
+		job := repeated(job, 1000+int64(i))
 		if must(settle(context.Background(), job)).periodic() {
 			skipping++
 		}
 		got := must(Analyse(context.Background(), job, nil)).Total
 		want := must(summarise(context.Background(), must(job.Start(nil)), 0, nil))
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-			t.Errorf("%s on %s:\n%s", job.Name, job.Machine.Name, diff)
+			t.Errorf("%s on %s:\n%s", job.About().Name, job.About().Machine.Name, diff)
 		}
 	}
 	if skipping < 20 {
@@ -149,7 +148,7 @@ func TestSkippingPeriodsChangesNoFigure(t *testing.T) {
 func TestThePaceDoesNotDependOnTheIterations(t *testing.T) {
 	j, want := analyse(fmaDot, "znver4")
 	for _, iterations := range []int64{1, 7, job.MaxIterations} {
-		if a := must(Analyse(context.Background(), j.Repeated(iterations), nil)); a.Pace != want.Pace || a.Total.Instructions() != 5*iterations {
+		if a := must(Analyse(context.Background(), repeated(j, iterations), nil)); a.Pace != want.Pace || a.Total.Instructions() != 5*iterations {
 			t.Errorf("%d iterations: %d instructions at %g", iterations, a.Total.Instructions(), a.Pace)
 		}
 	}
@@ -196,7 +195,7 @@ func TestThePathAndTheStackAddUpToTheRun(t *testing.T) {
 					t.Fatalf("%s: %+v", cpu, share)
 				}
 			}
-			if job.Image != nil && sum != a.Cycles() {
+			if job.About().Iterations == 0 && sum != a.Cycles() {
 				t.Fatalf("%s: the stack has %d of %d cycles", cpu, sum, a.Cycles())
 			}
 		}
@@ -296,6 +295,6 @@ func TestWhyBlamesOnlyWhatHeldItUp(t *testing.T) {
 func BenchmarkAnalyse(b *testing.B) {
 	jobs := ownLoops()
 	for i := 0; b.Loop(); i++ {
-		must(Analyse(context.Background(), jobs[i%len(jobs)].Repeated(1000), nil))
+		must(Analyse(context.Background(), repeated(jobs[i%len(jobs)], 1000), nil))
 	}
 }

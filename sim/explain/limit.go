@@ -9,19 +9,22 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // Limit is one thing that holds a run back.
 type Limit struct {
-	Cause  sim.Cause
-	Name   string  // xmm1, Port5, reorder buffer
-	Phrase string  // "the xmm1 chain"
-	Lines  []int   // the instructions on the chain, or the thing's users
-	Cycles float64 // for each iteration of a region; in all, for a program
-	Chain  []Dependence
-	Relax  []string // the settings that relieve it
-	things []sim.ThingID
-	file   *syntax.File // that names Lines
+	Cause    sim.Cause
+	Name     string  // xmm1, Port5, reorder buffer
+	Phrase   string  // "the xmm1 chain"
+	Lines    []int   // the instructions on the chain, or the thing's users
+	Cycles   float64 // for each iteration of a region; in all, for a program
+	Chain    []Dependence
+	Relax    []string // the settings that relieve it
+	remedy   string   // what Relax does, if that is not plain from the cause
+	unwaited bool     // Relax has its lines wait for no results
+	things   []sim.ThingID
+	file     *syntax.File // that names Lines
 }
 
 // Kind is the limit's kind as JSON names it.
@@ -55,7 +58,7 @@ func (v Verdict) List() string {
 	for i, limit := range v {
 		phrases[i] = limit.String()
 	}
-	return andList(phrases)
+	return words.List(phrases)
 }
 
 // Relax returns the settings that relieve all the limits at once.
@@ -69,7 +72,7 @@ func (v Verdict) Relax() (settings []string) {
 // thingLimit starts a limit that is a unit, buffer, width or the like.
 func thingLimit(info *sim.Info, id sim.ThingID, cause sim.Cause) Limit {
 	thing := info.Things[id]
-	return Limit{Cause: cause, Name: thing.Name, Phrase: cmp.Or(thing.Phrase, the(thing)), Relax: thing.Relax, things: []sim.ThingID{id}, file: info.File()}
+	return Limit{Cause: cause, Name: thing.Name, Phrase: cmp.Or(thing.Phrase, the(thing)), Relax: thing.Relax, remedy: thing.Remedy, things: []sim.ThingID{id}, file: info.File()}
 }
 
 // chainLimit makes one limit of chains that tie.
@@ -103,14 +106,15 @@ func chainLimit(info *sim.Info, edges []Dependence, chains []chain) Limit {
 	}
 	switch {
 	case limit.Name == "memory":
-		limit.Phrase = "a chain through " + through
+		limit.Phrase, limit.remedy = "a chain through "+through, "break the chain through "+through
 	case len(names) == 1:
 		limit.Phrase = "the " + limit.Name + " chain"
 	case len(names) <= 3:
-		limit.Phrase = "the " + andList(names) + " chains"
+		limit.Phrase = "the " + words.List(names) + " chains"
 	default:
-		limit.Phrase = "the chains of " + fewNames(names)
+		limit.Phrase = "the chains of " + words.Few(names)
 	}
+	limit.remedy = cmp.Or(limit.remedy, "break "+limit.Phrase)
 	return limit
 }
 
@@ -120,6 +124,9 @@ func isChain(l Limit) bool { return len(l.things) == 0 }
 // absorb makes a limit stand for another of its kind too.
 func (l *Limit) absorb(other Limit) {
 	l.Name, l.Phrase = l.Name+", "+other.Name, l.Phrase+" + "+strings.TrimPrefix(other.Phrase, "the ")
+	if l.Cause == other.Cause && !isChain(other) {
+		l.remedy = cmp.Or(l.remedy, other.remedy)
+	}
 	l.Lines = sortedSet(slices.Concat(l.Lines, other.Lines))
 	l.Relax, l.things = union(l.Relax, other.Relax), union(l.things, other.things)
 }

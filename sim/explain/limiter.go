@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 const (
@@ -51,7 +52,7 @@ func (a *Analysis) combined(path Path) Verdict {
 	if chain, ok := a.followedBy(path); ok && !slices.ContainsFunc(limits, isChain) {
 		limits = append(limits, chain)
 	}
-	if slices.ContainsFunc(limits, isChain) && !a.inOrder() {
+	if slices.ContainsFunc(limits, isChain) && !a.Info.StartsInOrder() {
 		shares = slices.DeleteFunc(shares, func(l Limit) bool { return len(l.Chain) > 0 }) // its waits are named already
 	}
 	for i, share := range shares {
@@ -69,7 +70,7 @@ func (a *Analysis) combined(path Path) Verdict {
 		limits = append(limits, buffers)
 	}
 	// Out of order, waits that no chain or buffer carries into the next iteration are carried by a unit.
-	if unit := slices.IndexFunc(shares, func(l Limit) bool { return l.Cause == sim.Unit }); unit >= 0 && len(limits) == 0 && !a.inOrder() {
+	if unit := slices.IndexFunc(shares, func(l Limit) bool { return l.Cause == sim.Unit }); unit >= 0 && len(limits) == 0 && !a.Info.StartsInOrder() {
 		limits = append(limits, shares[unit])
 	}
 	for _, share := range greatest(shares, a.Pace) {
@@ -97,8 +98,6 @@ func (a *Analysis) followedBy(path Path) (Limit, bool) {
 	return Limit{}, false
 }
 
-func (a *Analysis) inOrder() bool { return a.Info.Admit == a.Info.Issue }
-
 func (a *Analysis) bounds() []Limit {
 	var bounds []Limit
 	chains := slowestChains(a.edges, len(a.Info.Code), tie*a.Pace)
@@ -111,7 +110,7 @@ func (a *Analysis) bounds() []Limit {
 			bounds = append(bounds, chainLimit(a.Info, a.edges, group))
 		}
 	}
-	if a.inOrder() && a.Info.Waves == 0 {
+	if a.Info.StartsInOrder() && a.Info.Waves == 0 {
 		bounds = append(bounds, inOrderBound(a.Info, a.edges, chains[:slow])...)
 	}
 	bounds = append(bounds, resourceBounds(a.Info)...)
@@ -236,12 +235,12 @@ func (l *Limit) addStep(info *sim.Info, step Step) {
 func (l *Limit) addWait(info *sim.Info, edge Dependence) {
 	l.Chain = append(l.Chain, edge)
 	l.Lines = append(l.Lines, info.Code[edge.From].Line, info.Code[edge.To].Line)
-	l.Relax = union(l.Relax, []string{ready(info.Code[edge.To].Line)})
+	l.Relax, l.unwaited = union(l.Relax, []string{ready(info.Code[edge.To].Line)}), true
 	if l.Cause == sim.Register {
 		names := []string{l.Name}
 		for _, wait := range l.Chain {
 			names = union(names, []string{info.Things[wait.On].Name})
 		}
-		l.Phrase = "waiting for " + fewNames(names)
+		l.Phrase = "waiting for " + words.Few(names)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // wording is how a wait is put, in the present and in the past. THING is what is waited on,
@@ -67,7 +68,7 @@ func (q inquiry) waiting(r *sim.Record, w *sim.Wait, cycle sim.Cycle) string {
 			return iterationsBack(r, culprit)
 		case words != causeWording[sim.Register]:
 			return ""
-		case len(culprit.Uses) == 0 || q.info.NamedCells:
+		case len(culprit.Uses) == 0 || !q.info.MicroOps:
 			return fmt.Sprintf("%s, and can go on in cycle %d", iterationsBack(r, culprit), w.To)
 		case culprit.Stages[q.info.Issue].At > cycle:
 			return fmt.Sprintf("%s, which has yet to start and delivers it in cycle %d", iterationsBack(r, culprit), w.To)
@@ -82,7 +83,7 @@ func (q inquiry) waiting(r *sim.Record, w *sim.Wait, cycle sim.Cycle) string {
 
 // waited ends the sentence "It waited ...".
 func (q inquiry) waited(r *sim.Record, w *sim.Wait) string {
-	return Count(w.To-w.From, "cycle") + " " + q.fill(q.wordingOf(w).then, r, w, func(*sim.Record) string { return "" })
+	return words.Count(w.To-w.From, "cycle") + " " + q.fill(q.wordingOf(w).then, r, w, func(*sim.Record) string { return "" })
 }
 
 func (q inquiry) units(r *sim.Record) string {
@@ -90,7 +91,7 @@ func (q inquiry) units(r *sim.Record) string {
 	for _, use := range r.Uses {
 		names = union(names, []string{the(q.info.Things[use.Unit])})
 	}
-	return andList(names[:min(len(names), 3)])
+	return words.List(names[:min(len(names), 3)])
 }
 
 // root describes a culprit that did not wait.
@@ -100,7 +101,7 @@ func (q inquiry) root(r *sim.Record, blamedBy *sim.Wait) string {
 	}
 	text := fmt.Sprintf("#%d did not wait", r.Seq)
 	if r.Slot >= 0 && blamedBy.Cause != sim.Branch {
-		text += "; it takes " + Count(q.info.Costs[r.Slot].Latency, "cycle")
+		text += "; it takes " + words.Count(q.info.Costs[r.Slot].Latency, "cycle")
 	}
 	return text + "."
 }
@@ -125,7 +126,7 @@ func (q inquiry) state(r *sim.Record, cycle sim.Cycle) string {
 	if s.Meaning != "" && s.Meaning != s.Name {
 		text += " (" + s.Meaning + ")"
 	}
-	if stage == q.info.Issue && len(r.Uses) > 0 && !q.info.NamedCells {
+	if stage == q.info.Issue && len(r.Uses) > 0 && q.info.MicroOps {
 		text = "It is executing on " + q.units(r)
 	}
 	if r.Squashed {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // Share is the cycles spent on one thing.
@@ -158,7 +159,7 @@ func (s *stack) verdict(total *sim.Summary, sample *window) Verdict {
 			limits = append(limits, limit)
 		}
 	}
-	if len(limits) == 0 || s.info.Admit != s.info.Issue {
+	if len(limits) == 0 || !s.info.StartsInOrder() {
 		cycles := float64(total.To - total.From)
 		return fewest(greatest(pathShares(s.info, sample.path(), cycles), cycles))
 	}
@@ -192,13 +193,13 @@ func (s *stack) limit(cause sim.Cause) (limit Limit, ok bool) {
 		if i < mostLimits && 2*l.cycles >= all[0].cycles {
 			limit.Lines, names = append(limit.Lines, l.line), union(names, []string{s.info.Things[l.on].Name})
 			if l.hazard == sim.RAW {
-				limit.Relax = union(limit.Relax, []string{ready(l.line)})
+				limit.Relax, limit.unwaited = union(limit.Relax, []string{ready(l.line)}), true
 			}
 		}
 	}
 	limit.Lines = sortedSet(limit.Lines)
 	if hazard := all[0].hazard; cause == sim.Register && hazard != sim.NoHazard {
-		limit.Phrase = hazard.String() + " stalls on " + andList(names)
+		limit.Phrase = hazard.String() + " stalls on " + words.List(names)
 	}
 	return limit, true
 }

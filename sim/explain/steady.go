@@ -52,7 +52,7 @@ type steadyState struct {
 	first, last point // one period apart; equal if none was found
 }
 
-func settle(ctx context.Context, job *job.Job) (*steadyState, error) {
+func settle(ctx context.Context, job *job.Repetition) (*steadyState, error) {
 	stream := job.Repeated(endless).Repeat()
 	e, err := job.StartOn(stream)
 	if err != nil {
@@ -70,8 +70,8 @@ func settle(ctx context.Context, job *job.Job) (*steadyState, error) {
 	return s, nil
 }
 
-// Pace returns the cycles that an iteration of a repeated job takes in the steady state.
-func Pace(ctx context.Context, job *job.Job) (float64, error) {
+// Pace returns the cycles that an iteration of a repetition takes in the steady state.
+func Pace(ctx context.Context, job *job.Repetition) (float64, error) {
 	s, err := settle(ctx, job)
 	if err != nil {
 		return 0, err
@@ -157,9 +157,9 @@ func (s *steadyState) onePeriod() (*sim.Summary, error) {
 	return sim.Summarise(s.Engine, s.sum.Next, s.Now()+s.last.cycle-s.first.cycle, s.count)
 }
 
-// total summarises a whole run of a job. The endless run so far is its start, so that is
+// total summarises a whole repetition. The endless run so far is its start, so that is
 // brought to an end, short by as many periods as can be added in instead.
-func (s *steadyState) total(ctx context.Context, job *job.Job) (*sim.Summary, error) {
+func (s *steadyState) total(ctx context.Context, job *job.Repetition) (*sim.Summary, error) {
 	spare := func() int64 { return job.Iterations - s.stream.Begun() - 1 }
 	err := s.search(ctx, min(job.Iterations/2, longestSearch/s.size))
 	var period *sim.Summary

@@ -15,25 +15,25 @@ import (
 // Experiment is a run with one thing relaxed.
 type Experiment struct {
 	Label    string   // "break the xmm1 chain"
-	Settings []string // for --set, or Job.With
-	Cost     float64  // as Analysis.Cost
-	Gain     float64  // the share of the cost that it saves
-	Advice   string   // how to get that gain, where the pattern is certain
+	Settings []string // for --set, or Workload.With
+	Cost     Cost
+	Gain     float64 // the share of the cost that it saves
+	Advice   string  // how to get that gain, where the pattern is certain
 }
 
-// WhatIf simulates a job again for each thing that might be relaxed, and returns the
+// WhatIf simulates a workload again for each thing that might be relaxed, and returns the
 // experiments with the greatest gain first.
-func WhatIf(ctx context.Context, job *job.Job, input *execute.Input, a *Analysis) ([]Experiment, error) {
+func WhatIf(ctx context.Context, w job.Workload, input *execute.Input, a *Analysis) ([]Experiment, error) {
 	var done []Experiment
 	for _, experiment := range a.experiments() {
-		variant, err := job.With(experiment.Settings...)
+		variant, err := w.With(experiment.Settings...)
 		if err != nil {
 			continue // the setting is already at its limit
 		}
 		if experiment.Cost, err = Measure(ctx, variant, input); err != nil {
 			return nil, err
 		}
-		experiment.Gain = 1 - experiment.Cost/a.Cost()
+		experiment.Gain = 1 - experiment.Cost.Cycles/a.Cost().Cycles
 		done = append(done, experiment)
 	}
 	slices.SortStableFunc(done, func(a, b Experiment) int { return cmp.Compare(b.Gain, a.Gain) })
@@ -41,17 +41,18 @@ func WhatIf(ctx context.Context, job *job.Job, input *execute.Input, a *Analysis
 }
 
 // Measure returns what Analysis.Cost would, with less work.
-func Measure(ctx context.Context, job *job.Job, input *execute.Input) (float64, error) {
-	if job.Image == nil {
-		return Pace(ctx, job)
+func Measure(ctx context.Context, w job.Workload, input *execute.Input) (Cost, error) {
+	if r, repeats := w.(*job.Repetition); repeats {
+		pace, err := Pace(ctx, r)
+		return Cost{pace, true}, err
 	}
-	e, err := job.Start(input)
+	e, err := w.Start(input)
 	if err != nil {
-		return 0, err
+		return Cost{}, err
 	}
 	// A fault ends every variant at the same instruction, so their cycles still compare.
 	total, _ := summarise(ctx, e, 0, nil)
-	return float64(total.To - total.From), ctx.Err()
+	return Cost{Cycles: float64(total.To - total.From)}, ctx.Err()
 }
 
 func (a *Analysis) experiments() []Experiment {
@@ -91,11 +92,9 @@ func (a *Analysis) experiments() []Experiment {
 
 func relaxing(limit Limit) string {
 	switch {
-	case isChain(limit):
-		return "break " + strings.Replace(limit.Phrase, "a chain", "the chain", 1)
-	case strings.HasPrefix(limit.Relax[0], "waves="):
-		return "more waves, to hide the waiting"
-	case strings.HasPrefix(limit.Relax[len(limit.Relax)-1], "line."):
+	case limit.remedy != "":
+		return limit.remedy
+	case limit.unwaited:
 		return "no waits for results in " + limit.file.NameLines(limit.Lines...)
 	}
 	switch limit.Cause {
@@ -109,9 +108,6 @@ func relaxing(limit Limit) string {
 	case sim.Width:
 		return "more " + limit.Name
 	case sim.FrontEnd:
-		if slices.Contains(limit.Relax, "front_end.ideal=true") {
-			return "a front end that never stalls"
-		}
 		return "a faster front end: " + limit.Name
 	case sim.Branch:
 		return "perfect branch prediction"

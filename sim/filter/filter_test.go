@@ -43,7 +43,7 @@ func simulate(t testing.TB, text string, options job.Options) sim.Source {
 	if !w.Executes {
 		region = w.Regions[0]
 	}
-	job, err := w.Job(region)
+	job, err := w.Workload(region)
 	if err != nil {
 		t.Fatal(err)
 	}

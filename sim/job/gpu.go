@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
@@ -66,22 +67,24 @@ func GPU(p *program.Program, o Options) (*isa.GPU, error) {
 	return m.Spec.(*isa.GPU), nil
 }
 
-// Warnings returns, by line, what the job's machine finds wrong anywhere in the file: on a
+// addWarnings adds, by line, what the machine finds wrong anywhere in the file: on a
 // GPU, the unmet hazards. A file with an instruction that is not understood has none, though
 // records still carry those of their own path.
-func (j *Job) Warnings() map[int][]string {
-	gpu, ok := j.Machine.Spec.(*isa.GPU)
+func (s *Setup) addWarnings(remarks map[int][]Remark) {
+	gpu, ok := s.Machine.Spec.(*isa.GPU)
 	if !ok {
-		return nil
+		return
 	}
-	findings, _ := hazard.Check(j.Program, gpu, hazard.Options{})
+	findings, _ := hazard.Check(s.Program, gpu, hazard.Options{})
 	warnings := map[int][]string{}
 	for _, f := range findings {
-		if line := f.Consumer.Line; !slices.Contains(warnings[line], f.Summary()) {
+		if line := f.Consumer.Line; !f.Waste && !slices.Contains(warnings[line], f.Summary()) {
 			warnings[line] = append(warnings[line], f.Summary())
 		}
 	}
-	return warnings
+	for line, all := range warnings {
+		remarks[line] = append(remarks[line], Remark{"! " + all[0], strings.Join(all, " "), Warning})
+	}
 }
 
 // Occupancy says how many waves a function's register pressure allows, or "" on a machine

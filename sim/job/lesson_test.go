@@ -8,12 +8,12 @@ import (
 	"testing"
 )
 
-func openLesson(text string, o Options) (*Plan, *Job, error) {
+func openLesson(text string, o Options) (*Plan, Workload, error) {
 	w, err := Open("lesson.s", []byte("# @pipescope 1\n"+text+"\nloop: addi t0, t0, -1 # @note Counts.\nbgtz t0, loop\n"), o)
 	if err != nil {
 		return nil, nil, err
 	}
-	job, err := w.Job(append(w.Regions, nil)[0])
+	job, err := w.First()
 	return w, job, err
 }
 
@@ -36,9 +36,9 @@ func TestFlagsWinOverALesson(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		machine := strings.Join(slices.Concat([]string{job.Machine.Name}, job.Machine.Changes), " ")
-		if machine != c.machine || job.Iterations != c.iterations || len(w.Lesson.Notes) != c.notes {
-			t.Errorf("%+v: %s, %d iterations, notes %v", c.flags, machine, job.Iterations, w.Lesson.Notes)
+		machine := strings.Join(slices.Concat([]string{job.About().Machine.Name}, job.About().Machine.Changes), " ")
+		if machine != c.machine || job.About().Iterations != c.iterations || len(w.Lesson.Notes) != c.notes {
+			t.Errorf("%+v: %s, %d iterations, notes %v", c.flags, machine, job.About().Iterations, w.Lesson.Notes)
 		}
 	}
 }
@@ -74,11 +74,11 @@ func TestFormat1LessonsStillOpen(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		job, err := w.Job(append(w.Regions, nil)[0])
+		job, err := w.First()
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(job.Machine.Name, " ", job.Machine.Changes, job.init, job.Iterations); got != want {
+		if got := fmt.Sprint(job.About().Machine.Name, " ", job.About().Machine.Changes, texts(w.lesson.Init), job.About().Iterations); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}

@@ -59,7 +59,26 @@ func Open(name string, data []byte, o Options) (*Plan, error) {
 	return prepare(p, o, load)
 }
 
-// Inputs lists the files besides the source that the workload was made from: those that it
+// Workload prepares one of the plan's regions or, with nil, its execution.
+func (w *Plan) Workload(region *program.Region) (Workload, error) {
+	if region == nil {
+		return w.Execute()
+	}
+	return w.Repeat(region)
+}
+
+// Parts lists what Workload takes for each run that the plan calls for.
+func (w *Plan) Parts() []*program.Region {
+	if w.Executes {
+		return []*program.Region{nil}
+	}
+	return w.Regions
+}
+
+// First prepares the first of those.
+func (w *Plan) First() (Workload, error) { return w.Workload(w.Parts()[0]) }
+
+// Inputs lists the files besides the source that the plan was made from: those that it
 // includes, and its machine's.
 func (w *Plan) Inputs() (paths []string) {
 	for _, include := range w.Program.File.Includes {

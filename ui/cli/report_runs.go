@@ -23,18 +23,18 @@ const allMachines = "all"
 
 // run is one region of one file on one machine.
 type run struct {
-	workload *job.Plan
+	plan     *job.Plan
 	region   *program.Region // nil for an executed program
-	place    int             // among its workload's
+	place    int             // among its plan's
 	optional bool            // its machine was only one of all
 	subject  *report.Subject
 	err      error
 }
 
 func (r *run) prepare(ctx context.Context, input *execute.Input, options report.Options) {
-	var job *job.Job
-	if job, r.err = r.workload.Job(r.region); r.err == nil {
-		r.subject, r.err = report.Prepare(ctx, job, input, options)
+	var w job.Workload
+	if w, r.err = r.plan.Workload(r.region); r.err == nil {
+		r.subject, r.err = report.Prepare(ctx, w, input, options)
 	}
 }
 
@@ -47,7 +47,7 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 	var inputs []string
 	for _, r := range runs {
 		if r.place == 0 {
-			inputs = append(inputs, report.Inputs(r.workload)...)
+			inputs = append(inputs, report.Inputs(r.plan)...)
 		}
 	}
 	if err := out.protect(inputs...); err != nil {
@@ -80,7 +80,7 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 		switch {
 		case r.err != nil && r.optional:
 			message, _ := syntax.SplitHint(r.err)
-			printError(fmt.Errorf("left out %s: %s", r.workload.Machine.Name, message))
+			printError(fmt.Errorf("left out %s: %s", r.plan.Machine.Name, message))
 		case r.err != nil:
 			problems = append(problems, r.err)
 		default:
@@ -109,12 +109,9 @@ func planRuns(sources []source, flags *simFlags) (runs []*run, workloads int, er
 				return nil, 0, err
 			}
 			for _, w := range planned {
-				regions := w.Regions
-				if workloads++; w.Executes {
-					regions = []*program.Region{nil}
-				}
-				for place, region := range regions {
-					runs = append(runs, &run{workload: w, region: region, place: place, optional: options.CPU == allMachines})
+				workloads++
+				for place, region := range w.Parts() {
+					runs = append(runs, &run{plan: w, region: region, place: place, optional: options.CPU == allMachines})
 				}
 			}
 		}

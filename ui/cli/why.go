@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/report"
 )
 
@@ -59,10 +60,10 @@ func openSubject(ctx context.Context, path string, flags *simFlags) (*report.Sub
 	if err != nil {
 		return nil, err
 	}
-	job, err := w.First()
+	first, err := w.First()
 	if err != nil {
 		return nil, err
 	}
-	run, err := job.OnDemand(ctx, execute.NewInput(os.Stdin))
-	return &report.Subject{File: w.Program.File.Name, Job: job, Source: run}, err
+	run, err := job.OnDemand(ctx, first, execute.NewInput(os.Stdin))
+	return &report.Subject{File: w.Program.File.Name, Job: first.About(), Source: run}, err
 }

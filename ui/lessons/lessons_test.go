@@ -88,7 +88,7 @@ type run struct {
 
 func simulate(source string, settings ...string) run {
 	w := must(job.Open("lesson.s", []byte(source), job.Options{Settings: settings}))
-	job := must(w.Job(append(w.Regions, nil)[0]))
+	job := must(w.First())
 	replay := must(job.Run(nil))
 	replay.Extend(context.Background())
 	return run{must(explain.Analyse(context.Background(), job, nil)), source, w, replay}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // Compares reports whether several runs go into one table rather than a report each.
@@ -48,13 +49,13 @@ func comparison(group []*Subject) section {
 		if oneFile {
 			name = MachineName(s.Job)
 		}
-		if a.Result == nil {
+		if s.Job.Iterations > 0 {
 			pace = fmt.Sprintf("%.2f", a.Pace)
 		}
-		if s != first && (a.Result == nil) == (first.Analysis.Result == nil) {
-			change = explain.Speedup(first.Analysis.Cost(), a.Cost())
+		if s != first {
+			change = explain.Compare(first.Analysis, a).Speedup()
 		}
-		t.add(name, pace, explain.Thousands(a.Cycles()), fmt.Sprintf("%.2f", 1/a.CPI()), change, a.Verdict.List())
+		t.add(name, pace, words.Thousands(a.Cycles()), fmt.Sprintf("%.2f", 1/a.CPI()), change, a.Verdict.List())
 	}
 	var notes []string
 	if len(group) == 2 {

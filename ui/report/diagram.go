@@ -163,10 +163,6 @@ func (d *diagram) table() *table {
 	return t
 }
 
-// tabulated reports whether the books give a machine's runs as the cycle of each stage, as they
-// do where instructions queue after they are admitted.
-func tabulated(info *sim.Info) bool { return info.NamedCells && info.Admit < info.Issue }
-
 // byStage is the diagram with a column for each stage.
 func (d *diagram) byStage(info *sim.Info, blank bool) *table {
 	t := newTable(">#", "instruction")

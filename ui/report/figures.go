@@ -6,14 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
 )
-
-// Cost writes a run's cost without its unit.
-func Cost(a *explain.Analysis, cost float64) string {
-	figure, _, _ := strings.Cut(a.Figure(cost), " ")
-	return figure
-}
 
 // MeanWait returns the cycles that an instruction waits each time that it runs, and the
 // greatest cause. Only keeping its place behind another does not count.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
-	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/hazard"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // Hazards is the result of checking a file for a GPU.
@@ -46,10 +46,10 @@ func (h *Hazards) WriteText(w io.Writer) error {
 	}
 	var counts []string
 	if h.Inserted > 0 {
-		counts = append(counts, "inserted "+explain.Count(h.Inserted, "instruction"))
+		counts = append(counts, "inserted "+words.Count(h.Inserted, "instruction"))
 	}
 	if hazards := len(h.Findings) - wasted; hazards > 0 {
-		counts = append(counts, explain.Count(hazards, "hazard"))
+		counts = append(counts, words.Count(hazards, "hazard"))
 	} else {
 		counts = append(counts, "no hazards")
 	}
@@ -57,7 +57,7 @@ func (h *Hazards) WriteText(w io.Writer) error {
 		counts[1] += " left"
 	}
 	if wasted > 0 {
-		counts = append(counts, explain.Count(wasted, "long s_nop"))
+		counts = append(counts, words.Count(wasted, "long s_nop"))
 	}
 	fmt.Fprintf(out, "%s: %s (%s, wave%d)\n", syntax.Printable(h.File.Name), strings.Join(counts, ", "), h.GPU.Target.Name, h.GPU.Wave)
 	return out.Flush()

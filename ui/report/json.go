@@ -190,10 +190,10 @@ func (s *Subject) json() regionJSON {
 	}
 	m := s.Job.Machine
 	region.Name, region.CPU, region.Includes = s.Job.Name, m.Name, jsonIncludes(s.Job.Program.File)
-	region.Model = object{"source": m.Source, "checked": m.Checked, "settings": append([]string{}, m.Changes...), "assumptions": append([]string{}, Assumptions(s.Job, info)...)}
+	region.Model = object{"source": m.Source, "checked": m.Checked, "settings": append([]string{}, m.Changes...), "assumptions": append([]string{}, s.Job.Assumptions(info)...)}
 	region.addCode(info, total)
 	region.addVerdict(s)
-	if s.Analysis.Result == nil {
+	if s.Job.Iterations > 0 {
 		region.Iterations, region.Pace = s.Job.Iterations, &s.Analysis.Pace
 	} else {
 		region.addResult(s.Analysis)
@@ -221,7 +221,7 @@ func (region *regionJSON) addVerdict(s *Subject) {
 	}
 	region.Bounds = jsonLimits(s.Analysis.Bounds)
 	for _, e := range s.Experiments {
-		region.WhatIf = append(region.WhatIf, object{"experiment": e.Label, "settings": e.Settings, "cost": e.Cost, "gain": e.Gain, "advice": e.Advice})
+		region.WhatIf = append(region.WhatIf, object{"experiment": e.Label, "settings": e.Settings, "cost": e.Cost.Cycles, "gain": e.Gain, "advice": e.Advice})
 	}
 	info := s.info()
 	for _, step := range s.Path {

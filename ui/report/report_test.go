@@ -23,7 +23,7 @@ func subject(t testing.TB, name, code string) *Subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	job, err := w.Job(nil)
+	job, err := w.Execute()
 	if err != nil {
 		t.Fatal(err)
 	}

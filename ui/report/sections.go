@@ -9,6 +9,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // section is one part of a report, before it is laid out as text or Markdown.
@@ -33,7 +34,7 @@ func (s *Subject) sections(o Options) ([]section, error) {
 			return nil, err
 		}
 		timeline = section{title: "Timeline", diagram: d, notes: d.notes()}
-		if tabulated(s.info()) {
+		if s.info().StatusTable {
 			status = section{title: "Instruction status", table: d.byStage(s.info(), o.Blank)}
 		}
 	}
@@ -57,9 +58,9 @@ func (s *Subject) sections(o Options) ([]section, error) {
 
 func (s *Subject) totals() section {
 	a := s.Analysis
-	line := explain.Count(a.Total.Instructions(), "instruction") + " in " + explain.Count(a.Cycles(), "cycle")
-	if a.Result == nil {
-		line = fmt.Sprintf("%s: %s, IPC %.2f", explain.Count(s.Job.Iterations, "iteration"), line, 1/a.CPI())
+	line := words.Count(a.Total.Instructions(), "instruction") + " in " + words.Count(a.Cycles(), "cycle")
+	if s.Job.Iterations > 0 {
+		line = fmt.Sprintf("%s: %s, IPC %.2f", words.Count(s.Job.Iterations, "iteration"), line, 1/a.CPI())
 	} else if a.Stopped == nil {
 		line += fmt.Sprintf(", exit status %d", a.Result.Status)
 	} else {
@@ -68,7 +69,7 @@ func (s *Subject) totals() section {
 	var events []string
 	for _, event := range a.Total.Counters.Events {
 		if event.Value != 0 {
-			events = append(events, event.Name+": "+explain.Thousands(event.Value))
+			events = append(events, event.Name+": "+words.Thousands(event.Value))
 		}
 	}
 	notes := []string{line}
@@ -94,7 +95,7 @@ func (s *Subject) stack() section {
 	a, t := s.Analysis, newTable("", ">cycles", ">CPI", "")
 	for _, share := range a.Stack {
 		cpi := float64(share.Cycles) / float64(max(1, a.Total.Instructions()))
-		t.add(share.Name, explain.Thousands(share.Cycles), fmt.Sprintf("%.2f", cpi), bar(float64(share.Cycles), float64(a.Cycles())))
+		t.add(share.Name, words.Thousands(share.Cycles), fmt.Sprintf("%.2f", cpi), bar(float64(share.Cycles), float64(a.Cycles())))
 	}
 	return section{title: "CPI stack", table: t}
 }
@@ -103,7 +104,7 @@ func (s *Subject) whatIf() section {
 	t := newTable("", ">cycles", ">gain", "--set")
 	var advice []string
 	for _, e := range s.Experiments {
-		t.add(e.Label, Cost(s.Analysis, e.Cost), fmt.Sprintf("%d%%", int(math.Round(100*e.Gain))), strings.Join(e.Settings, " --set "))
+		t.add(e.Label, e.Cost.Number(), fmt.Sprintf("%d%%", int(math.Round(100*e.Gain))), strings.Join(e.Settings, " --set "))
 		if e.Advice != "" && e.Gain >= 0.02 {
 			advice = append(advice, "The limit is "+e.Advice+".")
 		}
@@ -125,10 +126,10 @@ func (s *Subject) criticalPath() section {
 		if step.Carried {
 			carried = "loop-carried"
 		}
-		t.add(explain.Thousands(step.Cycles), explain.Thousands(step.Times), info.Code[step.From].Number(), info.Code[step.To].Number(), through, carried)
+		t.add(words.Thousands(step.Cycles), words.Thousands(step.Times), info.Code[step.From].Number(), info.Code[step.To].Number(), through, carried)
 	}
 	if rest := s.Path[len(t.rows):].Cycles(); rest > 0 {
-		t.add(explain.Thousands(rest), "", "", "", "other edges", "")
+		t.add(words.Thousands(rest), "", "", "", "other edges", "")
 	}
 	return section{title: "Critical path, by the lines that each edge joins", table: t}
 }
@@ -142,10 +143,10 @@ func (s *Subject) code(chosen selection) section {
 			continue
 		}
 		runs, microOps, wait, cause := "", "", "", ""
-		if s.Analysis.Result != nil {
-			runs = explain.Thousands(sum.Count)
+		if s.Job.Iterations == 0 {
+			runs = words.Thousands(sum.Count)
 		}
-		if !info.NamedCells {
+		if info.MicroOps {
 			microOps = fmt.Sprint(cost.MicroOps)
 		}
 		if mean, greatest := MeanWait(sum); mean > 0 {
@@ -169,7 +170,7 @@ func (s *Subject) pressure() section {
 		if used > 0 {
 			share = fmt.Sprintf("%.0f%%", 100*used)
 		}
-		t.add(thing.Name, share, explain.Thousands(waited), bar(used, 1))
+		t.add(thing.Name, share, words.Thousands(waited), bar(used, 1))
 	}
 	var notes []string
 	if resource, register, memory := explain.Pressure(total); resource+register+memory > 0 {
@@ -213,7 +214,7 @@ func (s *Subject) model() section {
 	if m.Checked != "" {
 		notes = append(notes, "Against hardware: "+strings.TrimSuffix(m.Checked, ".")+".")
 	}
-	for _, assumption := range Assumptions(s.Job, s.info()) {
+	for _, assumption := range s.Job.Assumptions(s.info()) {
 		notes = append(notes, "- "+syntax.Printable(assumption))
 	}
 	return section{title: "Model and assumptions", notes: notes}
@@ -225,9 +226,9 @@ func (s *Subject) stages() section {
 	for i, cycles := range total.StageCycles {
 		t.add(s.info().Stages[i].Name, fmt.Sprintf("%.2f", float64(cycles)/float64(max(1, total.Instructions()))), bar(float64(cycles), float64(slices.Max(total.StageCycles))))
 	}
-	others := explain.Count(total.Squashed, "more instruction") + " squashed"
+	others := words.Count(total.Squashed, "more instruction") + " squashed"
 	if total.Unfinished > 0 {
-		others += ", and " + explain.Thousands(total.Unfinished) + " left in flight"
+		others += ", and " + words.Thousands(total.Unfinished) + " left in flight"
 	}
 	notes := append([]string{others + "."}, s.info().Notes...)
 	if err := s.Flaws(); err != nil {

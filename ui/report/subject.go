@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -12,33 +11,34 @@ import (
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // Subject is one run to report on: a simulation, or a trace, which has only a Source.
 type Subject struct {
 	File        string
-	Job         *job.Job
+	Job         *job.Setup
 	Analysis    *explain.Analysis
 	Source      sim.Source // needed only to list records
 	Experiments []explain.Experiment
 	Path        explain.Path
 }
 
-// Prepare does the simulations that a report on a job needs.
-func Prepare(ctx context.Context, job *job.Job, input *execute.Input, o Options) (*Subject, error) {
-	job = job.CutShort(ctx, input)
-	s := &Subject{File: job.Program.File.Name, Job: job}
+// Prepare does the simulations that a report on a workload needs.
+func Prepare(ctx context.Context, w job.Workload, input *execute.Input, o Options) (*Subject, error) {
+	w = w.CutShort(ctx, input)
+	s := &Subject{File: w.About().Program.File.Name, Job: w.About()}
 	var err error
 	if o.listsRecords() || o.CriticalPath {
-		if s.Source, err = job.OnDemand(ctx, input); err != nil {
+		if s.Source, err = job.OnDemand(ctx, w, input); err != nil {
 			return nil, err
 		}
 	}
-	if s.Analysis, err = explain.Analyse(ctx, job, input); err != nil {
+	if s.Analysis, err = explain.Analyse(ctx, w, input); err != nil {
 		return nil, err
 	}
 	if o.WhatIf {
-		if s.Experiments, err = explain.WhatIf(ctx, job, input, s.Analysis); err != nil {
+		if s.Experiments, err = explain.WhatIf(ctx, w, input, s.Analysis); err != nil {
 			return nil, err
 		}
 	}
@@ -88,7 +88,7 @@ func (s *Subject) Title() string {
 }
 
 // MachineName is a job's machine with what was changed in it.
-func MachineName(job *job.Job) string {
+func MachineName(job *job.Setup) string {
 	if len(job.Machine.Changes) == 0 {
 		return job.Machine.Name
 	}
@@ -97,13 +97,8 @@ func MachineName(job *job.Job) string {
 
 func (s *Subject) headline() string {
 	if s.Analysis != nil {
-		return s.Analysis.Headline()
+		return s.Analysis.Headline().String()
 	}
 	total := s.total()
-	return explain.Count(total.Instructions(), "instruction") + " in " + explain.Count(total.To-total.From, "cycle")
-}
-
-// Assumptions lists what a job's figures take for granted.
-func Assumptions(job *job.Job, info *sim.Info) []string {
-	return slices.Concat(job.Machine.Assumptions, job.Program.File.Notes, job.Notes, info.Notes)
+	return words.Count(total.Instructions(), "instruction") + " in " + words.Count(total.To-total.From, "cycle")
 }

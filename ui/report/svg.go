@@ -36,7 +36,7 @@ func colour(cell Cell) string {
 
 // svgHeadings returns a picture's second line, and the heading of each column.
 func (s *Subject) svgHeadings(d *diagram, blank bool) (headline string, headings []string) {
-	if blank && tabulated(s.info()) {
+	if blank && s.info().StatusTable {
 		for _, stage := range s.info().Stages {
 			headings = append(headings, stage.Name)
 		}
@@ -62,7 +62,7 @@ func writeSVG(w *bufio.Writer, subjects []*Subject, o Options) error {
 	}
 	headline, headings := s.svgHeadings(d, o.Blank)
 	cell := max(d.width*svgCharacter+10, 22)
-	if o.Blank && tabulated(s.info()) {
+	if o.Blank && s.info().StatusTable {
 		cell = 10 * svgCharacter
 	}
 	left := svgMargin + (d.labelWidth()+2)*svgCharacter

@@ -167,7 +167,7 @@ func (m *model) toggleMiss() {
 // costBefore is for a notice of a change, to set beside the new headline.
 func (s *session) costBefore() string {
 	if a := s.analysis.value; a != nil {
-		return "; it was " + a.Figure(a.Cost())
+		return "; it was " + a.Cost().String()
 	}
 	return ""
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
@@ -102,7 +103,7 @@ func limitedCode(s scene, a *explain.Analysis, widest, most int) card {
 	return card{width: min(widest, gutter+numbers+width+2), height: fixedHeight(1 + len(slots)), shrinks: len(slots) > most, draw: func(area canvas.Area) {
 		note := ""
 		if shown := min(len(slots), area.H-1); shown < len(s.info.Code) {
-			note = fmt.Sprintf("%d of %s", shown, explain.Count(len(s.info.Code), "instruction"))
+			note = fmt.Sprintf("%d of %s", shown, words.Count(len(s.info.Code), "instruction"))
 		}
 		titled(area, "Where", note)
 		drawArcs(area.Sub(0, 1, gutter, area.H-1), arcs)

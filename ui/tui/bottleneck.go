@@ -7,7 +7,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -73,7 +73,7 @@ func bounds(a *explain.Analysis) card {
 			style = muted // filling and draining
 		}
 		value := fmt.Sprintf("%.2f", ratio(share.Cycles, a.Total.Instructions()))
-		meters = append(meters, meter{share.Name, explain.Thousands(share.Cycles) + "  " + value, ratio(share.Cycles, a.Cycles()), style})
+		meters = append(meters, meter{share.Name, words.Thousands(share.Cycles) + "  " + value, ratio(share.Cycles, a.Cycles()), style})
 	}
 	if meters != nil {
 		return meterCard("CPI stack", "cycles, and per instruction", meters)
@@ -106,7 +106,7 @@ func (b *bottleneck) whatIfs(s scene, width int) card {
 		case len(experiments) == 0:
 			a.Text(2, 1, muted.Of("There is nothing to relax."))
 		}
-		figures := len(report.Cost(analysis, analysis.Cost())) + 2
+		figures := len(analysis.Cost().Number()) + 2
 		labels := min(labels, a.W-figures-len("  10.00× as fast  ")-4)
 		for i, e := range experiments {
 			row, style := a.Row(1+i), muted
@@ -115,8 +115,8 @@ func (b *bottleneck) whatIfs(s scene, width int) card {
 			}
 			row.OnClick(func(int, int) { b.experiment = i })
 			row.Sub(2, 0, labels, 1).Text(0, 0, plain.Of(e.Label))
-			row.Right(2+labels+figures, 0, plain.Of(report.Cost(analysis, e.Cost)))
-			row.Text(4+labels+figures, 0, style.Of(explain.Speedup(analysis.Cost(), e.Cost)))
+			row.Right(2+labels+figures, 0, plain.Of(e.Cost.Number()))
+			row.Text(4+labels+figures, 0, style.Of(explain.Comparison{Before: analysis.Cost(), After: e.Cost}.Speedup()))
 			bar(row.From(4+labels+figures+len("10.00× as fast")), e.Gain, busy)
 			if i == b.experiment {
 				row.Set(0, 0, '▸', keycap)
@@ -154,7 +154,7 @@ func pathSteps(s scene) card {
 			label += s.info.Things[step.On].Name
 		}
 		if step.Cycles > 0 {
-			meters = append(meters, meter{label, explain.Thousands(step.Cycles), ratio(step.Cycles, path.Cycles()), causeStyle(step.Cause)})
+			meters = append(meters, meter{label, words.Thousands(step.Cycles), ratio(step.Cycles, path.Cycles()), causeStyle(step.Cause)})
 		}
 	}
 	return meterCard("Critical path", "line→line, cycles", meters)
@@ -163,14 +163,14 @@ func pathSteps(s scene) card {
 func eventCounts(events []sim.Count) card {
 	var lines []canvas.Line
 	for _, event := range events {
-		lines = append(lines, canvas.Line{strong.Of(explain.Thousands(event.Value)), plain.Of(" " + event.Name)})
+		lines = append(lines, canvas.Line{strong.Of(words.Thousands(event.Value)), plain.Of(" " + event.Name)})
 	}
 	return textCard("Events", 0, lines)
 }
 
 func assumptions(s scene, width int) card {
 	lines := []canvas.Line{{plain.Of(s.job.Machine.Name + ": " + s.job.Machine.Source)}}
-	for _, text := range report.Assumptions(s.job, s.info) {
+	for _, text := range s.job.Assumptions(s.info) {
 		lines = append(lines, canvas.Line{muted.Of("· " + text)})
 	}
 	return textCard("Model and assumptions", width, lines)

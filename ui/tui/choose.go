@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // The pickers that change what is simulated.
@@ -54,7 +54,7 @@ func (m *model) regionChoices(s subject) (choices []choice) {
 		case region.Blocks() == nil:
 			c.value = "marked"
 		}
-		c.detail = explain.Count(region.Size, "instruction") + ", " + s.program.File.NameRange(region.FirstLine, region.LastLine)
+		c.detail = words.Count(region.Size, "instruction") + ", " + s.program.File.NameRange(region.FirstLine, region.LastLine)
 		if region.Percent > 0 {
 			c.detail = fmt.Sprintf("%.1f%% of samples, %s", region.Percent, c.detail)
 		}

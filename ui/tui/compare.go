@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
@@ -55,28 +56,28 @@ func (m *model) closeComparison() {
 }
 
 // differences is nil until both sides have been analysed.
-func differences(sides []*session) []string {
+func differences(sides []*session) *explain.Comparison {
 	if a, b := sides[0].analysis, sides[1].analysis; a.ready && b.ready {
-		return explain.Compare(a.value, b.value)
+		return new(explain.Compare(a.value, b.value))
 	}
 	return nil
 }
 
 func (m *model) comparisonHeadline() canvas.Line {
-	lines := differences(m.sides)
-	if lines == nil {
+	c := differences(m.sides)
+	if c == nil {
 		return m.side().headline()
 	}
-	line := canvas.Line{strong.Of(lines[0])}
-	if figures, change, ok := strings.Cut(lines[0], ": "); ok {
-		style := better
-		if m.sides[1].analysis.value.Cost() > m.sides[0].analysis.value.Cost() {
-			style = warning
-		}
-		line = canvas.Line{strong.Of(figures + ": "), style.Of(change)}
+	if !c.Comparable() {
+		return canvas.Line{strong.Of(c.Before.String() + " against " + c.After.String())}
 	}
-	if m.width >= wideScreen && len(lines) > 1 {
-		line = append(line, plain.Of(" · "+lines[1]))
+	style := better
+	if c.After.Cycles > c.Before.Cycles {
+		style = warning
+	}
+	line := canvas.Line{strong.Of(c.Before.String() + " → " + c.After.String() + ": "), style.Of(c.Speedup())}
+	if m.width >= wideScreen && len(c.Changes) > 0 {
+		line = append(line, plain.Of(" · "+c.Changes[0]))
 	}
 	return line
 }
@@ -99,8 +100,8 @@ func (c *comparison) draw(a canvas.Area, s scene) {
 		about = append(about, slices.Concat(canvas.Line{sideChip(i), plain.Of(" ")}, side.title(), canvas.Line{muted.Of(" · ")}, side.headline()))
 	}
 	var summary []canvas.Line
-	if lines := differences(s.sides); len(lines) > 1 {
-		summary = append(summary, canvas.Line{plain.Of(strings.Join(lines[1:], "; ") + ".")})
+	if c := differences(s.sides); c != nil && len(c.Changes) > 0 {
+		summary = append(summary, canvas.Line{plain.Of(strings.Join(c.Changes, "; ") + ".")})
 	}
 	for _, text := range s.sides[1].changes {
 		summary = append(summary, canvas.Line{accent.Of(text)})
@@ -130,7 +131,7 @@ func pairCard(title string, sides []*session, labels []string, figures func(*sim
 		most := max(first[i], second[i])
 		for side, value := range []int64{first[i], second[i]} {
 			if most > 0 {
-				meters = append(meters, meter{label, explain.Thousands(value) + " " + sideNames[side], ratio(value, most), canvas.Style{Ink: sideChip(side).Style.Paper}})
+				meters = append(meters, meter{label, words.Thousands(value) + " " + sideNames[side], ratio(value, most), canvas.Style{Ink: sideChip(side).Style.Paper}})
 			}
 			label = ""
 		}

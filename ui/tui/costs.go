@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
-	"github.com/pipescope/pipescope/sim/rewrite/merge"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
@@ -55,7 +55,7 @@ const (
 
 func drawCostHeadings(a canvas.Area, s scene) {
 	count := "µops"
-	if s.executes() {
+	if s.job.Iterations == 0 {
 		count = "runs"
 	}
 	for end, name := range map[int]string{nowEnd: "now", countEnd: count, latencyEnd: "lat", waitEnd: "wait"} {
@@ -67,12 +67,12 @@ func drawCostHeadings(a canvas.Area, s scene) {
 func drawCosts(a canvas.Area, s scene, line int) {
 	var notes canvas.Line
 	for _, r := range s.remarksOn(line) {
-		notes = append(notes, r.style.Of(r.brief+"  "))
+		notes = append(notes, remarkStyles[r.Kind].Of(r.Brief+"  "))
 	}
 	if len(s.slots[line]) > 0 {
 		total, cost := s.lineTotal(line), s.lineCost(line)
 		count := decimal(cost.MicroOps)
-		if s.executes() {
+		if s.job.Iterations == 0 {
 			count = compact(total.Count)
 		}
 		a.Right(nowEnd, 0, s.cellOn(line))
@@ -106,23 +106,11 @@ func (s scene) cellOn(line int) canvas.Span {
 	return canvas.Span{}
 }
 
-func (s *session) remarksOn(line int) []remark {
-	remarks := slices.Concat(s.listing.value.remarks[line], s.flow.value.remarksOn(line))
-	if branch := s.branches.value[line]; branch.Count > 0 {
-		way, style := "not taken", accent
-		if branch.UsuallyTaken() {
-			way = "taken"
-		}
-		if branch.Bias() >= merge.DefaultBias {
-			style = keycap
-		}
-		remarks = append(remarks, remark{
-			fmt.Sprintf("%.1f%% %s", 100*branch.Bias(), way),
-			fmt.Sprintf("This branch is taken %s of %s.", explain.Thousands(branch.Taken), explain.Count(branch.Count, "time")), style,
-		})
-	}
-	return remarks
+func (s *session) remarksOn(line int) []job.Remark {
+	return slices.Concat(s.remarks.value[line], s.flow.value.remarksOn(line))
 }
+
+var remarkStyles = [...]canvas.Style{job.Fact: accent, job.Notable: keycap, job.Omission: changed, job.Warning: warning}
 
 // drawDetails says all that is known of the cursor's line.
 func (c *code) drawDetails(a canvas.Area, s scene) {
@@ -140,7 +128,7 @@ func (c *code) drawDetails(a canvas.Area, s scene) {
 	}
 	add(s.flow.value.describeOperand(line, c.operand)...)
 	for _, r := range s.remarksOn(line) {
-		add(r.style.Of(r.full))
+		add(remarkStyles[r.Kind].Of(r.Full))
 	}
 	if origin := l.origin(line); origin.Line > 0 || origin.Text != "" {
 		add(accent.Of(fmt.Sprintf("%s:%d  ", origin.File, origin.Line)), plain.Of(program.Tidy(origin.Text)))
@@ -163,7 +151,7 @@ func describeWaits(s scene, line int) canvas.Line {
 	if total.Count == 0 {
 		return canvas.Line{muted.Of("It does not run in this simulation.")}
 	}
-	words := canvas.Line{plain.Of("Runs " + explain.Count(total.Count, "time"))}
+	words := canvas.Line{plain.Of("Runs " + words.Count(total.Count, "time"))}
 	lead := ", waiting on average: "
 	for cause, cycles := range total.Waited {
 		if mean := ratio(cycles, total.Count); mean >= 0.05 && sim.Cause(cause) != sim.Order {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/report"
 )
 
@@ -68,11 +69,11 @@ func (m *model) export(s *session, path string, options report.Options, overwrit
 			return
 		}
 	}
-	target, input := report.Target{Path: path, Overwrite: overwrite, Inputs: m.inputs()}, s.input
+	target, work, input := report.Target{Path: path, Overwrite: overwrite, Inputs: m.inputs()}, s.work, s.input
 	m.start(m.ctx, "exporting", func(ctx context.Context) update {
 		err := target.Check()
 		if err == nil {
-			err = m.save(ctx, target, subject, input, options)
+			err = m.save(ctx, target, subject, work, input, options)
 		}
 		return func() {
 			switch {
@@ -106,11 +107,11 @@ func (m *model) inputs() (paths []string) {
 
 // save does not stop at the part that has been read or simulated so far. It reads a trace to its
 // end, and simulates as much of an unfinished run as the export needs.
-func (m *model) save(ctx context.Context, target report.Target, subject *report.Subject, input *execute.Input, options report.Options) (err error) {
+func (m *model) save(ctx context.Context, target report.Target, subject *report.Subject, work job.Workload, input *execute.Input, options report.Options) (err error) {
 	if subject.Job == nil {
 		subject.Source.Extend(ctx)
 	} else if subject.Source.Extent().Err == nil {
-		if subject.Source, err = subject.Job.OnDemand(ctx, input); err != nil {
+		if subject.Source, err = job.OnDemand(ctx, work, input); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
-	"github.com/pipescope/pipescope/sim/rewrite/merge"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/rewrite/schedule"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
@@ -18,7 +18,7 @@ type findings struct {
 	experiments finding[[]explain.Experiment]
 	path        finding[criticalPath]
 	rescheduled finding[*schedule.Result]
-	branches    finding[map[int]merge.Branch] // by line, of a program
+	remarks     finding[map[int][]job.Remark] // by line, of a program
 	listing     finding[*listing]
 	flow        finding[*flow] // of the function at Code's cursor
 }
@@ -70,7 +70,7 @@ func (m *model) analyse(s *session) {
 		return
 	}
 	find(m, s, &s.analysis, "analysing", func(ctx context.Context) (*explain.Analysis, error) {
-		return explain.Analyse(ctx, s.job, s.input)
+		return explain.Analyse(ctx, s.work, s.input)
 	})
 }
 
@@ -87,7 +87,7 @@ func (m *model) investigate() {
 		quick := !s.executes() && len(s.info.Code) <= quickRegion
 		if analysis := s.analysis.value; s.analysis.ready && (m.tab == bottleneckTab || quick) {
 			find(m, s, &s.experiments, "trying what-ifs", func(ctx context.Context) ([]explain.Experiment, error) {
-				return explain.WhatIf(ctx, s.job, s.input, analysis)
+				return explain.WhatIf(ctx, s.work, s.input, analysis)
 			})
 		}
 		if (m.critical && m.tab == timelineTab || m.tab == bottleneckTab) && s.job != nil && !s.extending {

@@ -24,14 +24,14 @@ type flow struct {
 	occupancy string // what that pressure allows, on a machine where it matters
 	ranges    []dataflow.Range
 	steps     map[int]stretch // by line
-	remarks   map[int][]remark
+	remarks   map[int][]job.Remark
 }
 
 func newFlow(a *dataflow.Analyser, function *program.Function, machine *spec.Machine) *flow {
 	live := a.Liveness(function)
 	f := &flow{
 		Chains: live.Chains(), analyser: a, namer: live.Namer(), pressure: live.Pressure(), ranges: live.Ranges(),
-		steps: map[int]stretch{}, remarks: map[int][]remark{},
+		steps: map[int]stretch{}, remarks: map[int][]job.Remark{},
 	}
 	f.occupancy = job.Occupancy(machine, f.pressure)
 	for i, step := range live.Steps {
@@ -43,12 +43,12 @@ func newFlow(a *dataflow.Analyser, function *program.Function, machine *spec.Mac
 	}
 	for _, read := range live.UnsetReads() {
 		line, name := live.Steps[read.Step].Line, f.namer.Of(read.Access)
-		f.remarks[line] = append(f.remarks[line], remark{"! " + name + " unset", name + " is read before anything has written it.", warning})
+		f.remarks[line] = append(f.remarks[line], job.Remark{Brief: "! " + name + " unset", Full: name + " is read before anything has written it.", Kind: job.Warning})
 	}
 	return f
 }
 
-func (f *flow) remarksOn(line int) []remark {
+func (f *flow) remarksOn(line int) []job.Remark {
 	if f == nil {
 		return nil
 	}

@@ -3,7 +3,7 @@ package tui
 import (
 	"github.com/charmbracelet/bubbles/spinner"
 
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -59,7 +59,7 @@ func (m *model) status() canvas.Line {
 	}
 	switch {
 	case m.player.playing:
-		return canvas.Line{better.Of("▶ " + explain.Thousands(speeds[m.player.speed]) + "/s")}
+		return canvas.Line{better.Of("▶ " + words.Thousands(speeds[m.player.speed]) + "/s")}
 	case m.fetching != nil:
 		return canvas.Line{accent.Of("seeking")}
 	case m.filterText != "":

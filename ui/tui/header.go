@@ -8,7 +8,7 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -20,7 +20,7 @@ func (m *model) drawHeader(a canvas.Area) {
 	s, top := m.scene(), a.Row(0)
 	switch {
 	case m.presenting:
-		clock := top.Right(top.W, 0, keycap.Of("  cycle "+explain.Thousands(s.frame.Cycle)))
+		clock := top.Right(top.W, 0, keycap.Of("  cycle "+words.Thousands(s.frame.Cycle)))
 		top.Sub(0, 0, clock, 1).Text(0, 0, s.title()...)
 	case len(m.sides) == 2:
 		x := top.Text(0, 0, m.comparisonHeadline()...)
@@ -46,26 +46,26 @@ func (s *session) headline() canvas.Line {
 		if placed, ok := errors.AsType[*syntax.Error](s.fault()); ok {
 			message = placed.Place() + ": " + placed.Message
 		}
-		return canvas.Line{warning.Of("Stopped in cycle " + explain.Thousands(max(0, extent.End-1))), plain.Of(" · " + message)}
+		return canvas.Line{warning.Of("Stopped in cycle " + words.Thousands(max(0, extent.End-1))), plain.Of(" · " + message)}
 	case s.awaitsInput():
-		return canvas.Line{changed.Of("Waiting for input in cycle " + explain.Thousands(extent.End)), plain.Of(" · press "), keycap.Of("i"), plain.Of(" to type it")}
+		return canvas.Line{changed.Of("Waiting for input in cycle " + words.Thousands(extent.End)), plain.Of(" · press "), keycap.Of("i"), plain.Of(" to type it")}
 	case s.analysis.ready:
-		figure, verdict, limited := strings.Cut(s.analysis.value.Headline(), "limited by ")
-		if !limited {
-			return canvas.Line{strong.Of(figure)}
+		h := s.analysis.value.Headline()
+		if len(h.Verdict) == 0 {
+			return canvas.Line{strong.Of(h.String())}
 		}
-		return canvas.Line{strong.Of(figure), plain.Of("limited by "), limiting.Of(verdict)}
+		return canvas.Line{strong.Of(strings.Join(h.Figures, " · ") + " · "), plain.Of("limited by "), limiting.Of(h.Verdict.List())}
 	}
 	line := canvas.Line{
 		strong.Of(fmt.Sprintf("IPC %.2f", ratio(total.Instructions(), total.To-total.From))),
-		plain.Of(" · " + explain.Count(total.Instructions(), "instruction") + " in " + explain.Count(total.To-total.From, "cycle")),
+		plain.Of(" · " + words.Count(total.Instructions(), "instruction") + " in " + words.Count(total.To-total.From, "cycle")),
 	}
 	if extent.Err == nil {
 		line = append(line, muted.Of(" so far"))
 	} else if s.fault() != nil {
 		line = append(line, warning.Of(" · "+flawInBrief(s.fault())))
 	} else if total.Unfinished > 0 {
-		line = append(line, muted.Of(" · "+explain.Thousands(total.Unfinished)+" left in flight"))
+		line = append(line, muted.Of(" · "+words.Thousands(total.Unfinished)+" left in flight"))
 	}
 	return line
 }
@@ -121,8 +121,8 @@ func (m *model) drawTabs(a canvas.Area) (x int) {
 func (m *model) drawClock(a canvas.Area) {
 	const leastSpark, widestSpark = 8, 32
 	s := m.scene()
-	last := explain.Thousands(max(0, s.frame.Extent.End-1))
-	clock := canvas.Line{muted.Of("cycle "), strong.Of(explain.Thousands(s.frame.Cycle)), muted.Of(" of " + last)}
+	last := words.Thousands(max(0, s.frame.Extent.End-1))
+	clock := canvas.Line{muted.Of("cycle "), strong.Of(words.Thousands(s.frame.Cycle)), muted.Of(" of " + last)}
 	spark := min(widestSpark, m.width/5, a.W-len("   cycle  of ")-2*len(last))
 	if spark < leastSpark {
 		if clock.Width() >= a.W {

@@ -6,14 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
-	"github.com/pipescope/pipescope/sim/rewrite/merge"
-	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
 // listing is a file as the Code view shows it.
@@ -22,24 +19,12 @@ type listing struct {
 	analyser   *dataflow.Analyser
 	statements []int32 // by line, from 1: its first instruction, else its first label; or -1
 	shown      []int   // lines
-	remarks    map[int][]remark
-}
-
-// remark is something to flag on a line.
-type remark struct {
-	brief, full string
-	style       canvas.Style
 }
 
 // studyCode works out what Code shows, for the file and for the function at the cursor.
 func (m *model) studyCode(s *session) {
 	find(m, s, &s.listing, "reading the code", func(context.Context) (*listing, error) { return newListing(s.job), nil })
-	if s.executes() {
-		find(m, s, &s.branches, "counting branches", func(ctx context.Context) (map[int]merge.Branch, error) {
-			branches, _ := merge.Profile(ctx, s.job.Image, s.input) // a run that stops short says so itself
-			return branches, nil
-		})
-	}
+	find(m, s, &s.remarks, "following the code", func(ctx context.Context) (map[int][]job.Remark, error) { return s.work.Remarks(ctx, s.input), nil })
 	if !s.listing.ready {
 		return
 	}
@@ -54,11 +39,11 @@ func (m *model) studyCode(s *session) {
 	find(m, s, &s.flow, "following values", func(context.Context) (*flow, error) { return newFlow(l.analyser, f, s.job.Machine), nil })
 }
 
-func newListing(job *job.Job) *listing {
+func newListing(job *job.Setup) *listing {
 	file := job.Program.File
 	l := &listing{
 		program: job.Program, analyser: dataflow.New(job.Program, dataflow.Conventional),
-		statements: slices.Repeat([]int32{-1}, len(file.Lines)+1), remarks: map[int][]remark{},
+		statements: slices.Repeat([]int32{-1}, len(file.Lines)+1),
 	}
 	for _, kind := range []syntax.StatementKind{syntax.Label, syntax.Operation} {
 		for i, statement := range slices.Backward(file.Statements) {
@@ -68,12 +53,6 @@ func newListing(job *job.Job) *listing {
 		}
 	}
 	l.shown = l.withoutDebugging()
-	if job.Path != nil {
-		l.remarkOnPath(job.Path)
-	}
-	for line, warnings := range job.Warnings() {
-		l.remark(line, remark{"! " + warnings[0], strings.Join(warnings, " "), warning})
-	}
 	return l
 }
 
@@ -116,21 +95,6 @@ func isLineInformation(s syntax.Statement) bool {
 	}
 	name, _ := grammar.SplitDirective(s.Text)
 	return name == ".loc"
-}
-
-func (l *listing) remark(line int, r remark) { l.remarks[line] = append(l.remarks[line], r) }
-
-func (l *listing) remarkOnPath(path *program.Path) {
-	for slot, in := range path.Code {
-		switch {
-		case in.Flow == isa.Call:
-			l.remark(in.Line, remark{"not followed", "The call is not followed: what it calls is not simulated.", changed})
-		case in.Flow == isa.Branch && path.Taken[slot]:
-			l.remark(in.Line, remark{"taken", "This branch is simulated as taken.", accent})
-		case in.Flow == isa.Branch:
-			l.remark(in.Line, remark{"not taken", "This branch is simulated as not taken.", accent})
-		}
-	}
 }
 
 // statement returns a line's instruction or label, or nil.

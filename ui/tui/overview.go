@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
@@ -25,7 +25,7 @@ type strip struct {
 func drawOverview(a canvas.Area, s scene, labels int, x axis) {
 	names, chart := a.SplitX(labels)
 	x.drawRuler(chart, s)
-	names.Text(1, 0, muted.Of(explain.Thousands(x.scale)+" cycles a column"))
+	names.Text(1, 0, muted.Of(words.Thousands(x.scale)+" cycles a column"))
 	names, chart = names.Sub(1, 1, names.W-3, a.H-1), chart.Sub(0, 1, chart.W, a.H-1)
 	chart.OnClick(func(column, _ int) { s.do(seek.GoTo(x.cycle(column))) })
 

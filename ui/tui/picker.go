@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -98,7 +98,7 @@ func (p *picker) draw(m *model, l layout) {
 	const chrome = 5 // lines of border, query and rules
 	a := l.window(pickerWidth, len(p.choices)+chrome+p.aboutLines, p.title)
 	top := a.Row(0).Inset(1, 0)
-	count := top.Right(top.W, 0, muted.Of(fmt.Sprintf(" %s of %s", explain.Thousands(len(p.shown)), explain.Thousands(len(p.choices)))))
+	count := top.Right(top.W, 0, muted.Of(fmt.Sprintf(" %s of %s", words.Thousands(len(p.shown)), words.Thousands(len(p.choices)))))
 	p.query.draw(top.Sub(0, 0, count, 1).From(top.Text(0, 0, keycap.Of("› "))), "type to search")
 	a.Row(1).Fill('─', border)
 

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
 
@@ -52,7 +52,7 @@ func (m *model) play(round int) {
 
 func (m *model) changeSpeed(way int) {
 	m.player.speed = clamp(m.player.speed+way, 0, len(speeds)-1)
-	m.notice = "Playing speed: " + explain.Thousands(speeds[m.player.speed]) + " cycles a second."
+	m.notice = "Playing speed: " + words.Thousands(speeds[m.player.speed]) + " cycles a second."
 }
 
 // atEnd reports whether every side is at its last cycle.

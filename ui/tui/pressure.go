@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -47,9 +48,9 @@ func (s scene) cycles() sim.Cycle { return s.frame.Total.To - s.frame.Total.From
 func backPressure(s scene) (card, bool) {
 	resource, register, memory := explain.Pressure(s.frame.Total)
 	lost := func(label string, cause sim.Cause, cycles int64) meter {
-		return meter{label, explain.Thousands(cycles), ratio(cycles, s.cycles()), causeStyle(cause)}
+		return meter{label, words.Thousands(cycles), ratio(cycles, s.cycles()), causeStyle(cause)}
 	}
-	return meterCard("Cycles under pressure", "of "+explain.Thousands(s.cycles()), []meter{
+	return meterCard("Cycles under pressure", "of "+words.Thousands(s.cycles()), []meter{
 		lost("resource", sim.Unit, resource),
 		lost("register", sim.Register, register),
 		lost("memory", sim.Memory, memory),
@@ -94,7 +95,7 @@ func waitsOn(s scene, title string, kinds ...sim.Cause) (card, bool) {
 	var meters []meter
 	for _, id := range ids[:min(most, len(ids))] {
 		thing := s.info.Things[id]
-		meters = append(meters, meter{string(thing.Kind.Letter()) + " " + thing.Name, explain.Thousands(waited(id)), ratio(waited(id), waited(ids[0])), causeStyle(thing.Kind)})
+		meters = append(meters, meter{string(thing.Kind.Letter()) + " " + thing.Name, words.Thousands(waited(id)), ratio(waited(id), waited(ids[0])), causeStyle(thing.Kind)})
 	}
 	return meterCard(title, "cycles", meters), len(meters) > 0
 }

@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
@@ -83,12 +83,12 @@ func questionsOn(s *session, r *sim.Record, wait *sim.Wait) []question {
 	}
 	length := wait.To - wait.From
 	for n := max(1, length-sim.Cycle(r.Seq%quizAnswers)); len(lengths) < quizAnswers; n++ {
-		lengths = append(lengths, explain.Count(n, "cycle"))
+		lengths = append(lengths, words.Count(n, "cycle"))
 	}
 	questions := []question{
 		newQuestion(fmt.Sprintf("Which instruction stalls in cycle %d?", wait.From), name(r), others),
 		newQuestion(fmt.Sprintf("What holds up %s in cycle %d?", name(r), wait.From), report.Meaning(wait.Cause), causes),
-		{"For how long?", lengths, explain.Count(length, "cycle")},
+		{"For how long?", lengths, words.Count(length, "cycle")},
 	}
 	return slices.DeleteFunc(questions, func(q question) bool { return len(q.answers) < 2 })
 }

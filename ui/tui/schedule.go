@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/rewrite/schedule"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -164,5 +164,5 @@ func newOrder(plan *schedule.Plan) card {
 	for _, text := range plan.Code() {
 		lines = append(lines, canvas.Line{plain.Of(text)})
 	}
-	return textCard("Fastest of "+explain.Count(plan.Trials, "order"), 0, lines)
+	return textCard("Fastest of "+words.Count(plan.Trials, "order"), 0, lines)
 }

@@ -127,7 +127,7 @@ func (m *model) extend(s *session, then ...seek.Motion) {
 		s.source.Extend(ctx)
 		return func() { s.extending, s.stale, s.pending = false, true, append(s.pending, then...) }
 	}).progress = func() float64 { return s.source.Extent().Progress }
-	s.analysis.asked, s.experiments.asked, s.path.asked, s.branches.asked = false, false, false, false
+	s.analysis.asked, s.experiments.asked, s.path.asked, s.remarks.asked = false, false, false, false
 	s.analysis.ready, s.experiments.ready, s.path.ready = false, false, false
 	m.analyse(s)
 }

@@ -24,7 +24,8 @@ type subject struct {
 	changes  []string // what the rewrite that made this text did
 	snapshot bool     // saves do not change it
 
-	job    *job.Job // nil for a trace
+	work   job.Workload // nil for a trace
+	job    *job.Setup   // its own
 	source sim.Source
 }
 
@@ -88,10 +89,11 @@ func (s *subject) run(region *program.Region) (err error) {
 			return err
 		}
 	}
-	if s.job, err = s.workload.Job(region); err != nil {
+	if s.work, err = s.workload.Workload(region); err != nil {
 		return err
 	}
-	s.source, err = s.job.Run(s.input)
+	s.job = s.work.About()
+	s.source, err = s.work.Run(s.input)
 	return err
 }
 
@@ -160,7 +162,7 @@ func (s subject) inputs() (paths []string) {
 	return paths
 }
 
-func (s subject) executes() bool { return s.job != nil && s.job.Image != nil }
+func (s subject) executes() bool { return s.job != nil && s.job.ReadsInput }
 
 // lesson is nil unless the file is one.
 func (s subject) lesson() *lesson.Lesson {

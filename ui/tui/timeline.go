@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -119,7 +119,7 @@ func (t *timeline) drawChart(chart canvas.Area, s scene) {
 func (t *timeline) drawRows(a canvas.Area, s scene, labels int) {
 	t.axis.drawRuler(a.From(labels), s)
 	if t.axis.scale > 1 {
-		a.Text(1, 0, muted.Of(explain.Count(t.axis.scale, "cycle")+" a column"))
+		a.Text(1, 0, muted.Of(words.Count(t.axis.scale, "cycle")+" a column"))
 	}
 	body, pitch := a.Sub(0, 1, a.W-1, a.H-2), rowPitch(a.H-2, s)
 	painter := cellPainter{scene: s, axis: t.axis, lit: litCycles(s)}

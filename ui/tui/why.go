@@ -55,7 +55,7 @@ func drawWhy(a canvas.Area, s scene) {
 		y += len(lines)
 	}
 	if best := s.bestExperiment(); best != nil && y < text.H && !s.presenting {
-		text.Text(0, min(y+1, text.H-1), muted.Of("What if: "), plain.Of(best.Label+" → "), better.Of(s.analysis.value.Figure(best.Cost)))
+		text.Text(0, min(y+1, text.H-1), muted.Of("What if: "), plain.Of(best.Label+" → "), better.Of(best.Cost.String()))
 	}
 }
 

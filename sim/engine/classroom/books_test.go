@@ -37,8 +37,8 @@ func TestBooks(t *testing.T) {
 						got = append(got, cycle-2)
 					}
 				case "pace":
-					job := open(t, path, source, job.Options{Iterations: 5})
-					got = []int{finish(t, job.Repeated(6)).cycles() - finish(t, job).cycles()}
+					cycles := func(n int64) int { return finish(t, open(t, path, source, job.Options{Iterations: n})).cycles() }
+					got = []int{cycles(6) - cycles(5)}
 				default:
 					got = run.column(words[0])
 				}

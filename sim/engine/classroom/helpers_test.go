@@ -27,13 +27,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func open(t simtest.TB, name, source string, o job.Options) *job.Job {
+func open(t simtest.TB, name, source string, o job.Options) job.Workload {
 	t.Helper()
 	w, err := job.Open(name, []byte(source), o)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	job, err := w.Job(append(w.Regions, nil)[0])
+	job, err := w.First()
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -51,7 +51,7 @@ func simulate(t *testing.T, source string, o job.Options) outcome {
 	return finish(t, open(t, "test.s", source, o))
 }
 
-func finish(t simtest.TB, job *job.Job) outcome {
+func finish(t simtest.TB, job job.Workload) outcome {
 	t.Helper()
 	o := outcome{must(job.Run(nil)), simtest.Check(t, must(job.Start(nil)))}
 	o.Extend(context.Background())

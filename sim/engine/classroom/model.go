@@ -46,7 +46,7 @@ const (
 func NewModel(machine *spec.Machine, stream sim.Stream, design Design) *Model {
 	m := &Model{Design: design, repeats: stream.Path() != nil}
 	m.info = &sim.Info{
-		Machine: machine.Name, FirstCycle: 1, NamedCells: true, Code: stream.Code(),
+		Machine: machine.Name, FirstCycle: 1, NamedCells: true, StatusTable: design.AdmitStage < design.IssueStage, Code: stream.Code(),
 		Stages: design.Stages, Admit: int(design.AdmitStage), Issue: int(design.IssueStage),
 	}
 	for stage := range m.unreached {

@@ -33,8 +33,8 @@ func TestStaleReads(t *testing.T) {
 				note = r.Note
 			}
 		}
-		stream := job.Image.Stream(nil)
-		if err := must(job.StartOn(stream)).Advance(classroom.Forever, discard); !errors.Is(err, sim.ErrFinished) {
+		stream := job.Stream(nil).(*execute.Stream)
+		if err := must(job.About().StartOn(stream)).Advance(classroom.Forever, discard); !errors.Is(err, sim.ErrFinished) {
 			t.Fatal(err)
 		}
 		var got []string
@@ -58,8 +58,8 @@ func TestInput(t *testing.T) {
 		must(job.Start(execute.NewInput(strings.NewReader("41\n")))).Advance(classroom.Forever, want.Add)
 
 		input := execute.NewInput(nil)
-		stream := job.Image.Stream(input)
-		e := must(job.StartOn(stream))
+		stream := job.Stream(input).(*execute.Stream)
+		e := must(job.About().StartOn(stream))
 		for range 2 {
 			if err := e.Advance(classroom.Forever, got.Add); !errors.Is(err, sim.ErrNeedsInput) {
 				t.Fatalf("%s: got %v", cpu, err)

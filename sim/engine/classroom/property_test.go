@@ -38,14 +38,14 @@ func TestExecution(t *testing.T) {
 		source := drawProgram(t)
 		t.Log(source)
 		job := open(t, "random.s", source, drawMachine(t, cpu))
-		stream := job.Image.Stream(nil)
-		e := must(job.StartOn(stream))
+		stream := job.Stream(nil).(*execute.Stream)
+		e := must(job.About().StartOn(stream))
 		checkTiming(t, e.Info(), simtest.Check(t, e))
 
 		if err := e.Advance(classroom.Forever, discard); !errors.Is(err, sim.ErrFinished) {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(executePlainly(t, job.Image), stream.Result()); diff != "" {
+		if diff := cmp.Diff(executePlainly(t, job.Stream(nil).(*execute.Stream)), stream.Result()); diff != "" {
 			t.Fatalf("the final state differs from plain execution:\n%s", diff)
 		}
 	})
@@ -78,8 +78,7 @@ func TestStaleReadsAreThoseThatComeTooSoon(t *testing.T) {
 }
 
 // executePlainly runs a program one instruction at a time, with no pipeline.
-func executePlainly(t *rapid.T, image *execute.Image) execute.Result {
-	stream := image.Stream(nil)
+func executePlainly(t *rapid.T, stream *execute.Stream) execute.Result {
 	for op := new(sim.Op); stream.Fetch(op); {
 		if err := errors.Join(stream.Execute(op), stream.Commit(op.Seq)); err != nil {
 			t.Fatal(err)

@@ -74,6 +74,7 @@ func (e *Engine) valueBefore(ahead *Engine, f *classroom.Flight, read *classroom
 }
 
 func (e *Engine) noteStale(f *classroom.Flight, read *classroom.Operand, producer *classroom.Flight, right string) {
+	f.Stale = true
 	f.Note = fmt.Sprintf("stale read: %s is still %s, since the %s from %s has not arrived",
 		e.Name(read), e.Input(f, read.Access), right, producer.Inst.Place())
 	if e.staleReads++; e.staleReads == 1 {

@@ -15,7 +15,7 @@ import (
 	"github.com/pipescope/pipescope/sim/simtest"
 )
 
-func onBothEngines(t *testing.T, code string, test func(*testing.T, *job.Job)) {
+func onBothEngines(t *testing.T, code string, test func(*testing.T, job.Workload)) {
 	for _, cpu := range []string{"sifive-p670", "sifive-u74"} {
 		t.Run(cpu, func(t *testing.T) { test(t, open(t, code, job.Options{CPU: cpu, Execute: true})) })
 	}
@@ -24,9 +24,9 @@ func onBothEngines(t *testing.T, code string, test func(*testing.T, *job.Job)) {
 func TestAProgramRunsWithItsRealAddressesAndBranches(t *testing.T) {
 	const code = "main:;li t0,5;sw zero,-4(sp);L:;jal bump;addi t0,t0,-1;bnez t0,L;lw a0,-4(sp);li a7,1;ecall;li a7,10;ecall;" +
 		"bump:;addi t2,sp,-8;lw t1,4(t2);add t1,t1,t0;sw t1,-4(sp);ret"
-	onBothEngines(t, code, func(t *testing.T, job *job.Job) {
-		stream := job.Image.Stream(execute.NewInput(strings.NewReader("")))
-		e, err := job.StartOn(stream)
+	onBothEngines(t, code, func(t *testing.T, job job.Workload) {
+		stream := job.Stream(execute.NewInput(strings.NewReader(""))).(*execute.Stream)
+		e, err := job.About().StartOn(stream)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -47,10 +47,10 @@ func TestAProgramRunsWithItsRealAddressesAndBranches(t *testing.T) {
 }
 
 func TestThePromptComesBeforeTheWaitForInput(t *testing.T) {
-	onBothEngines(t, "main:;li a0,7;li a7,1;ecall;li a7,5;ecall;add a0,a0,a0;li a7,1;ecall", func(t *testing.T, job *job.Job) {
+	onBothEngines(t, "main:;li a0,7;li a7,1;ecall;li a7,5;ecall;add a0,a0,a0;li a7,1;ecall", func(t *testing.T, job job.Workload) {
 		input := execute.NewInput(nil)
-		stream := job.Image.Stream(input)
-		e, err := job.StartOn(stream)
+		stream := job.Stream(input).(*execute.Stream)
+		e, err := job.About().StartOn(stream)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +69,7 @@ func TestThePromptComesBeforeTheWaitForInput(t *testing.T) {
 }
 
 func TestAFaultStopsAtRetirement(t *testing.T) {
-	onBothEngines(t, ".text;main:;li t0,1;lw t1,0(zero);li t2,2", func(t *testing.T, job *job.Job) {
+	onBothEngines(t, ".text;main:;li t0,1;lw t1,0(zero);li t2,2", func(t *testing.T, job job.Workload) {
 		var records sim.Records
 		err := start(t, job).Advance(forever, records.Add)
 		if last := records.List[len(records.List)-1]; errors.Is(err, sim.ErrFinished) || last.Seq != 1 || last.Note == "" {

@@ -3,6 +3,7 @@ package microarch
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/pipescope/pipescope/sim"
@@ -46,16 +47,19 @@ func (m *frontEndModel) chooseRoute(microOps int, path *program.Path, dispatchWi
 
 // nameThings adds the stages. Their demands are in cycles, so each has a capacity of one.
 func (m *frontEndModel) nameThings(info *sim.Info) {
+	// One more branch or a wider cache gains little alone, since each stops at the other.
+	ideal := []string{"front_end.ideal=true"}
 	add := func(name, detail string, relax ...[]string) sim.ThingID {
 		thing := sim.Thing{Name: name, Kind: sim.FrontEnd, Capacity: 1, Detail: detail}
 		for _, settings := range relax {
 			thing.Relax = append(thing.Relax, settings...)
 		}
+		if slices.Contains(thing.Relax, ideal[0]) {
+			thing.Remedy = "a front end that never stalls"
+		}
 		return info.Intern(thing)
 	}
 	double := func(key string, value int) []string { return raise("front_end."+key, value, value, maxWidth) }
-	// One more branch or a wider cache gains little alone, since each stops at the other.
-	ideal := []string{"front_end.ideal=true"}
 	m.branches = add("taken branches", fmt.Sprintf("The front end follows %d each cycle.", m.TakenBranches),
 		ideal)
 	m.microcode = add("microcode sequencer", "An instruction with many micro-ops has the front end to itself.", []string{"front_end.microcode_above=0"})

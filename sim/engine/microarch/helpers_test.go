@@ -16,25 +16,20 @@ import (
 )
 
 // open prepares code whose instructions are separated by semicolons, one to a line.
-func open(t testing.TB, code string, options job.Options) *job.Job {
+func open(t testing.TB, code string, options job.Options) job.Workload {
 	t.Helper()
 	w, err := job.Open("test.s", []byte(strings.ReplaceAll(code, ";", "\n")+"\n"), options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var job *job.Job
-	if w.Executes {
-		job, err = w.Job(nil)
-	} else {
-		job, err = w.Job(w.Regions[0])
-	}
+	job, err := w.First()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return job
 }
 
-func start(t testing.TB, job *job.Job) sim.Engine {
+func start(t testing.TB, job job.Workload) sim.Engine {
 	t.Helper()
 	e, err := job.Start(nil)
 	if err != nil {
@@ -43,13 +38,13 @@ func start(t testing.TB, job *job.Job) sim.Engine {
 	return e
 }
 
-func pace(t testing.TB, job *job.Job) float64 {
+func pace(t testing.TB, job job.Workload) float64 {
 	t.Helper()
-	cycles, err := explain.Pace(context.Background(), job)
+	cycles, err := explain.Measure(context.Background(), job, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return cycles
+	return cycles.Cycles
 }
 
 const forever, manyIterations = 1 << 40, 1e9

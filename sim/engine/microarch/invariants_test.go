@@ -16,11 +16,11 @@ import (
 )
 
 // randomJob runs random code on a machine with a few random settings changed.
-func randomJob(t *testing.T, seed uint64) *job.Job {
+func randomJob(t *testing.T, seed uint64) job.Workload {
 	random := rand.New(rand.NewPCG(seed, 0))
 	_, cpu, code := randomCode(random)
 	job := open(t, code, job.Options{CPU: cpu, LikeLLVMMCA: seed%3 == 0, Iterations: 8})
-	core := job.Machine.Spec.(*spec.Core)
+	core := job.About().Machine.Spec.(*spec.Core)
 	unit := pick(random, core.Units)
 	edits := []string{
 		fmt.Sprint("dispatch.width=", 1+random.IntN(9)), fmt.Sprint("retire.width=", random.IntN(3)),
@@ -37,7 +37,7 @@ func randomJob(t *testing.T, seed uint64) *job.Job {
 			t.Fatal(err)
 		}
 	}
-	t.Logf("%s %v, like llvm-mca %t: %s", cpu, job.Machine.Changes, seed%3 == 0, code)
+	t.Logf("%s %v, like llvm-mca %t: %s", cpu, job.About().Machine.Changes, seed%3 == 0, code)
 	return job
 }
 
@@ -138,7 +138,7 @@ func TestEqualFingerprintsHaveEqualFutures(t *testing.T) {
 	repeated := 0
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			e := start(t, randomJob(t, seed).Repeated(forever))
+			e := start(t, randomJob(t, seed).(*job.Repetition).Repeated(forever))
 			seen := map[uint64]sim.Cycle{}
 			first := e.Clone()
 			for e.Now() < 6000 {

@@ -40,7 +40,7 @@ func TestRandomCodeAgreesWithLLVMMCA(t *testing.T) {
 			continue
 		}
 		counters := e.Counters()
-		if counters.DispatchStalls == 0 || job.Machine.Spec.(*spec.Core).InOrder {
+		if counters.DispatchStalls == 0 || job.About().Machine.Spec.(*spec.Core).InOrder {
 			continue
 		}
 		for name, cycles := range map[string]int64{

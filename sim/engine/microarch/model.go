@@ -50,10 +50,11 @@ func Prepare(machine *spec.Machine, stream sim.Stream) (*Model, error) {
 	}
 	m := &Model{Core: core, Executes: stream.Path() == nil}
 	m.Info = sim.Info{
-		Machine: machine.Name,
-		Code:    stream.Code(),
-		Admit:   Dispatch,
-		Issue:   Issue,
+		Machine:  machine.Name,
+		Code:     stream.Code(),
+		MicroOps: true,
+		Admit:    Dispatch,
+		Issue:    Issue,
 		Stages: []sim.Stage{
 			Dispatch: {Name: "dispatch", Cell: "D", Then: "=", Meaning: "dispatched"},
 			Issue:    {Name: "issue", Cell: "e", Then: "e", Meaning: "executing"},

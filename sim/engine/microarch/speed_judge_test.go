@@ -51,7 +51,7 @@ func BenchmarkBesideLLVMMCA(b *testing.B) {
 	}
 }
 
-func loopsOf(b *testing.B, file string, options job.Options) (jobs []*job.Job) {
+func loopsOf(b *testing.B, file string, options job.Options) (jobs []*job.Repetition) {
 	source, err := os.ReadFile("../../../testdata/loops/" + file)
 	if err != nil {
 		b.Fatal(err)
@@ -61,7 +61,7 @@ func loopsOf(b *testing.B, file string, options job.Options) (jobs []*job.Job) {
 		b.Fatal(err)
 	}
 	for _, region := range w.Regions {
-		job, err := w.Job(region)
+		job, err := w.Repeat(region)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -71,7 +71,7 @@ func loopsOf(b *testing.B, file string, options job.Options) (jobs []*job.Job) {
 }
 
 // engineTime returns the engine's nanoseconds for an instruction.
-func engineTime(b *testing.B, job *job.Job) float64 {
+func engineTime(b *testing.B, job *job.Repetition) float64 {
 	iterations := racedInstructions / len(job.Path.Code)
 	least := time.Duration(math.MaxInt64)
 	for range races {

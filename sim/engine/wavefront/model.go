@@ -76,16 +76,16 @@ func newModel(machine *spec.Machine, path *program.Path) (*model, error) {
 		return nil, err
 	}
 	m.info = sim.Info{
-		Machine: machine.Name, Code: path.Code, Admit: issue, Issue: issue, Waves: m.gpu.Waves,
+		Machine: machine.Name, Code: path.Code, Admit: issue, Issue: issue, Waves: m.gpu.Waves, MicroOps: true,
 		Stages: []sim.Stage{
 			{Name: "issue", Cell: "e", Then: "e", Meaning: "executing"},
 			{Name: "done", Cell: "✓", Then: "✓", Meaning: "done"},
 		},
 	}
 	m.issueSlot = m.info.Intern(sim.Thing{
-		Name: "issue slot", Kind: sim.Width, Capacity: m.gpu.Waves, Relax: m.moreWaves(), Phrase: "one instruction a cycle from each wave",
+		Name: "issue slot", Kind: sim.Width, Capacity: m.gpu.Waves, Relax: m.moreWaves(), Remedy: hideWaiting, Phrase: "one instruction a cycle from each wave",
 	})
-	m.branch = m.info.Intern(sim.Thing{Name: "taken branch", Kind: sim.Branch, Relax: m.moreWaves(), Phrase: "the delay of taken branches"})
+	m.branch = m.info.Intern(sim.Thing{Name: "taken branch", Kind: sim.Branch, Relax: m.moreWaves(), Remedy: hideWaiting, Phrase: "the delay of taken branches"})
 	m.valuResults = m.info.Intern(sim.Thing{Name: "every VALU result", Kind: sim.Register})
 	slots := make(map[*program.Instruction]int, len(steps))
 	for slot, in := range path.Code {
@@ -173,11 +173,11 @@ func (m *model) nameCounter(c isa.GPUCounter) {
 	name := m.gpu.Target.CounterName(c)
 	m.usesCounter |= 1 << c
 	m.counters[c].wait = m.info.Intern(sim.Thing{
-		Name: name, Kind: sim.Memory, Relax: m.moreWaves(), Phrase: "memory latency at the waits for " + name,
+		Name: name, Kind: sim.Memory, Relax: m.moreWaves(), Remedy: hideWaiting, Phrase: "memory latency at the waits for " + name,
 		Detail: "the wave is held until that completes",
 	})
 	m.counters[c].room = m.info.Intern(sim.Thing{
-		Name: name + " counter", Kind: sim.Buffer, Capacity: m.gpu.Target.CounterLimit(c) * m.gpu.Waves, Relax: m.moreWaves(),
+		Name: name + " counter", Kind: sim.Buffer, Capacity: m.gpu.Target.CounterLimit(c) * m.gpu.Waves, Relax: m.moreWaves(), Remedy: hideWaiting,
 	})
 }
 
@@ -185,14 +185,14 @@ func (m *model) explainHazards(o *op, slot int, slots map[*program.Instruction]i
 	o.paysAfter = -1
 	if f := o.PaysFor; f != nil {
 		o.padding = m.info.Intern(sim.Thing{
-			Name: "hazard " + f.Rule, Kind: sim.Padding, Relax: m.moreWaves(), Detail: f.Sentence, Phrase: "wait states for " + f.Rule,
+			Name: "hazard " + f.Rule, Kind: sim.Padding, Relax: m.moreWaves(), Remedy: hideWaiting, Detail: f.Sentence, Phrase: "wait states for " + f.Rule,
 		})
 		if f.Producer != nil {
 			o.paysAfter = slots[f.Producer]
 		}
 	} else if o.NopStates > 0 {
 		o.padding = m.info.Intern(sim.Thing{
-			Name: "s_nop", Kind: sim.Padding, Relax: m.moreWaves(), Detail: "no hazard on this path needs them", Phrase: "wait states that this path does not need",
+			Name: "s_nop", Kind: sim.Padding, Relax: m.moreWaves(), Remedy: hideWaiting, Detail: "no hazard on this path needs them", Phrase: "wait states that this path does not need",
 		})
 	}
 	var notes, firstNotes []string
@@ -230,3 +230,5 @@ func (m *model) addNotes() {
 		}
 	}
 }
+
+const hideWaiting = "more waves, to hide the waiting"

@@ -26,20 +26,20 @@ const sum = `top:
 	s_cbranch_scc1 top
 `
 
-func j(t testing.TB, cpu, text string, iterations int64, settings ...string) *job.Job {
+func j(t testing.TB, cpu, text string, iterations int64, settings ...string) *job.Repetition {
 	t.Helper()
 	w, err := job.Open("k.s", []byte(text), job.Options{CPU: cpu, Settings: settings, Iterations: iterations})
 	if err != nil {
 		t.Fatal(err)
 	}
-	j, err := w.Job(w.Regions[0])
+	j, err := w.Repeat(w.Regions[0])
 	if err != nil {
 		t.Fatal(err)
 	}
 	return j
 }
 
-func start(t testing.TB, j *job.Job) sim.Engine {
+func start(t testing.TB, j *job.Repetition) sim.Engine {
 	t.Helper()
 	e, err := j.Start(nil)
 	if err != nil {
@@ -49,7 +49,7 @@ func start(t testing.TB, j *job.Job) sim.Engine {
 }
 
 // timeline gives each record's cycle of issue, and its waits.
-func timeline(t *testing.T, j *job.Job) (rows []string) {
+func timeline(t *testing.T, j *job.Repetition) (rows []string) {
 	t.Helper()
 	e := start(t, j)
 	for _, r := range simtest.Check(t, e) {

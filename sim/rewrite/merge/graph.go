@@ -11,6 +11,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
@@ -25,7 +26,7 @@ type node struct {
 	flow            isa.Flow
 	next, target    *node // next is beyond any delay slot
 	slot            *node // its delay slot, unless the assembler fills that
-	Branch
+	job.Branch
 
 	// obstacle says what it is, if it cannot be copied or looked across.
 	obstacle string
@@ -65,7 +66,7 @@ type source struct {
 	redefined  map[string]bool
 }
 
-func newSource(file *syntax.File, im *execute.Image, counts []Branch) (*source, error) {
+func newSource(file *syntax.File, im *execute.Image, counts []job.Branch) (*source, error) {
 	p, err := agreeOnDelaySlots(file, im)
 	if err != nil {
 		return nil, err
@@ -129,7 +130,7 @@ func countsBytes(n *node) bool {
 	return !named && (n.target != nil || n.syntax.Mnemonic == "auipc")
 }
 
-func (s *source) buildNodes(counts []Branch) {
+func (s *source) buildNodes(counts []job.Branch) {
 	code := s.image.Code()
 	bySlot, lastSlot := make([]*node, len(code)), map[*node]int{}
 	for slot, in := range code {

@@ -26,7 +26,7 @@ import (
 
 const (
 	// DefaultBias is the share of its runs in which a branch must go one way.
-	DefaultBias = 0.99
+	DefaultBias = job.Biased
 	// MaxCopied bounds the instructions that one hot path copies. All of them together may add
 	// half the program's size, and twice this.
 	MaxCopied = 64
@@ -95,7 +95,7 @@ func Rewrite(ctx context.Context, w *job.Plan, input *execute.Input, bias float6
 	return m.Result, ctx.Err()
 }
 
-func newMerger(ctx context.Context, w *job.Plan, input *execute.Input, bias float64) (*merger, *job.Job, error) {
+func newMerger(ctx context.Context, w *job.Plan, input *execute.Input, bias float64) (*merger, *job.Execution, error) {
 	file := w.Program.File
 	if pipeline, ok := w.Machine.Spec.(*spec.FiveStage); ok && !pipeline.HazardDetection {
 		return nil, nil, errors.New("with hazard_detection=false, what a program computes depends on its timing, so its branches cannot be merged")
@@ -103,20 +103,20 @@ func newMerger(ctx context.Context, w *job.Plan, input *execute.Input, bias floa
 	if !execute.Runnable(w.Program) {
 		return nil, nil, fmt.Errorf("%s cannot be profiled: that takes the source of a whole RISC-V or MIPS program, with its main", file.Name)
 	}
-	job, err := w.Job(nil)
+	whole, err := w.Execute()
 	if err != nil {
 		return nil, nil, err
 	}
-	counts, err := profile(ctx, job.CutShort(ctx, input).Image, input)
+	counts, err := whole.Profile(ctx, input)
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := newSource(file, job.Image, counts)
+	s, err := newSource(file, whole.Image, counts)
 	if err != nil {
 		return nil, nil, err
 	}
 	return &merger{source: s, Result: &Result{Text: file.Text, Machine: w.Machine.Name, Bias: bias, file: file},
-		workload: w, input: input, starts: map[*node]bool{}, room: len(s.nodes)/2 + 2*MaxCopied}, job, nil
+		workload: w, input: input, starts: map[*node]bool{}, room: len(s.nodes)/2 + 2*MaxCopied}, whole, nil
 }
 
 // merge keeps the faster of a trace's hot paths with and without the branch that ends its loop.
@@ -188,15 +188,15 @@ func (m *merger) try(ctx context.Context, p *plan) (*attempt, error) {
 	return a, nil
 }
 
-func (m *merger) jobFor(text string) (j *job.Job, err error) {
+func (m *merger) jobFor(text string) (j *job.Execution, err error) {
 	w := *m.workload
 	if w.Program, err = job.Read(m.File.Name, []byte(text), job.Options{Source: m.File.Flags}); err != nil {
 		return nil, err
 	}
-	return w.Job(nil)
+	return w.Execute()
 }
 
-func (m *merger) simulate(ctx context.Context, job *job.Job) (o outcome, err error) {
+func (m *merger) simulate(ctx context.Context, job *job.Execution) (o outcome, err error) {
 	stream := job.Image.Stream(m.input)
 	e, err := job.StartOn(stream)
 	count := func(r *sim.Record) {

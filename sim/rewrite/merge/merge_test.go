@@ -168,13 +168,13 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestProfile(t *testing.T) {
-	job, err := open(t, loop("andi a2, s1, 3 / bnez a2, on / on: nop"), "").Job(nil)
+	whole, err := open(t, loop("andi a2, s1, 3 / bnez a2, on / on: nop"), "").Execute()
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := Profile(t.Context(), job.Image, nil)
-	if err != nil || len(got) != 2 || got[11] != (Branch{50, 38}) || got[14].Bias() != 0.98 {
-		t.Errorf("got %v, %v", got, err)
+	got := whole.Remarks(t.Context(), nil)
+	if len(got) != 2 || got[11][0].Full != "This branch is taken 38 of 50 times." || got[14][0].Brief != "98.0% taken" {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -26,7 +26,7 @@ const (
 // arena is a region as it is being improved, with the stretches on its path.
 type arena struct {
 	region    *program.Region
-	job       *job.Job
+	job       *job.Repetition
 	path      *program.Path
 	stretches []*stretch
 	starts    []int // beside stretches: where each is in the path
@@ -64,7 +64,7 @@ func (s *scheduler) arenas() (arenas []*arena, failures []error) {
 }
 
 func (s *scheduler) newArena(region *program.Region, unclaimed map[int]*stretch) (*arena, error) {
-	job, err := s.w.Job(region)
+	job, err := s.w.Repeat(region)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (s *scheduler) improve(ctx context.Context, a *arena, budget int) (*Region,
 	return region, errors.Join(first, second)
 }
 
-func (s *scheduler) onPath(job *job.Job, path *program.Path) *job.Job {
+func (s *scheduler) onPath(job *job.Repetition, path *program.Path) *job.Repetition {
 	if s.w.Options.LikeLLVMMCA {
 		path = s.p.LikeLLVMMCA(path)
 	}
@@ -128,7 +128,7 @@ func (s *scheduler) onPath(job *job.Job, path *program.Path) *job.Job {
 }
 
 // confirmed reports whether a job, repeated, is faster if it is a loop, and otherwise no slower.
-func confirmed(before, after *job.Job) bool {
+func confirmed(before, after *job.Repetition) bool {
 	iterations := min(before.Iterations, max(straightTrial, maxConfirmed/int64(len(before.Path.Code))))
 	was, now := float64(cycles(before.Repeated(iterations), nil)), float64(cycles(after.Repeated(iterations), nil))
 	if before.Path.Loops {
@@ -138,7 +138,7 @@ func confirmed(before, after *job.Job) bool {
 }
 
 // figure is the cost that a Region gives.
-func figure(ctx context.Context, job *job.Job) (float64, error) {
+func figure(ctx context.Context, job *job.Repetition) (float64, error) {
 	if job.Path.Loops {
 		return explain.Pace(ctx, job)
 	}
@@ -149,7 +149,7 @@ func figure(ctx context.Context, job *job.Job) (float64, error) {
 const never = math.MaxInt32
 
 // cycles runs a job to its end, and shows visit each record if it is not nil.
-func cycles(job *job.Job, visit func(*sim.Info, *sim.Record)) sim.Cycle {
+func cycles(job *job.Repetition, visit func(*sim.Info, *sim.Record)) sim.Cycle {
 	e, err := job.Start(nil)
 	if err != nil {
 		return never
@@ -169,7 +169,7 @@ func cycles(job *job.Job, visit func(*sim.Info, *sim.Record)) sim.Cycle {
 // judge times other code in the place of path.Code[from:to].
 type judge struct {
 	*scheduler
-	job      *job.Job
+	job      *job.Repetition
 	path     *program.Path
 	from, to int
 }
@@ -198,7 +198,7 @@ func (j judge) placed(items []item) (code []*program.Instruction, taken []bool) 
 	return code, taken
 }
 
-func (j judge) with(items []item) *job.Job {
+func (j judge) with(items []item) *job.Repetition {
 	code, taken := j.placed(items)
 	return j.onPath(j.job, &program.Path{
 		Code:  slices.Concat(j.path.Code[:j.from], code, j.path.Code[j.to:]),

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // The list scheduler goes forwards through time, and at each step picks one of the nodes whose
@@ -74,7 +74,7 @@ func (g *Graph) Explain(c Choice) string {
 		fmt.Fprintf(&b, " (%d cycles, against %d)", g.Nodes[picked.Node].Height, g.Nodes[c.Ready[1].Node].Height)
 	}
 	if picked.Stall > 0 {
-		fmt.Fprintf(&b, "; it still waits %s for %s", explain.Count(picked.Stall, "cycle"), picked.On)
+		fmt.Fprintf(&b, "; it still waits %s for %s", words.Count(picked.Stall, "cycle"), picked.On)
 	}
 	return b.String() + "."
 }

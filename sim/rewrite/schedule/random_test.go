@@ -150,7 +150,7 @@ func scramble(t *testing.T, source string, options job.Options, random *rand.Ran
 // outcome executes a program, and returns its output and some of its final registers.
 func outcome(t *testing.T, source string, options job.Options, registers ...string) string {
 	t.Helper()
-	job, err := open(t, source, options).Job(nil)
+	job, err := open(t, source, options).Execute()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, source)
 	}

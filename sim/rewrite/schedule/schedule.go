@@ -135,7 +135,7 @@ type scheduler struct {
 	room     *program.Room
 	// asAssembled is the program with only the delay slots that its own directives give it.
 	asAssembled func() *program.Program
-	whole       func() (*job.Job, error) // the program, if it executes
+	whole       func() (*job.Execution, error) // the program, if it executes
 
 	live   map[*program.Function]*dataflow.Liveness
 	namers map[*program.Function]*dataflow.Namer
@@ -187,7 +187,7 @@ func newScheduler(w *job.Plan, plain bool) (*scheduler, error) {
 		s.namers[f] = s.live[f].Namer()
 		s.frames[f] = s.findFrame(s.live[f])
 	}
-	s.devices, s.whole = s.namesDevice(), sync.OnceValues(func() (*job.Job, error) { return w.Job(nil) })
+	s.devices, s.whole = s.namesDevice(), sync.OnceValues(w.Execute)
 	var err error
 	if w.Executes {
 		s.regions, err = p.Regions("")

@@ -265,7 +265,7 @@ func FuzzRewrite(f *testing.F) {
 			return
 		}
 		for _, region := range w.Program.All() {
-			w.Job(region)
+			w.Repeat(region)
 			w.Program.Flip(region, region.LastLine)
 		}
 		for _, function := range w.Program.Functions {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // Changed reports whether a region's text is other than it was.
@@ -22,7 +22,7 @@ func (r *Result) Summary() (lines []string) {
 	changed := slices.DeleteFunc(slices.Clone(r.Regions), func(region *Region) bool { return !region.Changed() })
 	loops := slices.DeleteFunc(slices.Clone(changed), func(region *Region) bool { return !region.Loop })
 	if blocks := len(changed) - len(loops); blocks > blocksListed || blocks > 0 && !numbered {
-		rest := &Region{Name: explain.Count(blocks, "block") + " outside loops, each run once"}
+		rest := &Region{Name: words.Count(blocks, "block") + " outside loops, each run once"}
 		for _, region := range changed {
 			if !region.Loop {
 				rest.Before, rest.After, rest.Plans = rest.Before+region.Before, rest.After+region.After, append(rest.Plans, region.Plans...)
@@ -64,7 +64,7 @@ func (r *Result) PlainGains() (lines []string) {
 		}
 	}
 	if saved > 0 {
-		lines = append(lines, "  outside loops: "+explain.Count(int(saved), "cycle")+" fewer")
+		lines = append(lines, "  outside loops: "+words.Count(int(saved), "cycle")+" fewer")
 	}
 	return lines
 }
@@ -103,19 +103,19 @@ func (r *Region) changes(numbered bool) (changes []string) {
 		return " (" + r.Plans[0].stretch.groups[0][0].code[0].File.NameLines(lines...) + ")"
 	}
 	if moved > 0 {
-		changes = append(changes, "  moved "+explain.Count(moved, "instruction"))
+		changes = append(changes, "  moved "+words.Count(moved, "instruction"))
 	}
 	if len(renames) > renamesListed {
-		renames = []string{explain.Count(len(renames), "value")}
+		renames = []string{words.Count(len(renames), "value")}
 	}
 	if renames != nil {
 		changes = append(changes, "  renamed "+strings.Join(renames, ", "))
 	}
 	if offsets != nil {
-		changes = append(changes, "  changed "+explain.Count(len(offsets), "offset")+" to cross an induction update"+from(offsets))
+		changes = append(changes, "  changed "+words.Count(len(offsets), "offset")+" to cross an induction update"+from(offsets))
 	}
 	if filled != nil {
-		changes = append(changes, "  filled "+explain.Count(len(filled), "delay slot")+from(filled))
+		changes = append(changes, "  filled "+words.Count(len(filled), "delay slot")+from(filled))
 	}
 	return changes
 }

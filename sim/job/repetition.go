@@ -1,0 +1,121 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/dataflow"
+	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/program"
+)
+
+// Repetition is the workload that runs one path through a region over and over, with no values.
+type Repetition struct {
+	Setup
+	Path    *program.Path
+	strides []sim.Stride
+}
+
+// Repeat prepares one of the plan's regions.
+func (p *Plan) Repeat(region *program.Region) (*Repetition, error) {
+	path, err := p.Program.Path(region)
+	if err != nil {
+		return nil, err
+	}
+	if p.Options.LikeLLVMMCA {
+		path = p.Program.LikeLLVMMCA(path)
+	}
+	r := &Repetition{Setup: Setup{
+		Name: region.Name, Program: p.Program, Machine: p.Machine, Region: region,
+		Iterations: cmp.Or(p.Options.Iterations, int64(p.lesson.Iterations), DefaultIterations),
+	}}
+	if err := r.allowDelaySlot(slices.ContainsFunc(path.Code, func(in *program.Instruction) bool { return in.Delayed })); err != nil {
+		return nil, err
+	}
+	r = r.OnPath(path)
+	if current := machines.Current(p.Program.ISA.Arch); p.onDefaultCore() && p.Machine.Name != current {
+		return p.orOn(current, r), nil
+	}
+	return r, nil
+}
+
+// onDefaultCore reports whether the machine is a real CPU that nobody asked for.
+func (p *Plan) onDefaultCore() bool {
+	_, core := p.Machine.Spec.(*spec.Core)
+	return core && p.Options.CPU == "" && p.lesson.CPU.Text == ""
+}
+
+// orOn moves a repetition to another machine if its own, which the user did not choose, lacks
+// one of the instructions.
+func (p *Plan) orOn(cpu string, r *Repetition) *Repetition {
+	_, err := r.Start(nil)
+	if _, ok := errors.AsType[*syntax.Error](err); !ok {
+		return r
+	}
+	options, moved := p.Options, *r
+	options.CPU = cpu
+	if moved.Machine, err = Machine(p.Program, options); err != nil {
+		return r
+	}
+	moved.Notes = append(slices.Clip(r.Notes), "the model of this computer's "+r.Machine.Name+" lacks some of these instructions")
+	return &moved
+}
+
+// OnPath returns the repetition with other code to repeat.
+func (r *Repetition) OnPath(path *program.Path) *Repetition {
+	other := *r
+	other.Path, other.Notes, other.Instructions = path, path.Notes, r.Iterations*int64(len(path.Code))
+	if core, ok := r.Machine.Spec.(*spec.Core); !ok || core.Memory.ByAddress {
+		var assumed []string
+		other.strides, assumed = dataflow.Strides(r.Program.ISA, path)
+		other.Notes = slices.Concat(path.Notes, assumed)
+	}
+	return &other
+}
+
+// Repeated returns the repetition with another number of iterations.
+func (r *Repetition) Repeated(iterations int64) *Repetition {
+	other := *r
+	other.Iterations, other.Instructions = iterations, iterations*int64(len(r.Path.Code))
+	return &other
+}
+
+// Repeat is Stream, for a caller that wants to steer it.
+func (r *Repetition) Repeat() *sim.Repeat { return sim.NewRepeat(r.Path, r.strides, r.Iterations) }
+
+func (r *Repetition) Stream(*execute.Input) sim.Stream                  { return r.Repeat() }
+func (r *Repetition) Start(*execute.Input) (sim.Engine, error)          { return r.StartOn(r.Repeat()) }
+func (r *Repetition) Run(*execute.Input) (*sim.Run, error)              { return r.runOn(r.Repeat()) }
+func (r *Repetition) CutShort(context.Context, *execute.Input) Workload { return r }
+
+func (r *Repetition) With(settings ...string) (_ Workload, err error) {
+	variant := *r
+	if variant.Machine, err = r.Machine.With(settings...); err != nil {
+		return nil, err
+	}
+	if r.strides == nil {
+		return variant.OnPath(r.Path), nil
+	}
+	return &variant, nil
+}
+
+func (r *Repetition) Remarks(context.Context, *execute.Input) map[int][]Remark {
+	remarks := map[int][]Remark{}
+	for slot, in := range r.Path.Code {
+		switch way := map[bool]string{true: "taken", false: "not taken"}[r.Path.Taken[slot]]; in.Flow {
+		case isa.Call:
+			remarks[in.Line] = append(remarks[in.Line], Remark{"not followed", "The call is not followed: what it calls is not simulated.", Omission})
+		case isa.Branch:
+			remarks[in.Line] = append(remarks[in.Line], Remark{way, "This branch is simulated as " + way + ".", Fact})
+		}
+	}
+	r.addWarnings(remarks)
+	return remarks
+}

@@ -1,0 +1,40 @@
+// Package words writes numbers and lists as sentences need them.
+package words
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Count puts a number before a noun: "1 cycle", "12,000 cycles".
+func Count[N ~int | ~int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Thousands(n) + " " + noun
+}
+
+// Thousands writes a number with commas.
+func Thousands[N ~int | ~int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// List joins items with commas and "and".
+func List(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Few is List for a list that may be too long: "x1 and 5 more".
+func Few(names []string) string {
+	if len(names) > 3 {
+		return names[0] + " and " + strconv.Itoa(len(names)-1) + " more"
+	}
+	return List(names)
+}
