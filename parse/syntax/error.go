@@ -65,6 +65,17 @@ type SpanError struct {
 
 func (e *SpanError) Error() string { return e.Message }
 
+// Faultf returns a fault at the start of its statement.
+func Faultf(format string, args ...any) *SpanError {
+	return &SpanError{Message: fmt.Sprintf(format, args...)}
+}
+
+// Hinted gives the fault a hint, and returns it.
+func (e *SpanError) Hinted(hint string) *SpanError {
+	e.Hint = hint
+	return e
+}
+
 // ErrorAt places err in the statement that starts at line and column. A *SpanError in it
 // narrows the column and gives the hint.
 func (f *File) ErrorAt(line, column int, err error) *Error {
