@@ -20,6 +20,7 @@ var layers = [][]string{
 	{"machines", "machines/"},
 	{"sim/program", "sim/words"},
 	{"sim"},
+	{"sim/assemble"},
 	{"sim/dataflow", "sim/execute", "sim/execute/", "sim/filter", "sim/trace", "sim/rewrite", "sim/simtest", "sim/simtest/"},
 	{"sim/hazard"},
 	{"sim/engine/"},

@@ -1,53 +1,64 @@
-package execute
+// Package assemble assembles and links RISC-V and MIPS programs, written for GNU as or for one
+// of the simulators that courses use.
+//
+// It surveys the text to choose a dialect, lays out sections and symbols while it expands
+// pseudo-instructions, and links. Instructions are never encoded: an Executable lists them with
+// their operands worked out, and numbers them by slot. What they do is left to sim/execute.
+package assemble
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// item is an instruction while it is being assembled, and where it came from.
+// Options say how to assemble a program.
+type Options struct {
+	DelaySlot bool                       // the instruction after a branch always runs
+	Init      []string                   // REG=VALUE or ADDRESS=VALUE
+	BuiltIn   func(function string) bool // the C library supplies it
+}
+
+// item is an instruction while it is being assembled.
 type item struct {
+	Instruction
 	site
-	syntax  *syntax.Instruction // the machine instruction
-	form    *isa.Instruction    // if expanding it also decoded it
-	numbers [2]*syntax.Expr     // to become imm and extra
-	target  *syntax.Expr
-	shift   uint8 // of imm
-	part    int   // which of a pseudo-instruction's parts it is
-	parts   int
-	builtIn string   // the function that it is part of
-	service *service // that it is known to call
-	code    instruction
+	numbers   [2]*syntax.Expr // to become Imm and Extra
+	label     *syntax.Expr    // to become Target
+	shift     uint8           // of Imm
+	part      int             // which of a pseudo-instruction's parts it is
+	transfers bool            // it is a branch or a jump
+	accesses  bool            // it is a load or a store
 }
 
 // front is the part of the assembler that knows an instruction set.
 type front interface {
-	// expand returns the machine instructions that in stands for, with their meanings and registers.
+	// expand returns the machine instructions that in stands for, with their registers.
 	expand(in *syntax.Instruction) ([]item, error)
 	// register returns the register that an operand names.
-	register(op *syntax.Operand) (reg, bool)
+	register(op *syntax.Operand) (Reg, bool)
 }
 
 type assembler struct {
-	*Image
-	survey *survey
-	front  front
+	*Executable
+	builtIn func(string) bool
+	survey  *survey
+	front   front
 	symbolTable
 	layout
 	here site // the statement being laid out
 
+	items   []item            // beside Instructions
 	reorder []bool            // a stack: MIPS's assembler fills delay slots itself
 	got     map[uint64]uint64 // the address of the entry that holds a value
 	linked  bool
 }
 
-func assemble(file *syntax.File, o Options) (*Image, error) {
+// Assemble links a file on its own. An error in the source is a *syntax.Error.
+func Assemble(file *syntax.File, o Options) (*Executable, error) {
 	switch {
 	case file.Syntax != syntax.RISCV && file.Syntax != syntax.MIPS:
 		return nil, fmt.Errorf("%s is %s; only RISC-V and MIPS programs can be executed", file.Name, file.Syntax)
@@ -58,7 +69,7 @@ func assemble(file *syntax.File, o Options) (*Image, error) {
 	a.collectDefinitions(file)
 	for i := range file.Statements {
 		if err := a.statement(i); err != nil {
-			return nil, errorAt(file, i, err)
+			return nil, a.ErrorIn(i, err)
 		}
 	}
 	if err := a.link(); err != nil {
@@ -69,34 +80,28 @@ func assemble(file *syntax.File, o Options) (*Image, error) {
 			return nil, fmt.Errorf("--init %s: %w", setting, err)
 		}
 	}
-	a.unset = a.bare && len(o.Init) == 0 && slices.ContainsFunc(a.code, func(in instruction) bool { return in.direct && in.target == 0 })
-	a.memory = a.memory.clone()
-	return a.Image, nil
+	return a.Executable, nil
 }
 
 func newAssembler(file *syntax.File, o Options) *assembler {
 	s := surveyOf(file)
 	d := s.dialect()
-	im := &Image{file: file, dialect: d, maxSteps: o.MaxSteps, bare: s.bare(), compiled: s.compiled(), wordBytes: 4, addressMask: math.MaxUint32}
-	im.memory.directories = map[uint64]*directory{}
-	if s.wide || d.textbook {
-		im.wordBytes, im.addressMask = 8, math.MaxUint64
+	x := &Executable{File: file, Dialect: d, DelaySlot: o.DelaySlot, Bare: s.bare(), Compiled: s.compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
+	if s.wide || d.Textbook {
+		x.WordBytes, x.AddressMask = 8, math.MaxUint64
 	}
-	im.Dialect = fmt.Sprintf("%s, %d-bit", d.name, 8*im.wordBytes)
-	if !im.bare {
-		im.Notes = []string{"the source's dialect is taken to be " + im.Dialect}
+	if !x.Bare {
+		x.Notes = []string{fmt.Sprintf("the source's dialect is taken to be %s, %d-bit", d.Name, 8*x.WordBytes)}
 	}
-	a := &assembler{Image: im, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}
-	a.foldsCase, a.aligning = d.textbook, d.alignsData
-	im.DelaySlot = o.DelaySlot
-	if d.arch == isa.MIPS {
+	a := &assembler{Executable: x, builtIn: o.BuiltIn, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}
+	a.foldsCase, a.aligning = d.Textbook, d.alignsData
+	if d.Arch == isa.MIPS {
 		// Compiler Explorer hides the directives, but its code still has the slots filled.
 		a.reorder[0] = !s.localLabels || s.noReorder || s.directives[".file"]
-		im.DelaySlot = im.DelaySlot || d.gnu && (s.noReorder || !a.reorder[0])
-		im.pairs = im.wordBytes == 4 && !s.wideFloats && !im.bare
+		x.DelaySlot = x.DelaySlot || d.GNU && (s.noReorder || !a.reorder[0])
+		x.Pairs = x.WordBytes == 4 && !s.wideFloats && !x.Bare
 		a.front = newMIPSFront(a)
 	} else {
-		im.checksBoxes = d.gnu && !im.bare
 		a.front = newRISCVFront(a)
 	}
 	a.enter(".text", true)
@@ -104,7 +109,7 @@ func newAssembler(file *syntax.File, o Options) *assembler {
 }
 
 func (a *assembler) statement(i int) error {
-	statement := &a.file.Statements[i]
+	statement := &a.File.Statements[i]
 	a.here = site{i, a.current, a.current.size}
 	switch statement.Kind {
 	case syntax.Label:
@@ -119,12 +124,12 @@ func (a *assembler) statement(i int) error {
 
 // emit lays out the machine instructions for a line of text.
 func (a *assembler) emit(text, builtIn string) error {
-	in, err := grammar.Instruction(a.file.Syntax, text)
+	in, err := grammar.Instruction(a.File.Syntax, text)
 	if err != nil {
 		return err
 	}
 	if !a.current.text {
-		return hinted(faultf("an instruction in the data section %s", a.current.name), "put .text before the code")
+		return syntax.Faultf("an instruction in the data section %s", a.current.name).Hinted("put .text before the code")
 	}
 	items, err := a.front.expand(in)
 	if err != nil {
@@ -132,15 +137,14 @@ func (a *assembler) emit(text, builtIn string) error {
 	}
 	a.align(4, true)
 	for i, it := range items {
-		it.site, it.part, it.parts, it.builtIn = site{a.here.statement, a.current, a.current.size}, i, len(items), builtIn
+		it.site, it.part, it.parts, it.BuiltIn = site{a.here.statement, a.current, a.current.size}, i, len(items), builtIn
 		a.current.items = append(a.current.items, it)
 		if err := a.advance(4); err != nil {
 			return err
 		}
 	}
-	last := items[len(items)-1].code.class
-	fillsSlots := builtIn != "" || a.dialect.gnu && a.dialect.arch == isa.MIPS && a.reorder[len(a.reorder)-1]
-	if a.DelaySlot && fillsSlots && (last == branches || last == jumps) {
+	fillsSlots := builtIn != "" || a.Dialect.GNU && a.Dialect.Arch == isa.MIPS && a.reorder[len(a.reorder)-1]
+	if a.DelaySlot && fillsSlots && items[len(items)-1].transfers {
 		return a.emit("nop", builtIn)
 	}
 	return nil
@@ -153,10 +157,8 @@ func (a *assembler) constant(e *syntax.Expr) (int64, bool) {
 	if a.linked {
 		value, err = a.evaluate(e, a.here, 0)
 	}
-	if a.wordBytes == 4 && value>>32 == 0 {
+	if a.WordBytes == 4 && value>>32 == 0 {
 		value = int64(int32(value))
 	}
 	return value, err == nil
 }
-
-var errNoCode = errors.New("there are no instructions to execute")

@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"math"
@@ -17,7 +17,7 @@ func (a *assembler) count(arguments []grammar.Argument, i int, otherwise uint64)
 	}
 	n, err := a.absolute(arguments[i].Value, a.here)
 	if err == nil && n < 0 {
-		err = faultf("a size cannot be negative, as %d is", n)
+		err = syntax.Faultf("a size cannot be negative, as %d is", n)
 	}
 	if err != nil {
 		return 0, &syntax.SpanError{Span: arguments[i].Span, Message: err.Error()}
@@ -27,7 +27,7 @@ func (a *assembler) count(arguments []grammar.Argument, i int, otherwise uint64)
 
 // startData aligns a directive's data as the dialect does.
 func (a *assembler) startData(size int) {
-	if a.dialect.textbook {
+	if a.Dialect.Textbook {
 		size = 8
 	}
 	if a.aligning {
@@ -75,7 +75,7 @@ func packed(size int) directive {
 }
 
 func (a *assembler) words(arguments []grammar.Argument) error {
-	if a.dialect.textbook {
+	if a.Dialect.Textbook {
 		return integers(8, "").parsed(a, arguments)
 	}
 	return integers(4, "").parsed(a, arguments)
@@ -155,7 +155,7 @@ func (a *assembler) fill(arguments []grammar.Argument) error {
 func (a *assembler) origin(arguments []grammar.Argument) error {
 	offset, err := a.count(arguments, 0, 0)
 	if err == nil && offset < a.current.size {
-		err = faultf(".org cannot move backwards, from %#x", a.current.size)
+		err = syntax.Faultf(".org cannot move backwards, from %#x", a.current.size)
 	}
 	if err != nil {
 		return err
@@ -164,10 +164,10 @@ func (a *assembler) origin(arguments []grammar.Argument) error {
 }
 
 func (a *assembler) alignAsDialect(arguments []grammar.Argument) error {
-	if a.dialect.textbook {
+	if a.Dialect.Textbook {
 		return a.alignToBytes(arguments)
 	}
-	if power, _ := a.count(arguments, 0, 0); a.dialect.arch == isa.MIPS || a.dialect.alignsData {
+	if power, _ := a.count(arguments, 0, 0); a.Dialect.Arch == isa.MIPS || a.Dialect.alignsData {
 		a.aligning = power != 0
 	}
 	return a.alignToPower(arguments)
@@ -192,9 +192,9 @@ func (a *assembler) alignToBytes(arguments []grammar.Argument) error {
 func (a *assembler) alignExplicitly(multiple uint64) error {
 	const most = 1 << 20
 	if multiple > most || bits.OnesCount64(multiple) != 1 {
-		return faultf("an alignment must be a power of two, of at most %d bytes", most)
+		return syntax.Faultf("an alignment must be a power of two, of at most %d bytes", most)
 	}
-	a.align(multiple, a.dialect.alignsData)
+	a.align(multiple, a.Dialect.alignsData)
 	if a.current.size > MaxMemory {
 		return a.advance(1)
 	}

@@ -1,105 +1,119 @@
-package execute
+package assemble
 
 import "github.com/pipescope/pipescope/machines/isa"
 
-// dialect is what one assembler and its simulator or system take for granted.
-type dialect struct {
-	name       string
-	arch       isa.Arch
-	convention convention
-	services   func() services
-	howToExit  string
+// Dialect is what one assembler and its simulator or system take for granted.
+type Dialect struct {
+	Name       string
+	Arch       isa.Arch
+	Convention Convention
+	Calls      Calls
+	HowToExit  string
 
 	// The memory map. Unless it is sparse, data is valid from static to slack bytes beyond it, or
 	// to the end of the heap.
-	text, static, data, heap, slack uint64
-	sp, gp                          uint64
-	sparse                          bool // every address is valid
-	unaligned                       bool // an access may be misaligned
+	text, static, Data, heap, slack uint64
+	SP, GP                          uint64
+	Sparse                          bool // every address is valid
+	Unaligned                       bool // an access may be misaligned
 
 	alignsData  bool // .word aligns itself, and takes its label along
-	textbook    bool // a word is 64 bits, each datum starts on one, and labels have no case
-	gnu         bool // pseudo-instructions and conversions work as on a real system
-	readsLines  bool // reading a character takes a whole line
-	hasTerminal bool // WinMIPS64's, in memory
+	Textbook    bool // a word is 64 bits, each datum starts on one, and labels have no case
+	GNU         bool // pseudo-instructions and conversions work as on a real system
+	ReadsLines  bool // reading a character takes a whole line
+	HasTerminal bool // WinMIPS64's, in memory
 }
 
-// convention is how a system call or a built-in function gets its arguments.
-type convention struct {
-	number                 reg // of a system call
-	first, result          reg // the rest of the arguments follow the first
-	firstFloat, floatValue reg
-	link, sp, gp           reg
+// Convention is how a system call or a built-in function gets its arguments.
+type Convention struct {
+	Number                 Reg // of a system call
+	First, Result          Reg // the rest of the arguments follow the first
+	FirstFloat, FloatValue Reg
+	Link, SP, GP           Reg
 }
 
-const stackTop = 0x8000_0000
+var (
+	riscvConvention = Convention{Number: 17, First: 10, Result: 10, FirstFloat: FloatRegs + 10, FloatValue: FloatRegs + 10, Link: 1, SP: 2, GP: 3}
+	mipsConvention  = Convention{Number: 2, First: 4, Result: 2, FirstFloat: FloatRegs + 12, FloatValue: FloatRegs, Link: 31, SP: 29, GP: 28}
+)
 
-func rars() *dialect {
-	return &dialect{
-		name: "RARS", arch: isa.RISCV, services: rarsServices,
-		convention: convention{number: 17, first: 10, result: 10, firstFloat: floatRegs + 10, floatValue: floatRegs + 10, link: 1, sp: 2, gp: 3},
-		howToExit:  "to end the program, write li a7, 10 and ecall",
-		text:       0x0040_0000, static: 0x1000_0000, data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20,
-		sp: 0x7fff_effc, gp: 0x1000_8000, alignsData: true, readsLines: true,
+// Calls names a set of system calls.
+type Calls uint8
+
+const (
+	RARSCalls Calls = iota
+	RipesCalls
+	VenusCalls
+	MARSCalls
+	LinuxMIPSCalls
+	EduMIPS64Calls
+)
+
+func rars() *Dialect {
+	return &Dialect{
+		Name: "RARS", Arch: isa.RISCV, Calls: RARSCalls, Convention: riscvConvention,
+		HowToExit: "to end the program, write li a7, 10 and ecall",
+		text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20,
+		SP: 0x7fff_effc, GP: 0x1000_8000, alignsData: true, ReadsLines: true,
 	}
 }
 
-func ripes() *dialect {
+func ripes() *Dialect {
 	d := rars()
-	d.name, d.services = "Ripes", ripesServices
-	d.text, d.data, d.heap, d.sp, d.gp = 0, 0x1000_0000, 0, 0x7fff_fff0, 0x1000_0000
-	d.sparse, d.unaligned, d.alignsData = true, true, false
+	d.Name, d.Calls = "Ripes", RipesCalls
+	d.text, d.Data, d.heap, d.SP, d.GP = 0, 0x1000_0000, 0, 0x7fff_fff0, 0x1000_0000
+	d.Sparse, d.Unaligned, d.alignsData = true, true, false
 	return d
 }
 
-func venus() *dialect {
+func venus() *Dialect {
 	d := ripes()
-	d.name, d.services, d.howToExit = "Venus", venusServices, "to end the program, write li a0, 10 and ecall"
-	d.convention.number, d.convention.first = 10, 11
-	d.heap, d.sparse = 0x1000_8000, false
+	d.Name, d.Calls, d.HowToExit = "Venus", VenusCalls, "to end the program, write li a0, 10 and ecall"
+	d.Convention.Number, d.Convention.First = 10, 11
+	d.heap, d.Sparse = 0x1000_8000, false
 	return d
 }
 
-func gnuRISCV() *dialect {
+func gnuRISCV() *Dialect {
 	d := rars()
-	d.name, d.howToExit = "GNU", "to end the program, write li a7, 93 and ecall"
-	d.heap, d.slack, d.sp = 0, 0, 0x7fff_f000
-	d.gnu, d.unaligned, d.alignsData = true, true, false
+	d.Name, d.HowToExit = "GNU", "to end the program, write li a7, 93 and ecall"
+	d.heap, d.slack, d.SP = 0, 0, 0x7fff_f000
+	d.GNU, d.Unaligned, d.alignsData = true, true, false
 	return d
 }
 
-func mars() *dialect {
+func mars() *Dialect {
 	d := rars()
-	d.name, d.arch, d.services, d.howToExit = "MARS", isa.MIPS, marsServices, "to end the program, write li $v0, 10 and syscall"
-	d.convention = convention{number: 2, first: 4, result: 2, firstFloat: floatRegs + 12, floatValue: floatRegs, link: 31, sp: 29, gp: 28}
+	d.Name, d.Arch, d.Calls, d.HowToExit = "MARS", isa.MIPS, MARSCalls, "to end the program, write li $v0, 10 and syscall"
+	d.Convention = mipsConvention
 	return d
 }
 
 // spim also stands for MARS programs that use nothing that SPIM lacks.
-func spim() *dialect {
+func spim() *Dialect {
 	d := mars()
-	d.name, d.readsLines = "SPIM or MARS", false
+	d.Name, d.ReadsLines = "SPIM or MARS", false
 	return d
 }
 
-func gnuMIPS() *dialect {
+func gnuMIPS() *Dialect {
 	d := mars()
-	d.name, d.services = "GNU", linuxMIPSServices
-	d.heap, d.slack, d.sp, d.gnu = 0, 0, 0x7fff_f000, true
+	d.Name, d.Calls = "GNU", LinuxMIPSCalls
+	d.heap, d.slack, d.SP, d.GNU = 0, 0, 0x7fff_f000, true
 	return d
 }
 
 // winMIPS64 keeps code and data in separate memories, both from address 0.
-func winMIPS64() *dialect {
-	return &dialect{
-		name: "WinMIPS64", arch: isa.MIPS, services: marsServices, convention: mars().convention,
-		howToExit: "to end the program, write halt", slack: 1 << 20, alignsData: true, textbook: true, hasTerminal: true,
+func winMIPS64() *Dialect {
+	return &Dialect{
+		Name: "WinMIPS64", Arch: isa.MIPS, Calls: MARSCalls, Convention: mipsConvention,
+		HowToExit: "to end the program, write halt", slack: 1 << 20, alignsData: true, Textbook: true, HasTerminal: true,
 	}
 }
 
-func eduMIPS64() *dialect {
+func eduMIPS64() *Dialect {
 	d := winMIPS64()
-	d.name, d.services, d.hasTerminal = "EduMIPS64", eduMIPS64Services, false
-	d.convention.first, d.convention.result = 14, 1
+	d.Name, d.Calls, d.HasTerminal = "EduMIPS64", EduMIPS64Calls, false
+	d.Convention.First, d.Convention.Result = 14, 1
 	return d
 }

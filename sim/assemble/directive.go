@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"fmt"
@@ -72,11 +72,11 @@ func (a *assembler) directive(text string) error {
 	case a.current.discarded() || strings.HasPrefix(name, ".cfi_") || name == ".insn" && rest == "":
 		return nil
 	case name == ".import":
-		return hinted(faultf(".import is not supported"), "put .include at the end of the file instead")
+		return syntax.Faultf(".import is not supported").Hinted("put .include at the end of the file instead")
 	case !known && syntax.EffectOf(name) != syntax.Unknown:
-		return faultf("%s is not supported in a program that is executed", name)
+		return syntax.Faultf("%s is not supported in a program that is executed", name)
 	case !known:
-		return hinted(faultf("unknown directive %s", name), syntax.Suggest(name, slices.Values(slices.Sorted(maps.Keys(directives())))))
+		return syntax.Faultf("unknown directive %s", name).Hinted(syntax.Suggest(name, slices.Values(slices.Sorted(maps.Keys(directives())))))
 	}
 	_, arguments, err := grammar.Directive(text)
 	if err != nil {
@@ -91,19 +91,19 @@ func (a *assembler) namedSection(name, address string) error {
 		name = ".text"
 	}
 	text := strings.HasSuffix(name, "text")
-	if text && a.dialect.gnu && address != "" && address != "0" {
-		return faultf("subsections are not supported in a program that is executed")
+	if text && a.Dialect.GNU && address != "" && address != "0" {
+		return syntax.Faultf("subsections are not supported in a program that is executed")
 	}
-	if address == "" || text || a.dialect.gnu {
+	if address == "" || text || a.Dialect.GNU {
 		a.enter(name, text)
 		return nil
 	}
 	e, err := grammar.Expr(address)
 	if err != nil {
-		return faultf("%s takes nothing, or an address", name)
+		return syntax.Faultf("%s takes nothing, or an address", name)
 	}
 	base, err := a.absolute(e, a.here)
-	if uint64(base) == a.dialect.data {
+	if uint64(base) == a.Dialect.Data {
 		a.enter(".data", false)
 		return nil
 	}
@@ -120,7 +120,7 @@ func (a *assembler) section(directive, text string) error {
 		a.switchTo(a.pushed[last])
 		a.pushed = a.pushed[:last]
 	case directive == ".previous" || directive == ".popsection":
-		return faultf("%s has no section to go back to", directive)
+		return syntax.Faultf("%s has no section to go back to", directive)
 	default:
 		if directive == ".pushsection" {
 			a.pushed = append(a.pushed, a.current)
@@ -143,8 +143,8 @@ func (a *assembler) assign(name, text string) error {
 		return nil
 	}
 	switch top := len(a.reorder) - 1; {
-	case name != ".set" || a.dialect.arch != isa.MIPS:
-		return faultf("%s takes a name and a value", name)
+	case name != ".set" || a.Dialect.Arch != isa.MIPS:
+		return syntax.Faultf("%s takes a name and a value", name)
 	case text == "reorder" || text == "noreorder":
 		a.reorder[top] = text == "reorder"
 	case text == "push":

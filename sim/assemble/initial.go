@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"errors"
@@ -9,8 +9,15 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// initialise applies REG=VALUE or ADDRESS=VALUE. A real number is a double, unless the program
-// only has singles. An integer in memory is as wide as the program's loads and stores.
+// Setting is what a register, or else a word of memory, holds at the start.
+type Setting struct {
+	Reg           Reg // ZeroReg for memory
+	Address, Bits uint64
+	Size          uint8 // of a real number; 0 for an integer
+}
+
+// initialise reads REG=VALUE or ADDRESS=VALUE. A real number is a double, unless the program
+// only has singles.
 func (a *assembler) initialise(setting string) error {
 	name, text, _ := strings.Cut(setting, "=")
 	value, err := grammar.Expr(strings.TrimSpace(text))
@@ -19,30 +26,41 @@ func (a *assembler) initialise(setting string) error {
 	}
 	a.here = a.items[0].site
 	r, isRegister := a.registerNamed(strings.TrimSpace(name))
-	bits, size, err := a.initialBits(value, isRegister && r >= floatRegs)
+	s := Setting{Reg: r}
+	s.Bits, s.Size, err = a.initialBits(value, r >= FloatRegs)
 	switch {
 	case err != nil:
 		return err
 	case !isRegister:
-		return a.initialiseMemory(name, bits, size)
-	case r == zeroReg:
+		e, unread := grammar.Expr(strings.TrimSpace(name))
+		address, err := a.evaluate(e, a.here, 0)
+		if unread != nil || err != nil {
+			return errors.New(name + " is not a register, an address or a label")
+		}
+		s.Address = uint64(address) & a.AddressMask
+	case r == ZeroReg:
 		return errors.New("that register is always zero")
-	case r < floatRegs:
-		a.regs[r] = a.narrow(bits)
-	case size == 4:
-		a.regs[r] = a.box(bits)
-	case a.pairs && r%2 == 0:
-		a.regs[r], a.regs[r+1] = extend32(bits), extend32(bits>>32)
-	default:
-		a.regs[r] = bits
 	}
+	a.Initial = append(a.Initial, s)
 	return nil
 }
 
+func (a *assembler) initialBits(e *syntax.Expr, isReal bool) (bits uint64, size uint8, err error) {
+	if !isReal && e.Kind != syntax.Float {
+		value, err := a.evaluate(e, a.here, 0)
+		return uint64(value), 0, err
+	}
+	value, err := a.real(e)
+	if a.usesOnlySingles() {
+		return uint64(math.Float32bits(float32(value))), 4, err
+	}
+	return math.Float64bits(value), 8, err
+}
+
 // registerNamed takes a MIPS name with or without its $, which shells swallow.
-func (a *assembler) registerNamed(name string) (reg, bool) {
+func (a *assembler) registerNamed(name string) (Reg, bool) {
 	for _, sigil := range []string{"", "$"} {
-		in, err := grammar.Instruction(a.file.Syntax, "move "+sigil+name)
+		in, err := grammar.Instruction(a.File.Syntax, "move "+sigil+name)
 		if err == nil && len(in.Operands) == 1 && !isNumbered(name) {
 			if r, ok := a.front.register(&in.Operands[0]); ok {
 				return r, true
@@ -52,34 +70,9 @@ func (a *assembler) registerNamed(name string) (reg, bool) {
 	return 0, false
 }
 
-func (a *assembler) initialBits(e *syntax.Expr, isReal bool) (bits uint64, size int, err error) {
-	if !isReal && e.Kind != syntax.Float {
-		value, err := a.evaluate(e, a.here, 0)
-		return uint64(value), int(a.accessBytes()), err
-	}
-	value, err := a.real(e)
-	if a.usesOnlySingles() {
-		return uint64(math.Float32bits(float32(value))), 4, err
-	}
-	return math.Float64bits(value), 8, err
-}
-
-func (a *assembler) initialiseMemory(name string, bits uint64, size int) error {
-	var address int64
-	e, err := grammar.Expr(strings.TrimSpace(name))
-	if err == nil {
-		address, err = a.evaluate(e, a.here, 0)
-	}
-	if err != nil {
-		return errors.New(name + " is not a register, an address or a label")
-	}
-	a.memory.poke(uint64(address)&a.addressMask, size, bits)
-	return nil
-}
-
-func (im *Image) usesOnlySingles() (only bool) {
-	for _, it := range im.items {
-		switch name := it.syntax.Mnemonic; {
+func (a *assembler) usesOnlySingles() (only bool) {
+	for _, it := range a.items {
+		switch name := it.Syntax.Mnemonic; {
 		case strings.Contains(name+".", ".d.") || hasWord("fld fsd ldc1 sdc1", name):
 			return false
 		case strings.Contains(name+".", ".s.") || hasWord("flw fsw lwc1 swc1", name):
@@ -87,20 +80,4 @@ func (im *Image) usesOnlySingles() (only bool) {
 		}
 	}
 	return only
-}
-
-// accessBytes is the size of the words that the program keeps in memory.
-func (im *Image) accessBytes() uint8 {
-	size := im.wordBytes
-	for i := range im.code {
-		switch im.code[i].size {
-		case 4:
-			if !im.dialect.textbook || im.bare {
-				return 4
-			}
-		case 8:
-			size = 8
-		}
-	}
-	return size
 }

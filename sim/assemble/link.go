@@ -1,7 +1,8 @@
-package execute
+package assemble
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,19 +25,17 @@ func (a *assembler) link() error {
 	for _, s := range a.sections {
 		for _, d := range s.data {
 			if err := a.storeDatum(&d); err != nil {
-				return errorAt(a.file, d.statement, err)
+				return a.ErrorIn(d.statement, err)
 			}
 		}
 	}
-	a.code = make([]instruction, len(a.items))
+	a.Instructions = make([]Instruction, len(a.items))
 	for slot := range a.items {
 		if err := a.resolve(int32(slot)); err != nil {
-			return errorAt(a.file, a.items[slot].statement, err)
+			return a.ErrorIn(a.items[slot].statement, err)
 		}
 	}
-	a.findServices()
 	a.chooseEntry(referenced)
-	a.startRegisters()
 	return nil
 }
 
@@ -51,7 +50,7 @@ func (a *assembler) supplyMissing() (referenced map[string]bool, err error) {
 			}
 			a.here = at
 			var supplied bool
-			if supplied, err = a.supplyBuiltIn(name); !supplied && a.bare && isData && !strings.HasPrefix(name, "$") {
+			if supplied, err = a.supplyBuiltIn(name); !supplied && a.Bare && isData && !strings.HasPrefix(name, "$") {
 				// Small addresses fit in an instruction, as in ld x1, A(x0).
 				assumed = append(assumed, name)
 				a.define(name, at, &syntax.Expr{Int: int64(len(assumed)) << 8})
@@ -61,12 +60,12 @@ func (a *assembler) supplyMissing() (referenced map[string]bool, err error) {
 	for _, s := range a.sections {
 		for i := range s.items {
 			it := &s.items[i]
-			isData := a.bare && a.namesData(it)
+			isData := a.Bare && a.namesData(it)
 			supply(it.numbers[0], it.site, isData)
-			supply(it.target, it.site, false)
+			supply(it.label, it.site, false)
 			if a.leavesSnippet(it) {
-				exits = append(exits, it.target.Text)
-				a.define(it.target.Text, site{it.statement, s, s.size}, nil)
+				exits = append(exits, it.label.Text)
+				a.define(it.label.Text, site{it.statement, s, s.size}, nil)
 			}
 		}
 		for _, d := range s.data {
@@ -85,55 +84,57 @@ func (a *assembler) supplyMissing() (referenced map[string]bool, err error) {
 // leavesSnippet reports whether an instruction goes to a label that the slide does not show.
 // One that resembles a label that it does show is a slip, and one that is called would return.
 func (a *assembler) leavesSnippet(it *item) bool {
-	return a.bare && isSymbol(it.target) && it.target.Text != "." && it.code.results[0] == sinkReg &&
-		a.find(it.target.Text, it.statement) == nil && a.suggest(it.target.Text) == ""
+	return a.Bare && isSymbol(it.label) && it.label.Text != "." && it.Results[0] == ZeroReg &&
+		a.find(it.label.Text, it.statement) == nil && a.suggest(it.label.Text) == ""
 }
 
 // namesData reports whether a symbol in an instruction can only be the address of data.
 func (a *assembler) namesData(it *item) bool {
-	text := a.file.Statements[it.statement].Text
-	class := it.code.class
-	return class == loads || class == stores || strings.Contains(text, "#") || hasWord("la lla dla lui", grammar.Mnemonic(a.file.Syntax, text))
+	text := a.File.Statements[it.statement].Text
+	return it.accesses || strings.Contains(text, "#") || hasWord("la lla dla lui", grammar.Mnemonic(a.File.Syntax, text))
 }
 
 func (a *assembler) placeSections() error {
-	d := a.dialect
+	d := a.Dialect
 	// The program's own .data comes first, at the address that its simulator's manual gives.
-	slices.SortStableFunc(a.sections, func(x, y *section) int { return cmp.Compare(truth(x.name != ".data"), truth(y.name != ".data")) })
-	a.text = span{d.text, d.text}
-	if a.bare {
-		a.text = span{rars().text, rars().text}
+	if i := slices.Index(a.sections, a.byName[".data"]); i > 0 {
+		a.sections = slices.Insert(slices.Delete(a.sections, i, i+1), 0, a.byName[".data"])
 	}
-	a.dataEnd, a.static = d.data, span{d.static, d.static + d.slack}
+	a.Text = Span{d.text, d.text}
+	if a.Bare {
+		a.Text = Span{rars().text, rars().text}
+	}
+	a.Static = Span{d.static, d.static + d.slack}
+	dataEnd := d.Data
 	for _, s := range a.sections {
 		switch {
 		case s.text:
-			s.base = alignUp(a.text.to, s.alignment)
-			a.text.to = s.base + alignUp(s.size, 4)
+			s.base = alignUp(a.Text.To, s.alignment)
+			a.Text.To = s.base + alignUp(s.size, 4)
 			a.items = append(a.items, s.items...)
 		case !s.fixed:
-			s.base = alignUp(a.dataEnd, s.alignment)
-			a.dataEnd = s.base + s.size
-		case s.base >= d.data && s.base < d.data+MaxMemory:
-			a.dataEnd = max(a.dataEnd, s.base+s.size)
+			s.base = alignUp(dataEnd, s.alignment)
+			dataEnd = s.base + s.size
+		case s.base >= d.Data && s.base < d.Data+MaxMemory:
+			dataEnd = max(dataEnd, s.base+s.size)
 		default:
-			a.static = span{min(a.static.from, s.base&^(pageBytes-1)), max(a.static.to, alignUp(s.base+s.size, pageBytes))}
+			a.Static = Span{min(a.Static.From, s.base&^(PageBytes-1)), max(a.Static.To, alignUp(s.base+s.size, PageBytes))}
 		}
 		if s.text && s.data != nil || s.text && s.size > 4*uint64(len(s.items)) && a.survey.directives[".zero"] {
-			a.readableText = span{a.text.from, alignUp(a.text.to, pageBytes)}
+			a.ReadableText = Span{a.Text.From, alignUp(a.Text.To, PageBytes)}
 		}
 	}
 	switch {
 	case a.items == nil:
-		return fmt.Errorf("%s: %w", a.file.Name, errNoCode)
-	case a.text.to-a.text.from > MaxMemory/2 || a.dataEnd-d.data > 2*MaxMemory:
-		return fmt.Errorf("%s: the program's sections are together beyond the limit of %d MiB", a.file.Name, MaxMemory>>20)
+		return fmt.Errorf("%s: there are no instructions to execute", a.File.Name)
+	case a.Text.To-a.Text.From > MaxMemory/2 || dataEnd-d.Data > 2*MaxMemory:
+		return fmt.Errorf("%s: the program's sections are together beyond the limit of %d MiB", a.File.Name, MaxMemory>>20)
 	}
-	a.heap, a.stack = max(d.heap, alignUp(a.dataEnd, 16)), span{stackTop - MaxStack, stackTop}
+	a.Heap = max(d.heap, alignUp(dataEnd, 16))
 	a.indexSlots()
-	for i, statement := range a.file.Statements {
+	for i, statement := range a.File.Statements {
 		if s := a.bySite[i]; statement.Kind == syntax.Label && !s.section.text && !s.section.discarded() {
-			a.labels = append(a.labels, label{syntax.Printable(statement.Text), s.section.base + s.offset})
+			a.Labels = append(a.Labels, Label{syntax.Printable(statement.Text), s.address()})
 		}
 	}
 	return nil
@@ -142,29 +143,32 @@ func (a *assembler) placeSections() error {
 // indexSlots maps each word of text, and the one after, to the instruction that control reaches
 // from there. Running off the end of a section finishes the program.
 func (a *assembler) indexSlots() {
-	a.slots = slices.Repeat([]int32{finished}, int(a.text.to-a.text.from)/4+1)
+	a.slots = slices.Repeat([]int32{Finished}, int(a.Text.To-a.Text.From)/4+1)
 	var from uint64
 	for slot, it := range a.items {
-		word := (it.section.base + it.offset - a.text.from) / 4
-		for from = max(from, (it.section.base-a.text.from)/4); from <= word; from++ {
+		word := (it.address() - a.Text.From) / 4
+		for from = max(from, (it.section.base-a.Text.From)/4); from <= word; from++ {
 			a.slots[from] = int32(slot)
 		}
 	}
 }
 
 func (a *assembler) storeDatum(d *datum) error {
-	address := d.section.base + d.offset
-	for i := range len(d.bytes) {
-		a.memory.poke(address+uint64(i), 1, uint64(d.bytes[i]))
-	}
 	value, err := a.evaluate(d.value, d.site, 0)
-	if err != nil {
+	switch {
+	case err != nil:
 		return spanned(err, d.span)
-	}
-	for i := uint64(0); value != 0 && i < d.count; i++ {
-		a.memory.poke(address+i*uint64(d.size), d.size, uint64(value))
+	case d.bytes != "":
+		a.Data = append(a.Data, Datum{d.address(), 1, d.bytes})
+	case value != 0:
+		a.store(d.address(), d.size, d.count, value)
 	}
 	return nil
+}
+
+// store adds count copies of a value of size bytes to the data.
+func (a *assembler) store(address uint64, size int, count uint64, value int64) {
+	a.Data = append(a.Data, Datum{address, count, string(binary.LittleEndian.AppendUint64(nil, uint64(value))[:size])})
 }
 
 func spanned(err error, span syntax.Span) error {
@@ -178,10 +182,10 @@ func spanned(err error, span syntax.Span) error {
 
 // resolve finishes the instruction in a slot.
 func (a *assembler) resolve(slot int32) error {
-	it, in := &a.items[slot], &a.code[slot]
-	*in = it.code
-	address := it.section.base + it.offset
-	for i, field := range []*uint64{&in.imm, &in.extra} {
+	it, in := &a.items[slot], &a.Instructions[slot]
+	*in = it.Instruction
+	in.Address, in.Statement = it.address(), it.statement
+	for i, field := range []*uint64{&in.Imm, &in.Extra} {
 		value, err := a.evaluate(it.numbers[i], it.site, 0)
 		if err != nil {
 			return a.atSymbol(err, it, it.numbers[i])
@@ -189,54 +193,55 @@ func (a *assembler) resolve(slot int32) error {
 		*field += uint64(value)
 	}
 	if it.shift != 0 {
-		in.imm = extend32(in.imm << it.shift)
+		in.Imm = uint64(int32(in.Imm << it.shift))
 	}
-	if it.syntax.Mnemonic == "auipc" {
-		in.imm += address
+	if it.Syntax.Mnemonic == "auipc" {
+		in.Imm += in.Address
 	}
-	in.imm = a.narrow(in.imm)
-	in.next, in.target = finished, finished
+	in.Imm = a.Narrow(in.Imm)
+	in.Next, in.Target = Finished, Finished
 	if int(slot)+1 < len(a.items) && a.items[slot+1].section == it.section {
-		in.next = slot + 1
+		in.Next = slot + 1
 	}
-	if in.class == branches || in.class == jumps {
-		in.delayed = a.DelaySlot && in.next != finished
-		in.extra = address + 4 + 4*truth(in.delayed)
-		return a.resolveTarget(it, in)
+	if !it.transfers {
+		return a.checkRange(it)
 	}
-	return a.checkRange(it)
+	if in.Extra, in.Delayed = in.Address+4, a.DelaySlot && in.Next != Finished; in.Delayed {
+		in.Extra += 4
+	}
+	return a.resolveTarget(it, in)
 }
 
-func (a *assembler) resolveTarget(it *item, in *instruction) error {
-	if it.target == nil {
+func (a *assembler) resolveTarget(it *item, in *Instruction) error {
+	if it.label == nil {
 		return nil
 	}
-	value, err := a.evaluate(it.target, it.site, 0)
+	value, err := a.evaluate(it.label, it.site, 0)
 	if err != nil {
-		return a.atSymbol(err, it, it.target)
+		return a.atSymbol(err, it, it.label)
 	}
 	// A plain number is an offset: in bytes on RISC-V, and in instructions after a MIPS branch.
-	address, here := uint64(value), it.section.base+it.offset
-	if _, err := a.absolute(it.target, it.site); err == nil && a.dialect.arch == isa.RISCV {
+	address, here := uint64(value), it.address()
+	if _, err := a.absolute(it.label, it.site); err == nil && a.Dialect.Arch == isa.RISCV {
 		address += here
-	} else if err == nil && it.syntax.Mnemonic[0] == 'b' {
+	} else if err == nil && it.Syntax.Mnemonic[0] == 'b' {
 		address = here + 4 + 4*address
 	}
 	var ok bool
-	if in.target, ok = a.slotAt(address); !ok {
-		return a.atSymbol(faultf("%s is not the address of an instruction", it.target), it, it.target)
+	if in.Target, ok = a.SlotAt(address); !ok {
+		return a.atSymbol(syntax.Faultf("%s is not the address of an instruction", it.label), it, it.label)
 	}
-	in.direct = true
+	in.Direct = true
 	return nil
 }
 
 // checkRange matches an instruction again if it was trusted with a symbol that is now known.
 func (a *assembler) checkRange(it *item) error {
-	if _, literal := it.numbers[0].Constant(); literal || a.bare || it.parts > 1 || it.form != nil {
+	if _, literal := it.numbers[0].Constant(); literal || a.Bare || it.parts > 1 || it.Form != nil {
 		return nil
 	}
 	a.here, a.linked = it.site, true
-	if _, err := a.front.expand(it.syntax); err != nil {
+	if _, err := a.front.expand(it.Syntax); err != nil {
 		return a.atSymbol(err, it, it.numbers[0])
 	}
 	return nil
@@ -246,7 +251,27 @@ func (a *assembler) checkRange(it *item) error {
 func (a *assembler) atSymbol(err error, it *item, e *syntax.Expr) error {
 	at := 0
 	symbolsIn(e, func(name string) {
-		at = cmp.Or(at, max(0, strings.LastIndex(a.file.Statements[it.statement].Text, name)))
+		at = cmp.Or(at, max(0, strings.LastIndex(a.File.Statements[it.statement].Text, name)))
 	})
 	return spanned(err, syntax.Span{From: at, To: at})
+}
+
+// chooseEntry starts at _start or main, else at the top. RARS and MARS always start at the top,
+// so code above main that nothing else can reach, or that calls main, is run first.
+func (a *assembler) chooseEntry(referenced map[string]bool) {
+	name := a.survey.entry()
+	if a.EntersMain = name == "main"; name == "" || !a.symbols[name][0].section.text {
+		return
+	}
+	labelled, reached := false, false
+	for _, statement := range a.File.Statements[:a.items[0].statement] {
+		if statement.Kind == syntax.Label && a.symbols[statement.Text][0].section == a.items[0].section {
+			labelled, reached = true, reached || referenced[statement.Text]
+		}
+	}
+	if name == "main" && !a.Dialect.GNU && (!labelled || !reached && referenced[name]) {
+		return
+	}
+	start := a.symbols[name][0]
+	a.Entry, _ = a.SlotAt(start.address())
 }

@@ -1,31 +1,30 @@
-package execute
+package assemble
 
 import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
-	"github.com/pipescope/pipescope/sim/execute/ieee"
 )
 
-// mipsFront binds the forms in machines to meanings.
+// mipsFront takes its instructions from the forms in machines.
 type mipsFront struct {
 	decoder isa.MIPSDecoder
-	dialect *dialect
+	dialect *Dialect
 	bare    bool
 }
 
 func newMIPSFront(a *assembler) front {
-	narrow := a.wordBytes == 4 && !a.bare
-	return &mipsFront{isa.MIPSDecoder{Textbook: a.dialect.textbook, Pairs: a.pairs, Narrow: narrow, Constant: a.constant}, a.dialect, a.bare}
+	narrow := a.WordBytes == 4 && !a.Bare
+	return &mipsFront{isa.MIPSDecoder{Textbook: a.Dialect.Textbook, Pairs: a.Pairs, Narrow: narrow, Constant: a.constant}, a.Dialect, a.Bare}
 }
 
-func (f *mipsFront) register(op *syntax.Operand) (reg, bool) {
+func (f *mipsFront) register(op *syntax.Operand) (Reg, bool) {
 	r := isa.MIPSRegister(op)
 	if r == 0 {
 		return 0, false
 	}
-	return reg(isa.LoadISA(isa.MIPS).Registers[r].Units[0]), true
+	return Reg(isa.LoadISA(isa.MIPS).Registers[r].Units[0]), true
 }
 
 func (f *mipsFront) expand(in *syntax.Instruction) ([]item, error) {
@@ -38,19 +37,18 @@ func (f *mipsFront) expand(in *syntax.Instruction) ([]item, error) {
 }
 
 func (f *mipsFront) bind(form *isa.Instruction) item {
-	it := newItem(form.Syntax)
-	it.form, it.target = form, form.Target
-	in, name := &it.code, form.Opcode
-	in.meaning, _ = lookUp(mipsMeanings(), name, f.variants(form)...)
-	in.rounding = f.rounding(name)
-	if name != "syscall" {
+	it := item{
+		Instruction: Instruction{Syntax: form.Syntax, Form: form}, label: form.Target,
+		transfers: form.Flow != isa.Next && form.Flow != isa.Halt, accesses: form.Has(isa.MayLoad) || form.Has(isa.MayStore),
+	}
+	if form.Opcode != "syscall" {
 		for i, read := range form.Reads {
-			in.sources[i] = reg(read.Units[0])
-			in.pairs |= uint8(len(read.Units)-1) << i
+			it.Sources[i] = Reg(read.Units[0])
+			it.Pairs |= uint8(len(read.Units)-1) << i
 		}
 		for i, write := range form.Writes {
-			in.results[i] = writable(reg(write.Units[0]))
-			in.pairs |= uint8(len(write.Units)-1) * pairedResult
+			it.Results[i] = Reg(write.Units[0])
+			it.Pairs |= uint8(len(write.Units)-1) * PairedResult
 		}
 	}
 	f.bindNumbers(&it)
@@ -58,18 +56,18 @@ func (f *mipsFront) bind(form *isa.Instruction) item {
 }
 
 func (f *mipsFront) bindNumbers(it *item) {
-	name, n := it.syntax.Mnemonic, 0
+	name, n := it.Syntax.Mnemonic, 0
 	if strings.HasPrefix(name, "c.") || strings.HasPrefix(name, "bc1") || strings.HasPrefix(name, "mov") || strings.HasSuffix(name, "xc1") || hasWord("sync break", name) {
 		return // what looks like a number here is a flag or a register, or means nothing
 	}
-	if name[0] == 't' && len(it.form.Reads) == 2 {
+	if name[0] == 't' && len(it.Form.Reads) == 2 {
 		n = 1 // a trap's code
 	}
-	for i := range it.syntax.Operands {
-		op := &it.syntax.Operands[i]
+	for i := range it.Syntax.Operands {
+		op := &it.Syntax.Operands[i]
 		if _, isRegister := f.register(op); op.Kind == syntax.Memory {
 			it.numbers[0] = op.Address.Displacement
-		} else if !isRegister && op.Value != it.target {
+		} else if !isRegister && op.Value != it.label {
 			it.numbers[n] = op.Value
 			n++
 		}
@@ -78,8 +76,8 @@ func (f *mipsFront) bindNumbers(it *item) {
 	case name == "lui":
 		it.shift = 16
 	case strings.HasSuffix(name, "32"):
-		it.code.imm = 32
-	case f.dialect.textbook && !f.bare:
+		it.Imm = 32
+	case f.dialect.Textbook && !f.bare:
 		it.numbers[0] = asSixteenBits(it.numbers[0], hasWord("andi ori xori", name))
 	}
 }
@@ -94,42 +92,4 @@ func asSixteenBits(e *syntax.Expr, unsigned bool) *syntax.Expr {
 		return &syntax.Expr{Int: int64(int16(value))}
 	}
 	return e
-}
-
-func (f *mipsFront) variants(form *isa.Instruction) (variants []string) {
-	if len(form.Writes) == 1 {
-		variants = append(variants, "rd")
-	}
-	if f.dialect.textbook {
-		variants = append(variants, "textbook")
-	}
-	if f.dialect.hasTerminal && !f.bare {
-		variants = append(variants, "terminal", "wraps")
-	}
-	return variants
-}
-
-// rounding is the mode that a mnemonic names. The simulators' cvt to an integer truncates.
-func (f *mipsFront) rounding(name string) ieee.Rounding {
-	operation, formats, _ := strings.Cut(name, ".")
-	switch {
-	case operation == "trunc", operation == "cvt" && !f.dialect.gnu && (formats[0] == 'w' || formats[0] == 'l'):
-		return ieee.TowardZero
-	case operation == "ceil":
-		return ieee.Up
-	case operation == "floor":
-		return ieee.Down
-	}
-	return ieee.NearestEven
-}
-
-func newItem(syntax *syntax.Instruction) item {
-	return item{syntax: syntax, code: instruction{results: [3]reg{sinkReg, sinkReg, sinkReg}, ports: [4]uint8{0, 1, 2, 3}}}
-}
-
-func writable(r reg) reg {
-	if r == zeroReg {
-		return sinkReg
-	}
-	return r
 }

@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"github.com/pipescope/pipescope/machines/isa"
@@ -11,10 +11,12 @@ func (a *assembler) relocate(e *syntax.Expr, at site) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	here, gp := int64(at.section.base+at.offset), int64(a.dialect.gp)
+	here, gp := int64(at.address()), int64(a.Dialect.GP)
 	if isSymbol(e.Left) && e.Left.Text == "_gp_disp" {
 		// Both halves are relative to the first of the pair.
-		value = gp - here + 4*int64(truth(e.Op == "lo"))
+		if value = gp - here; e.Op == "lo" {
+			value += 4
+		}
 	}
 	switch e.Op {
 	case "plt":
@@ -43,11 +45,11 @@ func (a *assembler) relocate(e *syntax.Expr, at site) (int64, error) {
 	case "call16", "got_disp":
 		return a.gotEntry(value) - gp, nil
 	}
-	return 0, faultf("the relocation %%%s is not supported", e.Op)
+	return 0, syntax.Faultf("the relocation %%%s is not supported", e.Op)
 }
 
 func (a *assembler) lowBits() int {
-	if a.dialect.arch == isa.MIPS {
+	if a.Dialect.Arch == isa.MIPS {
 		return 16
 	}
 	return 12
@@ -62,22 +64,22 @@ func (a *assembler) distance(e *syntax.Expr, at site) (int64, error) {
 	if e.Op == "got_pcrel_hi" {
 		value = a.gotEntry(value)
 	}
-	return value - int64(at.section.base+at.offset), err
+	return value - int64(at.address()), err
 }
 
 // pairedLow is %pcrel_lo, whose operand is the address of its auipc. In a pseudo-instruction's
 // expansion it is the symbol instead, and the auipc is just before.
 func (a *assembler) pairedLow(address uint64, at site) (int64, error) {
-	if own, ok := a.slotAt(at.section.base + at.offset); ok && own > 0 && a.items[own].part > 0 {
-		address = at.section.base + at.offset - 4
+	if own, ok := a.SlotAt(at.address()); ok && own > 0 && a.items[own].part > 0 {
+		address = at.address() - 4
 	}
-	if slot, _ := a.slotAt(address); slot >= 0 {
+	if slot, _ := a.SlotAt(address); slot >= 0 {
 		if e := a.items[slot].numbers[0]; e != nil && (e.Op == "pcrel_hi" || e.Op == "got_pcrel_hi") {
 			distance, err := a.distance(e, a.items[slot].site)
 			return a.low(distance), err
 		}
 	}
-	return 0, faultf("%%pcrel_lo must name the label of an auipc with %%pcrel_hi")
+	return 0, syntax.Faultf("%%pcrel_lo must name the label of an auipc with %%pcrel_hi")
 }
 
 // gotEntry returns the address of a word that holds a value. The table fills the space around
@@ -85,9 +87,9 @@ func (a *assembler) pairedLow(address uint64, at site) (int64, error) {
 func (a *assembler) gotEntry(value int64) int64 {
 	address, ok := a.got[uint64(value)]
 	if !ok {
-		address = a.dialect.static + 8*uint64(len(a.got))
+		address = a.Dialect.static + 8*uint64(len(a.got))
 		a.got[uint64(value)] = address
-		a.memory.poke(address, 8, uint64(value))
+		a.store(address, 8, 1, value)
 	}
 	return int64(address)
 }

@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"slices"
@@ -7,16 +7,15 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
-	"github.com/pipescope/pipescope/sim/execute/ieee"
 )
 
 // riscvFront expands and binds RISC-V by itself: what a line becomes depends on its symbols'
-// values and on the register width, and Run can then start without the timing tables.
+// values and on the register width, and a run can then start without the timing tables.
 type riscvFront struct {
 	isa.Matcher
-	forms     []pattern
-	width     string
-	registers map[string]reg
+	forms     []Pattern
+	wide      bool
+	registers map[string]Reg
 }
 
 // riscvNames is the calling convention's name for each register.
@@ -25,17 +24,14 @@ func riscvNames() []string {
 		ft0 ft1 ft2 ft3 ft4 ft5 ft6 ft7 fs0 fs1 fa0 fa1 fa2 fa3 fa4 fa5 fa6 fa7 fs2 fs3 fs4 fs5 fs6 fs7 fs8 fs9 fs10 fs11 ft8 ft9 ft10 ft11`)
 }
 
-func riscvNumberedName(r reg) string { return "xf"[r/32:r/32+1] + strconv.Itoa(int(r%32)) }
+func riscvNumberedName(r Reg) string { return "xf"[r/32:r/32+1] + strconv.Itoa(int(r%32)) }
 
-var roundingModes = [...]string{"rne", "rtz", "rdn", "rup", "rmm", dynamic: "dyn"}
+var roundingModes = [...]string{"rne", "rtz", "rdn", "rup", "rmm", DynamicRounding: "dyn"}
 
 func newRISCVFront(a *assembler) front {
-	f := &riscvFront{forms: riscvForms("u5"), width: "32", registers: map[string]reg{"fp": 8}}
-	pseudos := riscvPseudos("addi", "24", "16")
-	if a.wordBytes == 8 {
-		f.forms, f.width, pseudos = riscvForms("u6"), "64", riscvPseudos("addiw", "56", "48")
-	}
-	if !a.dialect.gnu {
+	forms, pseudos := RISCVPatterns(a.WordBytes == 8)
+	f := &riscvFront{forms: forms, wide: a.WordBytes == 8, registers: map[string]Reg{"fp": 8}}
+	if !a.Dialect.GNU {
 		pseudos = append(unrelaxedCalls(), pseudos...)
 	}
 	f.Matcher = isa.Matcher{Patterns: isa.Patterns{}, Register: f.shapes, Constant: a.constant, LowBits: 12}
@@ -43,12 +39,12 @@ func newRISCVFront(a *assembler) front {
 		f.Patterns.Add(row, isa.Pattern(p))
 	}
 	for i, name := range riscvNames() {
-		f.registers[name], f.registers[riscvNumberedName(reg(i))] = reg(i), reg(i)
+		f.registers[name], f.registers[riscvNumberedName(Reg(i))] = Reg(i), Reg(i)
 	}
 	return f
 }
 
-func (f *riscvFront) register(op *syntax.Operand) (reg, bool) {
+func (f *riscvFront) register(op *syntax.Operand) (Reg, bool) {
 	r, ok := f.registers[op.Name]
 	return r, ok && op.Kind == syntax.Word
 }
@@ -68,7 +64,7 @@ func (f *riscvFront) shapes(op *syntax.Operand) string {
 		return "csr"
 	}
 	switch value, known := f.Constant(op.Value); {
-	case known && value != int64(int32(value)) && f.width == "64":
+	case known && value != int64(int32(value)) && f.wide:
 		return "wide"
 	case known && value == int64(int32(value)) && value&0xfff == 0:
 		return "upper"
@@ -78,9 +74,9 @@ func (f *riscvFront) shapes(op *syntax.Operand) string {
 
 func (f *riscvFront) csr(op *syntax.Operand) int {
 	if value, known := f.Constant(op.Value); known {
-		return csrNumbered(value)
+		return slices.IndexFunc(CSRs[:], func(r CSR) bool { return r.Number == uint64(value) })
 	}
-	return csrNamed(op.Name)
+	return slices.IndexFunc(CSRs[:], func(r CSR) bool { return r.Name == op.Name })
 }
 
 // withoutOrdering drops the suffix of an atomic instruction that only matters to other harts.
@@ -106,33 +102,30 @@ func (f *riscvFront) bind(match isa.Match) item {
 	// Numbers are written out in the copy that the timing tables will see.
 	notation := *match.Syntax
 	notation.Operands = slices.Clone(notation.Operands)
-	it := newItem(&notation)
-	in, sources := &it.code, 0
-	in.meaning, _ = lookUp(riscvMeanings(), notation.Mnemonic, f.width)
-	in.rounding = dynamic
+	it, sources, numbers := item{transfers: notation.Mnemonic == "jalr"}, 0, 0
+	it.Syntax, it.Rounding = &notation, DynamicRounding
 	read := func(op *syntax.Operand) {
-		in.sources[sources], _ = f.register(op)
+		it.Sources[sources], _ = f.register(op)
 		sources++
 	}
 	for i, shape := range strings.Fields(strings.Trim(f.forms[match.Row].Operands, "*")) {
 		switch op := &notation.Operands[i]; shape {
 		case "=r", "=f":
-			r, _ := f.register(op)
-			in.results[0] = writable(r)
+			it.Results[0], _ = f.register(op)
 		case "r", "f":
 			read(op)
 		case "mem":
 			read(op.Address.Base)
-			it.numbers[0] = op.Address.Displacement
+			it.numbers[0], it.accesses = op.Address.Displacement, !it.transfers
 		case "label":
-			it.target = op.Value
+			it.label, it.transfers = op.Value, true
 		case "rm":
-			in.rounding = ieee.Rounding(slices.Index(roundingModes[:], op.Name))
+			it.Rounding = uint8(slices.Index(roundingModes[:], op.Name))
 		case "csr":
-			in.imm = uint64(f.csr(op))
-			writeOut(op, int64(csrs[in.imm].number))
+			it.Imm, numbers = uint64(f.csr(op)), 1
+			writeOut(op, int64(CSRs[it.Imm].Number))
 		default:
-			it.numbers[truth(strings.HasPrefix(notation.Mnemonic, "csr"))] = op.Value
+			it.numbers[numbers] = op.Value
 			value, known := f.Constant(op.Value)
 			if shape == "u20" {
 				it.shift, value = 12, value&0xfffff
@@ -143,7 +136,7 @@ func (f *riscvFront) bind(match isa.Match) item {
 		}
 	}
 	if operation, _, _ := strings.Cut(notation.Mnemonic, "."); hasWord("fsgnj fsgnjn fsgnjx fmin fmax feq flt fle fclass", operation) {
-		in.rounding = ieee.NearestEven // they never round, so a bad frm is no fault
+		it.Rounding = 0 // they never round, so a bad frm is no fault
 	}
 	return it
 }

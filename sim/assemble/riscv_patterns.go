@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import "github.com/pipescope/pipescope/machines/isa"
 
@@ -15,12 +15,20 @@ const (
 	fromIntegers  = "fcvt.s.w fcvt.s.wu fcvt.s.l fcvt.s.lu fcvt.d.w fcvt.d.wu fcvt.d.l fcvt.d.lu"
 )
 
-// pattern is a isa.Pattern, to be written without its fields' names.
-type pattern isa.Pattern
+// Pattern is an isa.Pattern, to be written without its fields' names.
+type Pattern isa.Pattern
+
+// RISCVPatterns lists all that the assembler reads for RV32 or, if wide, for RV64.
+func RISCVPatterns(wide bool) (forms, pseudos []Pattern) {
+	if wide {
+		return riscvForms("u6"), riscvPseudos("addiw", "56", "48")
+	}
+	return riscvForms("u5"), riscvPseudos("addi", "24", "16")
+}
 
 // riscvForms says how the operands of IMAFD and Zicsr are written; = marks the result.
-func riscvForms(shift string) []pattern {
-	return []pattern{
+func riscvForms(shift string) []Pattern {
+	return []Pattern{
 		{"add sub and or xor slt sltu sll srl sra addw subw sllw srlw sraw", "=r r r", ""},
 		{"mul mulh mulhu mulhsu div divu rem remu mulw divw divuw remw remuw", "=r r r", ""},
 		{"addi andi ori xori slti sltiu addiw", "=r r i12", ""},
@@ -56,8 +64,8 @@ func riscvForms(shift string) []pattern {
 // riscvPseudos are GNU as's pseudo-instructions, with those that RARS and Venus add. They are
 // tried after the forms. addi32 is the addi that keeps a 32-bit value sign-extended; the shifts
 // take a byte and a halfword to the top of a register.
-func riscvPseudos(addi32, byteShift, halfShift string) []pattern {
-	return []pattern{
+func riscvPseudos(addi32, byteShift, halfShift string) []Pattern {
+	return []Pattern{
 		{"nop", "", "addi zero, zero, 0"},
 		{"li la lla", "r i12", "addi {0}, zero, {1}"},
 		{"li la lla", "r upper", "lui {0}, {1.hi}"},
@@ -123,9 +131,38 @@ func riscvPseudos(addi32, byteShift, halfShift string) []pattern {
 }
 
 // unrelaxedCalls come first in the simulators, which have no linker to shorten them.
-func unrelaxedCalls() []pattern {
-	return []pattern{
+func unrelaxedCalls() []Pattern {
+	return []Pattern{
 		{"call", "label", "auipc ra, %pcrel_hi({0}); jalr ra, %pcrel_lo({0})(ra)"},
 		{"tail", "label", "auipc t1, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})(t1)"},
 	}
+}
+
+// CSR is a RISC-V control and status register: a field of fcsr, a counter, or a plain value.
+type CSR struct {
+	Name        string
+	Number      uint64
+	Shift, Bits uint8 // within fcsr
+	Counts      bool  // instructions executed, shifted
+}
+
+// CSRs lists those that are known. An instruction's Imm is an index into it.
+var CSRs = [...]CSR{
+	{Name: "fflags", Number: 0x001, Bits: 5},
+	{Name: "frm", Number: 0x002, Shift: 5, Bits: 3},
+	{Name: "fcsr", Number: 0x003, Bits: 8},
+	{Name: "cycle", Number: 0xc00, Counts: true},
+	{Name: "time", Number: 0xc01, Counts: true},
+	{Name: "instret", Number: 0xc02, Counts: true},
+	{Name: "mcycle", Number: 0xb00, Counts: true},
+	{Name: "minstret", Number: 0xb02, Counts: true},
+	{Name: "cycleh", Number: 0xc80, Counts: true, Shift: 32},
+	{Name: "timeh", Number: 0xc81, Counts: true, Shift: 32},
+	{Name: "instreth", Number: 0xc82, Counts: true, Shift: 32},
+	{Name: "ustatus", Number: 0x000}, {Name: "uie", Number: 0x004}, {Name: "utvec", Number: 0x005},
+	{Name: "uscratch", Number: 0x040}, {Name: "uepc", Number: 0x041}, {Name: "ucause", Number: 0x042},
+	{Name: "utval", Number: 0x043}, {Name: "uip", Number: 0x044}, {Name: "sscratch", Number: 0x140},
+	{Name: "mstatus", Number: 0x300}, {Name: "mie", Number: 0x304}, {Name: "mtvec", Number: 0x305},
+	{Name: "mscratch", Number: 0x340}, {Name: "mepc", Number: 0x341}, {Name: "mcause", Number: 0x342},
+	{Name: "mtval", Number: 0x343}, {Name: "mip", Number: 0x344}, {Name: "mhartid", Number: 0xf14},
 }

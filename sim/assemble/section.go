@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"strings"
@@ -64,7 +64,7 @@ func (s *section) discarded() bool {
 
 func (l *layout) advance(bytes uint64) error {
 	if bytes > MaxMemory-min(l.current.size, MaxMemory) {
-		return faultf("the section %s grows beyond the limit of %d MiB", l.current.name, MaxMemory>>20)
+		return syntax.Faultf("the section %s grows beyond the limit of %d MiB", l.current.name, MaxMemory>>20)
 	}
 	l.current.size, l.unplaced = l.current.size+bytes, nil
 	return nil
@@ -83,8 +83,8 @@ func (l *layout) align(multiple uint64, withLabels bool) {
 
 func (a *assembler) label(name string) error {
 	s := a.bySite[a.here.statement]
-	if first := a.symbols[name][0]; first != s && !isNumbered(name) && (!a.foldsCase || a.file.Statements[first.statement].Text == name) {
-		return faultf("%s is already defined on %s", name, a.file.NameLines(a.file.Statements[first.statement].Line))
+	if first := a.symbols[name][0]; first != s && !isNumbered(name) && (!a.foldsCase || a.File.Statements[first.statement].Text == name) {
+		return syntax.Faultf("%s is already defined on %s", name, a.File.NameLines(a.File.Statements[first.statement].Line))
 	}
 	s.site, a.unplaced = a.here, append(a.unplaced, s)
 	return nil
@@ -107,3 +107,5 @@ func (a *assembler) reserve(name string, bytes, alignment uint64) error {
 	a.current, a.previous = from, previous
 	return err
 }
+
+func alignUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }

@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"math"
@@ -8,6 +8,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // survey is the clues that a source gives to its dialect and register width.
@@ -156,7 +157,7 @@ func (s *survey) bare() bool {
 	return s.entry() == "" && !hasAny(s.directives, ".text .data .code .section .bss .rodata .rdata")
 }
 
-func (s *survey) dialect() *dialect {
+func (s *survey) dialect() *Dialect {
 	gnu := s.compiled() || hasAny(s.directives, ".type .pushsection .option .module")
 	// Macros have been expanded by now, so only the text shows whose they were.
 	marsMacros := strings.Contains(s.file.Text, ".end_macro") || strings.Contains(s.file.Text, ".eqv")
@@ -176,7 +177,7 @@ func (s *survey) dialect() *dialect {
 	return rars()
 }
 
-func (s *survey) mipsDialect(gnu, marsMacros bool) *dialect {
+func (s *survey) mipsDialect(gnu, marsMacros bool) *Dialect {
 	const firstLinuxCall, firstMARSCall = 4000, 30
 	highest := slices.Max(append(s.numbers, 0))
 	switch {
@@ -190,4 +191,13 @@ func (s *survey) mipsDialect(gnu, marsMacros bool) *dialect {
 		return mars()
 	}
 	return spim()
+}
+
+// Runnable is false for compiler output that has functions but no entry point.
+func Runnable(p *program.Program) bool {
+	if p.File.Listing || p.ISA.Arch != isa.RISCV && p.ISA.Arch != isa.MIPS {
+		return false
+	}
+	s := surveyOf(p.File)
+	return s.entry() != "" || !s.compiled() || s.calls > 0
 }

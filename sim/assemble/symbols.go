@@ -1,4 +1,4 @@
-package execute
+package assemble
 
 import (
 	"errors"
@@ -96,7 +96,7 @@ func (t *symbolTable) find(name string, statement int) *symbol {
 }
 
 func (t *symbolTable) undefined(name string) error {
-	return hinted(faultf("undefined symbol %s", name), t.suggest(name))
+	return syntax.Faultf("undefined symbol %s", name).Hinted(t.suggest(name))
 }
 
 func (t *symbolTable) suggest(name string) string { return syntax.Suggest(name, maps.Keys(t.symbols)) }
@@ -124,7 +124,7 @@ func (a *assembler) evaluate(e *syntax.Expr, at site, t trial) (int64, error) {
 		case node.Kind == syntax.Relocation:
 			return a.relocate(node, at)
 		case node.Text == ".":
-			return at.address(t)
+			return at.addressIn(t)
 		}
 		s := a.find(node.Text, at.statement)
 		if s == nil {
@@ -137,10 +137,10 @@ func (a *assembler) evaluate(e *syntax.Expr, at site, t trial) (int64, error) {
 // undefinedAt saves the search for a suggestion while the name may yet be supplied.
 func (a *assembler) undefinedAt(name string, t trial) error {
 	if t != 0 {
-		return faultf("undefined symbol %s", name)
+		return syntax.Faultf("undefined symbol %s", name)
 	}
-	if a.compiled {
-		return hinted(faultf("undefined symbol %s", name), "only the C functions listed in docs/programs.md are built in")
+	if a.Compiled {
+		return syntax.Faultf("undefined symbol %s", name).Hinted("only the C functions listed in docs/programs.md are built in")
 	}
 	return a.undefined(name)
 }
@@ -148,11 +148,11 @@ func (a *assembler) undefinedAt(name string, t trial) error {
 func (a *assembler) valueOf(s *symbol, name string, t trial) (int64, error) {
 	switch {
 	case s.value == nil:
-		return s.address(t)
+		return s.addressIn(t)
 	case s.known[t]:
 		return s.values[t], nil
 	case s.busy:
-		return 0, faultf("%s is defined in terms of itself", name)
+		return 0, syntax.Faultf("%s is defined in terms of itself", name)
 	}
 	s.busy = true
 	value, err := a.evaluate(s.value, s.site, t)
@@ -160,12 +160,14 @@ func (a *assembler) valueOf(s *symbol, name string, t trial) (int64, error) {
 	return value, err
 }
 
-func (s site) address(t trial) (int64, error) {
+func (s site) address() uint64 { return s.section.base + s.offset }
+
+func (s site) addressIn(t trial) (int64, error) {
 	switch {
 	case s.section == nil:
 		return 0, errNotYet
 	case t == 0:
-		return int64(s.section.base + s.offset), nil
+		return int64(s.address()), nil
 	}
 	const stride = 0x1_2345_6789
 	return int64(t)*int64(s.section.index+1)*stride + int64(s.offset), nil

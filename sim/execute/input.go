@@ -5,7 +5,9 @@ import (
 	"io"
 	"sync"
 
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute/system"
 )
 
 // Input is a program's standard input. It is recorded, so that any number of runs and
@@ -65,8 +67,8 @@ func (in *Input) fill() error {
 	if in.reader == nil {
 		return sim.ErrNeedsInput
 	}
-	if len(in.data) > MaxInput {
-		return faultf("the program has read more than the limit of %d MiB of input", MaxInput>>20)
+	if len(in.data) > system.MaxInput {
+		return syntax.Faultf("the program has read more than the limit of %d MiB of input", system.MaxInput>>20)
 	}
 	var chunk [4096]byte
 	n, err := in.reader.Read(chunk[:])
@@ -78,8 +80,8 @@ func (in *Input) fill() error {
 	return err
 }
 
-// startsLine reports whether the byte at an offset that has been read is the first of a line.
-func (in *Input) startsLine(offset int) bool {
+// StartsLine reports whether the byte at an offset that has been read is the first of a line.
+func (in *Input) StartsLine(offset int) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return offset == 0 || in.data[offset-1] == '\n'

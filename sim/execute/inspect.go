@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -18,8 +19,8 @@ type Manner struct {
 
 // Manner describes the program's dialect.
 func (im *Image) Manner() Manner {
-	d := im.dialect
-	return Manner{GNU: d.gnu, Textbook: d.textbook, Compiled: im.compiled, Bare: im.bare, Terminal: d.hasTerminal && !im.bare}
+	d := im.Dialect
+	return Manner{GNU: d.GNU, Textbook: d.Textbook, Compiled: im.Compiled, Bare: im.Bare, Terminal: d.HasTerminal && !im.Bare}
 }
 
 // Code lists the instructions by slot.
@@ -27,28 +28,28 @@ func (im *Image) Code() []*program.Instruction { return im.listing }
 
 // Successors returns the slot that follows one, and the one that it names as a target; -1 for none.
 func (im *Image) Successors(slot int) (next, target int) {
-	return int(im.code[slot].next), int(im.code[slot].target)
+	return int(im.code[slot].Next), int(im.code[slot].Target)
 }
 
 // AddressOf returns the address of a label of data.
 func (im *Image) AddressOf(name string) (uint64, bool) {
-	i := slices.IndexFunc(im.labels, func(l label) bool { return l.name == name })
+	i := slices.IndexFunc(im.Labels, func(l assemble.Label) bool { return l.Name == name })
 	if i < 0 {
 		return 0, false
 	}
-	return im.labels[i].address, true
+	return im.Labels[i].Address, true
 }
 
 // FarBranches counts the branches whose targets their encoding could not reach. They run here,
 // but not every assembler would take them.
 func (im *Image) FarBranches() (count int) {
 	reach := int64(1 << 12)
-	if im.dialect.arch == isa.MIPS {
+	if im.Dialect.Arch == isa.MIPS {
 		reach = 1 << 17
 	}
 	for slot := range im.code {
-		if in := &im.code[slot]; in.class == branches && in.target >= 0 {
-			if distance := int64(im.listing[in.target].Address - im.listing[slot].Address); distance >= reach || distance < -reach+4 {
+		if in := &im.code[slot]; in.class == branches && in.Target >= 0 {
+			if distance := int64(im.listing[in.Target].Address - im.listing[slot].Address); distance >= reach || distance < -reach+4 {
 				count++
 			}
 		}

@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/ieee"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
-
-// dynamic is the rounding mode that defers to fcsr.
-const dynamic ieee.Rounding = 7
 
 // integer stands for the format of an operand or result that is not floating-point.
 const integer ieee.Format = 0
@@ -17,11 +17,11 @@ type floatFunc func(e *ieee.Env, a, b, c uint64) uint64
 
 func floatDefinitions(arch isa.Arch) []definition {
 	definitions := []definition{
-		{"fmv.x.w", "mfc1 mtc1 mov.s", computing(func(a, _ uint64) uint64 { return extend32(a) })},
-		{"fmv.w.x", "", computing(func(a, _ uint64) uint64 { return a | nanBox })},
-		{"fmv.x.d fmv.d.x", "dmfc1 dmtc1 mfc1/textbook mtc1/textbook mov.d", computing(add)},
-		{"", "mfhc1", computing(func(a, _ uint64) uint64 { return extend32(a >> 32) })},
-		{"", "mthc1", computing(func(a, b uint64) uint64 { return a<<32 | low32(b) })},
+		{"fmv.x.w", "mfc1 mtc1 mov.s", computing(func(a, _ uint64) uint64 { return alu.Extend32(a) })},
+		{"fmv.w.x", "", computing(func(a, _ uint64) uint64 { return a | process.NaNBox })},
+		{"fmv.x.d fmv.d.x", "dmfc1 dmtc1 mfc1/textbook mtc1/textbook mov.d", computing(alu.Add)},
+		{"", "mfhc1", computing(func(a, _ uint64) uint64 { return alu.Extend32(a >> 32) })},
+		{"", "mthc1", computing(func(a, b uint64) uint64 { return a<<32 | alu.Low32(b) })},
 	}
 	for _, f := range []ieee.Format{ieee.Single, ieee.Double} {
 		letters := strings.NewReplacer("%", "s", "&", "d")
@@ -50,7 +50,7 @@ func arithmeticDefinitions(f ieee.Format) []definition {
 		return plain(func(e *ieee.Env, a, b, c uint64) uint64 { return e.Add(f, e.Multiply(f, b, c), a^addend) ^ result })
 	}
 	comparing := func(holds ieee.Relation, quiet bool) meaning {
-		return floating(f, integer, func(e *ieee.Env, a, b, _ uint64) uint64 { return truth(e.Compare(f, a, b, quiet)&holds != 0) })
+		return floating(f, integer, func(e *ieee.Env, a, b, _ uint64) uint64 { return alu.Truth(e.Compare(f, a, b, quiet)&holds != 0) })
 	}
 	return []definition{
 		{"fadd.%", "add.%", binary((*ieee.Env).Add)},
@@ -98,7 +98,7 @@ func conversionDefinitions(f ieee.Format, arch isa.Arch) []definition {
 			if arch == isa.MIPS && e.Flags&ieee.Invalid != 0 {
 				return 1<<(bits-1) - 1
 			}
-			return signExtend(result, uint8(bits/8))
+			return alu.SignExtend(result, uint8(bits/8))
 		})
 	}
 	other := ieee.Single + ieee.Double - f
@@ -119,10 +119,10 @@ func conversionDefinitions(f ieee.Format, arch isa.Arch) []definition {
 // a register holds a single.
 func floating(operands, result ieee.Format, op floatFunc) meaning {
 	return performing(func(c *core, in *instruction) {
-		fcsr := c.regs[fcsrReg]
-		if c.env = (ieee.Env{Rounding: in.rounding}); in.rounding == dynamic {
+		fcsr := c.Regs[process.FCSRReg]
+		if c.env = (ieee.Env{Rounding: ieee.Rounding(in.Rounding)}); in.Rounding == assemble.DynamicRounding {
 			if c.env.Rounding = ieee.Rounding(fcsr >> 5); c.env.Rounding > ieee.NearestAway {
-				c.fail(faultf("frm holds %d, which is not a rounding mode", c.env.Rounding))
+				c.Failf("frm holds %d, which is not a rounding mode", c.env.Rounding)
 			}
 		}
 		if operands == ieee.Single {
@@ -131,26 +131,18 @@ func floating(operands, result ieee.Format, op floatFunc) meaning {
 			}
 		}
 		if c.out[0] = op(&c.env, c.in[0], c.in[1], c.in[2]); result == ieee.Single {
-			c.out[0] = c.image.box(c.out[0])
+			c.out[0] = c.Box(c.out[0])
 		}
 		if raised := fcsr | uint64(c.env.Flags); raised != fcsr {
-			c.set(fcsrReg, raised)
+			c.Set(process.FCSRReg, raised)
 		}
 	})
 }
 
-// box returns a single as a register holds it.
-func (im *Image) box(single uint64) uint64 {
-	if im.dialect.arch == isa.MIPS {
-		return extend32(single)
-	}
-	return single | nanBox
-}
-
 // unbox returns the single in a register. On RISC-V hardware, anything else there is a NaN.
 func (im *Image) unbox(value uint64) uint64 {
-	if im.checksBoxes && value < nanBox {
+	if im.Dialect.GNU && im.Dialect.Arch == isa.RISCV && !im.Bare && value < process.NaNBox {
 		return ieee.Single.NaN()
 	}
-	return low32(value)
+	return alu.Low32(value)
 }

@@ -1,77 +1,97 @@
 package execute
 
-import "math/bits"
+import (
+	"math/bits"
 
-// The integer operations that more than one definition uses.
+	"github.com/pipescope/pipescope/sim/execute/alu"
+)
 
-func whole(a uint64) uint64    { return a }
-func extend32(a uint64) uint64 { return uint64(int32(a)) }
-func low32(a uint64) uint64    { return uint64(uint32(a)) }
+func integerDefinitions() []definition {
+	return []definition{
+		{"add addi lui auipc", "daddu daddiu dadd/wraps daddi/wraps mfhi mflo mthi mtlo lui", computing(alu.Add)},
+		{"addw addiw add/32 addi/32", "addu addiu", computing(func(a, b uint64) uint64 { return alu.Extend32(a + b) })},
+		{"sub", "dsubu dsubui dsubi dsub/wraps", computing(alu.Subtract)},
+		{"subw sub/32", "subu subui", computing(func(a, b uint64) uint64 { return alu.Extend32(a - b) })},
+		{"", "add addi", checking(func(a, b uint64) uint64 { return alu.Extend32(a) + alu.Extend32(b) })},
+		{"", "sub subi", checking(func(a, b uint64) uint64 { return alu.Extend32(a) - alu.Extend32(b) })},
+		{"", "dadd daddi", checked64(alu.Add, 0)},
+		{"", "dsub", checked64(alu.Subtract, 1<<63)},
 
-func truth(holds bool) uint64 {
-	if holds {
-		return 1
+		{"and andi", "and andi", computing(func(a, b uint64) uint64 { return a & b })},
+		{"or ori", "or ori", computing(func(a, b uint64) uint64 { return a | b })},
+		{"xor xori", "xor xori", computing(func(a, b uint64) uint64 { return a ^ b })},
+		{"", "nor", computing(func(a, b uint64) uint64 { return ^(a | b) })},
+		{"slt slti", "slt slti", computing(alu.Less)},
+		{"sltu sltiu", "sltu sltiu", computing(alu.Below)},
+		{"", "seq seqi", computing(alu.Equal)},
+		{"", "sne snei", computing(alu.Unequal)},
+		{"", "sgt sgti", computing(alu.Greater)},
+		{"", "sge sgei", computing(alu.AtLeast)},
+		{"", "sle slei", computing(alu.AtMost)},
+
+		{"sll slli", "dsll dsllv dsll32", computing(func(a, b uint64) uint64 { return a << (b & 63) })},
+		{"srl srli", "dsrl dsrlv dsrl32", computing(func(a, b uint64) uint64 { return a >> (b & 63) })},
+		{"sra srai", "dsra dsrav dsra32", computing(func(a, b uint64) uint64 { return uint64(int64(a) >> (b & 63)) })},
+		{"sllw slliw sll/32 slli/32", "sll sllv", computing(func(a, b uint64) uint64 { return alu.Extend32(a << (b & 31)) })},
+		{"srlw srliw srl/32 srli/32", "srl srlv", computing(func(a, b uint64) uint64 { return alu.Extend32(alu.Low32(a) >> (b & 31)) })},
+		{"sraw sraiw sra/32 srai/32", "sra srav", computing(func(a, b uint64) uint64 { return uint64(int32(a) >> (b & 31)) })},
+		{"", "rotr rotrv", computing(func(a, b uint64) uint64 { return uint64(int32(bits.RotateLeft32(uint32(a), -int(b)))) })},
+		{"", "drotr drotrv drotr32", computing(func(a, b uint64) uint64 { return bits.RotateLeft64(a, -int(b)) })},
+
+		{"mul", "dmul dmulu dmult/rd dmultu/rd", computing(alu.Multiply)},
+		{"mulw mul/32", "mul/rd mulu mult/rd multu/rd", computing(alu.Multiply32)},
+		{"mulh", "", computing(alu.HighSigned)},
+		{"mulhu", "", computing(alu.HighUnsigned)},
+		{"mulhsu", "", computing(func(a, b uint64) uint64 { return alu.HighUnsigned(a, b) - a>>63*b })},
+		{"mulh/32", "", computing(alu.HighSigned32)},
+		{"mulhu/32", "", computing(alu.HighUnsigned32)},
+		{"mulhsu/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(a * alu.Low32(b) >> 32) })},
+		{"div", "ddiv/rd", computing(alu.Divide)},
+		{"divu", "ddivu/rd", computing(alu.DivideUnsigned)},
+		{"rem", "dmod", computing(alu.Remainder)},
+		{"remu", "dmodu", computing(alu.RemainderUnsigned)},
+		{"divw div/32", "div/rd", computing(alu.Divide32)},
+		{"divuw divu/32", "divu/rd", computing(alu.DivideUnsigned32)},
+		{"remw rem/32", "mod", computing(alu.Remainder32)},
+		{"remuw remu/32", "modu", computing(alu.RemainderUnsigned32)},
+		{"", "mul", computingEach(alu.Multiply32, alu.HighSigned32, alu.Multiply32)},
+		{"", "mult", computingEach(alu.HighSigned32, alu.Multiply32)},
+		{"", "multu", computingEach(alu.HighUnsigned32, alu.Multiply32)},
+		{"", "dmult", computingEach(alu.HighSigned, alu.Multiply)},
+		{"", "dmultu", computingEach(alu.HighUnsigned, alu.Multiply)},
+		{"", "div", computingEach(alu.Remainder32, alu.Divide32)},
+		{"", "divu", computingEach(alu.RemainderUnsigned32, alu.DivideUnsigned32)},
+		{"", "ddiv", computingEach(alu.Remainder, alu.Divide)},
+		{"", "ddivu", computingEach(alu.RemainderUnsigned, alu.DivideUnsigned)},
+		{"", "madd", accumulating(alu.Add, alu.Extend32)},
+		{"", "maddu", accumulating(alu.Add, alu.Low32)},
+		{"", "msub", accumulating(alu.Subtract, alu.Extend32)},
+		{"", "msubu", accumulating(alu.Subtract, alu.Low32)},
+
+		{"", "clz", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros32(uint32(a))) })},
+		{"", "clo", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros32(^uint32(a))) })},
+		{"", "dclz", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros64(a)) })},
+		{"", "dclo", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros64(^a)) })},
+		{"", "seb", computing(func(a, _ uint64) uint64 { return uint64(int8(a)) })},
+		{"", "seh", computing(func(a, _ uint64) uint64 { return uint64(int16(a)) })},
+		{"", "wsbh", computing(func(a, _ uint64) uint64 { return alu.Extend32(alu.SwapInHalves(a)) })},
+		{"", "dsbh", computing(func(a, _ uint64) uint64 { return alu.SwapInHalves(a) })},
+		{"", "dshd", computing(func(a, _ uint64) uint64 { return alu.SwapInHalves(bits.ReverseBytes64(a)) })},
+		{"", "ext", extracting(alu.Extend32)},
+		{"", "dext dextm dextu", extracting(alu.Whole)},
+		{"", "ins", inserting(alu.Extend32)},
+		{"", "dins dinsm dinsu", inserting(alu.Whole)},
+		{"", "movn movn.s movn.d movt movt.s movt.d", movingIf(alu.Unequal)},
+		{"", "movz movz.s movz.d movf movf.s movf.d", movingIf(alu.Equal)},
 	}
-	return 0
-}
-
-func equal(a, b uint64) uint64    { return truth(a == b) }
-func unequal(a, b uint64) uint64  { return truth(a != b) }
-func less(a, b uint64) uint64     { return truth(int64(a) < int64(b)) }
-func greater(a, b uint64) uint64  { return less(b, a) }
-func atLeast(a, b uint64) uint64  { return less(a, b) ^ 1 }
-func atMost(a, b uint64) uint64   { return less(b, a) ^ 1 }
-func below(a, b uint64) uint64    { return truth(a < b) }
-func notBelow(a, b uint64) uint64 { return truth(a >= b) }
-
-func add(a, b uint64) uint64            { return a + b }
-func subtract(a, b uint64) uint64       { return a - b }
-func multiply(a, b uint64) uint64       { return a * b }
-func multiply32(a, b uint64) uint64     { return extend32(a * b) }
-func highSigned(a, b uint64) uint64     { return highUnsigned(a, b) - a>>63*b - b>>63*a }
-func highSigned32(a, b uint64) uint64   { return extend32(extend32(a) * extend32(b) >> 32) }
-func highUnsigned32(a, b uint64) uint64 { return extend32(low32(a) * low32(b) >> 32) }
-
-func highUnsigned(a, b uint64) uint64 {
-	hi, _ := bits.Mul64(a, b)
-	return hi
-}
-
-// Division by zero gives RISC-V's results: all ones, and the dividend as remainder. MIPS leaves
-// them undefined.
-
-func divide(a, b uint64) uint64 {
-	if b == 0 {
-		return ^uint64(0)
-	}
-	return uint64(int64(a) / int64(b))
-}
-
-func divideUnsigned(a, b uint64) uint64 {
-	if b == 0 {
-		return ^uint64(0)
-	}
-	return a / b
-}
-
-func remainder(a, b uint64) uint64           { return a - divide(a, b)*b }
-func remainderUnsigned(a, b uint64) uint64   { return a - divideUnsigned(a, b)*b }
-func divide32(a, b uint64) uint64            { return extend32(divide(extend32(a), extend32(b))) }
-func divideUnsigned32(a, b uint64) uint64    { return extend32(divideUnsigned(low32(a), low32(b))) }
-func remainder32(a, b uint64) uint64         { return extend32(a - divide32(a, b)*b) }
-func remainderUnsigned32(a, b uint64) uint64 { return extend32(a - divideUnsigned32(a, b)*b) }
-
-func swapInHalves(a uint64) uint64 {
-	const even = 0x00ff00ff00ff00ff
-	return a&even<<8 | a>>8&even
 }
 
 // checked64 traps if operands that agree in sign, once b's is flipped, give the other sign.
 func checked64(f func(a, b uint64) uint64, flip uint64) meaning {
 	return performing(func(c *core, in *instruction) {
-		a, b := c.in[0], c.in[1]+in.imm
+		a, b := c.in[0], c.in[1]+in.Imm
 		if c.out[0] = f(a, b); int64((a^c.out[0])&^(a^b^flip)) < 0 {
-			c.fail(overflow())
+			c.Fail(overflow())
 		}
 	})
 }
@@ -88,21 +108,21 @@ func computingEach(fs ...func(a, b uint64) uint64) meaning {
 // accumulating combines HI and LO with a product.
 func accumulating(f func(a, b uint64) uint64, widen func(uint64) uint64) meaning {
 	return performing(func(c *core, _ *instruction) {
-		sum := f(c.in[2]<<32|low32(c.in[3]), widen(c.in[0])*widen(c.in[1]))
-		c.out[0], c.out[1] = extend32(sum>>32), extend32(sum)
+		sum := f(c.in[2]<<32|alu.Low32(c.in[3]), widen(c.in[0])*widen(c.in[1]))
+		c.out[0], c.out[1] = alu.Extend32(sum>>32), alu.Extend32(sum)
 	})
 }
 
-// extracting takes the extra bits at position imm.
+// extracting takes the Extra bits at position Imm.
 func extracting(narrow func(uint64) uint64) meaning {
-	return performing(func(c *core, in *instruction) { c.out[0] = narrow(c.in[0] >> in.imm & (1<<in.extra - 1)) })
+	return performing(func(c *core, in *instruction) { c.out[0] = narrow(c.in[0] >> in.Imm & (1<<in.Extra - 1)) })
 }
 
-// inserting replaces the extra bits at position imm.
+// inserting replaces the Extra bits at position Imm.
 func inserting(narrow func(uint64) uint64) meaning {
 	return performing(func(c *core, in *instruction) {
-		mask := uint64(1<<in.extra-1) << in.imm
-		c.out[0] = narrow(c.in[0]&^mask | c.in[1]<<in.imm&mask)
+		mask := uint64(1<<in.Extra-1) << in.Imm
+		c.out[0] = narrow(c.in[0]&^mask | c.in[1]<<in.Imm&mask)
 	})
 }
 

@@ -1,7 +1,10 @@
 package execute
 
-// nanBox is the high half of a RISC-V register that holds a single.
-const nanBox = 0xffffffff << 32
+import (
+	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
+	"github.com/pipescope/pipescope/sim/execute/system"
+)
 
 func memoryDefinitions() []definition {
 	signed := func(size uint8) meaning { return meaning{class: loads, size: size, unused: 64 - 8*size} }
@@ -18,7 +21,7 @@ func memoryDefinitions() []definition {
 		{"lbu", "lbu", unsigned(1)},
 		{"lhu", "lhu", unsigned(2)},
 		{"lwu", "lwu", unsigned(4)},
-		{"flw", "", meaning{class: loads, size: 4, fill: nanBox}},
+		{"flw", "", meaning{class: loads, size: 4, fill: process.NaNBox}},
 		{"sb", "sb", storing(1)},
 		{"sh", "sh", storing(2)},
 		{"sw fsw", "sw swc1", storing(4)},
@@ -50,38 +53,34 @@ func memoryDefinitions() []definition {
 	}
 	for name, f := range map[string]func(old, operand uint64) uint64{
 		"amoswap": func(_, b uint64) uint64 { return b },
-		"amoadd":  add,
+		"amoadd":  alu.Add,
 		"amoand":  func(a, b uint64) uint64 { return a & b },
 		"amoor":   func(a, b uint64) uint64 { return a | b },
 		"amoxor":  func(a, b uint64) uint64 { return a ^ b },
-		"amomin":  choosing(less),
-		"amomax":  choosing(greater),
-		"amominu": choosing(below),
-		"amomaxu": choosing(notBelow),
+		"amomin":  choosing(alu.Less),
+		"amomax":  choosing(alu.Greater),
+		"amominu": choosing(alu.Below),
+		"amomaxu": choosing(alu.NotBelow),
 	} {
 		definitions = append(definitions, definition{name + ".w", "", modifying(4, f)}, definition{name + ".d", "", modifying(8, f)})
 	}
 	return definitions
 }
 
-func signExtend(value uint64, size uint8) uint64 {
-	return uint64(int64(value<<(64-8*size)) >> (64 - 8*size))
-}
-
 func loadingIndexed(size uint8) meaning {
 	return performing(func(c *core, _ *instruction) {
-		c.out[0] = signExtend(c.load(c.access(c.in[0]+c.in[1], size), size), size)
+		c.out[0] = alu.SignExtend(c.Load(c.access(c.in[0]+c.in[1], size), size), size)
 	})
 }
 
 func storingIndexed(size uint8) meaning {
-	return performing(func(c *core, _ *instruction) { c.store(c.access(c.in[1]+c.in[2], size), size, c.in[0]) })
+	return performing(func(c *core, _ *instruction) { c.Store(c.access(c.in[1]+c.in[2], size), size, c.in[0]) })
 }
 
 // atomically is access for the instructions that no dialect lets be misaligned.
 func (c *core) atomically(address uint64, size uint8) uint64 {
-	if address = c.access(address, size); address%uint64(size) != 0 && !c.image.bare {
-		c.fail(faultf("misaligned atomic access to %#x: the address must be a multiple of %d", address, size))
+	if address = c.access(address, size); address%uint64(size) != 0 && !c.Exe.Bare {
+		c.Failf("misaligned atomic access to %#x: the address must be a multiple of %d", address, size)
 	}
 	return address
 }
@@ -89,28 +88,28 @@ func (c *core) atomically(address uint64, size uint8) uint64 {
 func modifying(size uint8, f func(old, operand uint64) uint64) meaning {
 	return performing(func(c *core, _ *instruction) {
 		address := c.atomically(c.in[1], size)
-		if c.out[0] = signExtend(c.load(address, size), size); c.err == nil {
-			c.store(address, size, f(c.out[0], signExtend(c.in[0], size)))
+		if c.out[0] = alu.SignExtend(c.Load(address, size), size); c.Err == nil {
+			c.Store(address, size, f(c.out[0], alu.SignExtend(c.in[0], size)))
 		}
 	})
 }
 
 func reserving(size uint8) meaning {
 	return performing(func(c *core, in *instruction) {
-		address := c.atomically(c.in[0]+in.imm, size)
-		c.out[0] = signExtend(c.load(address, size), size)
-		c.set(reservedReg, address+1)
+		address := c.atomically(c.in[0]+in.Imm, size)
+		c.out[0] = alu.SignExtend(c.Load(address, size), size)
+		c.Set(process.ReservedReg, address+1)
 	})
 }
 
 func storingIfReserved(size uint8, success uint64) meaning {
 	return performing(func(c *core, in *instruction) {
-		address := c.atomically(c.in[1]+in.imm, size)
-		if c.out[0] = success ^ 1; c.regs[reservedReg] == address+1 {
-			c.store(address, size, c.in[0])
+		address := c.atomically(c.in[1]+in.Imm, size)
+		if c.out[0] = success ^ 1; c.Regs[process.ReservedReg] == address+1 {
+			c.Store(address, size, c.in[0])
 			c.out[0] = success
 		}
-		c.set(reservedReg, 0)
+		c.Set(process.ReservedReg, 0)
 	})
 }
 
@@ -127,21 +126,35 @@ func (c *core) part(address uint64, size uint8, left bool) (from, first, count u
 
 func loadingPart(size uint8, left bool) meaning {
 	return performing(func(c *core, in *instruction) {
-		from, first, count := c.part(c.in[1]+in.imm, size, left)
+		from, first, count := c.part(c.in[1]+in.Imm, size, left)
 		value := c.in[0]
 		for i := range count {
 			shift := 8 * (first + i)
-			value = value&^(0xff<<shift) | c.load(from+i, 1)<<shift
+			value = value&^(0xff<<shift) | c.Load(from+i, 1)<<shift
 		}
-		c.out[0] = signExtend(value, size)
+		c.out[0] = alu.SignExtend(value, size)
 	})
 }
 
 func storingPart(size uint8, left bool) meaning {
 	return performing(func(c *core, in *instruction) {
-		from, first, count := c.part(c.in[1]+in.imm, size, left)
+		from, first, count := c.part(c.in[1]+in.Imm, size, left)
 		for i := range count {
-			c.store(from+i, 1, c.in[0]>>(8*(first+i)))
+			c.Store(from+i, 1, c.in[0]>>(8*(first+i)))
 		}
 	})
+}
+
+// commanding is a store that the terminal watches.
+func commanding(size uint8) meaning {
+	m := performing(func(c *core, in *instruction) {
+		address := c.access(c.in[1]+in.Imm, size)
+		if address != system.TerminalControl {
+			c.Store(address, size, c.in[0])
+		} else if !c.astray {
+			system.Command(&c.Process, c.console, c.in[0]&alu.LowBytes(size))
+		}
+	})
+	m.size = size
+	return m
 }

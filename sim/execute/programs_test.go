@@ -50,7 +50,7 @@ func TestSamples(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			expect(t, s.text, s.input, s.output, s.status)
 			dialect, _, _ := strings.Cut(s.name, "-")
-			if got := image(t, s.text, Options{}).Dialect; !strings.HasPrefix(strings.ToLower(got), dialect) {
+			if got := image(t, s.text, Options{}).Dialect.Name; !strings.HasPrefix(strings.ToLower(got), dialect) {
 				t.Errorf("taken for %s", got)
 			}
 		})

@@ -12,8 +12,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
 // A random program is a list of trials. Each loads its operands from a pool of awkward values,
@@ -25,7 +28,7 @@ func awkwardValue(r *rand.Rand) uint64 {
 	case 0:
 		return sign<<63 | [...]uint64{0, 1, 873, 896, 1022, 1023, 1024, 1053, 1054, 1085, 1086, 1150, 2046, 2047}[r.IntN(14)]<<52 | fraction>>12
 	case 1, 2:
-		return nanBox | sign<<31 | [...]uint64{0, 1, 63, 126, 127, 128, 150, 157, 158, 189, 190, 254, 255}[r.IntN(13)]<<23 | fraction>>41
+		return process.NaNBox | sign<<31 | [...]uint64{0, 1, 63, 126, 127, 128, 150, 157, 158, 189, 190, 254, 255}[r.IntN(13)]<<23 | fraction>>41
 	case 3:
 		return uint64(r.IntN(70) - 3)
 	}
@@ -78,11 +81,8 @@ func hexRecords(output string) (records []string) {
 
 // riscvTrials fills in each of the assembler's own patterns that neither jumps nor traps.
 func riscvTrials(r *rand.Rand, wide bool) (trials []string) {
-	shift, most := "u5", 32
-	if wide {
-		shift, most = "u6", 64
-	}
-	for _, form := range append(riscvForms(shift), riscvPseudos("", "", "")...) {
+	most := 32 << alu.Truth(wide)
+	for _, form := range slices.Concat(assemble.RISCVPatterns(wide)) {
 		for name := range strings.FieldsSeq(form.Mnemonics) {
 			name, _, _ = strings.Cut(name, ":")
 			if strings.Contains(form.Operands, "*") || strings.Contains(form.Operands, "label") && name[0] != 'b' || form.Operands == "r csr" && name != "csrr" ||
@@ -104,7 +104,7 @@ func riscvTrials(r *rand.Rand, wide bool) (trials []string) {
 					operands, ints, floats = append(operands, fmt.Sprint(choices[r.IntN(len(choices))])), ints+1, floats+1
 				}
 				trial := name + " " + strings.Join(operands, ", ")
-				if in, err := grammar.Instruction(syntax.RISCV, trial); err != nil || wide || !needs64Bits(in) {
+				if wide || !widens(trial) {
 					trials = append(trials, trial)
 				}
 			}
@@ -191,4 +191,13 @@ func TestMIPSAgainstSPIM(t *testing.T) {
 	want, _ := command(t, "", "spim -stext 4000000 -file "+save(t, b.String()))
 	_, want, _ = strings.Cut(want, "exceptions.s\n")
 	compareTrials(t, b.String(), want, trials, func(output string) []string { return strings.Split(strings.TrimSuffix(output, "\n"), "\n") })
+}
+
+func hasWord(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+
+// widens reports whether an instruction makes a program a 64-bit one.
+func widens(trial string) bool {
+	file, _ := parse.Read("trial.s", []byte("addi a0, a0, 1\n"+trial), syntax.RISCV)
+	im, err := load(file, Options{})
+	return err == nil && im.WordBytes == 8
 }

@@ -8,30 +8,30 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
 // Run assembles and executes a program with no pipeline, and returns its exit status. Output is
 // flushed before input is read. A fault is a *syntax.Error.
 func Run(ctx context.Context, file *syntax.File, o Options, input *Input, stdout, stderr io.Writer) (status int, err error) {
-	im, err := assemble(file, o)
+	im, err := load(file, o)
 	if err != nil {
 		return 0, err
 	}
-	c := im.newCore(input, &terminal{stdout: bufio.NewWriter(stdout), stderr: stderr})
-	err = c.runToEnd(ctx, im.stepLimit(MaxSteps))
-	return im.status(&c.regs), err
+	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(stdout), stderr}, cmp.Or(im.maxSteps, MaxSteps))
+	return im.status(&c.Regs), err
 }
 
 // CutShort tries the program with no pipeline, which is many times faster. If it would pass
 // MaxPipelineSteps, it returns an image that has that fault after RunawaySteps.
 func (im *Image) CutShort(ctx context.Context, input *Input) (short *Image, runsAway bool) {
 	const limit = MaxPipelineSteps
-	if im.stepLimit(limit) != limit {
+	if cmp.Or(im.maxSteps, limit) != limit {
 		return im, false
 	}
-	c := im.newCore(input, &terminal{stdout: bufio.NewWriter(io.Discard), stderr: io.Discard})
-	err := c.runToEnd(ctx, limit)
-	if err == nil || c.steps < limit {
+	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(io.Discard), io.Discard}, limit)
+	if err == nil || c.Steps < limit {
 		return im, false
 	}
 	cut := *im
@@ -39,62 +39,63 @@ func (im *Image) CutShort(ctx context.Context, input *Input) (short *Image, runs
 	return &cut, true
 }
 
-// runToEnd executes the rest of the program.
-func (c *core) runToEnd(ctx context.Context, limit int64) (err error) {
+// runToEnd executes the whole program, and returns the core as it ends.
+func (im *Image) runToEnd(ctx context.Context, t *terminal, limit int64) (c core, err error) {
 	const batch = 1 << 20
-	for c.pc >= 0 && c.err == nil && err == nil {
-		if c.steps >= limit {
-			c.fail(c.image.runaway(limit))
+	c = im.newCore(t)
+	for c.pc >= 0 && c.Err == nil && err == nil {
+		if c.Steps >= limit {
+			c.Fail(c.image.runaway(limit))
 			break
 		}
-		c.run(min(c.steps+batch, limit))
-		err = cmp.Or(c.console.flush(), ctx.Err())
+		c.run(min(c.Steps+batch, limit))
+		err = cmp.Or(t.stdout.Flush(), ctx.Err())
 	}
-	if err == nil && c.err != nil {
-		err = c.place(c.pc, c.err)
+	if err == nil && c.Err != nil {
+		err = c.place(c.pc, c.Err)
 	}
-	return err
+	return c, err
 }
 
 // run executes until the program ends or fails, or steps reaches until. It takes the commonest
 // instructions by a short cut, which a test holds equal to execute.
 func (c *core) run(until int64) {
-	code, regs, mask := c.image.code, &c.regs, c.image.addressMask
+	code, regs, mask := c.image.code, &c.Regs, c.Exe.AddressMask
 	var op sim.Op
-	pc, steps := c.pc, c.steps
-	for ; pc >= 0 && steps < until && c.err == nil; steps++ {
+	pc, steps := c.pc, c.Steps
+	for ; pc >= 0 && steps < until && c.Err == nil; steps++ {
 		in := &code[pc]
-		a, b := regs[in.sources[0]], regs[in.sources[1]]
-		if in.pairs == 0 && c.pending == noPending {
+		a, b := regs[in.Sources[0]], regs[in.Sources[1]]
+		if in.Pairs == 0 && c.pending == noPending {
 			switch in.class {
 			case computes, checks:
-				if result := in.compute(a, b+in.imm); in.class == computes || result == extend32(result) {
-					regs[in.results[0]], pc = result, in.next
+				if result := in.compute(a, b+in.Imm); in.class == computes || result == alu.Extend32(result) {
+					regs[in.Results[0]], pc = result, in.Next
 					continue
 				}
 			case loads:
-				if result := c.load((a+in.imm)&mask, in.size); c.err == nil {
-					regs[in.results[0]], pc = in.extend(result), in.next
+				if result := c.Load((a+in.Imm)&mask, in.size); c.Err == nil {
+					regs[in.Results[0]], pc = in.extend(result), in.Next
 				}
 				continue
 			case stores:
-				if c.store((b+in.imm)&mask, in.size, a); c.err == nil {
-					pc = in.next
+				if c.Store((b+in.Imm)&mask, in.size, a); c.Err == nil {
+					pc = in.Next
 				}
 				continue
 			case branches:
-				if !in.delayed && in.results[0] == sinkReg {
-					if pc = in.next; in.compute(a, b) != 0 {
-						pc = in.target
+				if !in.Delayed && in.Results[0] == process.SinkReg {
+					if pc = in.Next; in.compute(a, b) != 0 {
+						pc = in.Target
 					}
 					continue
 				}
 			}
 		}
-		c.pc, c.steps = pc, steps+1
+		c.pc, c.Steps = pc, steps+1
 		c.read(in, &op)
 		c.execute(in, &op)
-		pc, steps = c.pc, c.steps-1
+		pc, steps = c.pc, c.Steps-1
 	}
-	c.pc, c.steps = pc, steps
+	c.pc, c.Steps = pc, steps
 }

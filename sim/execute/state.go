@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
 // state is what the committed instructions have done: the core's state, with the changes of
@@ -11,7 +14,7 @@ import (
 // as it does on a machine that writes results out of order.
 type state struct {
 	image   *Image
-	memory  *memory
+	memory  *process.Memory
 	regs    [256]uint64
 	words   map[uint64]uint64 // the doublewords that differ from memory's
 	setRegs [256]bool         // in this cycle
@@ -19,24 +22,24 @@ type state struct {
 }
 
 func (s *Stream) state() *state {
-	v := &state{image: s.image, memory: &s.memory, regs: s.regs, words: map[uint64]uint64{}, setBits: map[uint64]uint64{}}
+	v := &state{image: s.image, memory: &s.Memory, regs: s.Regs, words: map[uint64]uint64{}, setBits: map[uint64]uint64{}}
 	var finalRegs [256]bool
 	finalBits := map[uint64]uint64{}
-	for _, c := range slices.Backward(s.live()) {
-		committed := s.committed(c.seq)
-		fresh := committed && slices.Contains(s.justCommitted(), c.seq)
+	for _, c := range slices.Backward(s.Live()) {
+		committed := s.committed(c.Seq)
+		fresh := committed && slices.Contains(s.JustCommitted(), c.Seq)
 		switch {
-		case c.mask == 0 && committed:
-			finalRegs[c.where], v.setRegs[c.where] = true, v.setRegs[c.where] || fresh
-		case c.mask == 0 && !finalRegs[c.where]:
-			v.regs[c.where] = c.old
-		case c.mask != 0 && committed:
-			if finalBits[c.where] |= c.mask; fresh {
-				v.setBits[c.where] |= c.mask
+		case c.Mask == 0 && committed:
+			finalRegs[c.Where], v.setRegs[c.Where] = true, v.setRegs[c.Where] || fresh
+		case c.Mask == 0 && !finalRegs[c.Where]:
+			v.regs[c.Where] = c.Old
+		case c.Mask != 0 && committed:
+			if finalBits[c.Where] |= c.Mask; fresh {
+				v.setBits[c.Where] |= c.Mask
 			}
-		case c.mask != 0:
-			undone := c.mask &^ finalBits[c.where]
-			v.words[c.where] = v.doubleword(c.where)&^undone | c.old&undone
+		case c.Mask != 0:
+			undone := c.Mask &^ finalBits[c.Where]
+			v.words[c.Where] = v.doubleword(c.Where)&^undone | c.Old&undone
 		}
 	}
 	return v
@@ -46,34 +49,34 @@ func (v *state) doubleword(address uint64) uint64 {
 	if word, ok := v.words[address]; ok {
 		return word
 	}
-	return v.memory.peek(address)
+	return v.memory.Peek(address)
 }
 
 // word returns an aligned word, and whether it was stored to in this cycle.
 func (v *state) word(address uint64, size uint8) (value uint64, changed bool) {
 	shift := address % 8 * 8
-	return v.doubleword(address&^7) >> shift & lowBytes(size), v.setBits[address&^7]>>shift&lowBytes(size) != 0
+	return v.doubleword(address&^7) >> shift & alu.LowBytes(size), v.setBits[address&^7]>>shift&alu.LowBytes(size) != 0
 }
 
 // CommittedIn returns what op.In[read] would be, going by the committed registers alone.
 func (s *Stream) CommittedIn(op *sim.Op, read int) uint64 {
 	in := &s.image.code[op.Slot]
 	i := slices.Index(in.ports[:], uint8(read))
-	value := s.committedRegister(in.sources[i])
-	if in.pairs>>i&1 != 0 {
-		return s.committedRegister(in.sources[i]+1)<<32 | value&0xffffffff
+	value := s.committedRegister(in.Sources[i])
+	if in.Pairs>>i&1 != 0 {
+		return s.committedRegister(in.Sources[i]+1)<<32 | value&0xffffffff
 	}
 	return value
 }
 
-func (s *Stream) committedRegister(index reg) uint64 {
-	value := s.regs[index]
-	for _, c := range slices.Backward(s.live()) {
-		if c.mask == 0 && reg(c.where) == index {
-			if s.committed(c.seq) {
+func (s *Stream) committedRegister(index assemble.Reg) uint64 {
+	value := s.Regs[index]
+	for _, c := range slices.Backward(s.Live()) {
+		if c.Mask == 0 && assemble.Reg(c.Where) == index {
+			if s.committed(c.Seq) {
 				break
 			}
-			value = c.old
+			value = c.Old
 		}
 	}
 	return value
@@ -95,7 +98,7 @@ type RegisterValue struct {
 // Result returns the committed state.
 func (s *Stream) Result() Result {
 	v := s.state()
-	result := Result{Output: string(s.transcript.prefix(v.regs[printedReg])), Status: s.image.status(&v.regs)}
+	result := Result{Output: string(s.transcript.prefix(v.regs[process.PrintedReg])), Status: s.image.status(&v.regs)}
 	for _, r := range v.registers() {
 		if r.bits != 0 {
 			result.Registers = append(result.Registers, RegisterValue{r.name, r.value, r.number})

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -17,7 +18,7 @@ type Stream struct {
 	core
 	transcript *transcript
 	next       sim.Seq  // to be fetched
-	flights    []flight // a ring, by Seq, of the instructions from oldest to next
+	flights    []flight // a ring, by Seq, of the instructions from Oldest to next
 	astrayFrom sim.Seq  // the first instruction on a wrong path
 	limit      int64    // on steps
 	fault      error
@@ -35,15 +36,14 @@ const never = sim.Seq(math.MaxInt64)
 
 // Stream starts the program.
 func (im *Image) Stream(input *Input) *Stream {
-	t := new(transcript)
-	s := &Stream{core: im.newCore(input, t), transcript: t, flights: make([]flight, 16), astrayFrom: never, faulted: never, limit: im.stepLimit(MaxPipelineSteps)}
-	s.journaling = true
+	t := &transcript{Input: input}
+	s := &Stream{core: im.newCore(t), transcript: t, flights: make([]flight, 16), astrayFrom: never, faulted: never, limit: cmp.Or(im.maxSteps, MaxPipelineSteps)}
+	s.Journaling = true
 	return s
 }
 
 func (s *Stream) Code() []*program.Instruction { return s.image.listing }
 func (s *Stream) Path() *program.Path          { return nil }
-func (s *Stream) Tick()                        { s.sinceTick = 0 }
 
 func (s *Stream) flight(seq sim.Seq) *flight { return &s.flights[int(seq)&(len(s.flights)-1)] }
 
@@ -51,13 +51,13 @@ func (s *Stream) Fetch(op *sim.Op) bool {
 	if s.pc < 0 {
 		return false
 	}
-	if int(s.next-s.oldest) == len(s.flights) {
+	if int(s.next-s.Oldest) == len(s.flights) {
 		// Each entry then stands at both of the places that its Seq might have.
 		s.flights = slices.Repeat(s.flights, 2)
 	}
 	s.flight(s.next).settled = false
 	op.Seq, op.Slot, op.Iteration, op.Valued = s.next, s.pc, 0, true
-	s.seq = s.next
+	s.Seq = s.next
 	s.next++
 	s.read(&s.image.code[s.pc], op)
 	return true
@@ -66,17 +66,17 @@ func (s *Stream) Fetch(op *sim.Op) bool {
 func (s *Stream) Execute(op *sim.Op) error {
 	in := &s.image.code[op.Slot]
 	if !s.astray {
-		if s.steps++; s.steps > s.limit {
-			s.fail(s.image.runaway(s.limit))
+		if s.Steps++; s.Steps > s.limit {
+			s.Fail(s.image.runaway(s.limit))
 		}
 	}
 	s.execute(in, op)
-	if s.waiting = false; s.err != nil {
+	if s.waiting = false; s.Err != nil {
 		if err := s.recover(in, op); err != nil {
 			return err
 		}
 	}
-	f := s.flight(s.seq)
+	f := s.flight(s.Seq)
 	f.pc, f.pending = s.pc, s.pending
 	return nil
 }
@@ -84,21 +84,21 @@ func (s *Stream) Execute(op *sim.Op) error {
 // recover deals with an instruction that failed. It has no effect; on a wrong path the run
 // goes on past it, and on the right one it is the last.
 func (s *Stream) recover(in *instruction, op *sim.Op) error {
-	err := s.err
-	s.err = nil
-	s.undo(s.seq - 1)
+	err := s.Err
+	s.Err = nil
+	s.Undo(s.Seq - 1)
 	switch {
 	case errors.Is(err, sim.ErrNeedsInput):
-		s.steps--
+		s.Steps--
 		s.waiting = true
 		return err
 	case s.astray && !op.Taken:
-		s.pc = in.next
+		s.pc = in.Next
 	case s.astray:
-		s.pc = finished
+		s.pc = assemble.Finished
 	default:
-		s.fault, s.faulted = s.place(op.Slot, err), s.seq
-		if s.pc = finished; s.steps > s.limit {
+		s.fault, s.faulted = s.place(op.Slot, err), s.Seq
+		if s.pc = assemble.Finished; s.Steps > s.limit {
 			s.fault = cmp.Or(s.image.foreseen, s.fault)
 		}
 	}
@@ -111,13 +111,13 @@ func (s *Stream) Redirect(slot int32) {
 	s.astrayFrom, s.astray = min(s.astrayFrom, s.next), true
 	s.pc, s.pending = slot, noPending
 	if int(slot) >= len(s.image.code) {
-		s.pc = finished
+		s.pc = assemble.Finished
 	}
 }
 
 func (s *Stream) Squash(seq sim.Seq) {
-	s.undo(seq)
-	for younger := max(seq+1, s.oldest); younger < s.next; younger++ {
+	s.Undo(seq)
+	for younger := max(seq+1, s.Oldest); younger < s.next; younger++ {
 		s.flight(younger).settled = true
 	}
 	f := s.flight(seq)
@@ -130,8 +130,7 @@ func (s *Stream) Squash(seq sim.Seq) {
 
 func (s *Stream) Commit(seq sim.Seq) error {
 	s.flight(seq).settled = true
-	s.recent[s.sinceTick%uint(len(s.recent))] = seq
-	s.sinceTick++
+	s.NoteCommit(seq)
 	s.advance()
 	if seq == s.faulted {
 		return s.fault
@@ -139,29 +138,22 @@ func (s *Stream) Commit(seq sim.Seq) error {
 	return nil
 }
 
-// advance moves oldest on. On a wrong path it keeps hold of the instruction that the program
+// advance moves Oldest on. On a wrong path it keeps hold of the instruction that the program
 // will resume after, which may already have committed.
 func (s *Stream) advance() {
-	for end := min(s.next, s.astrayFrom-1); s.oldest < end && s.flight(s.oldest).settled; {
-		s.oldest++
+	for end := min(s.next, s.astrayFrom-1); s.Oldest < end && s.flight(s.Oldest).settled; {
+		s.Oldest++
 	}
 }
 
-func (s *Stream) committed(seq sim.Seq) bool { return seq < s.oldest || s.flight(seq).settled }
+func (s *Stream) committed(seq sim.Seq) bool { return seq < s.Oldest || s.flight(seq).settled }
 
 func (s *Stream) Clone() sim.Stream {
-	memory := s.memory.clone()
 	clone := *s
-	clone.memory, clone.changes, clone.flights = memory, slices.Clone(s.live()), slices.Clone(s.flights)
+	clone.Process, clone.flights = s.Process.Clone(), slices.Clone(s.flights)
 	return &clone
 }
 
 func (s *Stream) Footprint() int {
-	pages := s.memory.unshared
-	if s.memory.owner != nil {
-		pages = s.memory.owner.pages
-	}
-	directories := min(pages, len(s.memory.directories))
-	return int(unsafe.Sizeof(*s)) + len(s.live())*int(unsafe.Sizeof(change{})) + len(s.flights)*int(unsafe.Sizeof(flight{})) +
-		pages*pageBytes + directories*int(unsafe.Sizeof(directory{}))
+	return int(unsafe.Sizeof(*s)) + len(s.flights)*int(unsafe.Sizeof(flight{})) + s.Process.Footprint()
 }

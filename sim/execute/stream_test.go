@@ -10,6 +10,8 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
 )
 
 func step(t *testing.T, s sim.Stream) sim.Op {
@@ -30,7 +32,7 @@ func rows(s sim.Stream, title string) string {
 	for _, table := range s.Tables() {
 		for _, row := range table.Rows {
 			if table.Title == title {
-				all = append(all, strings.Join(strings.Fields(strings.Join(row.Cells[:max(1, len(row.Cells)-1)], " ")), " ")+strings.Repeat("*", int(truth(row.Changed))))
+				all = append(all, strings.Join(strings.Fields(strings.Join(row.Cells[:max(1, len(row.Cells)-1)], " ")), " ")+strings.Repeat("*", int(alu.Truth(row.Changed))))
 			}
 		}
 	}
@@ -158,7 +160,8 @@ func TestPseudoInstructionsShowTheirExpansion(t *testing.T) {
 }
 
 func TestEveryRISCVFormHasAMeaning(t *testing.T) {
-	for _, form := range riscvForms("u6") {
+	forms, _ := assemble.RISCVPatterns(true)
+	for _, form := range forms {
 		for name := range strings.FieldsSeq(form.Mnemonics) {
 			if _, ok := riscvMeanings()[name]; !ok {
 				t.Errorf("%s has no meaning", name)

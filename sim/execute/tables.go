@@ -2,6 +2,7 @@ package execute
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
@@ -12,6 +13,10 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
+	"github.com/pipescope/pipescope/sim/execute/system"
 )
 
 // Tables stay small however much memory and output there is, since one is built for each key
@@ -27,11 +32,11 @@ func (s *Stream) Tables() []sim.Table {
 	shown := &v.regs
 	if s.waiting {
 		// The pipeline is frozen with the prompt still in it.
-		shown = &s.regs
+		shown = &s.Regs
 	}
-	screen := s.transcript.screen(int(shown[printedReg]), int(shown[consumedReg]))
-	all := []sim.Table{v.registerTable(), v.dataTable(), v.stackTable(), consoleTable(screen, v.setRegs[printedReg] || v.setRegs[consumedReg])}
-	return slices.DeleteFunc(all, func(t sim.Table) bool { return t.Rows == nil && (s.image.bare || t.Role != sim.Console) })
+	screen := s.transcript.screen(int(shown[process.PrintedReg]), int(shown[process.ConsumedReg]))
+	all := []sim.Table{v.registerTable(), v.dataTable(), v.stackTable(), consoleTable(screen, v.setRegs[process.PrintedReg] || v.setRegs[process.ConsumedReg])}
+	return slices.DeleteFunc(all, func(t sim.Table) bool { return t.Rows == nil && (s.image.Bare || t.Role != sim.Console) })
 }
 
 type registerView struct {
@@ -44,24 +49,24 @@ type registerView struct {
 // registers lists those that the program names, and any other that is not zero.
 func (v *state) registers() (list []registerView) {
 	im := v.image
-	for r := reg(1); r < sinkReg; r++ {
-		view := registerView{bits: v.regs[r], size: im.wordBytes, changed: v.setRegs[r]}
+	for r := assemble.Reg(1); r < process.SinkReg; r++ {
+		view := registerView{bits: v.regs[r], size: im.WordBytes, changed: v.setRegs[r]}
 		use := im.uses[r]
 		if use == unused && view.bits == 0 || use == highHalf {
 			continue
 		}
-		view.name, view.number = im.registerNames(r)
+		view.name, view.number = im.RegisterNames(r)
 		view.value = strconv.FormatInt(int64(view.bits), 10)
-		if r >= floatRegs && r < hiReg {
+		if r >= assemble.FloatRegs && r < assemble.HiReg {
 			if use == lowHalf {
-				view.bits, view.changed = v.regs[r+1]<<32|low32(view.bits), view.changed || v.setRegs[r+1]
+				view.bits, view.changed = v.regs[r+1]<<32|alu.Low32(view.bits), view.changed || v.setRegs[r+1]
 			}
 			view.value, view.size = im.describeFloat(view.bits, use == lowHalf)
 		}
 		list = append(list, view)
 	}
-	if fcsr := v.regs[fcsrReg]; fcsr != 0 && im.dialect.arch == isa.RISCV {
-		list = append(list, registerView{"fcsr", "", strconv.FormatUint(fcsr, 10), fcsr, 1, v.setRegs[fcsrReg]})
+	if fcsr := v.regs[process.FCSRReg]; fcsr != 0 && im.Dialect.Arch == isa.RISCV {
+		list = append(list, registerView{"fcsr", "", strconv.FormatUint(fcsr, 10), fcsr, 1, v.setRegs[process.FCSRReg]})
 	}
 	return list
 }
@@ -79,36 +84,24 @@ const (
 func (im *Image) findUses() {
 	for i := range im.code {
 		in := &im.code[i]
-		for n, r := range append(in.sources[:len(in.sources):len(in.sources)], in.results[:]...) {
-			if im.uses[r] = max(im.uses[r], alone); in.pairs>>n&1 != 0 {
+		for n, r := range append(in.Sources[:len(in.Sources):len(in.Sources)], in.Results[:]...) {
+			if im.uses[r] = max(im.uses[r], alone); in.Pairs>>n&1 != 0 {
 				im.uses[r], im.uses[r+1] = lowHalf, highHalf
 			}
 		}
 	}
 }
 
-func (im *Image) registerNames(r reg) (name, number string) {
-	switch {
-	case im.dialect.arch == isa.RISCV:
-		return riscvNames()[r], riscvNumberedName(r)
-	case im.dialect.textbook && r < hiReg:
-		return "RF"[r/32:r/32+1] + strconv.Itoa(int(r%32)), ""
-	case r < floatRegs:
-		number = "$" + strconv.Itoa(int(r))
-	}
-	return isa.LoadISA(isa.MIPS).Registers[r+1].Name, number
-}
-
 // describeFloat takes a register for a single if its bits look like one's.
 func (im *Image) describeFloat(bits uint64, isDouble bool) (value string, size uint8) {
-	if !isDouble && bits != 0 && bits == im.box(low32(bits)) {
+	if !isDouble && bits != 0 && bits == im.start.Box(alu.Low32(bits)) {
 		return strconv.FormatFloat(float64(math.Float32frombits(uint32(bits))), 'g', -1, 32), 4
 	}
 	return strconv.FormatFloat(math.Float64frombits(bits), 'g', -1, 64), 8
 }
 
 func hexOf(bits uint64, size uint8) string {
-	return fmt.Sprintf("0x%0*x", 2*int(size), bits&lowBytes(size))
+	return fmt.Sprintf("0x%0*x", 2*int(size), bits&alu.LowBytes(size))
 }
 
 func (v *state) registerTable() sim.Table {
@@ -127,14 +120,14 @@ func (v *state) wordRow(address uint64, size uint8, label string) sim.Row {
 
 // describeWord shows a word as text or as a double where it can hardly be anything else.
 func describeWord(bits uint64, size uint8) string {
-	text := strings.TrimRight(littleEndian(bits, size), "\x00")
+	text := strings.TrimRight(string(binary.LittleEndian.AppendUint64(nil, bits)), "\x00")
 	if len(text) >= 3 && !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
 		return strconv.Quote(text)
 	}
 	if double := math.Float64frombits(bits); size == 8 && math.Abs(double) > 1e-12 && math.Abs(double) < 1e15 {
-		return withPoint(strconv.FormatFloat(double, 'f', -1, 64))
+		return system.WithPoint(strconv.FormatFloat(double, 'f', -1, 64))
 	}
-	return strconv.FormatInt(int64(signExtend(bits, size)), 10)
+	return strconv.FormatInt(int64(alu.SignExtend(bits, size)), 10)
 }
 
 // dataTable shows the first words that have a label or are not zero, and any just stored to.
@@ -150,13 +143,13 @@ func (v *state) dataTable() sim.Table {
 		}
 	}
 	labels := map[uint64]string{}
-	for _, l := range im.labels[:min(len(im.labels), mostDataRows/2)] {
-		word := l.address &^ uint64(size-1)
-		addresses[word], labels[word] = true, strings.TrimSpace(labels[word]+" "+l.name)
+	for _, l := range im.Labels[:min(len(im.Labels), mostDataRows/2)] {
+		word := l.Address &^ uint64(size-1)
+		addresses[word], labels[word] = true, strings.TrimSpace(labels[word]+" "+l.Name)
 	}
 	const mostPages = 16
-	for _, number := range v.memory.firstPages(mostPages) {
-		for address := number * pageBytes; address/pageBytes == number && len(addresses) < mostDataRows; address += uint64(size) {
+	for _, number := range v.memory.FirstPages(mostPages) {
+		for address := number * assemble.PageBytes; address/assemble.PageBytes == number && len(addresses) < mostDataRows; address += uint64(size) {
 			if value, _ := v.word(address, size); value != 0 {
 				addresses[address] = true
 			}
@@ -164,7 +157,7 @@ func (v *state) dataTable() sim.Table {
 	}
 	t := sim.Table{Title: "Memory", Role: sim.State, Columns: []string{"address", "label", "value", "hex"}}
 	for _, address := range slices.Sorted(maps.Keys(addresses)) {
-		if im.bare || !im.stack.holds(address) {
+		if im.Bare || !assemble.Stack.Holds(address) {
 			t.Rows = append(t.Rows, v.wordRow(address, size, labels[address]))
 		}
 	}
@@ -175,9 +168,9 @@ func (v *state) dataTable() sim.Table {
 func (v *state) stackTable() sim.Table {
 	im := v.image
 	t := sim.Table{Title: "Stack", Role: sim.State, Columns: []string{"address", "offset", "value", "hex"}}
-	sp, size := v.regs[im.dialect.convention.sp], uint64(im.wordBytes)
-	for address := sp &^ (size - 1); im.stack.holds(address) && address <= im.dialect.sp && len(t.Rows) < mostStackRows; address += size {
-		t.Rows = append(t.Rows, v.wordRow(address, im.wordBytes, fmt.Sprintf("sp%+d", int64(address-sp))))
+	sp, size := v.regs[im.Dialect.Convention.SP], uint64(im.WordBytes)
+	for address := sp &^ (size - 1); assemble.Stack.Holds(address) && address <= im.Dialect.SP && len(t.Rows) < mostStackRows; address += size {
+		t.Rows = append(t.Rows, v.wordRow(address, im.WordBytes, fmt.Sprintf("sp%+d", int64(address-sp))))
 	}
 	return t
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/parse/syntax"
-	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -163,7 +163,7 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 		return nil, errors.New("--execute runs the whole program once, so it cannot go with --iterations or --region")
 	case o.Execute && p.ISA.Arch != isa.RISCV && p.ISA.Arch != isa.MIPS:
 		return nil, fmt.Errorf("%s is %s code; only RISC-V and MIPS programs can be executed", p.File.Name, p.ISA.Arch)
-	case o.Execute || m.Classroom() && !repeats && !p.File.Listing && execute.Runnable(p):
+	case o.Execute || m.Classroom() && !repeats && !p.File.Listing && assemble.Runnable(p):
 		w.Executes = true
 		return w, nil
 	case len(o.Init) > 0:

@@ -1,99 +1,95 @@
-package execute
+package process
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
 
-// load reads up to eight bytes, zero-extended.
-func (c *core) load(address uint64, size uint8) uint64 {
-	cached := &c.memory.readable[address/pageBytes%cachedPages]
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+)
+
+// Load reads up to eight bytes, zero-extended.
+func (p *Process) Load(address uint64, size uint8) uint64 {
+	cached := &p.Memory.readable[address/pageBytes%cachedPages]
 	if cached.number != address/pageBytes || cached.page == nil || address&uint64(size-1) != 0 {
-		return c.loadSlowly(address, size)
+		return p.loadSlowly(address, size)
 	}
-	return *cached.page.word(address) >> (address % 8 * 8) & lowBytes(size)
+	return *cached.page.word(address) >> (address % 8 * 8) & alu.LowBytes(size)
 }
 
-// store writes up to eight bytes.
-func (c *core) store(address uint64, size uint8, value uint64) {
-	cached := &c.memory.writable[address/pageBytes%cachedPages]
+// Store writes up to eight bytes.
+func (p *Process) Store(address uint64, size uint8, value uint64) {
+	cached := &p.Memory.writable[address/pageBytes%cachedPages]
 	if cached.number != address/pageBytes || cached.page == nil || address&uint64(size-1) != 0 {
-		c.storeSlowly(address, size, value)
+		p.storeSlowly(address, size, value)
 		return
 	}
 	word, shift := cached.page.word(address), address%8*8
-	mask := lowBytes(size) << shift
-	if c.journaling {
-		c.record(change{c.seq, address &^ 7, *word, mask})
+	mask := alu.LowBytes(size) << shift
+	if p.Journaling {
+		p.record(Change{p.Seq, address &^ 7, *word, mask})
 	}
 	*word = *word&^mask | value<<shift&mask
 }
 
-func (c *core) loadSlowly(address uint64, size uint8) (value uint64) {
-	if !c.permits("load from", address, size) {
+func (p *Process) loadSlowly(address uint64, size uint8) (value uint64) {
+	if !p.permits("load from", address, size) {
 		return 0
 	}
 	if address&uint64(size-1) != 0 {
 		for i := range uint64(size) {
-			value |= c.load((address+i)&c.image.addressMask, 1) << (8 * i)
+			value |= p.Load((address+i)&p.Exe.AddressMask, 1) << (8 * i)
 		}
 		return value
 	}
 	number := address / pageBytes
-	p := c.memory.find(number)
-	if p == nil {
-		p = &c.image.zeros
-	}
-	c.memory.readable[number%cachedPages] = cachedPage{number, p}
-	return c.load(address, size)
+	p.Memory.readable[number%cachedPages] = cachedPage{number, cmp.Or(p.Memory.find(number), &zeros)}
+	return p.Load(address, size)
 }
 
-func (c *core) storeSlowly(address uint64, size uint8, value uint64) {
+func (p *Process) storeSlowly(address uint64, size uint8, value uint64) {
 	number := address / pageBytes
 	switch {
-	case !c.permits("store to", address, size):
+	case !p.permits("store to", address, size):
 	case address&uint64(size-1) != 0:
 		for i := range uint64(size) {
-			c.store((address+i)&c.image.addressMask, 1, value>>(8*i))
+			p.Store((address+i)&p.Exe.AddressMask, 1, value>>(8*i))
 		}
-	case c.memory.pages >= MaxMemory/pageBytes && c.memory.find(number) == nil:
-		c.fail(c.image.endless(faultf("the program has written to more than the limit of %d MiB of memory", MaxMemory>>20), ""))
+	case p.Memory.pages >= assemble.MaxMemory/pageBytes && p.Memory.find(number) == nil:
+		p.Fail(p.Endless(syntax.Faultf("the program has written to more than the limit of %d MiB of memory", assemble.MaxMemory>>20), ""))
 	default:
-		c.memory.own(number)
-		c.store(address, size, value)
+		p.Memory.own(number)
+		p.Store(address, size, value)
 	}
 }
 
 // permits checks an access against the memory map, to the page, and fails if it is bad.
-func (c *core) permits(verb string, address uint64, size uint8) bool {
-	im := c.image
+func (p *Process) permits(verb string, address uint64, size uint8) bool {
+	x := p.Exe
 	alignment := uint64(size)
-	if !im.dialect.textbook {
+	if !x.Dialect.Textbook {
 		alignment = min(alignment, 4) // the others' stacks start at a multiple of 4 only
 	}
-	mapped := im.dialect.sparse || im.stack.holds(address) || im.readableText.holds(address) ||
-		span{im.static.from, max(im.static.to, alignUp(c.regs[breakReg], pageBytes))}.holds(address)
+	mapped := x.Dialect.Sparse || assemble.Stack.Holds(address) || x.ReadableText.Holds(address) ||
+		assemble.Span{From: x.Static.From, To: max(x.Static.To, (p.Regs[BreakReg]+pageBytes-1)&^(pageBytes-1))}.Holds(address)
 	switch {
-	case c.err != nil:
-	case im.bare:
+	case p.Err != nil:
+	case x.Bare:
 		return true
-	case mapped && address%alignment != 0 && !im.dialect.unaligned:
-		c.fail(hinted(faultf("misaligned %s %#x: the address must be a multiple of %d", verb, address, alignment),
+	case mapped && address%alignment != 0 && !x.Dialect.Unaligned:
+		p.Fail(syntax.Faultf("misaligned %s %#x: the address must be a multiple of %d", verb, address, alignment).Hinted(
 			"check the pointer's step, and put .align before a .space that holds words"))
 	case mapped:
 		return true
-	case im.text.holds(address):
-		c.fail(faultf("%s %#x, which holds instructions", verb, address))
-	case span{im.stack.from - MaxStack, im.stack.from}.holds(address):
-		c.fail(hinted(faultf("stack overflow: %s %#x is beyond the limit of %d MiB", verb, address, MaxStack>>20),
+	case x.Text.Holds(address):
+		p.Failf("%s %#x, which holds instructions", verb, address)
+	case assemble.Stack.Holds(address + assemble.MaxStack):
+		p.Fail(syntax.Faultf("stack overflow: %s %#x is beyond the limit of %d MiB", verb, address, assemble.MaxStack>>20).Hinted(
 			"look for a recursion that never ends, or a frame that is never popped"))
 	default:
-		c.fail(hinted(faultf("bad address: %s %#x, which is not in the program's data, heap or stack", verb, address),
-			fmt.Sprintf("check that the register holds an address (from la) and not a value; in %s, data starts at %#x", im.dialect.name, im.dialect.data)))
+		p.Fail(syntax.Faultf("bad address: %s %#x, which is not in the program's data, heap or stack", verb, address).Hinted(
+			fmt.Sprintf("check that the register holds an address (from la) and not a value; in %s, data starts at %#x", x.Dialect.Name, x.Dialect.Data)))
 	}
 	return false
 }
-
-// span is the addresses from <= a < to.
-type span struct{ from, to uint64 }
-
-func (s span) holds(address uint64) bool { return s.from <= address && address < s.to }
-
-func alignUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }

@@ -1,22 +1,27 @@
-package execute
+package process
 
 import (
 	"maps"
 	"slices"
+
+	"github.com/pipescope/pipescope/sim/assemble"
 )
 
-// Memory is a two-level table of pages, shared between clones until one of them writes. A
+// A memory is a two-level table of pages, shared between clones until one of them writes. A
 // directory belongs to the memory whose owner it names, and says which of its pages are
 // that memory's alone; anything else is copied before it is written. Two small caches of
 // recent pages, one for reading and one for writing, keep the table off the hot path.
 const (
-	pageBytes      = 1 << 12
+	pageBytes      = assemble.PageBytes
 	directoryPages = 256
 	cachedPages    = 32
 )
 
 // page holds little-endian doublewords.
 type page [pageBytes / 8]uint64
+
+// zeros stands for every page that has not been written.
+var zeros page
 
 type directory struct {
 	owner *owner
@@ -32,7 +37,8 @@ type cachedPage struct {
 	page   *page
 }
 
-type memory struct {
+// Memory is all of a program's memory.
+type Memory struct {
 	directories        map[uint64]*directory
 	owner              *owner // nil until the first write after a clone
 	pages              int    // that have been written
@@ -42,8 +48,8 @@ type memory struct {
 
 // clone changes m only if it has been written since it was last cloned, so a checkpoint may be
 // cloned by several goroutines at once.
-func (m *memory) clone() memory {
-	clone := memory{directories: maps.Clone(m.directories), pages: m.pages}
+func (m *Memory) clone() Memory {
+	clone := Memory{directories: maps.Clone(m.directories), pages: m.pages}
 	if m.owner != nil {
 		clone.unshared = m.owner.pages
 		m.owner, m.writable = nil, [cachedPages]cachedPage{}
@@ -52,15 +58,15 @@ func (m *memory) clone() memory {
 }
 
 // find returns a page, or nil if it has never been written.
-func (m *memory) find(number uint64) *page {
+func (m *Memory) find(number uint64) *page {
 	if d := m.directories[number/directoryPages]; d != nil {
 		return d.pages[number%directoryPages]
 	}
 	return nil
 }
 
-// peek returns the aligned doubleword that holds an address.
-func (m *memory) peek(address uint64) uint64 {
+// Peek returns the aligned doubleword that holds an address.
+func (m *Memory) Peek(address uint64) uint64 {
 	if p := m.find(address / pageBytes); p != nil {
 		return *p.word(address)
 	}
@@ -68,7 +74,7 @@ func (m *memory) peek(address uint64) uint64 {
 }
 
 // own returns a page that may be written.
-func (m *memory) own(number uint64) *page {
+func (m *Memory) own(number uint64) *page {
 	if m.owner == nil {
 		m.owner = new(owner)
 	}
@@ -96,7 +102,7 @@ func (m *memory) own(number uint64) *page {
 }
 
 // poke stores the low bytes of a value at any alignment, unchecked.
-func (m *memory) poke(address uint64, size int, value uint64) {
+func (m *Memory) poke(address uint64, size int, value uint64) {
 	for i := range uint64(size) {
 		word, shift := m.own((address+i)/pageBytes).word(address+i), (address+i)%8*8
 		*word = *word&^(0xff<<shift) | value>>(8*i)&0xff<<shift
@@ -105,11 +111,8 @@ func (m *memory) poke(address uint64, size int, value uint64) {
 
 func (p *page) word(address uint64) *uint64 { return &p[address%pageBytes/8] }
 
-// lowBytes is a mask of size bytes, from 1 to 8.
-func lowBytes(size uint8) uint64 { return ^uint64(0) >> ((64 - 8*size) & 63) }
-
-// firstPages returns the numbers of the lowest pages that have been written.
-func (m *memory) firstPages(most int) (numbers []uint64) {
+// FirstPages returns the numbers of the lowest pages that have been written.
+func (m *Memory) FirstPages(most int) (numbers []uint64) {
 	for _, key := range slices.Sorted(maps.Keys(m.directories)) {
 		for i, p := range m.directories[key].pages {
 			if p != nil && len(numbers) < most {

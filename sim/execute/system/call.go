@@ -1,160 +1,108 @@
-package execute
+// Package system is what a program can ask of the world outside it: each dialect's system calls,
+// WinMIPS64's terminal, and the part of the C library that is built in.
+package system
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
-// service is a system call or a built-in function. Its signature has an i for each integer
+// Service is a system call or a built-in function. Its signature has an i for each integer
 // argument and an f for a floating-point one. It gives an i or an f, an a (in the first
 // argument's register), or nothing.
-type service struct {
-	takes, gives string
+type Service struct {
+	Takes, Gives string
 	run          func(*call)
 }
 
-type services map[int64]*service
+// Services are system calls, by number.
+type Services map[int64]*Service
+
+// Run carries out the service, and returns the last value that it gave.
+func (s *Service) Run(p *process.Process, console Console, convention *assemble.Convention) uint64 {
+	c := call{Process: p, Convention: convention, console: console}
+	s.run(&c)
+	return c.given
+}
 
 // call is a service in progress. It reads the registers as they are when it is fetched. After
-// a failure its loads give 0 and its effects are dropped, so only its loops need check err.
+// a failure its loads give 0 and its effects are dropped, so only its loops need check Err.
 type call struct {
-	*core
-	convention
-	taken uint64 // words of arguments
-}
-
-func isSystemCall(it *item) bool {
-	return it.syntax.Mnemonic == "ecall" || it.syntax.Mnemonic == "syscall"
-}
-
-// systemCall does nothing on a wrong path.
-func (c *core) systemCall(in *instruction) {
-	if c.astray {
-		return
-	}
-	im, it := c.image, &c.image.items[c.pc]
-	s, convention := it.service, im.dialect.convention
-	if it.builtIn != "" {
-		convention = im.functionConvention()
-	} else {
-		number := int64(c.regs[convention.number])
-		if len(it.syntax.Operands) > 0 && im.dialect.textbook {
-			number = int64(in.imm)
-		}
-		if s = im.services[number]; s == nil {
-			c.fail(hinted(faultf("system call %d is not supported", number), "the program was taken to be for "+im.dialect.name+"; docs/programs.md lists its calls"))
-			return
-		}
-	}
-	s.run(&call{core: c, convention: convention})
-}
-
-// functionConvention is the C convention, whatever the dialect's system calls use.
-func (im *Image) functionConvention() convention {
-	if im.dialect.arch == isa.MIPS {
-		return mars().convention
-	}
-	return rars().convention
-}
-
-// findServices notes which service each system call asks for, where its block says.
-func (a *assembler) findServices() {
-	a.services = a.dialect.services()
-	targets := map[int32]bool{}
-	for i := range a.code {
-		targets[a.code[i].target] = true
-	}
-	var known *service
-	for slot := range a.code {
-		in, it := &a.code[slot], &a.items[slot]
-		if targets[int32(slot)] {
-			known = nil
-		}
-		switch {
-		case it.builtIn != "":
-			it.service = library()[it.builtIn]
-		case isSystemCall(it) && len(it.syntax.Operands) > 0:
-			it.service = a.services[int64(in.imm)]
-		case isSystemCall(it):
-			if it.service = known; known == nil || known.gives != "" {
-				known = nil
-			}
-		case in.class == jumps:
-			known = nil
-		case slices.Contains(in.results[:], a.dialect.convention.number):
-			if known = nil; (in.class == computes || in.class == checks) && in.sources == [4]reg{} {
-				known = a.services[int64(in.compute(0, in.imm))]
-			}
-		}
-	}
+	*process.Process
+	*assemble.Convention
+	console Console
+	given   uint64
+	taken   uint64 // words of arguments
 }
 
 // word returns the next argument, from a register or, when those run out, from the stack.
 func (c *call) word() uint64 {
-	n, size := c.taken, uint64(c.image.wordBytes)
+	n, size := c.taken, uint64(c.Exe.WordBytes)
 	c.taken++
 	inRegisters, skipped := uint64(8), uint64(8)
-	if c.image.dialect.arch == isa.MIPS && size == 4 {
+	if c.Exe.Dialect.Arch == isa.MIPS && size == 4 {
 		inRegisters, skipped = 4, 0 // o32 leaves room on the stack for the first four
 	}
 	if n < inRegisters {
-		return c.regs[c.first+reg(n)]
+		return c.Regs[c.First+assemble.Reg(n)]
 	}
-	return c.image.narrow(c.load((c.regs[c.sp]+(n-skipped)*size)&c.image.addressMask, uint8(size)))
+	return c.Exe.Narrow(c.Load((c.Regs[c.SP]+(n-skipped)*size)&c.Exe.AddressMask, uint8(size)))
 }
 
 // unsigned returns the next argument as an address or a size.
-func (c *call) unsigned() uint64 { return c.word() & c.image.addressMask }
+func (c *call) unsigned() uint64 { return c.word() & c.Exe.AddressMask }
 
 // doubleword returns the next 64-bit argument, which on a 32-bit machine is an aligned pair.
 func (c *call) doubleword() uint64 {
-	if c.image.wordBytes == 8 {
+	if c.Exe.WordBytes == 8 {
 		return c.word()
 	}
 	c.taken += c.taken & 1
-	low := low32(c.word())
+	low := alu.Low32(c.word())
 	return c.word()<<32 | low
 }
 
-func (c *call) single() float32 { return math.Float32frombits(uint32(c.regs[c.firstFloat])) }
+func (c *call) single() float32 { return math.Float32frombits(uint32(c.Regs[c.FirstFloat])) }
 
-func (c *call) double() float64 { return c.doubleIn(c.firstFloat) }
+func (c *call) double() float64 { return c.doubleIn(c.FirstFloat) }
 
-func (c *call) doubleIn(r reg) float64 {
-	if c.image.pairs {
-		return math.Float64frombits(c.pair(r))
+func (c *call) doubleIn(r assemble.Reg) float64 {
+	if c.Exe.Pairs {
+		return math.Float64frombits(c.Pair(r))
 	}
-	return math.Float64frombits(c.regs[r])
+	return math.Float64frombits(c.Regs[r])
 }
 
-func (c *call) give(value uint64) { c.giveIn(c.result, c.image.narrow(value)) }
+func (c *call) give(value uint64) { c.giveIn(c.Result, c.Exe.Narrow(value)) }
 func (c *call) giveInt(value int) { c.give(uint64(value)) }
 
-func (c *call) giveIn(r reg, value uint64) {
-	if c.err == nil {
-		c.out[0] = value
-		c.set(r, value)
+func (c *call) giveIn(r assemble.Reg, value uint64) {
+	if c.Err == nil {
+		c.given = value
+		c.Set(r, value)
 	}
 }
 
 func (c *call) giveSingle(value float32) {
-	c.giveIn(c.floatValue, c.image.box(uint64(math.Float32bits(value))))
+	c.giveIn(c.FloatValue, c.Box(uint64(math.Float32bits(value))))
 }
 
 func (c *call) giveDouble(value float64) {
-	if c.giveIn(c.floatValue, math.Float64bits(value)); c.image.pairs && c.err == nil {
-		c.setPair(c.floatValue, math.Float64bits(value))
+	if c.giveIn(c.FloatValue, math.Float64bits(value)); c.Exe.Pairs && c.Err == nil {
+		c.SetPair(c.FloatValue, math.Float64bits(value))
 	}
 }
 
 // stringAt returns the bytes before a zero one, but no more than limit.
-func (c *core) stringAt(address, limit uint64) string {
+func (c *call) stringAt(address, limit uint64) string {
 	var b strings.Builder
 	for i := uint64(0); i < limit; i++ {
-		char := c.load((address+i)&c.image.addressMask, 1)
+		char := c.Load((address+i)&c.Exe.AddressMask, 1)
 		if char == 0 {
 			break
 		}
@@ -164,42 +112,42 @@ func (c *core) stringAt(address, limit uint64) string {
 	return b.String()
 }
 
-func (c *call) string() string { return c.stringAt(c.unsigned(), MaxMemory) }
+func (c *call) string() string { return c.stringAt(c.unsigned(), assemble.MaxMemory) }
 
-func (c *core) bytesAt(address, size uint64) string {
+func (c *call) bytesAt(address, size uint64) string {
 	var b strings.Builder
-	if c.charge(size); size > MaxMemory {
-		c.fail(faultf("a size of %d bytes is beyond the limit of %d MiB", size, MaxMemory>>20))
+	if c.charge(size); size > assemble.MaxMemory {
+		c.Failf("a size of %d bytes is beyond the limit of %d MiB", size, assemble.MaxMemory>>20)
 	}
-	for i := uint64(0); i < size && c.err == nil; i++ {
-		b.WriteByte(byte(c.load((address+i)&c.image.addressMask, 1)))
+	for i := uint64(0); i < size && c.Err == nil; i++ {
+		b.WriteByte(byte(c.Load((address+i)&c.Exe.AddressMask, 1)))
 	}
 	return b.String()
 }
 
 // putBytes writes to memory. A long write is not journaled: it is never on a wrong path, so all
 // that is lost is that views show it a few cycles early.
-func (c *core) putBytes(address uint64, text string) {
+func (c *call) putBytes(address uint64, text string) {
 	const longest = 4096
-	journaling := c.journaling
-	c.journaling = journaling && len(text) <= longest
+	journaling := c.Journaling
+	c.Journaling = journaling && len(text) <= longest
 	c.charge(uint64(len(text)))
-	for i := 0; i < len(text) && c.err == nil; i++ {
-		c.store((address+uint64(i))&c.image.addressMask, 1, uint64(text[i]))
+	for i := 0; i < len(text) && c.Err == nil; i++ {
+		c.Store((address+uint64(i))&c.Exe.AddressMask, 1, uint64(text[i]))
 	}
-	c.journaling = journaling
+	c.Journaling = journaling
 }
 
 // charge counts a service's work against the limit on steps, so that a loop around a long copy
 // is stopped as soon as any other.
-func (c *core) charge(bytes uint64) { c.steps += int64(min(bytes, MaxMemory)) }
+func (c *call) charge(bytes uint64) { c.Steps += int64(min(bytes, assemble.MaxMemory)) }
 
 // growHeap moves the break, and returns where it was.
-func (c *core) growHeap(bytes int64) (old uint64, ok bool) {
-	old = c.regs[breakReg]
+func (c *call) growHeap(bytes int64) (old uint64, ok bool) {
+	old = c.Regs[process.BreakReg]
 	moved := old + uint64(bytes)
-	if ok = moved >= c.image.heap && moved < c.image.stack.from-MaxStack; ok {
-		c.set(breakReg, moved)
+	if ok = moved >= c.Exe.Heap && moved < assemble.Stack.From-assemble.MaxStack; ok {
+		c.Set(process.BreakReg, moved)
 	}
 	return old, ok
 }

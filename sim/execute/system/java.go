@@ -1,9 +1,11 @@
-package execute
+package system
 
 import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
 // MARS and RARS are written in Java, and their programs see its number formats and its random
@@ -19,32 +21,32 @@ func javaFloat(value float64, bits int) string {
 	case math.IsInf(value, -1):
 		return "-Infinity"
 	case size == 0 || size >= 1e-3 && size < 1e7:
-		return withPoint(strconv.FormatFloat(value, 'f', -1, bits))
+		return WithPoint(strconv.FormatFloat(value, 'f', -1, bits))
 	}
 	digits, exponent, _ := strings.Cut(strconv.FormatFloat(value, 'e', -1, bits), "e")
 	power, _ := strconv.Atoi(exponent)
-	return withPoint(digits) + "E" + strconv.Itoa(power)
+	return WithPoint(digits) + "E" + strconv.Itoa(power)
 }
 
-func withPoint(digits string) string {
+// WithPoint makes a whole number look like a real one.
+func WithPoint(digits string) string {
 	if strings.Contains(digits, ".") {
 		return digits
 	}
 	return digits + ".0"
 }
 
-const javaMultiplier, javaMask = 0x5deece66d, 1<<48 - 1
-
-func javaSeed(seed uint64) uint64 { return (seed ^ javaMultiplier) & javaMask }
-
-func (c *core) randomBits(n int) uint64 {
-	c.set(randomReg, (c.regs[randomReg]*javaMultiplier+0xb)&javaMask)
-	return c.regs[randomReg] >> (48 - n)
+// randomBits steps the generator. Its state is kept as the seed that would give it.
+func (c *call) randomBits(n int) uint64 {
+	const multiplier, mask = 0x5deece66d, 1<<48 - 1
+	state := ((c.Regs[process.RandomReg]^multiplier)*multiplier + 0xb) & mask
+	c.Set(process.RandomReg, state^multiplier)
+	return state >> (48 - n)
 }
 
-func (c *core) randomBelow(bound int32) uint64 {
+func (c *call) randomBelow(bound int32) uint64 {
 	if bound <= 0 {
-		c.fail(faultf("the upper bound of a random number must be positive, not %d", bound))
+		c.Failf("the upper bound of a random number must be positive, not %d", bound)
 		return 0
 	}
 	n := uint64(bound)

@@ -1,4 +1,4 @@
-package execute
+package system
 
 import (
 	"math"
@@ -6,48 +6,16 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
 )
 
-// The C functions that a program calls and does not define are built in. Each is a system call
-// and a return, so it takes two instructions' time, and can be jumped to or pointed at.
+// Function returns the function of the C library that has a name, or nil.
+func Function(name string) *Service { return library()[name] }
 
-// supplyBuiltIn defines a name that the C library or the linker would.
-func (a *assembler) supplyBuiltIn(name string) (bool, error) {
-	gp := &syntax.Expr{Int: int64(a.dialect.gp)}
-	switch name {
-	case "__global_pointer$", "_gp", "__gnu_local_gp", "_gp_disp":
-		a.define(name, a.here, gp)
-		return true, nil
-	case "stdin", "stdout", "stderr", "__stack_chk_guard":
-		// A FILE pointer is one more than its descriptor.
-		a.enter(".common", false)
-		a.align(8, false)
-		a.define(name, site{a.here.statement, a.current, a.current.size}, nil)
-		a.globals[name] = true
-		return true, a.put(datum{value: &syntax.Expr{Int: map[string]int64{"stdin": stdin, "stdout": stdout, "stderr": stderr}[name] + 1}, size: 8, count: 1})
-	}
-	function := strings.TrimPrefix(strings.TrimPrefix(name, "__isoc99_"), "__isoc23_")
-	if library()[function] == nil {
-		return false, nil
-	}
-	a.enter(".builtin", true)
-	a.define(name, site{a.here.statement, a.current, a.current.size}, nil)
-	a.globals[name] = true
-	call, back := "ecall", "ret"
-	if a.dialect.arch == isa.MIPS {
-		call, back = "syscall", "jr $ra"
-	}
-	if err := a.emit(call, function); err != nil {
-		return true, err
-	}
-	return true, a.emit(back, function)
-}
-
-var library = sync.OnceValue(func() map[string]*service {
-	all := map[string]*service{}
-	for _, group := range []map[string]*service{stdio(), stdlib(), stringFunctions(), mathFunctions()} {
+var library = sync.OnceValue(func() map[string]*Service {
+	all := map[string]*Service{}
+	for _, group := range []map[string]*Service{stdio(), stdlib(), stringFunctions(), mathFunctions()} {
 		for names, s := range group {
 			for name := range strings.FieldsSeq(names) {
 				all[name] = s
@@ -57,7 +25,7 @@ var library = sync.OnceValue(func() map[string]*service {
 	return all
 })
 
-func stdio() map[string]*service {
+func stdio() map[string]*Service {
 	put := func(c *call, text string, file uint64) {
 		c.write(file-1, text)
 		c.giveInt(len(text))
@@ -67,7 +35,7 @@ func stdio() map[string]*service {
 		c.give(char & 0xff)
 	}
 	const console = stdout + 1
-	return map[string]*service{
+	return map[string]*Service{
 		"printf":       {"i", "i", func(c *call) { put(c, c.sprintf(), console) }},
 		"__printf_chk": {"ii", "i", func(c *call) { c.word(); put(c, c.sprintf(), console) }},
 		"fprintf":      {"ii", "i", func(c *call) { file := c.word(); put(c, c.sprintf(), file) }},
@@ -111,37 +79,37 @@ func (c *call) fgets() {
 	}
 }
 
-func stdlib() map[string]*service {
+func stdlib() map[string]*Service {
 	number := func(c *call) *scanner {
 		s := &scanner{rest: c.string()}
 		s.skipSpace()
 		return s
 	}
-	return map[string]*service{
+	return map[string]*Service{
 		"exit _exit _Exit":                     exiting(),
-		"abort __assert_fail __stack_chk_fail": {"", "", func(c *call) { c.fail(faultf("the program aborted")) }},
+		"abort __assert_fail __stack_chk_fail": {"", "", func(c *call) { c.Failf("the program aborted") }},
 		"malloc":                               {"i", "i", func(c *call) { c.give(c.allocate(c.unsigned())) }},
 		"calloc":                               {"ii", "i", (*call).calloc},
 		"realloc":                              {"ii", "i", (*call).realloc},
 		"free":                                 {"i", "", func(c *call) { c.release(c.unsigned()) }},
 		"abs labs":                             {"i", "i", func(c *call) { value := int64(c.word()); c.give(uint64(max(value, -value))) }},
-		"atoi":                                 {"i", "i", func(c *call) { value, _ := number(c).integer(10); c.give(extend32(value)) }},
+		"atoi":                                 {"i", "i", func(c *call) { value, _ := number(c).integer(10); c.give(alu.Extend32(value)) }},
 		"atol":                                 {"i", "i", func(c *call) { value, _ := number(c).integer(10); c.give(value) }},
 		"strtol strtoul": {"iii", "i", func(c *call) {
-			start := c.regs[c.first] & c.image.addressMask
+			start := c.Regs[c.First] & c.Exe.AddressMask
 			s, end := number(c), c.unsigned()
 			value, ok := s.integer(int(c.word()))
-			if read := len(c.stringAt(start, MaxMemory)) - len(s.rest); end != 0 {
-				c.store(end, c.image.wordBytes, start+uint64(read)*truth(ok))
+			if read := len(c.stringAt(start, assemble.MaxMemory)) - len(s.rest); end != 0 {
+				c.Store(end, c.Exe.WordBytes, start+uint64(read)*alu.Truth(ok))
 			}
 			c.give(value)
 		}},
 		// What compilers call for the arithmetic that a machine lacks.
-		"__mulsi3": wordwise(multiply32), "__divsi3": wordwise(divide32), "__modsi3": wordwise(remainder32),
-		"__udivsi3": wordwise(divideUnsigned32), "__umodsi3": wordwise(remainderUnsigned32),
-		"__muldi3": doublewordwise(multiply), "__divdi3": doublewordwise(divide), "__moddi3": doublewordwise(remainder),
-		"__udivdi3": doublewordwise(divideUnsigned), "__umoddi3": doublewordwise(remainderUnsigned),
-		"__bswapsi2":    wordwise(func(a, _ uint64) uint64 { return extend32(bits.ReverseBytes64(a) >> 32) }),
+		"__mulsi3": wordwise(alu.Multiply32), "__divsi3": wordwise(alu.Divide32), "__modsi3": wordwise(alu.Remainder32),
+		"__udivsi3": wordwise(alu.DivideUnsigned32), "__umodsi3": wordwise(alu.RemainderUnsigned32),
+		"__muldi3": doublewordwise(alu.Multiply), "__divdi3": doublewordwise(alu.Divide), "__moddi3": doublewordwise(alu.Remainder),
+		"__udivdi3": doublewordwise(alu.DivideUnsigned), "__umoddi3": doublewordwise(alu.RemainderUnsigned),
+		"__bswapsi2":    wordwise(func(a, _ uint64) uint64 { return alu.Extend32(bits.ReverseBytes64(a) >> 32) }),
 		"__clzsi2":      wordwise(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros32(uint32(a))) }),
 		"__ctzsi2":      wordwise(func(a, _ uint64) uint64 { return uint64(bits.TrailingZeros32(uint32(a))) }),
 		"__popcountsi2": wordwise(func(a, _ uint64) uint64 { return uint64(bits.OnesCount32(uint32(a))) }),
@@ -154,27 +122,27 @@ func stdlib() map[string]*service {
 	}
 }
 
-func wordwise(f func(a, b uint64) uint64) *service {
-	return &service{"ii", "i", func(c *call) { c.give(f(c.word(), c.word())) }}
+func wordwise(f func(a, b uint64) uint64) *Service {
+	return &Service{"ii", "i", func(c *call) { c.give(f(c.word(), c.word())) }}
 }
 
-func doublewordwise(f func(a, b uint64) uint64) *service {
-	return &service{"ii", "i", func(c *call) { c.giveDoubleword(f(c.doubleword(), c.doubleword())) }}
+func doublewordwise(f func(a, b uint64) uint64) *Service {
+	return &Service{"ii", "i", func(c *call) { c.giveDoubleword(f(c.doubleword(), c.doubleword())) }}
 }
 
 func (c *call) giveDoubleword(value uint64) {
-	if c.image.wordBytes == 4 {
-		c.giveIn(c.result+1, extend32(value>>32))
+	if c.Exe.WordBytes == 4 {
+		c.giveIn(c.Result+1, alu.Extend32(value>>32))
 	}
 	c.give(value)
 }
 
 // mathFunctions are those whose results are exact, and so the same as any C library's.
-func mathFunctions() map[string]*service {
-	all := map[string]*service{}
+func mathFunctions() map[string]*Service {
+	all := map[string]*Service{}
 	for name, f := range map[string]func(float64) float64{"sqrt": math.Sqrt, "fabs": math.Abs, "floor": math.Floor, "ceil": math.Ceil, "round": math.Round, "trunc": math.Trunc} {
-		all[name] = &service{"f", "f", func(c *call) { c.giveDouble(f(c.double())) }}
-		all[name+"f"] = &service{"f", "f", func(c *call) { c.giveSingle(float32(f(float64(c.single())))) }}
+		all[name] = &Service{"f", "f", func(c *call) { c.giveDouble(f(c.double())) }}
+		all[name+"f"] = &Service{"f", "f", func(c *call) { c.giveSingle(float32(f(float64(c.single())))) }}
 	}
 	return all
 }

@@ -1,56 +1,59 @@
-package execute
+package system
 
 import (
 	"math"
 	"math/bits"
 	"strings"
+
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
 // The heap is made of blocks whose sizes are powers of two, each after a header that holds its
 // power. A free block's first word links it to the next of its size, from freeLists+power.
 const (
-	headerBytes     = 16
-	freeLists   reg = 192
+	headerBytes              = 16
+	freeLists   assemble.Reg = 192
 )
 
-func (c *core) allocate(size uint64) uint64 {
-	if size > MaxMemory*4 {
+func (c *call) allocate(size uint64) uint64 {
+	if size > assemble.MaxMemory*4 {
 		return 0
 	}
 	power := bits.Len64(max(size, headerBytes) - 1)
-	list := freeLists + reg(power)
-	if block := c.regs[list]; block != 0 {
-		c.set(list, c.load(block, 8))
+	list := freeLists + assemble.Reg(power)
+	if block := c.Regs[list]; block != 0 {
+		c.Set(list, c.Load(block, 8))
 		return block
 	}
-	padding := -c.regs[breakReg] % headerBytes
+	padding := -c.Regs[process.BreakReg] % headerBytes
 	header, ok := c.growHeap(int64(padding + headerBytes + 1<<power))
 	if !ok {
 		return 0
 	}
-	c.store(header+padding, 8, uint64(power))
+	c.Store(header+padding, 8, uint64(power))
 	return header + padding + headerBytes
 }
 
-func (c *core) powerOf(block uint64) uint64 {
-	power := c.load(block-headerBytes, 8)
-	if power < 4 || power > 30 || block < c.image.heap {
-		c.fail(faultf("%#x did not come from malloc, or what lies before it was overwritten", block))
+func (c *call) powerOf(block uint64) uint64 {
+	power := c.Load(block-headerBytes, 8)
+	if power < 4 || power > 30 || block < c.Exe.Heap {
+		c.Failf("%#x did not come from malloc, or what lies before it was overwritten", block)
 		return 0
 	}
 	return power
 }
 
-func (c *core) release(block uint64) {
+func (c *call) release(block uint64) {
 	if block != 0 {
-		list := freeLists + reg(c.powerOf(block))
-		c.store(block, 8, c.regs[list])
-		c.set(list, block)
+		list := freeLists + assemble.Reg(c.powerOf(block))
+		c.Store(block, 8, c.Regs[list])
+		c.Set(list, block)
 	}
 }
 
 func (c *call) calloc() {
-	size, top := min(c.unsigned(), math.MaxUint32)*min(c.unsigned(), math.MaxUint32), c.regs[breakReg]
+	size, top := min(c.unsigned(), math.MaxUint32)*min(c.unsigned(), math.MaxUint32), c.Regs[process.BreakReg]
 	block := c.allocate(size)
 	if block != 0 && block < top { // a new block is zero already
 		c.putBytes(block, strings.Repeat("\x00", int(size)))

@@ -1,9 +1,12 @@
-package execute
+package system
 
 import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
 )
 
 // conversion is one % specification of C's printf or scanf.
@@ -64,7 +67,7 @@ func (v conversion) bytes(word uint8) uint8 {
 // sprintf formats the remaining arguments by the next one.
 func (c *call) sprintf() string {
 	var b strings.Builder
-	for format := c.string(); c.err == nil; {
+	for format := c.string(); c.Err == nil; {
 		before, rest, found := strings.Cut(format, "%")
 		if b.WriteString(before); !found {
 			break
@@ -72,7 +75,7 @@ func (c *call) sprintf() string {
 		var v conversion
 		v, format = cutConversion(rest, "-+ #0'", func() int { return int(int32(c.word())) })
 		if b.WriteString(v.pad(c.convert(v))); b.Len() > MaxOutput {
-			c.fail(faultf("a formatted string is beyond the limit of %d MiB", MaxOutput>>20))
+			c.Failf("a formatted string is beyond the limit of %d MiB", MaxOutput>>20)
 		}
 	}
 	c.charge(uint64(b.Len()))
@@ -90,19 +93,19 @@ func (c *call) convert(v conversion) string {
 		if address == 0 {
 			return "(null)"
 		}
-		return c.stringAt(address, min(uint64(v.precision), MaxMemory))
+		return c.stringAt(address, min(uint64(v.precision), assemble.MaxMemory))
 	case 'f', 'F', 'e', 'E', 'g', 'G':
 		if v.length != "L" {
 			return cFloat(math.Float64frombits(c.doubleword()), v)
 		}
 	case 'd', 'i', 'u', 'o', 'x', 'X', 'p':
-		size := v.bytes(c.image.wordBytes)
+		size := v.bytes(c.Exe.WordBytes)
 		if size == 8 {
 			return cInteger(c.doubleword(), size, v)
 		}
 		return cInteger(c.word(), size, v)
 	}
-	c.fail(faultf("printf's conversion %%%s%c is not supported", v.length, v.verb))
+	c.Failf("printf's conversion %%%s%c is not supported", v.length, v.verb)
 	return ""
 }
 
@@ -119,11 +122,11 @@ func (v conversion) sign(negative bool) string {
 }
 
 func cInteger(value uint64, size uint8, v conversion) string {
-	value &= lowBytes(size)
+	value &= alu.LowBytes(size)
 	prefix, base := "", 10
 	switch v.verb {
 	case 'd', 'i':
-		signed := int64(signExtend(value, size))
+		signed := int64(alu.SignExtend(value, size))
 		if prefix = v.sign(signed < 0); signed < 0 {
 			value = uint64(-signed)
 		}

@@ -1,4 +1,4 @@
-package execute
+package system
 
 import (
 	"math"
@@ -82,7 +82,7 @@ func (c *call) scanInput() {
 
 func (c *call) scan(s *scanner) {
 	assigned, matching := 0, true
-	for format := c.string(); format != "" && matching && c.err == nil; {
+	for format := c.string(); format != "" && matching && c.Err == nil; {
 		char := format[:1]
 		format, s.left = format[1:], math.MaxInt
 		switch {
@@ -130,7 +130,7 @@ func (c *call) scanField(s *scanner, v conversion, format string) (field, rest s
 		return field + "\x00", rest, field != ""
 	case 'd', 'u', 'i', 'o', 'x', 'X':
 		value, ok := s.integer(map[byte]int{'d': 10, 'u': 10, 'o': 8, 'x': 16, 'X': 16}[v.verb])
-		return littleEndian(value, v.bytes(c.image.wordBytes)), format, ok
+		return littleEndian(value, v.bytes(c.Exe.WordBytes)), format, ok
 	case 'f', 'e', 'g', 'E', 'G':
 		if v.length == "" {
 			value, ok := s.real(32)
@@ -139,7 +139,7 @@ func (c *call) scanField(s *scanner, v conversion, format string) (field, rest s
 		value, ok := s.real(64)
 		return littleEndian(math.Float64bits(value), 8), format, ok
 	}
-	c.fail(faultf("scanf's conversion %%%c is not supported", v.verb))
+	c.Failf("scanf's conversion %%%c is not supported", v.verb)
 	return "", "", false
 }
 

@@ -1,4 +1,4 @@
-package execute
+package system
 
 import (
 	"fmt"
@@ -6,26 +6,38 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
-func printing(takes string, format func(*call) string) *service {
-	return &service{takes, "", func(c *call) { c.print(format(c)) }}
+// Calls returns a dialect's system calls.
+func Calls(d *assemble.Dialect) Services {
+	return [...]func() Services{
+		assemble.RARSCalls: rarsServices, assemble.RipesCalls: ripesServices, assemble.VenusCalls: venusServices,
+		assemble.MARSCalls: marsServices, assemble.LinuxMIPSCalls: linuxMIPSServices, assemble.EduMIPS64Calls: eduMIPS64Services,
+	}[d.Calls]()
+}
+
+func printing(takes string, format func(*call) string) *Service {
+	return &Service{takes, "", func(c *call) { c.print(format(c)) }}
 }
 
 // giving is a service that only returns a constant. Opening a file gives -1: programs have none.
-func giving(value int) *service { return &service{"", "i", func(c *call) { c.giveInt(value) }} }
+func giving(value int) *Service { return &Service{"", "i", func(c *call) { c.giveInt(value) }} }
 
-func exiting() *service { return &service{"i", "", func(c *call) { c.exit(c.word()) }} }
+func exiting() *Service { return &Service{"i", "", func(c *call) { c.Exit(c.word()) }} }
 
 // hexadecimal prints all the digits of a register, in the case of the verb's.
-func hexadecimal(verb string) *service {
-	return printing("i", func(c *call) string { return fmt.Sprintf("0x%0*"+verb, 2*int(c.image.wordBytes), c.unsigned()) })
+func hexadecimal(verb string) *Service {
+	return printing("i", func(c *call) string { return fmt.Sprintf("0x%0*"+verb, 2*int(c.Exe.WordBytes), c.unsigned()) })
 }
 
 // simulatorServices are SPIM's, and those that MARS added and RARS kept.
-func simulatorServices() services {
-	nothing := &service{run: func(*call) {}}
-	return services{
+func simulatorServices() Services {
+	nothing := &Service{run: func(*call) {}}
+	return Services{
 		1:  printing("i", func(c *call) string { return strconv.FormatInt(int64(c.word()), 10) }),
 		2:  printing("f", func(c *call) string { return javaFloat(float64(c.single()), 32) }),
 		3:  printing("f", func(c *call) string { return javaFloat(c.double(), 64) }),
@@ -35,62 +47,62 @@ func simulatorServices() services {
 		7:  {"", "f", func(c *call) { c.giveDouble(c.readReal(64)) }},
 		8:  {"ii", "", (*call).readString},
 		9:  {"i", "i", (*call).sbrk},
-		10: {"", "", func(c *call) { c.exit(0) }},
+		10: {"", "", func(c *call) { c.Exit(0) }},
 		11: printing("i", func(c *call) string { return string([]byte{byte(c.word())}) }),
 		12: {"", "i", (*call).readCharacter},
 		30: {"", "a", (*call).time},
 		31: nothing, 32: nothing, 33: nothing, // sound and sleep
 		34: hexadecimal("x"),
-		35: printing("i", func(c *call) string { return fmt.Sprintf("%0*b", 8*int(c.image.wordBytes), c.unsigned()) }),
+		35: printing("i", func(c *call) string { return fmt.Sprintf("%0*b", 8*int(c.Exe.WordBytes), c.unsigned()) }),
 		36: printing("i", func(c *call) string { return strconv.FormatUint(c.unsigned(), 10) }),
-		40: {"ii", "", func(c *call) { c.set(randomReg, javaSeed(c.regs[c.first+1])) }},
-		41: {"i", "a", func(c *call) { c.giveIn(c.first, extend32(c.randomBits(32))) }},
-		42: {"ii", "a", func(c *call) { c.giveIn(c.first, c.randomBelow(int32(c.regs[c.first+1]))) }},
+		40: {"ii", "", func(c *call) { c.Set(process.RandomReg, c.Regs[c.First+1]) }},
+		41: {"i", "a", func(c *call) { c.giveIn(c.First, alu.Extend32(c.randomBits(32))) }},
+		42: {"ii", "a", func(c *call) { c.giveIn(c.First, c.randomBelow(int32(c.Regs[c.First+1]))) }},
 		43: {"i", "f", func(c *call) { c.giveSingle(float32(c.randomBits(24)) / (1 << 24)) }},
 		44: {"i", "f", func(c *call) { c.giveDouble(float64(c.randomBits(26)<<27+c.randomBits(27)) / (1 << 53)) }},
 	}
 }
 
-func with(base, more services) services {
+func with(base, more Services) Services {
 	maps.Copy(base, more)
 	return base
 }
 
-func reading() *service { return &service{"iii", "i", (*call).readCall} }
-func writing() *service { return &service{"iii", "i", (*call).writeCall} }
+func reading() *Service { return &Service{"iii", "i", (*call).readCall} }
+func writing() *Service { return &Service{"iii", "i", (*call).writeCall} }
 
-func marsServices() services {
-	return with(simulatorServices(), services{13: giving(-1), 14: reading(), 15: writing(), 16: {run: func(*call) {}}, 17: exiting()})
+func marsServices() Services {
+	return with(simulatorServices(), Services{13: giving(-1), 14: reading(), 15: writing(), 16: {run: func(*call) {}}, 17: exiting()})
 }
 
-func rarsServices() services {
-	return with(simulatorServices(), services{
+func rarsServices() Services {
+	return with(simulatorServices(), Services{
 		17: giving(-1), 56: giving(-1), 57: giving(0), 62: giving(-1), 80: giving(-1), 1024: giving(-1),
 		63: reading(), 64: writing(), 93: exiting(), 94: exiting(), 214: {"i", "i", (*call).brk},
 	})
 }
 
-func ripesServices() services {
-	return with(rarsServices(), services{
+func ripesServices() Services {
+	return with(rarsServices(), Services{
 		// Ripes has no floating-point registers. A program that fills one is RARS's after all.
 		2: printing("i", func(c *call) string {
-			if c.regs[c.firstFloat] != 0 {
+			if c.Regs[c.FirstFloat] != 0 {
 				return javaFloat(float64(c.single()), 32)
 			}
 			return cFloat(float64(math.Float32frombits(uint32(c.word()))), conversion{verb: 'g', precision: -1})
 		}),
-		31: {"", "i", func(c *call) { c.give(uint64(c.steps)) }},
-		35: printing("i", func(c *call) string { return fmt.Sprintf("0b%0*b", 8*int(c.image.wordBytes), c.unsigned()) }),
+		31: {"", "i", func(c *call) { c.give(uint64(c.Steps)) }},
+		35: printing("i", func(c *call) string { return fmt.Sprintf("0b%0*b", 8*int(c.Exe.WordBytes), c.unsigned()) }),
 		214: {"i", "i", func(c *call) {
-			_, ok := c.growHeap(int64(c.unsigned() - c.regs[breakReg]))
-			c.give(truth(ok) - 1)
+			_, ok := c.growHeap(int64(c.unsigned() - c.Regs[process.BreakReg]))
+			c.give(alu.Truth(ok) - 1)
 		}},
 	})
 }
 
-func venusServices() services {
+func venusServices() Services {
 	common := simulatorServices()
-	return services{
+	return Services{
 		1: common[1], 4: common[4], 9: common[9], 10: common[10], 11: common[11], 17: exiting(), 34: hexadecimal("X"),
 		5: library()["atoi"], 13: giving(-1), 16: giving(0), 18: giving(0), 19: giving(0), 20: giving(0),
 		14: reading(),
@@ -101,7 +113,7 @@ func venusServices() services {
 		// The allocator, with the function's number in a6.
 		0x3cc: {"ii", "i", func(c *call) {
 			const a6 = 16
-			if s := library()[map[uint64]string{1: "malloc", 2: "calloc", 3: "realloc", 4: "free"}[c.regs[a6]]]; s != nil {
+			if s := library()[map[uint64]string{1: "malloc", 2: "calloc", 3: "realloc", 4: "free"}[c.Regs[a6]]]; s != nil {
 				s.run(c)
 			}
 		}},
@@ -109,16 +121,16 @@ func venusServices() services {
 }
 
 // linuxMIPSServices are o32's and n64's, beside the simulators' own.
-func linuxMIPSServices() services {
+func linuxMIPSServices() Services {
 	// Linux also says in $a3 whether the call failed.
-	reporting := func(s *service) *service {
-		return &service{s.takes, s.gives, func(c *call) {
+	reporting := func(s *Service) *Service {
+		return &Service{s.Takes, s.Gives, func(c *call) {
 			s.run(c)
-			c.set(c.first+3, c.regs[c.result]>>63)
+			c.Set(c.First+3, c.Regs[c.Result]>>63)
 		}}
 	}
-	read, write, brk := reporting(reading()), reporting(writing()), reporting(&service{"i", "i", (*call).brk})
-	return with(marsServices(), services{
+	read, write, brk := reporting(reading()), reporting(writing()), reporting(&Service{"i", "i", (*call).brk})
+	return with(marsServices(), Services{
 		4001: exiting(), 4246: exiting(), 4003: read, 4004: write, 4045: brk, 4005: reporting(giving(-1)), 4006: giving(0),
 		5058: exiting(), 5205: exiting(), 5000: read, 5001: write, 5012: brk, 5002: reporting(giving(-1)), 5003: giving(0),
 	})
@@ -151,25 +163,25 @@ func (c *call) sbrk() {
 	bytes := int64(c.word())
 	old, ok := c.growHeap((bytes + 3) &^ 3)
 	if !ok {
-		c.fail(faultf("the heap cannot grow by %d bytes", bytes))
+		c.Failf("the heap cannot grow by %d bytes", bytes)
 	}
 	c.give(old)
 }
 
 func (c *call) brk() {
-	c.growHeap(int64(c.unsigned() - c.regs[breakReg]))
-	c.give(c.regs[breakReg])
+	c.growHeap(int64(c.unsigned() - c.Regs[process.BreakReg]))
+	c.give(c.Regs[process.BreakReg])
 }
 
 // time counts a millisecond for each thousand instructions, so that runs repeat.
 func (c *call) time() {
-	c.giveIn(c.first+1, 0)
-	c.giveIn(c.first, uint64(c.steps/1000))
+	c.giveIn(c.First+1, 0)
+	c.giveIn(c.First, uint64(c.Steps/1000))
 }
 
 // readNumber returns the next line that is not blank. At the end of the input that is a fault,
 // except in SPIM, where it is 0.
-func (c *core) readNumber() string {
+func (c *call) readNumber() string {
 	for {
 		line := c.readLine(MaxInput)
 		switch text := strings.TrimSpace(line); {
@@ -177,27 +189,27 @@ func (c *core) readNumber() string {
 			return text
 		case line != "":
 			continue
-		case c.image.dialect.readsLines:
-			c.fail(faultf("the program reads a number, but its input has ended"))
+		case c.Exe.Dialect.ReadsLines:
+			c.Failf("the program reads a number, but its input has ended")
 		}
 		return "0"
 	}
 }
 
-func (c *core) readInteger() int64 {
+func (c *call) readInteger() int64 {
 	text := c.readNumber()
-	value, err := strconv.ParseInt(text, 10, 8*int(c.image.wordBytes))
+	value, err := strconv.ParseInt(text, 10, 8*int(c.Exe.WordBytes))
 	if err != nil {
-		c.fail(faultf("the program reads a %d-bit integer, but its input is %.40q", 8*c.image.wordBytes, text))
+		c.Failf("the program reads a %d-bit integer, but its input is %.40q", 8*c.Exe.WordBytes, text)
 	}
 	return value
 }
 
-func (c *core) readReal(bits int) float64 {
+func (c *call) readReal(bits int) float64 {
 	text := c.readNumber()
 	value, err := strconv.ParseFloat(text, bits)
 	if err != nil && !math.IsInf(value, 0) {
-		c.fail(faultf("the program reads a number, but its input is %.40q", text))
+		c.Failf("the program reads a number, but its input is %.40q", text)
 	}
 	return value
 }
@@ -209,7 +221,7 @@ func (c *call) readString() {
 		return
 	}
 	room := int(min(size-1, MaxInput))
-	if !c.image.dialect.readsLines {
+	if !c.Exe.Dialect.ReadsLines {
 		c.putBytes(address, c.readLine(room)+"\x00")
 		return
 	}
@@ -225,7 +237,7 @@ func (c *call) readCharacter() {
 		return
 	}
 	taken := 1
-	if c.image.dialect.readsLines && len(line) == 2 && line[1] == '\n' && c.input.startsLine(int(c.regs[consumedReg])) {
+	if c.Exe.Dialect.ReadsLines && len(line) == 2 && line[1] == '\n' && c.console.StartsLine(int(c.Regs[process.ConsumedReg])) {
 		taken = 2
 	}
 	c.consume(taken)

@@ -1,33 +1,24 @@
-package execute
+package system
 
 import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
 // WinMIPS64's terminal acts on a command stored at one address, with its value at the next.
 const (
-	terminalControl = 0x10000
+	TerminalControl = 0x10000
 	terminalData    = 0x10008
 )
 
-// commanding is a store that the terminal watches.
-func commanding(size uint8) meaning {
-	m := performing(func(c *core, in *instruction) {
-		address := c.access(c.in[1]+in.imm, size)
-		if address != terminalControl {
-			c.store(address, size, c.in[0])
-		} else if !c.astray {
-			c.command(c.in[0] & lowBytes(size))
-		}
-	})
-	m.size = size
-	return m
-}
-
-func (c *core) command(number uint64) {
-	switch value := c.load(terminalData, 8); number {
+// Command carries out a command that was stored to the terminal.
+func Command(p *process.Process, console Console, number uint64) {
+	c := call{Process: p, console: console}
+	switch value := c.Load(terminalData, 8); number {
 	case 1:
 		c.print(strconv.FormatUint(value, 10) + "\n")
 	case 2:
@@ -35,42 +26,42 @@ func (c *core) command(number uint64) {
 	case 3:
 		c.print(cFloat(math.Float64frombits(value), conversion{verb: 'f', precision: -1}) + "\n")
 	case 4:
-		c.print(c.stringAt(value, MaxMemory))
+		c.print(c.stringAt(value, assemble.MaxMemory))
 	case 8:
-		c.store(terminalData, 8, c.readTypedNumber())
+		c.Store(terminalData, 8, c.readTypedNumber())
 	case 9:
 		key := c.readLine(1) + "\x00"
-		c.store(terminalData, 8, uint64(key[0]))
+		c.Store(terminalData, 8, uint64(key[0]))
 	}
 	// The other commands draw on a screen, or clear it.
 }
 
 // readTypedNumber gives a double if the text has a point, else an integer.
-func (c *core) readTypedNumber() uint64 {
+func (c *call) readTypedNumber() uint64 {
 	text := c.readNumber()
 	if value, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return uint64(value)
 	}
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil {
-		c.fail(faultf("the program reads a number, but its input is %.40q", text))
+		c.Failf("the program reads a number, but its input is %.40q", text)
 	}
 	return math.Float64bits(value)
 }
 
 // eduMIPS64Services take their arguments from the doublewords at R14, and answer in R1.
-func eduMIPS64Services() services {
-	taking := func(run func(c *call, next func() uint64)) *service {
-		return &service{"i", "i", func(c *call) {
+func eduMIPS64Services() Services {
+	taking := func(run func(c *call, next func() uint64)) *Service {
+		return &Service{"i", "i", func(c *call) {
 			address := c.word() - 8
 			run(c, func() uint64 {
 				address += 8
-				return c.load(address, 8)
+				return c.Load(address, 8)
 			})
 		}}
 	}
-	return services{
-		0: {"", "", func(c *call) { c.exit(0) }},
+	return Services{
+		0: {"", "", func(c *call) { c.Exit(0) }},
 		1: giving(-1),
 		2: giving(0),
 		3: taking(func(c *call, next func() uint64) { c.readInto(next(), next(), next()) }),
@@ -82,7 +73,7 @@ func eduMIPS64Services() services {
 // eduPrintf knows %s, %d, %i and %%.
 func eduPrintf(c *call, next func() uint64) {
 	var b strings.Builder
-	for rest := c.stringAt(next(), MaxMemory); rest != "" && b.Len() <= MaxOutput; {
+	for rest := c.stringAt(next(), assemble.MaxMemory); rest != "" && b.Len() <= MaxOutput; {
 		var before string
 		before, rest, _ = strings.Cut(rest, "%")
 		if b.WriteString(before); rest == "" {
@@ -90,7 +81,7 @@ func eduPrintf(c *call, next func() uint64) {
 		}
 		switch rest[0] {
 		case 's':
-			b.WriteString(c.stringAt(next(), MaxMemory))
+			b.WriteString(c.stringAt(next(), assemble.MaxMemory))
 		case 'd', 'i':
 			b.WriteString(strconv.FormatInt(int64(next()), 10))
 		case '%':

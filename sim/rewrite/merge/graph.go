@@ -9,6 +9,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
@@ -37,7 +38,7 @@ func (n *node) has(traits isa.Traits) bool {
 	return slices.ContainsFunc(n.parts, func(in *program.Instruction) bool { return in.Has(traits) })
 }
 
-func (n *node) isBuiltIn() bool { return strings.HasSuffix(n.parts[0].Pseudo, execute.BuiltInMark) }
+func (n *node) isBuiltIn() bool { return strings.HasSuffix(n.parts[0].Pseudo, assemble.BuiltInMark) }
 
 // ways returns a branch's usual successor, and its rare one.
 func (n *node) ways() (usual, rare *node) {

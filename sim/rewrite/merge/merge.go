@@ -20,6 +20,7 @@ import (
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
 )
@@ -100,7 +101,7 @@ func newMerger(ctx context.Context, w *job.Plan, input *execute.Input, bias floa
 	if pipeline, ok := w.Machine.Spec.(*spec.FiveStage); ok && !pipeline.HazardDetection {
 		return nil, nil, errors.New("with hazard_detection=false, what a program computes depends on its timing, so its branches cannot be merged")
 	}
-	if !execute.Runnable(w.Program) {
+	if !assemble.Runnable(w.Program) {
 		return nil, nil, fmt.Errorf("%s cannot be profiled: that takes the source of a whole RISC-V or MIPS program, with its main", file.Name)
 	}
 	whole, err := w.Execute()

@@ -1,0 +1,101 @@
+// Package process is the state of a running program: its registers and its memory, which clones
+// share, and a journal that can take back what was done to them.
+package process
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
+)
+
+// The rest of a program's state, memory apart, lies beyond the instruction set's registers, so
+// that one journal can undo all of it.
+const (
+	SinkReg     assemble.Reg = 74 + iota // takes writes to the zero register
+	FCSRReg                              // the rounding mode and the exception flags
+	ReservedReg                          // one more than the address of a load-reserved
+	ConsumedReg                          // bytes of input read
+	PrintedReg                           // bytes of output written
+	BreakReg                             // the end of the heap
+	RandomReg                            // the generator's state
+	ExitReg                              // one more than the exit status, once there is one
+	PlainCSRs                            // and onwards: the control registers that only hold a value
+)
+
+// Process is a program's state. The first failure in an instruction is kept in Err, and stops
+// its later effects.
+type Process struct {
+	Exe    *assemble.Executable
+	Regs   [256]uint64
+	Memory Memory
+	Steps  int64 // instructions executed
+	Err    error
+
+	Journaling bool
+	Journal
+}
+
+// Clone returns an independent copy.
+func (p *Process) Clone() Process {
+	clone := *p
+	clone.Memory, clone.changes = p.Memory.clone(), slices.Clone(p.Live())
+	return clone
+}
+
+// Footprint estimates the bytes that a clone takes beyond its own struct.
+func (p *Process) Footprint() int {
+	pages := p.Memory.unshared
+	if p.Memory.owner != nil {
+		pages = p.Memory.owner.pages
+	}
+	directories := min(pages, len(p.Memory.directories))
+	return len(p.Live())*int(unsafe.Sizeof(Change{})) + pages*pageBytes + directories*int(unsafe.Sizeof(directory{}))
+}
+
+func (p *Process) Fail(err error) {
+	if p.Err == nil {
+		p.Err = err
+	}
+}
+
+func (p *Process) Failf(format string, args ...any) { p.Fail(syntax.Faultf(format, args...)) }
+
+// Endless gives a fault the advice for a loop that does not end.
+func (p *Process) Endless(err *syntax.SpanError, more string) error {
+	if p.Exe.Bare {
+		return err.Hinted("a snippet's registers start at 0: set them with --init REG=VALUE, or repeat its loop with --iterations N")
+	}
+	return err.Hinted("check this loop's exit test" + more)
+}
+
+func (p *Process) Set(r assemble.Reg, value uint64) {
+	if p.Journaling {
+		p.record(Change{p.Seq, uint64(r), p.Regs[r], 0})
+	}
+	p.Regs[r] = value
+}
+
+// SetPair splits a double between an even register and the next.
+func (p *Process) SetPair(r assemble.Reg, value uint64) {
+	p.Set(r, alu.Extend32(value))
+	p.Set(r+1, alu.Extend32(value>>32))
+}
+
+func (p *Process) Pair(r assemble.Reg) uint64 { return p.Regs[r+1]<<32 | p.Regs[r]&0xffffffff }
+
+func (p *Process) Exit(status uint64) { p.Set(ExitReg, status&0xff+1) }
+
+// Box returns a single as a register holds it.
+func (p *Process) Box(single uint64) uint64 {
+	if p.Exe.Dialect.Arch == isa.MIPS {
+		return alu.Extend32(single)
+	}
+	return single | NaNBox
+}
+
+// NaNBox is the high half of a RISC-V register that holds a single.
+const NaNBox = 0xffffffff << 32

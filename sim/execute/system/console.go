@@ -1,0 +1,61 @@
+package system
+
+import "github.com/pipescope/pipescope/sim/execute/process"
+
+// Limits on what a program may read and print, in bytes.
+const (
+	MaxInput  = 64 << 20
+	MaxOutput = 64 << 20
+)
+
+// Console is a program's input and output. Each is addressed by offset, so that a replay can be
+// told from a first run.
+type Console interface {
+	// Write takes the bytes that follow the first offset.
+	Write(offset int, text string, isError bool)
+	// Line returns the input from an offset through the next line feed, but no more than limit
+	// bytes. It is asked for when so much has been printed.
+	Line(offset, limit, printed int) ([]byte, error)
+	// StartsLine reports whether the byte at an offset that has been read is the first of a line.
+	StartsLine(offset int) bool
+}
+
+// The descriptors that a program has.
+const (
+	stdin = iota
+	stdout
+	stderr
+)
+
+func (c *call) write(descriptor uint64, text string) {
+	printed := int(c.Regs[process.PrintedReg])
+	if printed+len(text) > MaxOutput {
+		c.Failf("the program has printed more than the limit of %d MiB", MaxOutput>>20)
+	}
+	if c.Err == nil {
+		c.console.Write(printed, text, descriptor == stderr)
+		c.Set(process.PrintedReg, uint64(printed+len(text)))
+	}
+}
+
+func (c *call) print(text string) { c.write(stdout, text) }
+
+// peekLine returns the unread input up to the end of its line, but no more than limit bytes.
+func (c *call) peekLine(limit int) []byte {
+	if c.Err != nil {
+		return nil
+	}
+	line, err := c.console.Line(int(c.Regs[process.ConsumedReg]), limit, int(c.Regs[process.PrintedReg]))
+	if err != nil {
+		c.Fail(err)
+	}
+	return line
+}
+
+func (c *call) consume(n int) { c.Set(process.ConsumedReg, c.Regs[process.ConsumedReg]+uint64(n)) }
+
+func (c *call) readLine(limit int) string {
+	line := c.peekLine(limit)
+	c.consume(len(line))
+	return string(line)
+}
