@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"parse", "parse/"},
 	{"machines", "machines/"},
 	{"sim/program", "sim/words"},
+	{"sim/program/"},
 	{"sim"},
 	{"sim/assemble"},
 	{"sim/dataflow", "sim/execute", "sim/execute/", "sim/filter", "sim/trace", "sim/rewrite", "sim/simtest", "sim/simtest/"},

@@ -11,6 +11,7 @@ import (
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/ties"
 )
 
 // Stance is what an analysis assumes of the code that it cannot see.
@@ -33,6 +34,7 @@ const (
 type Analyser struct {
 	Program    *program.Program
 	Convention isa.Convention
+	Ties       *ties.Ties // nil under the Conventional stance
 
 	isa    *isa.ISA
 	stance Stance
@@ -79,6 +81,7 @@ func New(p *program.Program, stance Stance) *Analyser {
 	a.families = sync.OnceValue(func() *families { return findFamilies(set) })
 	a.usage = sync.OnceValue(a.findUsage)
 	if a.unsure = NewSet(set); stance != Conventional {
+		a.Ties = ties.Find(p)
 		a.scratch, a.witnesses = a.findScratch(), NewSet(set, set.Witnesses(fromGCC(p.File))...)
 		a.unsure.Union(a.all)
 		for _, reg := range a.scratch {
@@ -157,7 +160,7 @@ func (a *Analyser) effectsOf(f *program.Function, in *program.Instruction) effec
 		return e
 	case in.Flow == isa.Return && a.stance != Conventional && a.isa.EndsInterrupt(in.Instruction):
 		return effects{reads: a.all} // it goes back to code that may be using any register
-	case in.Flow == isa.Return && (a.stance == Conventional || f.Called && !f.CalledHere && !a.Program.Named(f) && (a.stance == Cautious || f != a.Program.Start())):
+	case in.Flow == isa.Return && (a.stance == Conventional || f.Called && !f.CalledHere && !a.Ties.Named(f) && (a.stance == Cautious || f != a.Program.Start())):
 		return effects{reads: united(a.results, a.kept, a.unsure)}
 	case in.Flow == isa.Call || in.Flow == isa.Return:
 		return effects{reads: a.anything(), defines: a.all}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/ties"
 )
 
 // Liveness is which register units hold a value that may still be read, at each point of a
@@ -73,7 +74,7 @@ func (l *Liveness) addSteps(b *program.Block, code []*program.Instruction) {
 			leaving = code[i-1]
 		}
 		step := Step{Instruction: in, Block: b.Index}
-		step.tied = l.a.stance != Conventional && l.a.Program.TieAt(in.Statement) != program.Untied
+		step.tied = l.a.stance != Conventional && l.a.Ties.At(in.Statement) != ties.Untied
 		if !in.Delayed || i == len(code)-1 {
 			step.effects = l.a.effectsOf(b.Function, leaving)
 		}

@@ -5,6 +5,7 @@ package hazard
 // of hand-written code keep none, so their calls and returns are followed like branches.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -44,7 +45,8 @@ type linker struct {
 // transfer follows a branch into another function, or notes a call or return for later. It fails,
 // with a *syntax.Error, if there is a target that cannot be followed.
 func (l *linker) transfer(n *node) error {
-	target, to, defined := l.program.Destination(n.source)
+	t := cmp.Or(l.program.TransferAt(n.source.Statement), &program.Transfer{To: program.Nowhere})
+	target, to := t.Target, l.program.BlockAt(t.To)
 	var err error
 	switch {
 	case l.program.File.Listing: // it may show only a part, and leaves addresses for the linker
@@ -53,7 +55,7 @@ func (l *linker) transfer(n *node) error {
 	case target != nil && target.Kind != syntax.Symbol && n.Named("s_swap", "s_set", "s_rfe"): // an address, such as null
 	case target != nil && target.Kind != syntax.Symbol:
 		err = errors.New("a branch by a number of words cannot be followed; give its target a label")
-	case target != nil && !defined:
+	case target != nil && t.To == program.Nowhere:
 		err = fmt.Errorf("there is no label %s, so the paths through this branch cannot be checked", target.Text)
 	}
 	switch f := n.block.function; {
@@ -98,9 +100,9 @@ func (l *linker) linkCalls() {
 		}
 	}
 	for _, n := range slices.Backward(l.calls) { // so that splitting moves each node once
-		target, to, _ := l.program.Destination(n.source)
-		switch entry := l.starts[to]; {
-		case target == nil && indirect.in.succs != nil:
+		t := cmp.Or(l.program.TransferAt(n.source.Statement), &program.Transfer{To: program.Nowhere})
+		switch entry := l.starts[l.program.BlockAt(t.To)]; {
+		case t.Target == nil && indirect.in.succs != nil:
 			l.follow(n, indirect)
 		case entry == nil || entry.function.inherits || waitsFirst(entry):
 			n.op = l.inContext(n.op, context{exit: callsOut})

@@ -12,11 +12,9 @@ type draft struct {
 	names      []string // its labels
 	reach      reach
 	section    string
-	transfer   *transfer // that ends it, or nil
-	jumpsTo    *draft
-	fallsTo    *draft // what follows it in its section, if control can run into that
-	fallenTo   *draft // what runs into it
-	untargeted bool   // one of its labels is neither temporary nor any branch's target
+	transfer   *Transfer // that ends it, or nil
+	fallenTo   *draft    // what runs into it
+	untargeted bool      // one of its labels is neither temporary nor any branch's target
 	piece      *piece
 }
 
@@ -35,27 +33,27 @@ type cutter struct {
 
 func (p *Program) cutBlocks() []*draft {
 	o := p.outline
-	c := cutter{p: p, section: ".text", pendingFrom: nowhere, running: map[string]*draft{}}
+	c := cutter{p: p, section: ".text", pendingFrom: Nowhere, running: map[string]*draft{}}
 	transfers := o.transfers
 	for i, role := range o.roles {
 		switch role {
-		case sectionChange:
-			c.open, c.section, c.slot = nil, o.sections[i], false
+		case SectionChange:
+			c.open, c.section, c.slot = nil, p.SectionAt(i).Name, false
 			c.dropPending()
-		case label:
+		case Label:
 			c.label(i)
-		case data:
+		case Data:
 			if c.pending.reach&(branchedTo|jumpedTo) == 0 {
 				c.open = nil
 				c.dropPending()
 				continue
 			}
-			o.roles[i] = rawBytes
+			o.roles[i] = RawBytes
 			c.add(i, nil)
-		case rawBytes:
+		case RawBytes:
 			c.add(i, nil)
-		case operation:
-			var t *transfer
+		case Operation:
+			var t *Transfer
 			if len(transfers) > 0 && transfers[0].at == i {
 				t, transfers = &transfers[0], transfers[1:]
 			}
@@ -69,10 +67,10 @@ func (p *Program) cutBlocks() []*draft {
 }
 
 func (c *cutter) label(i int) {
-	if c.pendingFrom == nowhere {
+	if c.pendingFrom == Nowhere {
 		c.pendingFrom = i
 	}
-	name, reach := c.p.File.Statements[i].Text, c.p.outline.targeted[i]
+	name, reach := c.p.File.Statements[i].Text, c.p.targeted[i]
 	if reach != 0 || !temporary(name) {
 		c.pending.names = append(c.pending.names, name)
 		c.pending.reach |= reach
@@ -80,7 +78,7 @@ func (c *cutter) label(i int) {
 	}
 }
 
-func (c *cutter) dropPending() { c.pending, c.pendingFrom = draft{}, nowhere }
+func (c *cutter) dropPending() { c.pending, c.pendingFrom = draft{}, Nowhere }
 
 // isPadding spots the no-ops that align the code after a jump, which nothing ever reaches.
 func (c *cutter) isPadding(i int) bool {
@@ -95,7 +93,7 @@ func (c *cutter) isPadding(i int) bool {
 	return mnemonic == "int3" || mnemonic == "xchg" && strings.Count(statement.Text, "ax") == 2
 }
 
-func (c *cutter) add(i int, t *transfer) {
+func (c *cutter) add(i int, t *Transfer) {
 	// A labelled delay slot also runs by itself, so it starts a block of its own.
 	if c.open == nil || c.pending.reach != 0 || c.pending.names != nil {
 		c.start(i)
@@ -110,15 +108,15 @@ func (c *cutter) add(i int, t *transfer) {
 		c.close()
 	case t == nil:
 		b.Last = i
-	case t.flow == isa.Call:
+	case t.Flow == isa.Call:
 		b.Last, b.calls = i, true
 	default:
-		b.Last, b.Flow, b.transfer = i, t.flow, t
-		b.indirect = t.flow == isa.Jump && t.target == nil
-		if t.flow != isa.Branch {
+		b.Last, b.Flow, b.transfer = i, t.Flow, t
+		b.indirect = t.Flow == isa.Jump && t.Target == nil
+		if t.Flow != isa.Branch {
 			delete(c.running, c.section)
 		}
-		if c.slot = t.delayed; !c.slot {
+		if c.slot = t.Delayed; !c.slot {
 			c.close()
 		}
 	}
@@ -126,15 +124,15 @@ func (c *cutter) add(i int, t *transfer) {
 
 func (c *cutter) start(i int) {
 	d := c.pending
-	if c.pendingFrom != nowhere {
-		i = c.pendingFrom
+	d.Block, d.section = &Block{First: i, Head: i, cold: strings.Contains(c.section, "unlikely")}, c.section
+	if c.pendingFrom != Nowhere {
+		d.First = c.pendingFrom
 	}
-	d.Block, d.section = &Block{First: i, cold: strings.Contains(c.section, "unlikely")}, c.section
 	if n := len(d.names); n > 0 {
 		d.Label = d.names[n-1]
 	}
 	if before := c.running[c.section]; before != nil {
-		before.fallsTo, d.fallenTo = &d, before
+		before.FallsTo, d.fallenTo = d.Block, before
 	}
 	c.open, c.running[c.section], c.slot = &d, &d, false
 	c.drafts = append(c.drafts, &d)

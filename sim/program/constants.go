@@ -11,7 +11,15 @@ import (
 
 // constants holds the symbols that a file sets once, to a number. An instruction's form, and a
 // pseudo-instruction's expansion, depend on their values.
-type constants map[string]*int64 // nil for a symbol that is set again, or to something else
+type constants map[string]constant
+
+type constant struct {
+	value        int64
+	known, again bool // it is not known if it is set again, or to something other than a number
+}
+
+// Redefines reports whether the file sets a symbol more than once.
+func (p *Program) Redefines(symbol string) bool { return p.constants[symbol].again }
 
 func findConstants(file *syntax.File) constants {
 	c := constants{}
@@ -33,14 +41,12 @@ func (c constants) define(directive string) {
 	name := arguments[0].Value.Text
 	_, again := c[name]
 	value, err := arguments[1].Value.Eval(c.resolve)
-	if c[name] = &value; again || err != nil {
-		c[name] = nil
-	}
+	c[name] = constant{value, !again && err == nil, again}
 }
 
 func (c constants) resolve(e *syntax.Expr) (int64, error) {
-	if value := c[e.Text]; value != nil && e.Kind == syntax.Symbol {
-		return *value, nil
+	if symbol := c[e.Text]; symbol.known && e.Kind == syntax.Symbol {
+		return symbol.value, nil
 	}
 	return 0, errors.ErrUnsupported
 }

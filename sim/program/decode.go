@@ -36,6 +36,12 @@ func (p *Program) decodeText(notation syntax.Syntax, text string) ([]*isa.Instru
 	return known.(decoding).parts, known.(decoding).err
 }
 
+// Decode returns the machine instructions that an operation stands for.
+func (p *Program) Decode(statement int) ([]*isa.Instruction, error) {
+	s := &p.File.Statements[statement]
+	return p.decodeText(s.Syntax, s.Text)
+}
+
 // Instructions decodes a block. An error is a *syntax.Error for the first statement that is
 // not understood; the code is still whole, with a nil Instruction field for each of those.
 func (p *Program) Instructions(block *Block) ([]*Instruction, error) {
@@ -83,12 +89,12 @@ func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 		statement := &p.File.Statements[i]
 		var parts []*isa.Instruction
 		var err error
-		switch role := p.outline.roles[i]; {
+		switch role := p.roles[i]; {
 		case p.outline.narrow[i]:
 			err = errNarrow
-		case role == operation:
-			parts, err = p.decodeText(statement.Syntax, statement.Text)
-		case role == rawBytes:
+		case role == Operation:
+			parts, err = p.Decode(i)
+		case role == RawBytes:
 			parts, err = p.decodeDirective(statement)
 		default:
 			continue
@@ -119,8 +125,8 @@ func (p *Program) appendPlaced(code []*Instruction, index int, text string, part
 			in.Bytes = statement.Bytes
 		}
 		if part != nil && part.Flow != isa.Next {
-			t := p.outline.transferAt(index)
-			in.Delayed = t != nil && t.delayed
+			t := p.TransferAt(index)
+			in.Delayed = t != nil && t.Delayed
 		}
 		code = append(code, in)
 	}
@@ -143,23 +149,30 @@ func Tidy(text string) string {
 
 // BlockAt returns the block that holds a statement, or nil.
 func (p *Program) BlockAt(statement int) *Block {
-	i, _ := slices.BinarySearchFunc(p.blocks, statement+1, func(b *Block, end int) int { return b.End - end })
-	if i < len(p.blocks) && p.blocks[i].First <= statement {
+	if i := p.blockIndex(statement); i != Nowhere {
 		return p.blocks[i]
 	}
 	return nil
 }
 
+func (p *Program) blockIndex(statement int) int {
+	i, _ := slices.BinarySearchFunc(p.blocks, statement+1, func(b *Block, end int) int { return b.End - end })
+	if i == len(p.blocks) || p.blocks[i].First > statement {
+		return Nowhere
+	}
+	return i
+}
+
 // InDelaySlot reports whether an instruction is the one after a delayed branch.
 func (p *Program) InDelaySlot(statement int) bool {
-	i, _ := slices.BinarySearch(p.outline.operations, statement)
-	return i > 0 && p.HasDelaySlot(p.outline.operations[i-1])
+	i, _ := slices.BinarySearch(p.operations, statement)
+	return i > 0 && p.HasDelaySlot(p.operations[i-1])
 }
 
 // HasDelaySlot reports whether an instruction is a delayed branch.
 func (p *Program) HasDelaySlot(statement int) bool {
-	t := p.outline.transferAt(statement)
-	return t != nil && t.delayed
+	t := p.TransferAt(statement)
+	return t != nil && t.Delayed
 }
 
 // firstWord splits off a statement's mnemonic or directive, in lower case.

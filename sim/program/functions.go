@@ -48,26 +48,28 @@ func (p *Program) findFunctions(drafts []*draft) {
 	pieces := p.cutPieces(drafts, compiled)
 	joinColdParts(pieces)
 	for _, d := range drafts {
-		if d.transfer != nil && d.transfer.to != nowhere && d.Flow != isa.Halt {
-			d.jumpsTo = draftAt(drafts, d.transfer.to)
-		}
-		if to := d.jumpsTo; to != nil && !p.File.Listing && (to != to.piece.entry || !to.piece.called && d.Flow == isa.Branch) {
-			join(d.piece, to.piece)
+		if d.transfer != nil && d.Flow != isa.Halt {
+			if at := p.blockIndex(d.transfer.To); at != Nowhere {
+				to := drafts[at]
+				if d.JumpsTo = to.Block; !p.File.Listing && (to != to.piece.entry || !to.piece.called && d.Flow == isa.Branch) {
+					join(d.piece, to.piece)
+				}
+			}
 		}
 	}
 	p.makeFunctions(pieces, drafts)
 	for _, d := range drafts {
 		d.Entered = d.Entered || d == d.piece.entry && !d.cold || d.reach&called != 0
 		if d.Flow == isa.Next || d.Flow == isa.Branch {
-			d.Next = d.link(d.fallsTo)
+			d.Next = d.link(d.FallsTo)
 		}
 		if (d.Flow == isa.Branch || d.Flow == isa.Jump) && !d.indirect {
-			d.Target = d.link(d.jumpsTo)
+			d.Target = d.link(d.JumpsTo)
 		}
 	}
 	p.linkIndirectJumps(drafts)
 	// People pass what they like to a function that they call through a pointer.
-	pointers := !compiled && slices.ContainsFunc(p.outline.transfers, func(t transfer) bool { return t.target == nil && t.flow == isa.Call })
+	pointers := !compiled && slices.ContainsFunc(p.transfers, func(t Transfer) bool { return t.Target == nil && t.Flow == isa.Call })
 	for _, d := range drafts {
 		d.Function.CalledHere = d.Function.CalledHere || pointers || d.reach&called != 0
 		d.Function.NarrowTable = d.Function.NarrowTable || d.reach&narrowlyTabled != 0
@@ -77,7 +79,7 @@ func (p *Program) findFunctions(drafts []*draft) {
 func (p *Program) makeFunctions(pieces []*piece, drafts []*draft) {
 	for _, piece := range pieces {
 		if piece.joined == nil {
-			piece.function = &Function{Name: piece.name, Called: piece.called, Declared: p.outline.declared[piece.name]}
+			piece.function = &Function{Name: piece.name, Called: piece.called, Declared: p.declared[piece.name]}
 			piece.function.add(piece.entry.Block)
 			p.Functions = append(p.Functions, piece.function)
 		}
@@ -99,7 +101,7 @@ func (p *Program) findStart() *Function {
 		}
 	}
 	// A program for a teaching simulator starts at the top, and ends by asking to.
-	if slices.ContainsFunc(p.outline.transfers, func(t transfer) bool { return t.stops }) && !p.Functions[0].Called && !p.File.Listing {
+	if slices.ContainsFunc(p.transfers, func(t Transfer) bool { return t.stops }) && !p.Functions[0].Called && !p.File.Listing {
 		return p.Functions[0]
 	}
 	return nil
@@ -110,35 +112,12 @@ func (p *Program) Compiled() bool { return p.outline.compiled }
 
 // CallsOut reports whether an instruction calls a named function that is not in the file.
 func (p *Program) CallsOut(in *Instruction) bool {
-	t := p.outline.transferAt(in.Statement)
-	if t == nil || t.to != nowhere || t.target == nil || t.target.Kind != syntax.Symbol {
+	t := p.TransferAt(in.Statement)
+	if t == nil || t.To != Nowhere || t.Target == nil || t.Target.Kind != syntax.Symbol {
 		return false
 	}
-	_, alias := p.constants[t.target.Text]
+	_, alias := p.constants[t.Target.Text]
 	return !alias
-}
-
-// Destination returns the target that a branch, jump or call names, and the block there, in
-// whichever function. Both are nil if it is indirect. The block alone is nil if no code is there,
-// and defined says whether the file has the target at all.
-func (p *Program) Destination(in *Instruction) (target *syntax.Expr, block *Block, defined bool) {
-	t := p.outline.transferAt(in.Statement)
-	switch {
-	case t == nil:
-		return nil, nil, false
-	case t.to == nowhere:
-		return t.target, nil, false
-	}
-	return t.target, p.BlockAt(t.to), true
-}
-
-// draftAt finds the block that starts at a label or an operation.
-func draftAt(drafts []*draft, statement int) *draft {
-	i, _ := slices.BinarySearchFunc(drafts, statement+1, func(d *draft, end int) int { return d.End - end })
-	if i == len(drafts) || drafts[i].First > statement {
-		return nil
-	}
-	return drafts[i]
 }
 
 func (p *Program) cutPieces(drafts []*draft, compiled bool) (pieces []*piece) {
@@ -149,7 +128,7 @@ func (p *Program) cutPieces(drafts []*draft, compiled bool) (pieces []*piece) {
 		cold := strings.Contains(name, ".cold")
 		if current[d.section] == nil || declared || d.reach&called != 0 || named || cold {
 			if name == "" && p.File.Listing {
-				name = fmt.Sprintf("%#x", p.File.Statements[d.firstOperation(p)].Address)
+				name = fmt.Sprintf("%#x", p.File.Statements[d.Head].Address)
 			}
 			d.cold = d.cold || cold
 			current[d.section] = &piece{name: name, entry: d, called: declared || d.reach&called != 0 || named && compiled}
@@ -172,7 +151,7 @@ func (p *Program) looksLikeEntry(d *draft, compiled bool) bool {
 // entryName picks the label that would name a function starting at the block.
 func (p *Program) entryName(d *draft) (name string, declared bool) {
 	for _, candidate := range d.names {
-		if p.outline.declared[candidate] {
+		if p.declared[candidate] {
 			return candidate, true
 		}
 		if name == "" && !temporary(candidate) {
@@ -180,14 +159,6 @@ func (p *Program) entryName(d *draft) (name string, declared bool) {
 		}
 	}
 	return name, false
-}
-
-func (b *Block) firstOperation(p *Program) int {
-	i := b.First
-	for i < b.End-1 && p.outline.roles[i] != operation && p.outline.roles[i] != rawBytes {
-		i++
-	}
-	return i
 }
 
 func joinColdParts(pieces []*piece) {
@@ -208,7 +179,7 @@ func (f *Function) add(b *Block) {
 }
 
 // link adds an edge and returns its end, or notes that control leaves the function there.
-func (b *Block) link(to *draft) *Block {
+func (b *Block) link(to *Block) *Block {
 	if to == nil || to.Function != b.Function {
 		b.Leaves = true
 		if to != nil {
@@ -216,10 +187,10 @@ func (b *Block) link(to *draft) *Block {
 		}
 		return nil
 	}
-	if len(b.Succs) != 1 || b.Succs[0] != to.Block {
-		b.Succs, to.Preds = append(b.Succs, to.Block), append(to.Preds, b)
+	if len(b.Succs) != 1 || b.Succs[0] != to {
+		b.Succs, to.Preds = append(b.Succs, to), append(to.Preds, b)
 	}
-	return to.Block
+	return to
 }
 
 // maxTableEdges bounds the edges made for one function's jump tables, which are the product
@@ -236,7 +207,7 @@ func (p *Program) linkIndirectJumps(drafts []*draft) {
 			cases[d.Function] = append(cases[d.Function], d)
 		}
 		if jump := latest[d.Function]; jump != nil && p.File.Listing && len(d.Preds) == 0 && !d.Entered {
-			jump.link(d)
+			jump.link(d.Block)
 		}
 		if d.indirect {
 			latest[d.Function] = d
@@ -251,7 +222,7 @@ func (p *Program) linkIndirectJumps(drafts []*draft) {
 		d.Leaves = true
 		if edges[d.Function] <= maxTableEdges {
 			for _, to := range cases[d.Function] {
-				d.link(to)
+				d.link(to.Block)
 			}
 		}
 	}

@@ -36,13 +36,13 @@ func (s *scanner) longBranch(jump int, flow isa.Flow) (target *syntax.Expr) {
 		if i == jump {
 			through = in.Operands[0].Name
 		}
-		if hasPrefix(in.Mnemonic, "s_add") {
+		if syntax.HasPrefix(in.Mnemonic, "s_add") {
 			label, sum := s.addends(in)
 			if offset = sum; label != nil {
 				target = label
 			}
 		}
-		if hasPrefix(in.Mnemonic, "s_getpc", "s_get_pc", "s_add_pc") && in.Operands[0].Name == through {
+		if syntax.HasPrefix(in.Mnemonic, "s_getpc", "s_get_pc", "s_add_pc") && in.Operands[0].Name == through {
 			if s.p.File.Listing && offset != 0 { // 0 is left for the linker to fill in
 				return &syntax.Expr{Kind: syntax.Integer, Int: int64(statement.Address) + int64(len(statement.Bytes)) + offset}
 			}

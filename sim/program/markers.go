@@ -69,7 +69,7 @@ func (p *Program) markers() (markers []marker) {
 			if opens := word == "llvm-mca-begin" || word == "osaca-begin"; opens || word == "llvm-mca-end" || word == "osaca-end" {
 				markers = append(markers, marker{span{i, i + 1}, syntax.Printable(name), opens})
 			}
-		} else if p.outline.roles[i] == rawBytes {
+		} else if p.roles[i] == RawBytes {
 			if m, ok := p.byteMarker(i); ok {
 				markers = append(markers, m)
 			}
@@ -80,7 +80,7 @@ func (p *Program) markers() (markers []marker) {
 
 // commentText returns a comment without its marks if it starts with one of the prefixes, else "".
 func commentText(comment *syntax.Statement, prefixes ...string) string {
-	if text := strings.TrimLeft(comment.Text, "#/;* \t"); hasPrefix(text, prefixes...) {
+	if text := strings.TrimLeft(comment.Text, "#/;* \t"); syntax.HasPrefix(text, prefixes...) {
 		return strings.TrimSpace(text)
 	}
 	return ""
@@ -89,14 +89,14 @@ func commentText(comment *syntax.Statement, prefixes ...string) string {
 // byteMarker reads the marker whose bytes start at a statement, if there is one.
 func (p *Program) byteMarker(at int) (marker, bool) {
 	statements, want := p.File.Statements, p.ISA.Layout().Marker
-	before, _ := slices.BinarySearch(p.outline.operations, at)
+	before, _ := slices.BinarySearch(p.operations, at)
 	if want == "" || before == 0 {
 		return marker{}, false
 	}
-	move := p.outline.operations[before-1]
+	move := p.operations[before-1]
 	var bytes []byte
 	end := at
-	for ; end < len(statements) && len(bytes) < len(want) && p.outline.roles[end] != operation; end++ {
+	for ; end < len(statements) && len(bytes) < len(want) && p.roles[end] != Operation; end++ {
 		if name, values := firstWord(statements[end].Text); name == ".byte" {
 			for value := range strings.SplitSeq(values, ",") {
 				n, _ := strconv.ParseUint(strings.TrimSpace(value), 0, 8)

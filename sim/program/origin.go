@@ -45,7 +45,7 @@ func (p *Program) findOrigins() (origins []originAt) {
 		case syntax.Directive:
 			next = readLocation(statement.Text, files, current)
 		case syntax.Label:
-			if p.outline.declared[statement.Text] {
+			if p.declared[statement.Text] {
 				next = Origin{}
 			}
 		case syntax.Comment:

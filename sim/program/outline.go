@@ -10,32 +10,32 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// role is what a statement is to the control-flow graph.
-type role uint8
+// Role is what a statement is to the control-flow graph.
+type Role uint8
 
 const (
-	ignored       role = iota // comments, most directives, and all that lies in a data section
-	operation                 // an instruction
-	label                     //
-	data                      // bytes that control does not run into
-	rawBytes                  // bytes that it does, or anything else in its way that is not understood
-	sectionChange             //
+	Ignored   Role = iota // comments, most directives, and all that lies in a data section
+	Operation             // an instruction
+	Label                 // among code
+	Data                  // bytes that control does not run into
+	RawBytes              // bytes that it does, or anything else in its way that is not understood
+	SectionChange
 )
 
 // outline is what one pass over the statements learns without decoding most of them.
 type outline struct {
-	roles      []role // by statement
+	roles      []Role // by statement
 	operations []int  // statements
-	transfers  []transfer
-	labels     map[string][]int  // the statements that define each name
-	routines   []int             // the labels that are not local
-	folded     map[string]string // a lower-case name to the label's own; made on first need
-	declared   map[string]bool   // names that directives export or call functions
-	compiled   bool              // it has directives that only compilers write
-	sections   map[int]string    // by the statement that changes to it
-	directives []int             // but for those that only describe code
-	targeted   map[int]reach     // by statement
-	narrow     map[int]bool      // the instructions that are 16-bit or 32-bit x86
+	transfers  []Transfer
+	labels     map[string][]int         // the statements that define each name
+	routines   []int                    // the labels that are not local
+	folded     func() map[string]string // a lower-case name to the label's own
+	declared   map[string]bool          // names that directives export or call functions
+	compiled   bool                     // it has directives that only compilers write
+	sections   []Section                // in text order
+	directives []int                    // but for those that only describe code
+	targeted   map[int]reach            // by statement
+	narrow     map[int]bool             // the instructions that are 16-bit or 32-bit x86
 }
 
 // reach is the ways in which control is sent to a statement.
@@ -69,20 +69,21 @@ func (p *Program) scan(delaySlots bool) *outline {
 	statements := p.File.Statements
 	s := scanner{
 		outline: &outline{
-			roles:  make([]role, len(statements)),
-			labels: map[string][]int{}, declared: map[string]bool{}, sections: map[int]string{}, targeted: map[int]reach{}, narrow: map[int]bool{},
+			roles:  make([]Role, len(statements)),
+			labels: map[string][]int{}, declared: map[string]bool{}, sections: []Section{{Name: ".text"}}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
-		p: p, venus: sync.OnceValue(p.isForVenus), section: sectionStack{current: ".text", previous: ".text", executable: map[string]bool{}},
+		p: p, venus: sync.OnceValue(p.isForVenus), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}},
 		flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
 		delayAll: delaySlots || p.File.Listing && p.ISA.Layout().DelaySlots,
 	}
+	s.folded = sync.OnceValue(s.foldLabels)
 	for i := range statements {
 		switch statement := &statements[i]; {
 		case statement.Kind == syntax.Directive:
 			s.directive(i, statement.Text)
-		case s.section.holdsData:
+		case s.section.HoldsData:
 		case statement.Kind == syntax.Label:
-			s.roles[i] = label
+			s.roles[i] = Label
 			s.labels[statement.Text] = append(s.labels[statement.Text], i)
 			if !strings.HasPrefix(statement.Text, ".") && !temporary(statement.Text) {
 				s.routines = append(s.routines, i)
@@ -90,7 +91,7 @@ func (p *Program) scan(delaySlots bool) *outline {
 		case statement.Kind == syntax.Operation:
 			s.operation(i, statement)
 		}
-		if s.roles[i] != ignored {
+		if s.roles[i] != Ignored {
 			s.last = i
 		}
 	}
@@ -98,27 +99,28 @@ func (p *Program) scan(delaySlots bool) *outline {
 }
 
 func (s *scanner) operation(i int, statement *syntax.Statement) {
-	s.roles[i], s.running = operation, true
+	s.roles[i], s.running = Operation, true
 	s.operations = append(s.operations, i)
 	if s.narrow {
 		s.outline.narrow[i] = true
 	}
 	s.p.Profiled = s.p.Profiled || statement.Percent > 0
 	if t, ok := s.transfer(i); ok {
-		t.delayed = (s.delayAll || s.delay) && !t.stops
+		t.Delayed = (s.delayAll || s.delay) && !t.stops
 		s.transfers = append(s.transfers, t)
-		s.running = t.flow == isa.Branch || t.flow == isa.Call
+		s.running = t.Flow == isa.Branch || t.Flow == isa.Call
 	}
 }
 
 func (s *scanner) directive(i int, text string) {
 	name, rest := grammar.SplitDirective(text)
-	if !s.section.describesCode {
+	if !s.section.DescribesCode {
 		s.directives = append(s.directives, i)
 	}
 	effect := syntax.EffectOf(name)
 	if s.section.apply(effect, name, rest) {
-		s.roles[i], s.sections[i] = sectionChange, s.section.current
+		s.section.from = i
+		s.roles[i], s.sections = SectionChange, append(s.sections, s.section.Section)
 		return
 	}
 	switch name {
@@ -136,11 +138,11 @@ func (s *scanner) directive(i int, text string) {
 	switch {
 	case effect == syntax.SetsWidth:
 		s.narrow = name != ".code64"
-	case effect == syntax.Inert || s.section.holdsData || name == ".insn" && rest == "": // MIPS's, which marks a label
+	case effect == syntax.Inert || s.section.HoldsData || name == ".insn" && rest == "": // MIPS's, which marks a label
 	case effect == syntax.EmitsData:
 		s.roles[i] = s.dataRole(i)
-	case effect == syntax.EmitsCode || s.running || s.roles[s.last] == label:
-		s.roles[i] = rawBytes
+	case effect == syntax.EmitsCode || s.running || s.roles[s.last] == Label:
+		s.roles[i] = RawBytes
 	}
 }
 
@@ -158,15 +160,15 @@ func (s *scanner) setMode(mode string) {
 
 // dataRole tells data that lies among code from instructions written as bytes. Data follows a
 // jump, or has a label of its own and leads to no instruction.
-func (s *scanner) dataRole(i int) role {
+func (s *scanner) dataRole(i int) Role {
 	switch before := s.roles[s.last]; {
-	case (before == operation || before == rawBytes) && s.running:
-		return rawBytes
-	case before == label && s.leadsToCode(i):
+	case (before == Operation || before == RawBytes) && s.running:
+		return RawBytes
+	case before == Label && s.leadsToCode(i):
 		s.running = true
-		return rawBytes
+		return RawBytes
 	}
-	return data
+	return Data
 }
 
 // leadsToCode reports whether control must pass through the labelled data at a statement: an
@@ -198,20 +200,23 @@ func firstArgument(arguments string) string {
 	return strings.Trim(arguments, `"`)
 }
 
-func hasPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
 // temporary reports whether a label is of the kind that compilers make up for places inside
 // a function.
 func temporary(name string) bool {
-	return isNumber(name) || hasPrefix(name, ".L", ".l", "$L", "$BB", "$tmp", "$x", "$d", "LBB", "Ltmp", "ltmp", "Lloh", "Lfunc_", "LJTI")
+	return isNumber(name) || syntax.HasPrefix(name, ".L", ".l", "$L", "$BB", "$tmp", "$x", "$d", "LBB", "Ltmp", "ltmp", "Lloh", "Lfunc_", "LJTI")
 }
 
 func isNumber(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }
 
-func (o *outline) transferAt(statement int) *transfer {
-	i, ok := slices.BinarySearchFunc(o.transfers, statement, func(t transfer, at int) int { return t.at - at })
+// Operations lists the statements that have that role.
+func (o *outline) Operations() []int { return o.operations }
+
+// RoleOf says what a statement is to the control-flow graph.
+func (o *outline) RoleOf(statement int) Role { return o.roles[statement] }
+
+// TransferAt returns nil for a statement that only passes control to the next.
+func (o *outline) TransferAt(statement int) *Transfer {
+	i, ok := slices.BinarySearchFunc(o.transfers, statement, func(t Transfer, at int) int { return t.at - at })
 	if !ok {
 		return nil
 	}

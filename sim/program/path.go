@@ -47,8 +47,8 @@ func (p *Program) sizeBranches(path *Path) {
 		if in.Flow != isa.Branch && in.Flow != isa.Jump {
 			continue
 		}
-		if t := p.outline.transferAt(in.Statement); t != nil && t.to != nowhere {
-			to, _ := slices.BinarySearchFunc(inText, t.to, func(in *Instruction, at int) int { return in.Statement - at })
+		if t := p.TransferAt(in.Statement); t != nil && t.To != Nowhere {
+			to, _ := slices.BinarySearchFunc(inText, t.To, func(in *Instruction, at int) int { return in.Statement - at })
 			in.Instruction = p.ISA.Reaching(in.Instruction, offsets[to]-offsets[i+1])
 		}
 	}
@@ -72,7 +72,7 @@ func (p *Program) followRoute(region *Region) (*Path, error) {
 		}
 		line := p.File.Statements[b.Last].Line
 		if b.Loop != region.Loop && b.Loop != nil && b.Loop.Header == b {
-			inner = append(inner, p.File.Statements[b.firstOperation(p)].Line)
+			inner = append(inner, p.File.Statements[b.Head].Line)
 		}
 		switch {
 		case !region.hasChoice(b):
@@ -110,8 +110,8 @@ func (p *Program) followText(region *Region) (*Path, error) {
 	if closing > 0 && code[closing-1].Delayed {
 		closing--
 	}
-	if t := p.outline.transferAt(code[closing].Statement); t != nil && (t.flow == isa.Branch || t.flow == isa.Jump) {
-		path.Loops = t.to <= code[0].Statement // a missing label is taken to be the top
+	if t := p.TransferAt(code[closing].Statement); t != nil && (t.Flow == isa.Branch || t.Flow == isa.Jump) {
+		path.Loops = t.To <= code[0].Statement // a missing label is taken to be the top
 	}
 	for i, in := range code {
 		path.add(in, path.Loops && i == closing)

@@ -24,8 +24,8 @@ type Program struct {
 	// one, no code may move.
 	OffsetLine int
 
+	*outline
 	constants constants
-	outline   *outline
 	blocks    []*Block // of every function, in text order
 	decoded   sync.Map // spelling to decoding
 
@@ -33,7 +33,6 @@ type Program struct {
 	vectorTypes func() *vectorTypes
 	start       func() *Function
 	loopRegions func() []*Region
-	ties        func() *ties
 }
 
 // Instruction is a machine instruction at its place in a file.
@@ -82,6 +81,7 @@ type Block struct {
 	Index        int // in its function
 	Label        string
 	First, End   int // its statements are File.Statements[First:End]
+	Head         int // the statement of its first instruction
 	Succs, Preds []*Block
 	Loop         *Loop // the innermost that holds it
 
@@ -91,6 +91,8 @@ type Block struct {
 	Last int
 	// Target and Next are where it goes when taken and when not; nil if outside its function.
 	Target, Next *Block
+	// JumpsTo and FallsTo are the same, but in whichever function.
+	JumpsTo, FallsTo *Block
 	// Leaves says that control can pass from it to code outside its function, other than by
 	// a call or a return: a tail call, an unknown target, or the end of the text.
 	Leaves bool
@@ -133,7 +135,6 @@ func load(file *syntax.File, delaySlots bool) *Program {
 	p.vectorTypes = sync.OnceValue(p.findVectorTypes)
 	p.start = sync.OnceValue(p.findStart)
 	p.loopRegions = sync.OnceValue(p.findLoopRegions)
-	p.ties = sync.OnceValue(p.findTies)
 	p.constants = findConstants(file)
 	p.outline = p.scan(delaySlots)
 	p.resolveTargets()

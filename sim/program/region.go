@@ -95,7 +95,7 @@ func (p *Program) nameFrom(b *Block) string {
 
 // BlockName is a block's label, or else its address or line.
 func (p *Program) BlockName(b *Block) string {
-	first := &p.File.Statements[b.firstOperation(p)]
+	first := &p.File.Statements[b.Head]
 	switch {
 	case b.Label != "":
 		return b.Label
@@ -131,15 +131,15 @@ func (p *Program) FirstBlock(r *Region) *Block {
 	if r.route != nil {
 		return r.Blocks()[0]
 	}
-	first, _ := slices.BinarySearch(p.outline.operations, r.text.first)
-	return p.BlockAt(p.outline.operations[first])
+	first, _ := slices.BinarySearch(p.operations, r.text.first)
+	return p.BlockAt(p.operations[first])
 }
 
 // measured fills in what follows from a region's route.
 func (p *Program) measured(r *Region) *Region {
 	first, last := len(p.File.Statements), 0
 	for _, b := range r.route {
-		first, last = min(first, b.firstOperation(p)), max(last, b.End-1)
+		first, last = min(first, b.Head), max(last, b.End-1)
 		r.Size += b.size
 		r.Percent += b.percent
 	}
@@ -165,12 +165,12 @@ func (p *Program) linesOf(first, last int) (int, int) {
 
 // textRegion takes every instruction in a stretch of text. It returns nil if there is none.
 func (p *Program) textRegion(name string, text span) *Region {
-	from, _ := slices.BinarySearch(p.outline.operations, text.first)
-	to, _ := slices.BinarySearch(p.outline.operations, text.end)
+	from, _ := slices.BinarySearch(p.operations, text.first)
+	to, _ := slices.BinarySearch(p.operations, text.end)
 	if from >= to {
 		return nil
 	}
-	operations, statements := p.outline.operations[from:to], p.File.Statements
+	operations, statements := p.operations[from:to], p.File.Statements
 	r := &Region{text: text, Size: len(operations)}
 	r.FirstLine, r.LastLine = p.linesOf(operations[0], operations[len(operations)-1])
 	for _, i := range operations {

@@ -1,19 +1,34 @@
 package program
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
+// Section is a stretch of text that goes into one section.
+type Section struct {
+	Name          string // with its subsection's number after a space, if it has one
+	HoldsData     bool
+	DescribesCode bool // debugging and unwinding data, which mention labels that nothing jumps to
+
+	from int // the statement that changes to it
+}
+
+// SectionAt returns the section that a statement is in, or that it changes to.
+func (o *outline) SectionAt(statement int) *Section {
+	i, _ := slices.BinarySearchFunc(o.sections, statement+1, func(s Section, end int) int { return s.from - end })
+	return &o.sections[i-1]
+}
+
 // sectionStack follows the directives that choose a section.
 type sectionStack struct {
-	current, previous string
-	pushed            []string
-	executable        map[string]bool // whether a section is executable, where the source says
-	holdsData         bool
-	describesCode     bool // debugging and unwinding data, which mention labels that nothing jumps to
+	Section
+	previous   string
+	pushed     []string
+	executable map[string]bool // whether a section is executable, where the source says
 }
 
 // apply reports whether the directive was one of them.
@@ -29,33 +44,33 @@ func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) 
 	case effect != syntax.NamedSection:
 		return false
 	case directive == ".subsection":
-		name, _, _ := strings.Cut(s.current, " ")
+		name, _, _ := strings.Cut(s.Name, " ")
 		next = subsection(name, arguments)
 	case directive == ".previous":
 		next = s.previous
 	case directive == ".popsection":
-		next = s.current
+		next = s.Name
 		if n := len(s.pushed); n > 0 {
 			next, s.pushed = s.pushed[n-1], s.pushed[:n-1]
 		}
 	default:
 		if directive == ".pushsection" {
-			s.pushed = append(s.pushed, s.current)
+			s.pushed = append(s.pushed, s.Name)
 		}
 		next = sectionName(arguments)
 		if _, rest, _ := strings.Cut(arguments, ","); strings.HasPrefix(strings.TrimSpace(rest), `"`) && strings.Contains(firstArgument(strings.TrimSpace(rest)), "x") {
 			s.executable[next] = true
 		}
 	}
-	s.previous, s.current = s.current, next
+	s.previous, s.Name = s.Name, next
 	next, _, _ = strings.Cut(next, " ")
 	name := strings.TrimLeft(next, "._")
-	s.describesCode = hasPrefix(name, "debug", "eh_frame", "gcc_except", "compact_unwind", "xdata", "pdata", "apple_")
-	s.holdsData = s.describesCode || hasPrefix(name, "data", "kdata", "sdata", "tdata", "rdata", "rodata", "srodata", "bss", "sbss",
+	s.DescribesCode = syntax.HasPrefix(name, "debug", "eh_frame", "gcc_except", "compact_unwind", "xdata", "pdata", "apple_")
+	s.HoldsData = s.DescribesCode || syntax.HasPrefix(name, "data", "kdata", "sdata", "tdata", "rdata", "rodata", "srodata", "bss", "sbss",
 		"tbss", "const", "cstring", "literal", "comment", "note", "got", "dyn", "rela", "gnu.hash", "gnu.version", "interp",
 		"init_array", "fini_array")
 	if executes, stated := s.executable[next]; stated {
-		s.holdsData = !executes
+		s.HoldsData = !executes
 	}
 	return true
 }

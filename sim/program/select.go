@@ -86,9 +86,9 @@ func (p *Program) named(name string, marked []*Region) []*Region {
 }
 
 func (p *Program) labelled(name string) (blocks []*Block) {
-	statements := p.outline.labels[name]
+	statements := p.labels[name]
 	if address, err := strconv.ParseUint(strings.TrimPrefix(name, "0x"), 16, 64); err == nil && p.File.Listing && statements == nil {
-		for _, i := range p.outline.operations {
+		for _, i := range p.operations {
 			if p.File.Statements[i].Address == address {
 				statements = append(statements, i)
 			}
@@ -144,7 +144,7 @@ func (p *Program) noSuchRegion(selector string, marked []*Region) error {
 	for _, r := range slices.Concat(marked, p.defaults(p.Functions)) {
 		names = append(names, r.Name)
 	}
-	hint := syntax.Suggest(selector, slices.Values(slices.AppendSeq(slices.Clip(names), maps.Keys(p.outline.labels))))
+	hint := syntax.Suggest(selector, slices.Values(slices.AppendSeq(slices.Clip(names), maps.Keys(p.labels))))
 	if hint == "" {
 		hint = "it has " + strings.Join(names[:min(len(names), namesListed)], ", ")
 		if more := len(names) - namesListed; more > 0 {

@@ -18,17 +18,17 @@ func (p *Program) resolveTargets() {
 	for i := range o.transfers {
 		t := &o.transfers[i]
 		switch {
-		case t.target == nil:
-			indirect = indirect || t.flow == isa.Jump
-		case t.target.Kind == syntax.Integer && p.File.Listing:
-			t.to = p.atAddress(runs, t)
-		case t.target.Kind == syntax.Symbol && t.target.Text != ".":
-			t.to = o.findLabel(t.target.Text, t.at)
+		case t.Target == nil:
+			indirect = indirect || t.Flow == isa.Jump
+		case t.Target.Kind == syntax.Integer && p.File.Listing:
+			t.To = p.atAddress(runs, t)
+		case t.Target.Kind == syntax.Symbol && t.Target.Text != ".":
+			t.To = o.FindLabel(t.Target.Text, t.at)
 		default:
-			t.to, p.OffsetLine = p.atOffset(t), cmp.Or(p.OffsetLine, p.File.Statements[t.at].Line)
+			t.To, p.OffsetLine = p.atOffset(t), cmp.Or(p.OffsetLine, p.File.Statements[t.at].Line)
 		}
-		if t.to != nowhere {
-			o.targeted[t.to] |= [...]reach{isa.Branch: branchedTo, isa.Jump: jumpedTo, isa.Call: called, isa.Halt: called}[t.flow]
+		if t.To != Nowhere {
+			o.targeted[t.To] |= [...]reach{isa.Branch: branchedTo, isa.Jump: jumpedTo, isa.Call: called, isa.Halt: called}[t.Flow]
 		}
 	}
 	if indirect {
@@ -36,10 +36,11 @@ func (p *Program) resolveTargets() {
 	}
 }
 
-// findLabel resolves a name as seen from a statement: 1b and 1f look backwards and forwards,
-// and of a name defined twice, as in two pastes in one file, the nearer is meant, unless only the
-// other is in the same routine: NASM's .loop is local to one.
-func (o *outline) findLabel(name string, from int) int {
+// FindLabel returns the statement of a label among code, or Nowhere. It resolves a name as seen
+// from a statement: 1b and 1f look backwards and forwards, and of a name defined twice, as in two
+// pastes in one file, the nearer is meant, unless only the other is in the same routine: NASM's
+// .loop is local to one.
+func (o *outline) FindLabel(name string, from int) int {
 	defined, direction := o.labels[name], byte(0)
 	if n := len(name) - 1; defined == nil && n > 0 && name[0] <= '9' && name[0] >= '0' {
 		defined, direction = o.labels[name[:n]], name[n]|' '
@@ -57,7 +58,7 @@ func (o *outline) findLabel(name string, from int) int {
 	case defined == nil && direction == 0:
 		return o.findFolded(name, from)
 	}
-	return nowhere
+	return Nowhere
 }
 
 // routineOf numbers the stretches of statements between labels that are not local.
@@ -68,23 +69,25 @@ func (o *outline) routineOf(statement int) int {
 
 // findFolded finds a label in another letter case, which the textbooks' assemblers allow.
 func (o *outline) findFolded(name string, from int) int {
-	if o.folded == nil {
-		o.folded = make(map[string]string, len(o.labels))
-		for known := range o.labels {
-			lower := strings.ToLower(known)
-			o.folded[lower] = max(o.folded[lower], known)
-		}
+	if known, ok := o.folded()[strings.ToLower(name)]; ok {
+		return o.FindLabel(known, from)
 	}
-	if known, ok := o.folded[strings.ToLower(name)]; ok {
-		return o.findLabel(known, from)
+	return Nowhere
+}
+
+func (o *outline) foldLabels() map[string]string {
+	folded := make(map[string]string, len(o.labels))
+	for known := range o.labels {
+		lower := strings.ToLower(known)
+		folded[lower] = max(folded[lower], known)
 	}
-	return nowhere
+	return folded
 }
 
 // addressRuns cuts a listing's operations where addresses start again, as they do in each
 // section of an object file.
 func (p *Program) addressRuns() (runs [][]int) {
-	operations, start := p.outline.operations, 0
+	operations, start := p.operations, 0
 	for i := 1; p.File.Listing && i <= len(operations); i++ {
 		if i == len(operations) || p.File.Statements[operations[i]].Address < p.File.Statements[operations[i-1]].Address {
 			runs, start = append(runs, operations[start:i]), i
@@ -93,15 +96,15 @@ func (p *Program) addressRuns() (runs [][]int) {
 	return runs
 }
 
-func (p *Program) atAddress(runs [][]int, t *transfer) int {
+func (p *Program) atAddress(runs [][]int, t *Transfer) int {
 	statements := p.File.Statements
 	r, _ := slices.BinarySearchFunc(runs, t.at, func(run []int, at int) int { return run[len(run)-1] - at })
 	run := runs[r]
-	i, ok := slices.BinarySearchFunc(run, uint64(t.target.Int), func(at int, address uint64) int {
+	i, ok := slices.BinarySearchFunc(run, uint64(t.Target.Int), func(at int, address uint64) int {
 		return cmp.Compare(statements[at].Address, address)
 	})
 	if !ok || p.unrelocated(t, run[i], i > 0 && run[i-1] == t.at) {
-		return nowhere
+		return Nowhere
 	}
 	for i > 0 && statements[run[i-1]].Address == statements[run[i]].Address {
 		i--
@@ -112,31 +115,30 @@ func (p *Program) atAddress(runs [][]int, t *transfer) int {
 // unrelocated spots a call or tail call in an object file, whose target the linker has yet to
 // fill in: it seems to go to itself, to the next instruction, or to address 0 under a name
 // that the listing does not define.
-func (p *Program) unrelocated(t *transfer, to int, next bool) bool {
-	if t.flow == isa.Branch {
+func (p *Program) unrelocated(t *Transfer, to int, next bool) bool {
+	if t.Flow == isa.Branch {
 		return false
 	}
-	foreign := t.target.Int == 0 && t.symbol != "" && p.outline.labels[t.symbol] == nil
-	return to == t.at || foreign || next && t.flow != isa.Jump
+	foreign := t.Target.Int == 0 && t.symbol != "" && p.labels[t.symbol] == nil
+	return to == t.at || foreign || next && t.Flow != isa.Jump
 }
 
 // maxOffset is the furthest, in instructions, that a numeric branch offset is followed.
 const maxOffset = 1024
 
 // atOffset follows a target such as -8 or .+12, where all instructions have one size.
-func (p *Program) atOffset(t *transfer) int {
-	offset, ok := byteOffset(t.target)
+func (p *Program) atOffset(t *Transfer) int {
+	offset, ok := byteOffset(t.Target)
 	size := int64(p.ISA.Layout().InstructionBytes)
 	if ok && offset == 0 {
 		return t.at
 	}
 	if !ok || size == 0 || offset%size != 0 || max(offset, -offset) > maxOffset*size {
-		return nowhere
+		return Nowhere
 	}
-	operations := p.outline.operations
+	operations := p.operations
 	length := func(i int) int64 {
-		statement := &p.File.Statements[operations[i]]
-		parts, _ := p.decodeText(statement.Syntax, statement.Text)
+		parts, _ := p.Decode(operations[i])
 		return int64(max(1, len(parts))) * size
 	}
 	i, _ := slices.BinarySearch(operations, t.at)
@@ -147,7 +149,7 @@ func (p *Program) atOffset(t *transfer) int {
 		offset -= length(i)
 	}
 	if offset != 0 {
-		return nowhere
+		return Nowhere
 	}
 	return operations[i]
 }
@@ -184,7 +186,7 @@ func (p *Program) markTableTargets() {
 				name = name[:end]
 			}
 			if o.labels[name] != nil && !o.declared[name] {
-				label := o.findLabel(name, i)
+				label := o.FindLabel(name, i)
 				if o.targeted[label] |= tabled; narrow {
 					o.targeted[label] |= narrowlyTabled
 				}

@@ -10,21 +10,22 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-const nowhere = -1
+// Nowhere stands for no statement.
+const Nowhere = -1
 
-// transfer is a statement that passes control on other than to the next.
-type transfer struct {
+// Transfer is a statement that passes control on other than to the next.
+type Transfer struct {
 	at      int
-	flow    isa.Flow     // Halt for a call that never returns
-	target  *syntax.Expr // nil if it is indirect
+	Flow    isa.Flow     // Halt for a call that never returns
+	Target  *syntax.Expr // nil if it is indirect
 	symbol  string       // the name beside the target, in a listing: f+0x10
-	to      int          // the statement at the target, or nowhere
+	To      int          // the statement at the target, or Nowhere
 	stops   bool         // it halts by itself
-	delayed bool
+	Delayed bool
 }
 
 // transfer decodes a statement if its mnemonic may transfer control.
-func (s *scanner) transfer(i int) (transfer, bool) {
+func (s *scanner) transfer(i int) (Transfer, bool) {
 	statement := &s.p.File.Statements[i]
 	mnemonic := grammar.Mnemonic(statement.Syntax, statement.Text)
 	flow, known := s.flows[mnemonic]
@@ -32,49 +33,48 @@ func (s *scanner) transfer(i int) (transfer, bool) {
 		flow = s.p.ISA.FlowOf(mnemonic)
 		s.flows[mnemonic] = flow
 	}
-	t := transfer{at: i, to: nowhere, symbol: statement.Symbol, flow: flow}
+	t := Transfer{at: i, To: Nowhere, symbol: statement.Symbol, Flow: flow}
 	if !s.p.File.Listing && s.p.ISA.IsSystemCall(mnemonic) && s.exitsAt(i) {
-		t.flow, t.stops = isa.Halt, true
+		t.Flow, t.stops = isa.Halt, true
 		return t, true
 	}
-	if t.flow == isa.Next {
+	if t.Flow == isa.Next {
 		return t, false
 	}
 	text := statement.Text
 	cut := strings.LastIndexAny(text, " \t,") + 1
 	if address, err := strconv.ParseUint(text[cut:], 0, 64); err == nil && s.p.File.Listing && s.isDirect(&t, statement.Syntax, text[:cut]) {
-		t.target = &syntax.Expr{Kind: syntax.Integer, Int: int64(address)}
+		t.Target = &syntax.Expr{Kind: syntax.Integer, Int: int64(address)}
 	} else if parts, err := s.p.decodeText(statement.Syntax, text); err == nil && len(parts) > 0 {
-		t.flow, t.target = parts[len(parts)-1].Flow, parts[len(parts)-1].Target
+		t.Flow, t.Target = parts[len(parts)-1].Flow, parts[len(parts)-1].Target
 	} else if cut > 0 {
 		// Its loop is still found, so that the fault is reported rather than passed over.
-		t.target = &syntax.Expr{Kind: syntax.Symbol, Text: text[cut:]}
+		t.Target = &syntax.Expr{Kind: syntax.Symbol, Text: text[cut:]}
 	}
-	if label := s.longBranch(i, t.flow); label != nil {
-		t.flow, t.target = isa.Jump, label
+	if label := s.longBranch(i, t.Flow); label != nil {
+		t.Flow, t.Target = isa.Jump, label
 	}
-	for t.target != nil && t.target.Kind == syntax.Relocation {
-		t.target = t.target.Left
+	for t.Target != nil && t.Target.Kind == syntax.Relocation {
+		t.Target = t.Target.Left
 	}
-	if t.target != nil && t.target.Kind == syntax.Symbol {
-		t.symbol = t.target.Text
+	if t.Target != nil && t.Target.Kind == syntax.Symbol {
+		t.symbol = t.Target.Text
 	}
-	t.stops = t.flow == isa.Halt
-	if t.flow == isa.Call && neverReturns(t.symbol) {
-		t.flow = isa.Halt
+	t.stops = t.Flow == isa.Halt
+	if t.Flow == isa.Call && neverReturns(t.symbol) {
+		t.Flow = isa.Halt
 	}
-	return t, t.flow != isa.Next
+	return t, t.Flow != isa.Next
 }
 
 // exitsAt reports whether the straight-line code before a system call chooses one that ends
 // the program.
 func (s *scanner) exitsAt(call int) bool {
-	for i := call - 1; i >= 0 && s.roles[i] != label && s.roles[i] != rawBytes; i-- {
-		statement := &s.p.File.Statements[i]
-		if s.roles[i] != operation {
+	for i := call - 1; i >= 0 && s.roles[i] != Label && s.roles[i] != RawBytes; i-- {
+		if s.roles[i] != Operation {
 			continue
 		}
-		parts, err := s.p.decodeText(statement.Syntax, statement.Text)
+		parts, err := s.p.Decode(i)
 		if err != nil {
 			return false
 		}
@@ -99,7 +99,7 @@ func (p *Program) isForVenus() bool {
 // isDirect sets the flow of a listing's branch from its text up to the target. Nearly every
 // branch in a listing is spelt differently, but only in that address, so this saves parsing
 // each of them.
-func (s *scanner) isDirect(t *transfer, syntax syntax.Syntax, head string) bool {
+func (s *scanner) isDirect(t *Transfer, syntax syntax.Syntax, head string) bool {
 	flow, ok := s.shapes[spelling{syntax, head}]
 	if !ok {
 		if parts, err := s.p.decodeText(syntax, head+"target"); err == nil && len(parts) == 1 && parts[0].Target != nil {
@@ -108,7 +108,7 @@ func (s *scanner) isDirect(t *transfer, syntax syntax.Syntax, head string) bool 
 		s.shapes[spelling{syntax, head}] = flow
 	}
 	if flow != isa.Next {
-		t.flow = flow
+		t.Flow = flow
 	}
 	return flow != isa.Next
 }
@@ -121,5 +121,5 @@ func neverReturns(symbol string) bool {
 		"longjmp", "longjmp_chk", "siglongjmp", "cxa_throw", "cxa_rethrow", "Unwind_Resume", "ZSt9terminatev":
 		return !strings.ContainsAny(symbol, "+-")
 	}
-	return hasPrefix(name, "runtime.panic", "runtime.gopanic", "std::__throw_") || strings.HasPrefix(name, "ZSt") && strings.Contains(name, "__throw_")
+	return syntax.HasPrefix(name, "runtime.panic", "runtime.gopanic", "std::__throw_") || strings.HasPrefix(name, "ZSt") && strings.Contains(name, "__throw_")
 }

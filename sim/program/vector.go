@@ -45,7 +45,7 @@ func (p *Program) vectorTypeSet(i int, before isa.VectorType) (isa.VectorType, b
 		word, value := firstWord(commentText(statement, "LLVM-MCA-RISCV-"))
 		return before.With(strings.ToLower(value)), word != ""
 	}
-	if mnemonic, _ := firstWord(statement.Text); p.outline.roles[i] != operation || !p.ISA.SetsVectorType(mnemonic) {
+	if mnemonic, _ := firstWord(statement.Text); p.roles[i] != Operation || !p.ISA.SetsVectorType(mnemonic) {
 		return before, false
 	}
 	parsed, err := grammar.Instruction(statement.Syntax, statement.Text)
@@ -119,7 +119,7 @@ func (p *Program) findDoubts(v *vectorTypes) {
 		for i := b.First; i < b.End; i++ {
 			if set, ok := v.lastIn(span{i, i + 1}); ok {
 				leaving = set
-			} else if t := p.outline.transferAt(i); t != nil && t.flow == isa.Call {
+			} else if t := p.TransferAt(i); t != nil && t.Flow == isa.Call {
 				leaving = isa.VectorType{}
 			}
 		}
@@ -158,7 +158,7 @@ func (p *Program) applyVectorTypes(code []*Instruction, vtype isa.VectorType) is
 	if !p.ISA.Layout().VectorTypes {
 		return vtype
 	}
-	v, previous := p.vectorTypes(), nowhere
+	v, previous := p.vectorTypes(), Nowhere
 	for _, in := range code {
 		if b := p.BlockAt(in.Statement); b != nil && (previous < b.First || previous > in.Statement) {
 			previous = b.First

@@ -14,6 +14,7 @@ import (
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/ties"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
@@ -55,7 +56,6 @@ type source struct {
 	manner      execute.Manner
 	nodes       []*node
 	lines       *rewrite.Editor // only asked about the original
-	mentions    map[string]int
 	analyser    *dataflow.Analyser
 	live        map[*program.Function]*dataflow.Liveness
 	liveAt      map[*node]dataflow.Set
@@ -64,7 +64,6 @@ type source struct {
 	ownsAt bool
 	// readsFlags says that the program may look at the floating-point exception flags.
 	readsFlags bool
-	redefined  map[string]bool
 }
 
 func newSource(file *syntax.File, im *execute.Image, counts []job.Branch) (*source, error) {
@@ -72,11 +71,11 @@ func newSource(file *syntax.File, im *execute.Image, counts []job.Branch) (*sour
 	if err != nil {
 		return nil, err
 	}
-	s := &source{Program: p, image: im, manner: im.Manner(), lines: rewrite.NewEditor(file), mentions: p.Mentions(),
+	s := &source{Program: p, image: im, manner: im.Manner(), lines: rewrite.NewEditor(file),
 		analyser: dataflow.New(p, dataflow.CautiousWhole), live: map[*program.Function]*dataflow.Liveness{},
-		liveAt: map[*node]dataflow.Set{}, redefined: redefinitions(file)}
-	s.ownsAt = p.ISA.Arch == isa.MIPS && !s.manner.Textbook && s.mentions["$at"]+s.mentions["$1"] == 0
-	if reason := rewrite.Unsupported(p); reason != "" {
+		liveAt: map[*node]dataflow.Set{}}
+	s.ownsAt = p.ISA.Arch == isa.MIPS && !s.manner.Textbook && s.analyser.Ties.Mentions["$at"]+s.analyser.Ties.Mentions["$1"] == 0
+	if reason := s.analyser.Ties.Unsupported(); reason != "" {
 		return nil, fmt.Errorf("%s cannot be rewritten: %s", syntax.Printable(file.Name), reason)
 	}
 	s.buildNodes(counts)
@@ -107,19 +106,6 @@ func insertsNops(code []*program.Instruction) bool {
 		}
 	}
 	return false
-}
-
-func redefinitions(file *syntax.File) map[string]bool {
-	again := map[string]bool{}
-	for _, statement := range file.Statements {
-		if name, _ := grammar.SplitDirective(statement.Text); statement.Kind != syntax.Directive || name != ".set" && name != ".equ" {
-			continue
-		}
-		if _, arguments, _ := grammar.Directive(statement.Text); len(arguments) == 2 && arguments[0].Value != nil {
-			_, again[arguments[0].Value.Text] = again[arguments[0].Value.Text]
-		}
-	}
-	return again
 }
 
 func countsBytes(n *node) bool {
@@ -215,9 +201,9 @@ func (s *source) obstacleIn(n *node) string {
 		return "an instruction with side effects"
 	case s.File.Statements[n.statement].Expanded:
 		return "a macro"
-	case s.TieAt(n.statement) != program.Untied || s.BlockAt(n.statement).Function.NarrowTable:
+	case s.analyser.Ties.At(n.statement) != ties.Untied || s.BlockAt(n.statement).Function.NarrowTable:
 		return "code that a label, a table or a directive ties to its place"
-	case s.Described(n.statement) && n.flow == isa.Next:
+	case s.analyser.Ties.Described(n.statement) && n.flow == isa.Next:
 		return "an instruction that unwinding information describes"
 	case n.flow == isa.Branch && (inverse == "" || !editable || n.target == nil || n.next == nil || len(n.writes) > 0 && !s.ownsAt):
 		return "a branch that cannot be rewritten"
@@ -236,7 +222,7 @@ func (s *source) dependsOnPlace(in *syntax.Instruction) bool {
 		if e == nil {
 			return false
 		}
-		named := e.Kind == syntax.Symbol && (e.Text == "." || isNumbered(e.Text) || s.redefined[e.Text])
+		named := e.Kind == syntax.Symbol && (e.Text == "." || isNumbered(e.Text) || s.Redefines(e.Text))
 		return named || strings.Contains(e.Op, "pcrel") || local(e.Left) || local(e.Right)
 	}
 	return s.ISA.Placed(in) || slices.ContainsFunc(in.Operands, func(op syntax.Operand) bool {

@@ -187,7 +187,7 @@ func (s *scheduler) conflict(a, b *place) bool {
 // namesDevice reports whether the file has a constant that may be a device's address. Reading
 // and writing one has effects whose order matters.
 func (s *scheduler) namesDevice() bool {
-	for word := range s.mentions {
+	for word := range s.ties.Mentions {
 		if n, err := strconv.ParseInt(word, 0, 64); err == nil && s.isa.IsDevice(n) {
 			return true
 		}

@@ -16,11 +16,11 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
-	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/ties"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
@@ -92,7 +92,7 @@ func Rewrite(ctx context.Context, w *job.Plan, o Options) (*Result, error) {
 	if err != nil || s.plain {
 		return result, err
 	}
-	s.plain, s.room = true, s.p.Room(growth)
+	s.plain, s.room = true, s.ties.Room(growth)
 	result.Plain, err = s.rewrite(ctx, o.Unroll)
 	return result, err
 }
@@ -127,12 +127,12 @@ type scheduler struct {
 	only     bool // nothing outside regions may change
 	analyser *dataflow.Analyser
 	editor   *rewrite.Editor
-	mentions map[string]int
+	ties     *ties.Ties
 	scratch  []isa.Reg
 	fixed    []isa.Reg // the registers that a signal handler counts on at every instruction
 	plain    bool      // no access is volatile or atomic
 	devices  bool
-	room     *program.Room
+	room     *ties.Room
 	// asAssembled is the program with only the delay slots that its own directives give it.
 	asAssembled func() *program.Program
 	whole       func() (*job.Execution, error) // the program, if it executes
@@ -169,15 +169,16 @@ func newScheduler(w *job.Plan, plain bool) (*scheduler, error) {
 	}
 	s := &scheduler{
 		w: w, p: p, isa: p.ISA, regions: w.Regions, only: w.Options.Region != "", analyser: dataflow.New(p, stance),
-		editor: rewrite.NewEditor(p.File), mentions: p.Mentions(), plain: plain, room: p.Room(growth),
+		editor: rewrite.NewEditor(p.File), plain: plain,
 		live: map[*program.Function]*dataflow.Liveness{}, namers: map[*program.Function]*dataflow.Namer{}, frames: map[*program.Function]frame{}, settled: map[int]*Region{},
 	}
+	s.ties, s.room = s.analyser.Ties, s.analyser.Ties.Room(growth)
 	s.scratch, s.fixed = s.analyser.Scratch(), s.analyser.Convention.Fixed
 	if stance == dataflow.CautiousWhole { // the books use the others as they please
 		s.fixed = []isa.Reg{s.analyser.Convention.Stack}
 	}
 	s.asAssembled = sync.OnceValue(func() *program.Program {
-		if own, err := program.Load(p.File); err == nil && (p.Compiled() || s.mentions["reorder"]+s.mentions["noreorder"] > 0) {
+		if own, err := program.Load(p.File); err == nil && (p.Compiled() || s.ties.Mentions["reorder"]+s.ties.Mentions["noreorder"] > 0) {
 			return own
 		}
 		return p
@@ -214,18 +215,10 @@ func (s *scheduler) isFixed(reg isa.Reg) bool {
 
 // untouchable says why no line of the file may move, or returns "".
 func (s *scheduler) untouchable() string {
-	const counts = "The instruction on %s reaches code or data by counting bytes, so nothing may move. Use a label there."
-	if s.p.OffsetLine != 0 {
-		return fmt.Sprintf(counts, s.p.File.NameLines(s.p.OffsetLine))
+	if line := s.ties.CountsBytes(); line != 0 {
+		return fmt.Sprintf("The instruction on %s reaches code or data by counting bytes, so nothing may move. Use a label there.", s.p.File.NameLines(line))
 	}
-	for _, statement := range s.p.File.Statements {
-		if statement.Kind == syntax.Operation {
-			if in, err := grammar.Instruction(statement.Syntax, statement.Text); err == nil && s.isa.CountsBytes(in) {
-				return fmt.Sprintf(counts, s.p.File.NameLines(statement.Line))
-			}
-		}
-	}
-	if reason := rewrite.Unsupported(s.p); reason != "" {
+	if reason := s.ties.Unsupported(); reason != "" {
 		return "Nothing may move: " + reason + "."
 	}
 	return ""
@@ -242,7 +235,7 @@ func (s *scheduler) run(ctx context.Context) (*Result, error) {
 		result.Notes = append(result.Notes, "Left as it was: "+reason)
 	}
 	for _, region := range s.regions {
-		if tie := s.tieOf(region); tie != program.Untied {
+		if tie := s.tieOf(region); tie != ties.Untied {
 			result.Notes = append(result.Notes, fmt.Sprintf("%s is left as it was, because %s.", region.Name, tie))
 		}
 	}
@@ -276,11 +269,11 @@ func (s *scheduler) hasRawBytes() bool {
 }
 
 // tieOf says what ties a region down, if all of its instructions are tied.
-func (s *scheduler) tieOf(region *program.Region) (tie program.Tie) {
+func (s *scheduler) tieOf(region *program.Region) (tie ties.Tie) {
 	for _, b := range region.Blocks() {
 		live := s.live[b.Function]
 		for _, step := range live.Steps[live.Blocks[b.Index].First:live.Blocks[b.Index].End] {
-			if tie = s.p.TieAt(step.Statement); tie == program.Untied {
+			if tie = s.ties.At(step.Statement); tie == ties.Untied {
 				return tie
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/ties"
 )
 
 // maxStretch bounds the instructions ordered together, which keeps long blocks linear.
@@ -122,14 +123,14 @@ func (c *cutter) classify(i int) {
 		return
 	}
 	anchors := len(it.code) == 1 && c.isa.Anchors(first.Instruction)
-	c.pinned[i] = c.pinned[i] || !editable || anchors && !anchored || c.namesTemporary(it) || c.p.Described(it.statement()) || c.isTied(it) ||
+	c.pinned[i] = c.pinned[i] || !editable || anchors && !anchored || c.namesTemporary(it) || c.ties.Described(it.statement()) || c.isTied(it) ||
 		i == 0 && c.p.InDelaySlot(it.statement()) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
 		return in.Flow != isa.Next || c.isa.IsHint(in.Instruction) || c.isa.Pinned(in.Instruction)
 	})
 	c.glued[i] = anchored || last.Delayed || c.isa.Leads(last.Instruction) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].code[0])
 }
 
-func (s *scheduler) isTied(it item) bool { return s.p.TieAt(it.statement()) != program.Untied }
+func (s *scheduler) isTied(it item) bool { return s.ties.At(it.statement()) != ties.Untied }
 
 // readGap looks at what stands above an item. It reports whether that has a label which only
 // the next instruction names, to complete this one's address.
@@ -193,7 +194,7 @@ func (c *cutter) mentionsOf(label string) int {
 	if label[0] <= '9' && label[0] >= '0' {
 		label += ":"
 	}
-	return c.mentions[strings.ToLower(label)]
+	return c.ties.Mentions[strings.ToLower(label)]
 }
 
 func (c *cutter) completes(i int, label string) bool {
@@ -256,5 +257,5 @@ func (c *cutter) findEmptySlot(s *stretch, last int) {
 // as it is to the machine. Under .set reorder the assembler supplies the slot, and so it does for a
 // call after which it has to restore $gp.
 func (s *scheduler) hasOwnSlot(branch *program.Instruction) bool {
-	return branch.Delayed && s.asAssembled().HasDelaySlot(branch.Statement) && (branch.Syntax.Mnemonic != "jal" || s.mentions[".cprestore"] == 0)
+	return branch.Delayed && s.asAssembled().HasDelaySlot(branch.Statement) && (branch.Syntax.Mnemonic != "jal" || s.ties.Mentions[".cprestore"] == 0)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/ties"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
@@ -178,7 +179,7 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 	if b.Function.NarrowTable {
 		return nil, "its function has a jump table whose entries might overflow"
 	}
-	if tie := s.p.TieAt(b.Last); tie != program.Untied {
+	if tie := s.ties.At(b.Last); tie != ties.Untied {
 		return nil, tie.String()
 	}
 	stretches := s.cut(b)
@@ -218,7 +219,7 @@ func (u *unrolling) write() {
 	if name == "" || strings.ContainsAny(name[:1], "0123456789") || strings.ContainsAny(name, " (<") {
 		name = ".Lloop"
 	}
-	if u.mentions["__text"] > 0 && !strings.HasPrefix(name, "L") { // in Mach-O, any other label starts a piece that the linker may move
+	if u.ties.Mentions["__text"] > 0 && !strings.HasPrefix(name, "L") { // in Mach-O, any other label starts a piece that the linker may move
 		name = "L" + name
 	}
 	u.label = u.editor.NewLabel(fmt.Sprintf("%s_x%d", name, u.times))

@@ -1,12 +1,13 @@
-package program
+package ties
 
 import (
 	"iter"
-	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // words yields the names and numbers in a statement's text, each with the text that follows it.
@@ -31,12 +32,13 @@ func words(text string) iter.Seq2[string, string] {
 	}
 }
 
-// Mentions counts the times that each word, in lower case, stands in an instruction or a
-// directive, debugging data aside. 1b and 1f also count as "1:".
-func (p *Program) Mentions() map[string]int {
+func countMentions(p *program.Program) map[string]int {
 	mentions := map[string]int{}
-	for _, i := range slices.Concat(p.outline.operations, p.outline.directives) {
-		for word := range words(p.File.Statements[i].Text) {
+	for i, s := range p.File.Statements {
+		if p.RoleOf(i) != program.Operation && (s.Kind != syntax.Directive || p.SectionAt(i).DescribesCode) {
+			continue
+		}
+		for word := range words(s.Text) {
 			if word = strings.ToLower(word); isLocalReference(word) {
 				mentions[word[:len(word)-1]+":"]++
 			}
@@ -51,14 +53,14 @@ func (p *Program) Mentions() map[string]int {
 // isLocalReference matches 1b and 1f.
 func isLocalReference(word string) bool {
 	last := len(word) - 1
-	return isNumber(word[:last]) && strings.ContainsAny(word[last:], "bfBF")
+	return last > 0 && strings.Trim(word[:last], "0123456789") == "" && strings.ContainsAny(word[last:], "bfBF")
 }
 
 // labelsNamed yields the labels among code that a statement's operands or arguments name, each
 // with whether a number is added to it.
-func (p *Program) labelsNamed(statement int) iter.Seq2[int, bool] {
-	s := &p.File.Statements[statement]
-	_, text := firstWord(s.Text)
+func (t *Ties) labelsNamed(statement int) iter.Seq2[int, bool] {
+	s := &t.p.File.Statements[statement]
+	text := strings.TrimLeftFunc(s.Text, func(r rune) bool { return r != ' ' && r != '\t' })
 	if s.Kind == syntax.Directive {
 		_, text = grammar.SplitDirective(s.Text)
 	}
@@ -67,10 +69,10 @@ func (p *Program) labelsNamed(statement int) iter.Seq2[int, bool] {
 			if s.Syntax == syntax.ATT && word != "$" {
 				word = strings.TrimPrefix(word, "$")
 			}
-			if isNumber(word[:1]) && !isLocalReference(word) {
+			if unicode.IsDigit(rune(word[0])) && !isLocalReference(word) {
 				continue
 			}
-			if label := p.outline.findLabel(word, statement); label != nowhere && !yield(label, addsNumber(rest)) {
+			if label := t.p.FindLabel(word, statement); label != program.Nowhere && !yield(label, addsNumber(rest)) {
 				return
 			}
 		}
@@ -81,5 +83,5 @@ func addsNumber(text string) bool {
 	text = strings.TrimLeft(text, " \t")
 	number := strings.TrimLeft(text, "+- \t")
 	word, _, _ := strings.Cut(number, ")")
-	return number != text && number != "" && isNumber(number[:1]) && !isLocalReference(word)
+	return number != text && number != "" && unicode.IsDigit(rune(number[0])) && !isLocalReference(word)
 }

@@ -1,11 +1,13 @@
-package program
+package ties
 
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Room is how much code can be added before an instruction's label is out of its reach. Every
@@ -29,22 +31,22 @@ const unknownBytes = 1 << 32
 const farReach = 1 << 20
 
 // Room measures the file, for a rewrite that makes no code more than a factor longer.
-func (p *Program) Room(factor int64) *Room {
-	n, sections := len(p.File.Statements), p.ties().sections
+func (t *Ties) Room(factor int64) *Room {
+	n, sections := len(t.p.File.Statements), t.sections
 	r := &Room{bytes: make([]int64, n), tight: make([]bool, n)}
 	offsets, sizes := make([]int64, n), map[*section]int64{}
 	for i, in := range sections {
-		r.bytes[i], offsets[i] = p.mostBytes(i), sizes[in]
+		r.bytes[i], offsets[i] = t.mostBytes(i), sizes[in]
 		sizes[in] += r.bytes[i]
 	}
 	covering := make([]int, n+1) // by statement: tight spans that start there, less those that have just ended
-	for _, i := range p.outline.operations {
-		s := &p.File.Statements[i]
-		reach := p.ISA.Reach(grammar.Mnemonic(s.Syntax, s.Text), s.Text)
+	for _, i := range t.p.Operations() {
+		s := &t.p.File.Statements[i]
+		reach := t.p.ISA.Reach(grammar.Mnemonic(s.Syntax, s.Text), s.Text)
 		if reach == 0 {
 			continue
 		}
-		for label := range p.labelsNamed(i) {
+		for label := range t.labelsNamed(i) {
 			first, last := min(i, label), max(i, label)
 			length := offsets[last] + r.bytes[last] - offsets[first]
 			elsewhere := sections[label] != sections[i]
@@ -68,19 +70,20 @@ func (p *Program) Room(factor int64) *Room {
 	return r
 }
 
-func (p *Program) mostBytes(i int) int64 {
-	s := &p.File.Statements[i]
+func (t *Ties) mostBytes(i int) int64 {
+	s := &t.p.File.Statements[i]
 	if s.Kind == syntax.Operation {
-		parts, _ := p.decodeText(s.Syntax, s.Text)
-		return p.ISA.MostBytes(parts)
+		parts, _ := t.p.Decode(i)
+		return t.p.ISA.MostBytes(parts)
 	}
-	if s.Kind != syntax.Directive || p.outline.roles[i] == sectionChange {
+	if s.Kind != syntax.Directive || t.p.RoleOf(i) == program.SectionChange {
 		return 0
 	}
 	switch name, text := grammar.SplitDirective(s.Text); {
-	case hasPrefix(name, ".align", ".p2align", ".balign"):
-		amount, err := grammar.Expr(firstArgument(text))
-		if n, ok := amount.Constant(); err == nil && ok && hasPrefix(name, ".balign") {
+	case syntax.HasPrefix(name, ".align", ".p2align", ".balign"):
+		first, _, _ := strings.Cut(text, ",")
+		amount, err := grammar.Expr(first)
+		if n, ok := amount.Constant(); err == nil && ok && syntax.HasPrefix(name, ".balign") {
 			return min(n, unknownBytes)
 		} else if err == nil && ok && uint64(n) < uint64(bits.Len(unknownBytes)) {
 			return 1 << n
@@ -95,7 +98,7 @@ func (p *Program) mostBytes(i int) int64 {
 func (r *Room) Tight(statement int) bool { return r.tight[statement] }
 
 // Take reserves room in a block for copies of it and some more bytes. It reports false if there is none.
-func (r *Room) Take(b *Block, copies, more int64) bool {
+func (r *Room) Take(b *program.Block, copies, more int64) bool {
 	for _, bytes := range r.bytes[b.First:b.End] {
 		more += copies * bytes
 	}

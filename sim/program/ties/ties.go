@@ -1,4 +1,10 @@
-package program
+// Package ties finds what ties code to its place.
+//
+// The control-flow graph shows only branches and calls. But linkers, unwinders and other code
+// also find instructions by their labels, and directives can stand for instructions. So a rewrite
+// asks here first. The few uses of a label that are known to be harmless are listed; any
+// other, and any directive that may stand for code, ties down the code that it touches.
+package ties
 
 import (
 	"slices"
@@ -7,12 +13,8 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
-
-// The control-flow graph shows only branches and calls. But linkers, unwinders and other code
-// also find instructions by their labels, and directives can stand for instructions. So a rewrite
-// asks here first. The few uses of a label that are known to be harmless are listed; any
-// other, and any directive that may stand for code, ties down the code that it touches.
 
 // Tie is why an instruction must stay as and where it is, with every register taken to matter there.
 type Tie uint8
@@ -35,10 +37,17 @@ func (t Tie) String() string {
 	}[t]
 }
 
-type ties struct {
-	of         []Tie // by statement
-	frozen     map[*Function]bool
-	referenced map[*Function]bool
+// Ties is all that ties one program's code down.
+type Ties struct {
+	// Mentions counts the times that each word, in lower case, stands in an instruction or a
+	// directive, debugging data aside. 1b and 1f also count as "1:".
+	Mentions map[string]int
+
+	p          *program.Program
+	tabulated  map[int]bool // labels that data names
+	of         []Tie        // by statement
+	frozen     map[*program.Function]bool
+	referenced map[*program.Function]bool
 	// Each statement's section, and the instructions either side of it there; nowhere if there is none.
 	sections       []*section
 	previous, next []int
@@ -53,40 +62,37 @@ type section struct {
 	last      int  // while scanning: the latest instruction
 }
 
-// TieAt says what ties an instruction down, if anything does.
-func (p *Program) TieAt(statement int) Tie {
-	if b := p.BlockAt(statement); b != nil && p.ties().frozen[b.Function] {
+// At says what ties an instruction down, if anything does.
+func (t *Ties) At(statement int) Tie {
+	if b := t.p.BlockAt(statement); b != nil && t.frozen[b.Function] {
 		return UnknownUse
 	}
-	return p.ties().of[statement]
+	return t.of[statement]
 }
 
 // Named reports whether the file does more with a function's labels than declare them and
 // branch to them. If it does, it may call the function by an alias or through a register.
-func (p *Program) Named(f *Function) bool { return p.ties().referenced[f] }
+func (t *Ties) Named(f *program.Function) bool { return t.referenced[f] }
 
 // Described reports whether unwinding information follows an instruction, and so describes it.
-func (p *Program) Described(statement int) bool {
-	for _, s := range p.File.Statements[statement+1:] {
+func (t *Ties) Described(statement int) bool {
+	for _, s := range t.p.File.Statements[statement+1:] {
 		if name, _ := grammar.SplitDirective(s.Text); s.Kind == syntax.Operation || s.Kind == syntax.Directive && name != ".loc" {
-			return s.Kind == syntax.Directive && hasPrefix(name, ".cfi_", ".seh_")
+			return s.Kind == syntax.Directive && syntax.HasPrefix(name, ".cfi_", ".seh_")
 		}
 	}
 	return false
 }
 
-type tier struct {
-	*Program
-	*ties
-	tabulated map[int]bool // labels that data names
-}
-
-func (p *Program) findTies() *ties {
-	t := tier{Program: p, tabulated: map[int]bool{}}
-	t.ties = &ties{of: make([]Tie, len(p.File.Statements)), frozen: map[*Function]bool{}, referenced: map[*Function]bool{}, ofData: map[int]bool{}}
+// Find reads the whole of a program.
+func Find(p *program.Program) *Ties {
+	t := &Ties{
+		Mentions: countMentions(p), p: p, of: make([]Tie, len(p.File.Statements)),
+		tabulated: map[int]bool{}, frozen: map[*program.Function]bool{}, referenced: map[*program.Function]bool{}, ofData: map[int]bool{},
+	}
 	t.findNeighbours()
 	inline := false
-	for i, s := range p.File.Statements {
+	for i, s := range t.p.File.Statements {
 		switch {
 		case s.Kind == syntax.Comment:
 			inline = s.Text == "APP" || s.Text == "InlineAsm Start" || inline && s.Text != "NO_APP" && s.Text != "InlineAsm End"
@@ -96,34 +102,31 @@ func (p *Program) findTies() *ties {
 			t.of[i] = InlineAssembly
 		}
 	}
-	for _, i := range p.outline.operations {
+	for _, i := range p.Operations() {
 		t.operation(i)
 	}
 	t.exceptionRanges()
-	return t.ties
+	return t
 }
 
-func (t *tier) isInstruction(i int) bool {
-	return t.outline.roles[i] == operation || t.outline.roles[i] == rawBytes
+func (t *Ties) isInstruction(i int) bool {
+	return t.p.RoleOf(i) == program.Operation || t.p.RoleOf(i) == program.RawBytes
 }
 
-func (t *tier) findNeighbours() {
-	statements := t.File.Statements
+func (t *Ties) findNeighbours() {
+	statements := t.p.File.Statements
 	t.sections, t.previous, t.next = make([]*section, len(statements)), make([]int, len(statements)), make([]int, len(statements))
-	stack, byName := sectionStack{current: ".text", previous: ".text", executable: map[string]bool{}}, map[string]*section{}
-	for i, s := range statements {
-		if s.Kind == syntax.Directive {
-			name, arguments := grammar.SplitDirective(s.Text)
-			stack.apply(syntax.EffectOf(name), name, arguments)
-		}
-		in := byName[stack.current]
+	byName := map[string]*section{}
+	for i := range statements {
+		declared := t.p.SectionAt(i)
+		in := byName[declared.Name]
 		if in == nil {
-			name := strings.TrimLeft(stack.current, "._")
+			name := strings.TrimLeft(declared.Name, "._")
 			in = &section{
-				debugging: hasPrefix(name, "debug", "apple_"), unwinding: hasPrefix(name, "eh_frame", "gcc_except", "compact_unwind"),
-				ordinary: stack.holdsData && !stack.describesCode && !hasPrefix(name, "note"), last: nowhere,
+				debugging: syntax.HasPrefix(name, "debug", "apple_"), unwinding: syntax.HasPrefix(name, "eh_frame", "gcc_except", "compact_unwind"),
+				ordinary: declared.HoldsData && !declared.DescribesCode && !syntax.HasPrefix(name, "note"), last: program.Nowhere,
 			}
-			byName[stack.current] = in
+			byName[declared.Name] = in
 		}
 		if t.sections[i], t.previous[i] = in, in.last; t.isInstruction(i) {
 			in.last, in.ordinary = i, true
@@ -134,62 +137,62 @@ func (t *tier) findNeighbours() {
 		if next, ok := following[in]; ok {
 			t.next[i] = next
 		} else {
-			t.next[i] = nowhere
+			t.next[i] = program.Nowhere
 		}
-		switch role := t.outline.roles[i]; {
+		switch role := t.p.RoleOf(i); {
 		case t.isInstruction(i):
 			following[in], dataFollows[in] = i, false
-		case role == data:
+		case role == program.Data:
 			dataFollows[in] = true
-		case role == label && (dataFollows[in] || t.next[i] == nowhere):
+		case role == program.Label && (dataFollows[in] || t.next[i] == program.Nowhere):
 			t.ofData[i] = true
 		}
 	}
 }
 
 // tieAround ties the instructions either side of a statement, since it may mean either.
-func (t *tier) tieAround(i int, why Tie) {
-	if next := t.next[i]; next != nowhere {
+func (t *Ties) tieAround(i int, why Tie) {
+	if next := t.next[i]; next != program.Nowhere {
 		t.of[next] = max(t.of[next], why)
 	}
-	if previous := t.previous[i]; previous != nowhere {
-		if leaves := t.outline.transferAt(previous); leaves == nil || leaves.flow == isa.Branch || leaves.flow == isa.Call {
+	if previous := t.previous[i]; previous != program.Nowhere {
+		if leaves := t.p.TransferAt(previous); leaves == nil || leaves.Flow == isa.Branch || leaves.Flow == isa.Call {
 			t.of[previous] = max(t.of[previous], why)
 		}
 	}
 }
 
-func (t *tier) freeze(instruction int) {
-	if instruction != nowhere {
-		t.frozen[t.BlockAt(instruction).Function] = true
+func (t *Ties) freeze(instruction int) {
+	if instruction != program.Nowhere {
+		t.frozen[t.p.BlockAt(instruction).Function] = true
 	}
 }
 
 // starts reports whether an instruction is the first of its block, and whether of a function that is called.
-func (t *tier) starts(instruction int) (block, function bool) {
-	b := t.BlockAt(instruction)
-	block = b.firstOperation(t.Program) == instruction
+func (t *Ties) starts(instruction int) (block, function bool) {
+	b := t.p.BlockAt(instruction)
+	block = b.Head == instruction
 	return block, block && b.Index == 0 && b.Function.Called
 }
 
-func (t *tier) directive(i int) {
-	name, arguments := grammar.SplitDirective(t.File.Statements[i].Text)
-	if t.outline.roles[i] == sectionChange || isInert(name, arguments) {
+func (t *Ties) directive(i int) {
+	name, arguments := grammar.SplitDirective(t.p.File.Statements[i].Text)
+	if t.p.RoleOf(i) == program.SectionChange || isInert(name, arguments) {
 		return
 	}
 	switch next := t.next[i]; {
-	case t.outline.roles[i] == data && next != nowhere:
+	case t.p.RoleOf(i) == program.Data && next != program.Nowhere:
 		// Unless a function starts after them, these bytes may be the start of what follows.
 		if _, entry := t.starts(next); !entry {
 			t.freeze(next)
 		}
-	case name == ".seh_handler", t.outline.roles[i] != data && namesHere(arguments):
+	case name == ".seh_handler", t.p.RoleOf(i) != program.Data && namesHere(arguments):
 		t.freeze(next)
 		t.freeze(t.previous[i])
-	case t.isInstruction(i) || hasPrefix(name, ".reloc", ".tlsdesc"):
+	case t.isInstruction(i) || syntax.HasPrefix(name, ".reloc", ".tlsdesc"):
 		t.tieAround(i, UnknownDirective)
 	}
-	if hasPrefix(name, ".asci", ".string") {
+	if syntax.HasPrefix(name, ".asci", ".string") {
 		return
 	}
 	for label, offset := range t.labelsNamed(i) {
@@ -209,10 +212,10 @@ func namesHere(text string) bool {
 }
 
 // namedBy judges a directive's use of the label of an instruction.
-func (t *tier) namedBy(directive string, in *section, label int, offset bool) {
+func (t *Ties) namedBy(directive string, in *section, label int, offset bool) {
 	at, isData := t.next[label], syntax.EffectOf(directive) == syntax.EmitsData
 	block, entry := t.starts(at)
-	t.referenced[t.BlockAt(at).Function] = t.referenced[t.BlockAt(at).Function] || !in.unwinding
+	t.referenced[t.p.BlockAt(at).Function] = t.referenced[t.p.BlockAt(at).Function] || !in.unwinding
 	t.tabulated[label] = t.tabulated[label] || isData && in.ordinary
 	switch {
 	case offset, isData && !entry && !in.ordinary && !in.unwinding:
@@ -229,39 +232,38 @@ func isAlias(directive string) bool {
 }
 
 // operation judges an instruction's uses of labels.
-func (t *tier) operation(i int) {
+func (t *Ties) operation(i int) {
 	for label, offset := range t.labelsNamed(i) {
-		at, transfer := t.next[label], t.outline.transferAt(i)
-		if transfer != nil && transfer.to == label {
-			if t.BlockAt(label) == nil { // another section parts it from its code, so the graph has lost it
+		at, transfer := t.next[label], t.p.TransferAt(i)
+		if transfer != nil && transfer.To == label {
+			if t.p.BlockAt(label) == nil { // another section parts it from its code, so the graph has lost it
 				t.freeze(at)
 			}
 			continue
 		}
-		if t.ofData[label] || strings.Contains(t.File.Statements[i].Text, "_lo") && t.isAnchor(at) {
+		if t.ofData[label] || strings.Contains(t.p.File.Statements[i].Text, "_lo") && t.isAnchor(at) {
 			continue
 		}
-		t.referenced[t.BlockAt(at).Function] = true
+		t.referenced[t.p.BlockAt(at).Function] = true
 		// A compiler takes the address of a function or of a jump table's base. People also
 		// read and patch their code, and work out jumps into it.
-		if _, entry := t.starts(at); offset || !t.outline.compiled || !entry && !t.tabulated[label] {
+		if _, entry := t.starts(at); offset || !t.p.Compiled() || !entry && !t.tabulated[label] {
 			t.freeze(at)
 		}
 	}
 }
 
-func (t *tier) isAnchor(instruction int) bool {
-	s := &t.File.Statements[instruction]
-	parts, err := t.decodeText(s.Syntax, s.Text)
-	return err == nil && len(parts) == 1 && t.ISA.Anchors(parts[0])
+func (t *Ties) isAnchor(instruction int) bool {
+	parts, err := t.p.Decode(instruction)
+	return err == nil && len(parts) == 1 && t.p.ISA.Anchors(parts[0])
 }
 
 // exceptionRanges ties the code that has a landing pad. With -fnon-call-exceptions any access or
 // division there may go to the pad, which expects what was done before it and nothing after.
 // A call-site record is the values start-function, end-start, and pad-function or 0.
-func (t *tier) exceptionRanges() {
+func (t *Ties) exceptionRanges() {
 	var record [3][]int // the labels named by the last three values
-	for i, s := range t.File.Statements {
+	for i, s := range t.p.File.Statements {
 		if s.Kind != syntax.Directive || !t.sections[i].unwinding {
 			continue
 		}
@@ -282,5 +284,5 @@ func isInert(name, arguments string) bool {
 	if name == ".set" { // with one argument, it chooses a mode of MIPS's assembler
 		return !strings.ContainsAny(arguments, ",=") || strings.HasPrefix(arguments, "arch=")
 	}
-	return syntax.EffectOf(name) == syntax.Inert && !isAlias(name) && !hasPrefix(name, ".reloc", ".loh", ".tlsdesc", ".alt_entry") && name != ".seh_handler"
+	return syntax.EffectOf(name) == syntax.Inert && !isAlias(name) && !syntax.HasPrefix(name, ".reloc", ".loh", ".tlsdesc", ".alt_entry") && name != ".seh_handler"
 }

@@ -1,4 +1,4 @@
-package rewrite
+package ties
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
 // otherMode matches the directives after which instructions read as they did, but obey rules that
@@ -19,17 +19,33 @@ var otherMode = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\.(bundle_align_mode|(set|module)\s+(arch=)?(mips16|micromips|mips[123]\b|r[234]000)|attribute.*"rv32.*_z(dinx|ilsd))`)
 })
 
-// Unsupported says why no part of a file can safely be rewritten, or returns "".
-func Unsupported(p *program.Program) string {
-	if line := p.File.Conditional; line != 0 {
-		return fmt.Sprintf("%s is a conditional for the C preprocessor, so which code runs is not known; use the preprocessor's output", p.File.NameLines(line))
+// CountsBytes returns the line of an instruction that reaches code or data by counting bytes, or 0.
+// If there is one, no code may move and none may be added.
+func (t *Ties) CountsBytes() int {
+	if t.p.OffsetLine != 0 {
+		return t.p.OffsetLine
 	}
-	for _, s := range p.File.Statements {
-		if s.Kind == syntax.Directive && otherMode().MatchString(strings.ToLower(s.Text)) {
-			return fmt.Sprintf("%s chooses a variant of the instruction set whose rules are not known", p.File.NameLines(s.Line))
+	for _, s := range t.p.File.Statements {
+		if s.Kind == syntax.Operation {
+			if in, err := grammar.Instruction(s.Syntax, s.Text); err == nil && t.p.ISA.CountsBytes(in) {
+				return s.Line
+			}
 		}
 	}
-	if p.ISA.Arch == isa.MIPS && p.Compiled() && mayLackInterlocks(p.Mentions()) {
+	return 0
+}
+
+// Unsupported says why no part of a file can safely be rewritten, or returns "".
+func (t *Ties) Unsupported() string {
+	if line := t.p.File.Conditional; line != 0 {
+		return fmt.Sprintf("%s is a conditional for the C preprocessor, so which code runs is not known; use the preprocessor's output", t.p.File.NameLines(line))
+	}
+	for _, s := range t.p.File.Statements {
+		if s.Kind == syntax.Directive && otherMode().MatchString(strings.ToLower(s.Text)) {
+			return fmt.Sprintf("%s chooses a variant of the instruction set whose rules are not known", t.p.File.NameLines(s.Line))
+		}
+	}
+	if t.p.ISA.Arch == isa.MIPS && t.p.Compiled() && mayLackInterlocks(t.Mentions) {
 		return "the code may be for an early MIPS, which does not wait for every result; if it is not, add .module arch=mips32"
 	}
 	return ""
