@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"fmt"
+
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -60,6 +62,15 @@ type Thing struct {
 	Detail string
 	// Phrase, if set, names it in a verdict.
 	Phrase string
+}
+
+// Raise returns the Relax that adds a step to a setting, short of its ceiling. It is nil if the
+// value is there already, or is 0 for no limit.
+func Raise(key string, value, step, ceiling int) []string {
+	if value <= 0 || value >= ceiling {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s=%d", key, min(value+step, ceiling))}
 }
 
 // Cost is what one instruction asks of the machine each time it runs.

@@ -1,14 +1,9 @@
 package classroom
 
-import "github.com/pipescope/pipescope/sim"
-
-// digest is a running hash.
-type digest uint64
-
-func (h *digest) mix(value int64) {
-	x := (uint64(*h) ^ uint64(value)) * 0x9e3779b97f4a7c15
-	*h = digest(x ^ x>>29 + 1)
-}
+import (
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
+)
 
 // Fingerprint implements sim.Periodic, for an engine whose own state follows from the
 // stages of the instructions in flight.
@@ -19,51 +14,42 @@ func (d *Dynamic) Fingerprint() (uint64, sim.Seq) {
 	h := d.digest()
 	for _, seat := range d.seats {
 		if seat.FreeAt <= d.now {
-			h.mix(0)
-			continue
+			seat = Seat{Holder: d.tail, FreeAt: d.now} // all free seats are alike
 		}
-		h.mix(int64(d.tail - seat.Holder))
-		h.mix(d.since(seat.FreeAt))
+		h.Add(int64(d.tail-seat.Holder), d.since(seat.FreeAt), 0)
 	}
 	return uint64(h), d.tail
 }
 
 // digest leaves out the table of writers: in a repeated region it follows from the slot.
-func (c *Core) digest() digest {
-	var h digest
+func (c *Core) digest() (h compact.Hash) {
 	for f := range c.Shown() {
 		c.digestFlight(&h, f)
 	}
-	h.mix(int64(c.tail - c.head))
+	h.Add(int64(c.tail-c.head), 0, 0)
 	if c.resumeAt >= c.now {
-		h.mix(c.since(c.lostFrom))
+		h.Add(0, c.since(c.lostFrom), 0)
 	}
 	if c.wrong != sim.Nobody {
-		h.mix(int64(c.tail - c.wrong))
+		h.Add(0, 0, int64(c.tail-c.wrong))
 	}
-	c.predictor.Hash(h.mix)
-	c.icache.Hash(h.mix, c.now)
+	c.predictor.Fingerprint(&h)
+	c.icache.Fingerprint(&h, c.now)
 	if c.dcache.Exists() {
 		// Addresses move on with every iteration, and so the state never comes back.
-		h.mix(int64(c.now))
+		h.Add(int64(c.now), 0, 0)
 	}
 	return h
 }
 
-func (c *Core) digestFlight(h *digest, f *Flight) {
-	h.mix(int64(f.Slot))
-	h.mix(int64(len(f.Producers)))
-	h.mix(c.since(f.Done))
-	h.mix(c.since(f.Ready))
+func (c *Core) digestFlight(h *compact.Hash, f *Flight) {
+	h.Add(int64(f.Slot), int64(len(f.Producers)), compact.Bit(f.predicted && f.guess.Taken))
+	h.Add(c.since(f.Done), c.since(f.Ready), 0)
 	for _, entry := range f.Stages {
-		h.mix(c.since(entry.At))
+		h.Add(c.since(entry.At), 0, 0)
 	}
 	for _, w := range f.Waits {
-		h.mix(c.since(w.From))
-		h.mix(int64(w.On))
-	}
-	if f.predicted && f.guess.Taken {
-		h.mix(1)
+		h.Add(c.since(w.From), int64(w.On), 0)
 	}
 }
 

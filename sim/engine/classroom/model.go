@@ -52,7 +52,7 @@ func NewModel(machine *spec.Machine, stream sim.Stream, design Design) *Model {
 	for stage := range m.unreached {
 		m.unreached[stage] = sim.Entry{At: sim.Never, By: sim.Nobody}
 	}
-	m.WidthThing = m.Add(sim.Thing{Name: "issue width", Kind: sim.Width, Capacity: m.Width, Relax: Raise("issue.width", m.Width, m.Width+1, m.MaxWidth)})
+	m.WidthThing = m.Add(sim.Thing{Name: "issue width", Kind: sim.Width, Capacity: m.Width, Relax: sim.Raise("issue.width", m.Width, 1, m.MaxWidth)})
 	m.OrderThing = m.Add(sim.Thing{Name: "program order", Kind: sim.Order, Phrase: "waiting for older instructions"})
 	m.MemoryThing = m.Add(sim.Thing{Name: "memory", Kind: sim.Memory})
 	m.BranchThing = m.Add(branchThing(design.Prediction))
@@ -70,15 +70,6 @@ func (m *Model) Info() *sim.Info { return m.info }
 
 // Add names a thing that can be waited on.
 func (m *Model) Add(thing sim.Thing) sim.ThingID { return m.info.Intern(thing) }
-
-// Raise returns the setting that raises a key from one value to another, or to its
-// ceiling; nil if it is there already.
-func Raise(key string, from, to, ceiling int) []string {
-	if from >= ceiling {
-		return nil
-	}
-	return []string{fmt.Sprintf("%s=%d", key, min(to, ceiling))}
-}
 
 func branchThing(p *spec.Prediction) sim.Thing {
 	switch p.Predictor {

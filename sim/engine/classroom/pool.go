@@ -34,11 +34,11 @@ func (p *Pools) Add(name, label string, kind sim.Cause, key string, count int) *
 	if count == 0 {
 		return nil
 	}
-	more := count + 1
+	step := 1
 	if kind == sim.Buffer {
-		more = 2 * count
+		step = count
 	}
-	thing := p.Model.Add(sim.Thing{Name: name, Kind: kind, Capacity: count, Relax: Raise(key, count, more, MaxSeats)})
+	thing := p.Model.Add(sim.Thing{Name: name, Kind: kind, Capacity: count, Relax: sim.Raise(key, count, step, MaxSeats)})
 	p.seats += count
 	return &Pool{Thing: thing, label: label, First: p.seats - count, Count: count}
 }

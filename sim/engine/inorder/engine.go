@@ -16,7 +16,11 @@ import (
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/engine/microarch/frontend"
+	"github.com/pipescope/pipescope/sim/engine/microarch/ports"
+	"github.com/pipescope/pipescope/sim/engine/microarch/prepare"
 )
 
 // Engine implements sim.Engine and sim.Periodic.
@@ -25,20 +29,20 @@ type Engine struct {
 	now   sim.Cycle
 	err   error // why it has stopped for good
 
-	feed   microarch.Feed
-	units  microarch.Pool
+	feed   frontend.Feed
+	units  ports.Pool
 	cells  []writer
 	stores microarch.Stores
 
 	// records is by Seq. The last belongs to the next instruction in line, if there is one,
 	// and those before oldest were handed over in this cycle.
-	records microarch.Ring[sim.Record]
+	records compact.Ring[sim.Record]
 	oldest  sim.Seq
 	issued  sim.Seq // how many have, and so the Seq of the next
 
 	// Of the next instruction in line:
-	enabler  microarch.Event // what its last wait ends with
-	linked   bool            // the following are known
+	enabler  compact.Event // what its last wait ends with
+	linked   bool          // the following are known
 	operands hazard
 	sooner   int32 // the cycles that forwarding saves it
 
@@ -59,11 +63,11 @@ type deadline struct {
 
 // New builds an engine for a machine whose Spec is an in-order *spec.Core.
 func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
-	model, err := microarch.Prepare(machine, stream)
+	model, feed, err := prepare.Model(machine, stream)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{model: model, feed: model.NewFeed(stream), units: model.NewPool()}
+	e := &Engine{model: model, feed: feed, units: model.Units.NewPool()}
 	e.cells = slices.Repeat([]writer{{seq: sim.Nobody}}, len(model.Cells))
 	if e.beginNext(); e.feed.Next == nil {
 		e.err = sim.ErrFinished
@@ -136,12 +140,7 @@ func (e *Engine) InFlight(sink sim.Sink) {
 func (e *Engine) Clone() sim.Engine {
 	clone := *e
 	clone.feed, clone.units, clone.stores = e.feed.Clone(), e.units.Clone(), e.stores.Clone()
-	clone.cells, clone.records = slices.Clone(e.cells), e.records.Clone()
-	for seq := e.records.First; seq < e.records.Next; seq++ {
-		copied := clone.records.At(seq)
-		*copied = sim.Record{}
-		copied.CopyFrom(e.records.At(seq))
-	}
+	clone.cells, clone.records = slices.Clone(e.cells), compact.CloneRecords(&e.records)
 	return &clone
 }
 
@@ -152,7 +151,7 @@ func (e *Engine) Footprint() int {
 }
 
 func (e *Engine) Fingerprint() (uint64, sim.Seq) {
-	var h microarch.Hash
+	var h compact.Hash
 	for seq := e.oldest; int64(seq) < e.records.Next; seq++ {
 		r := e.record(seq)
 		if r.End != sim.Never {
@@ -165,7 +164,7 @@ func (e *Engine) Fingerprint() (uint64, sim.Seq) {
 	// A value can be needed a few cycles after it is written, by a slow bypass.
 	const longestBypass = 16
 	for _, w := range e.cells {
-		h.Add(int64(max(w.issued+sim.Cycle(w.latency)-e.now, -longestBypass)), microarch.Bit(w.seq == sim.Nobody), 0)
+		h.Add(int64(max(w.issued+sim.Cycle(w.latency)-e.now, -longestBypass)), compact.Bit(w.seq == sim.Nobody), 0)
 	}
 	for i := e.stores.First; i < e.stores.Next; i++ {
 		h.Add(int64(e.stores.At(i).Added-e.now), 0, 0)

@@ -5,13 +5,14 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
 // hazard is a reason not to issue before a cycle, and the event from which its end follows.
 type hazard struct {
 	until sim.Cycle
-	event microarch.Event
+	event compact.Event
 }
 
 // writer is the last instruction to write a cell.
@@ -24,7 +25,7 @@ type writer struct {
 
 // awaiting returns a hazard that is counted from by's issue.
 func awaiting(until sim.Cycle, cause sim.Cause, on sim.ThingID, by sim.Seq) hazard {
-	return hazard{until, microarch.Entered(by, microarch.Issue) | microarch.Why(cause, on)}
+	return hazard{until, compact.Entered(by, microarch.Issue) | compact.Why(cause, on)}
 }
 
 // raise replaces the hazard with one that lasts longer.
@@ -39,7 +40,7 @@ func (h *hazard) raise(until sim.Cycle, cause sim.Cause, on sim.ThingID, by sim.
 func (e *Engine) hazard(op *microarch.Op) hazard {
 	switch {
 	case e.feed.Held:
-		return hazard{e.now + 1, microarch.Entered(e.lastDone.by, microarch.Retire).Because(microarch.Why(sim.Order, e.model.Things.Drain))}
+		return hazard{e.now + 1, compact.Entered(e.lastDone.by, microarch.Retire).Because(compact.Why(sim.Order, e.model.Things.Drain))}
 	case e.feed.Arrives > e.now:
 		return awaiting(e.feed.Arrives, sim.FrontEnd, e.feed.Late, e.issued-1)
 	case !e.linked:

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/engine/microarch/ports"
 )
 
 // issue starts instructions until one has to wait. If that fills whole cycles in which
@@ -48,7 +50,7 @@ func (e *Engine) issue(until sim.Cycle) {
 // nextRetirement returns the first cycle from now in which a record is handed over.
 func (e *Engine) nextRetirement() sim.Cycle {
 	if e.oldest == e.issued {
-		return microarch.NoEvent - 1
+		return compact.NoEvent - 1
 	}
 	return max(e.now, e.record(e.oldest).End-1)
 }
@@ -57,7 +59,7 @@ func (e *Engine) nextRetirement() sim.Cycle {
 func (e *Engine) wait(h hazard) {
 	r, culprit := e.record(e.issued), h.event
 	if culprit.Cause() == sim.FrontEnd {
-		culprit = microarch.Entered(sim.Nobody, 0).Because(culprit)
+		culprit = compact.Entered(sim.Nobody, 0).Because(culprit)
 	}
 	if len(r.Waits) > 0 && h.event == e.enabler {
 		r.Waits[len(r.Waits)-1].To = h.until
@@ -85,7 +87,7 @@ func (e *Engine) start(op *microarch.Op) {
 	seq, part := e.issued, &op.Parts[0]
 	r := e.record(seq)
 	if len(r.Waits) == 0 {
-		e.enabler = microarch.Entered(seq-1, microarch.Issue).Because(microarch.Why(sim.Order, e.model.Things.Order))
+		e.enabler = compact.Entered(seq-1, microarch.Issue).Because(compact.Why(sim.Order, e.model.Things.Order))
 	}
 	e.issued, e.linked = seq+1, false
 	done := deadline{e.now + sim.Cycle(max(0, part.Latency-e.sooner)), seq}
@@ -112,7 +114,7 @@ func (e *Engine) start(op *microarch.Op) {
 	stages[microarch.Executed] = sim.Entry{At: done.at, By: seq, From: microarch.Issue}
 	stages[microarch.Retire] = sim.Entry{At: done.at, By: seq, From: microarch.Executed}
 	r.End = done.at + 1
-	holder := microarch.Holder{Seq: seq, Slot: r.Slot, Cause: microarch.Entered(seq, microarch.Issue), From: e.now}
+	holder := ports.Holder{Seq: seq, Slot: r.Slot, Cause: compact.Entered(seq, microarch.Issue), From: e.now}
 	r.Uses = slices.Grow(r.Uses, op.Uses)
 	e.units.Take(part.Class, &holder, &r.Uses)
 	e.noteResults(op, seq)

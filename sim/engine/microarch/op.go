@@ -4,6 +4,8 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
+	"github.com/pipescope/pipescope/sim/engine/microarch/ports"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -43,9 +45,9 @@ type Op struct {
 	Fused                     bool // it rides in the slot of the instruction before it
 	Override                  spec.LineOverride
 	Remark                    string // what the front end or the renamer did with it, for tables
-	widens                    bool   // it loads a byte or two into a wider register
-	serial                    bool   // it is in a running program, and may read input
-	vector                    bool
+	Widens                    bool   // it loads a byte or two into a wider register
+	Serial                    bool   // it is in a running program, and may read input
+	Vector                    bool   // its data is in vector or floating-point registers
 }
 
 // NoPart stands for a part that an Op lacks.
@@ -54,11 +56,11 @@ const NoPart = -1
 // Part is a piece of an instruction that issues on its own.
 type Part struct {
 	Role    Role
-	Class   *Class
+	Class   *ports.Class
 	Latency int32
 	// Lead is the least cycles from this part's issue to the instruction's.
 	Lead  int32
-	after uint8 // a bit for each earlier part whose result it needs
+	After uint8 // a bit for each earlier part whose result it needs
 	// Starts is set on the parts that make up the issue stage: the instruction enters it
 	// when the last of them issues.
 	Starts bool
@@ -69,7 +71,7 @@ type Part struct {
 // Step is one part's need for the result of an earlier one.
 type Step struct {
 	Part, After int8
-	Why         Event
+	Why         compact.Event
 }
 
 // Role is a part's job.
@@ -172,4 +174,17 @@ type Copy struct {
 	Source []Cell // as the instruction reads it
 	From   []Cell // the whole of the source, as it is renamed
 	To     []Cell
+}
+
+// Holds reports whether the instruction has a share of a buffer.
+func (op *Op) Holds(buffer int32) bool {
+	if uint32(buffer) < 64 {
+		return op.Buffers>>uint32(buffer)&1 != 0
+	}
+	for _, share := range op.Shares {
+		if share.Buffer == buffer {
+			return true
+		}
+	}
+	return false
 }

@@ -1,10 +1,13 @@
 package microarch
 
-import "github.com/pipescope/pipescope/sim"
+import (
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
+)
 
 // Stores are the stores in flight whose addresses are known, oldest first.
 type Stores struct {
-	Ring[Store]
+	compact.Ring[Store]
 	// lines counts the stores that touch each cache line, by hash, so that most loads are
 	// known to match none without a search.
 	lines [1 << lineHashBits]uint16
@@ -77,13 +80,13 @@ type Forwarding struct {
 func (m *Model) Forward(store *Store, load *Op, address uint64, size int32) Forwarding {
 	memory := &m.Core.Memory
 	f, latency := Forwarding{On: m.Things.Forward}, memory.Forward
-	if load.vector {
+	if load.Vector {
 		latency = memory.ForwardVector
 	}
 	switch whole := size <= store.Size && address-store.Address <= uint64(store.Size-size); {
 	case !whole && memory.ForwardFailed > 0:
 		f.On, latency = m.Things.FailedForward, memory.ForwardFailed
-	case memory.Rename && whole && address == store.Address && !store.Op.vector && !load.vector && !load.widens:
+	case memory.Rename && whole && address == store.Address && !store.Op.Vector && !load.Vector && !load.Widens:
 		return Forwarding{Sooner: load.LoadLatency, On: m.Things.RenamedStore, Renamed: true}
 	}
 	if latency == 0 {

@@ -2,7 +2,6 @@ package microarch
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pipescope/pipescope/sim"
 )
@@ -27,42 +26,6 @@ func (op *Op) Remarked(text string) string {
 		return text
 	}
 	return text + ", " + op.Remark
-}
-
-// Table shows each unit's holder during a cycle.
-func (p *Pool) Table(m *Model, cycle sim.Cycle) sim.Table {
-	table := sim.Table{Title: "Units", Columns: []string{"unit", "held by", "free in cycle"}}
-	add := func(name string, hold *Hold) {
-		row := sim.Row{Seq: sim.Nobody, Cells: []string{name, "", ""}}
-		if hold.Until > cycle {
-			row = sim.Row{Seq: hold.Seq, Changed: hold.From == cycle, Cells: []string{name, m.Label(hold.Seq, hold.Slot), fmt.Sprint(hold.Until)}}
-		}
-		table.Rows = append(table.Rows, row)
-	}
-	for index, unit := range p.layout.units {
-		name := m.Info.Things[unit.thing].Name
-		for i := range unit.count {
-			hold := &Hold{Until: sim.Never}
-			if at := slices.IndexFunc(p.holds, func(h Hold) bool { return int(h.unit) == index && h.copy == 1<<i }); at >= 0 {
-				hold = &p.holds[at]
-			}
-			if hold.Until > cycle {
-				table.Used++
-			}
-			if unit.count == 1 {
-				add(name, hold)
-			} else {
-				add(fmt.Sprintf("%s.%d", name, i), hold)
-			}
-		}
-	}
-	table.Capacity = len(table.Rows)
-	for i, group := range p.layout.groups {
-		if hold := &p.groups[i].reserved; hold.Until > cycle {
-			add(m.Info.Things[group.thing].Name+" (reserved)", hold)
-		}
-	}
-	return table
 }
 
 // EventsTable starts the table of what happened in a cycle.

@@ -1,8 +1,6 @@
 package microarch
 
 import (
-	"fmt"
-
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
@@ -19,10 +17,12 @@ type Things struct {
 
 // The largest values that settings allow, which a what-if must not pass.
 const (
-	maxWidth  = 1024
-	maxBuffer = 16384
-	maxCopies = 64
+	MaxWidth  = 1024
+	MaxBuffer = 16384
 )
+
+// NoStackSync is the setting that spares an instruction its StackSync part.
+const NoStackSync = "rename.stack_sync=[]"
 
 func nameThings(core *spec.Core, info *sim.Info) Things {
 	add := func(kind sim.Cause, name, detail string, relax ...string) sim.ThingID {
@@ -55,20 +55,12 @@ func nameThings(core *spec.Core, info *sim.Info) Things {
 	}
 	if len(core.Renamer.StackSync) > 0 {
 		t.OwnPart[StackSync] = add(sim.Order, "the stack engine",
-			"After a push or a pop, an extra micro-op must bring the stack pointer up to date.", noStackSync)
+			"After a push or a pop, an extra micro-op must bring the stack pointer up to date.", NoStackSync)
 	}
 	return t
 }
 
 // width describes slots of which there are so many each cycle; 0 is no limit.
 func width(name string, kind sim.Cause, key string, slots int) sim.Thing {
-	return sim.Thing{Name: name, Kind: kind, Capacity: slots, Relax: raise(key, slots, slots, maxWidth)}
-}
-
-// raise returns the setting that adds a step to a value, if there is room for one.
-func raise(key string, value, step, limit int) []string {
-	if value <= 0 || value >= limit {
-		return nil
-	}
-	return []string{fmt.Sprintf("%s=%d", key, min(value+step, limit))}
+	return sim.Thing{Name: name, Kind: kind, Capacity: slots, Relax: sim.Raise(key, slots, slots, MaxWidth)}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
@@ -18,15 +19,15 @@ type buffers struct {
 
 type bufferState struct {
 	room, size int32
-	summed     int64           // each release's cycle less each dispatch's, by entry
-	freed      microarch.Event // the last release
-	head       sim.Seq         // no older instruction holds an entry
+	summed     int64         // each release's cycle less each dispatch's, by entry
+	freed      compact.Event // the last release
+	head       sim.Seq       // no older instruction holds an entry
 }
 
 // lingering is an entry that is kept for a while after its instruction issues.
 type lingering struct {
 	until  sim.Cycle
-	issue  microarch.Event
+	issue  compact.Event
 	buffer int32
 }
 
@@ -43,7 +44,7 @@ func (s *bufferState) used() int32 { return s.size - s.room }
 
 func (s *bufferState) occupancy(now sim.Cycle) int64 { return s.summed + int64(s.used())*int64(now) }
 
-func (s *bufferState) release(entries int32, now sim.Cycle, event microarch.Event) {
+func (s *bufferState) release(entries int32, now sim.Cycle, event compact.Event) {
 	s.room += entries
 	s.summed += int64(entries) * int64(now)
 	s.freed = event
@@ -58,7 +59,7 @@ func (b *buffers) take(shares []microarch.Share, now sim.Cycle) {
 	}
 }
 
-func (b *buffers) release(shares []microarch.Share, now sim.Cycle, event microarch.Event) {
+func (b *buffers) release(shares []microarch.Share, now sim.Cycle, event compact.Event) {
 	states := b.states
 	for _, share := range shares {
 		states[share.Buffer].release(share.Take, now, event)
@@ -66,7 +67,7 @@ func (b *buffers) release(shares []microarch.Share, now sim.Cycle, event microar
 }
 
 // linger keeps entries for a while after their instruction issues.
-func (b *buffers) linger(shares []microarch.Share, now sim.Cycle, issue microarch.Event) {
+func (b *buffers) linger(shares []microarch.Share, now sim.Cycle, issue compact.Event) {
 	for _, share := range shares {
 		b.lingering = append(b.lingering, lingering{now + sim.Cycle(share.Linger), issue, share.Buffer})
 	}
@@ -82,7 +83,7 @@ func (b *buffers) releaseLingering(now sim.Cycle) {
 }
 
 func (b *buffers) nextRelease() sim.Cycle {
-	next := microarch.NoEvent
+	next := compact.NoEvent
 	for _, l := range b.lingering {
 		next = min(next, l.until)
 	}

@@ -2,6 +2,7 @@ package outoforder
 
 import (
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
@@ -64,23 +65,23 @@ func (e *Engine) awaitRoom(op *microarch.Op, full int32) {
 // stall notes why the next instruction is not dispatched. The reason holds until another
 // is noted, or until it is.
 func (e *Engine) stall(cause sim.Cause, on sim.ThingID, by sim.Seq) {
-	event := microarch.Entered(by, 0).Because(microarch.Why(cause, on))
+	event := compact.Entered(by, 0).Because(compact.Why(cause, on))
 	if e.stalls.Next == e.dispatcher.firstStall || e.stalls.Last().event != event {
 		*e.stalls.Push() = moment{e.now, event}
 	}
 }
 
 // dispatchEvent returns what lets the next instruction be dispatched now.
-func (e *Engine) dispatchEvent() microarch.Event {
-	previous := microarch.Entered(e.next()-1, microarch.Dispatch)
+func (e *Engine) dispatchEvent() compact.Event {
+	previous := compact.Entered(e.next()-1, microarch.Dispatch)
 	if e.stalls.Next == e.dispatcher.firstStall {
-		return previous.Because(microarch.Why(sim.Order, e.model.Things.Order))
+		return previous.Because(compact.Why(sim.Order, e.model.Things.Order))
 	}
 	switch why := e.stalls.Last().event; why.Cause() {
 	case sim.Buffer:
 		return e.buffers.states[e.dispatcher.fullBuffer].freed.Because(why)
 	case sim.Order:
-		return microarch.Entered(e.next()-1, microarch.Retire).Because(why)
+		return compact.Entered(e.next()-1, microarch.Retire).Because(why)
 	default:
 		return previous.Because(why)
 	}
@@ -126,6 +127,6 @@ func (in *instruction) resetParts() {
 	for i := range parts {
 		p := &parts[i]
 		p.rank, p.latency, p.issued, p.after = rankOf(in.Seq, i), p.spec.Latency, sim.Never, 0
-		p.enabled, p.operand, p.otherAt = microarch.Entered(in.Seq, microarch.Dispatch), moment{at: in.dispatched.at}, 0
+		p.enabled, p.operand, p.otherAt = compact.Entered(in.Seq, microarch.Dispatch), moment{at: in.dispatched.at}, 0
 	}
 }

@@ -22,7 +22,11 @@ package outoforder
 import (
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/engine/microarch/frontend"
+	"github.com/pipescope/pipescope/sim/engine/microarch/ports"
+	"github.com/pipescope/pipescope/sim/engine/microarch/prepare"
 )
 
 // Engine implements sim.Engine and sim.Periodic.
@@ -32,14 +36,14 @@ type Engine struct {
 	err   error // why it has stopped for good
 	moved bool  // something retired, issued or was dispatched in this cycle
 
-	feed microarch.Feed
+	feed frontend.Feed
 	window
 	storage    storage
 	dispatcher dispatcher
 	renamer    renamer
 	memory     memoryOrder
 	scheduler  scheduler
-	units      microarch.Pool
+	units      ports.Pool
 	buffers    buffers
 	pressure   pressure
 
@@ -50,17 +54,17 @@ type Engine struct {
 
 // New builds an engine for a machine whose Spec is an out-of-order *spec.Core.
 func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
-	model, err := microarch.Prepare(machine, stream)
+	model, feed, err := prepare.Model(machine, stream)
 	if err != nil {
 		return nil, err
 	}
 	e := &Engine{
 		model:     model,
-		feed:      model.NewFeed(stream),
-		units:     model.NewPool(),
+		feed:      feed,
+		units:     model.Units.NewPool(),
 		renamer:   newRenamer(model),
 		memory:    memoryOrder{lastStore: none, loadFence: none, storeFence: none},
-		scheduler: scheduler{classes: make([]readyList, len(model.Classes)), wake: microarch.NoEvent},
+		scheduler: scheduler{classes: make([]readyList, model.Units.Classes()), wake: compact.NoEvent},
 		buffers:   newBuffers(model),
 	}
 	if e.feed.Next == nil {
@@ -137,7 +141,7 @@ func (e *Engine) Counters() sim.Counters {
 // Fingerprint covers the past of the instructions in flight as well as their future, so
 // that equal states also hand over equal records.
 func (e *Engine) Fingerprint() (uint64, sim.Seq) {
-	var h microarch.Hash
+	var h compact.Hash
 	age := func(at sim.Cycle) int64 {
 		if at == sim.Never {
 			return -1
@@ -151,7 +155,7 @@ func (e *Engine) Fingerprint() (uint64, sim.Seq) {
 			h.Add(age(in.dispatched.at)<<20^age(p.issued), int64(p.operand.at-in.dispatched.at), int64(p.missing)<<32|int64(p.latency))
 		}
 	}
-	h.Add(int64(e.next()-e.oldest), int64(e.dispatcher.spill), microarch.Bit(e.pressure.queueFull))
+	h.Add(int64(e.next()-e.oldest), int64(e.dispatcher.spill), compact.Bit(e.pressure.queueFull))
 	for i := e.dispatcher.firstStall; i < e.stalls.Next; i++ {
 		stall := e.stalls.At(i)
 		h.Add(age(stall.at), int64(stall.event.On()), 0)

@@ -2,7 +2,9 @@ package outoforder
 
 import (
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/engine/microarch/ports"
 )
 
 // issue starts ready parts in order of rank, for as long as any has its units free. There
@@ -40,9 +42,9 @@ func (e *Engine) issue() {
 }
 
 // block logs who is in the way of a class.
-func (e *Engine) block(list *readyList, class *microarch.Class) {
+func (e *Engine) block(list *readyList, class *ports.Class) {
 	on, hold := e.units.Obstacle(class)
-	why, log := microarch.Why(sim.Unit, on), &list.obstacles
+	why, log := compact.Why(sim.Unit, on), &list.obstacles
 	list.blockedBy = hold.Cause.Because(why)
 	if log.Len() > 0 {
 		last := log.Last()
@@ -55,7 +57,7 @@ func (e *Engine) block(list *readyList, class *microarch.Class) {
 	for since := e.instruction(e.oldest).dispatched.at; log.Len() > 0 && log.At(log.First).To <= since; {
 		log.First++
 	}
-	microarch.Entered(hold.Seq, microarch.Issue).Because(why).Delays(log.Push(), e.now, microarch.NoEvent, microarch.Issue)
+	compact.Entered(hold.Seq, microarch.Issue).Because(why).Delays(log.Push(), e.now, compact.NoEvent, microarch.Issue)
 }
 
 // readyAt returns the first cycle in which a part could have been picked.
@@ -63,7 +65,7 @@ func (p *part) readyAt() sim.Cycle { return max(p.operand.at, p.in.dispatched.at
 
 func (e *Engine) issuePart(p *part) {
 	in, now := p.in, e.now
-	entered, finishes := microarch.Entered(in.Seq, microarch.Issue), p.enabled
+	entered, finishes := compact.Entered(in.Seq, microarch.Issue), p.enabled
 	p.issued, p.ready, p.cited, e.moved = now, false, p.enabled, true
 	in.unissued--
 	if p.spec.Starts {
@@ -82,7 +84,7 @@ func (e *Engine) issuePart(p *part) {
 	if done := now + sim.Cycle(p.latency); done >= in.executed.at {
 		in.finisher, in.executed = p.index, moment{done, finishes}
 	}
-	e.units.Take(p.spec.Class, &microarch.Holder{Seq: in.Seq, Slot: in.Slot, Cause: p.cited, From: now}, &in.Uses)
+	e.units.Take(p.spec.Class, &ports.Holder{Seq: in.Seq, Slot: in.Slot, Cause: p.cited, From: now}, &in.Uses)
 
 	if len(p.waiters) > 0 {
 		e.scheduler.notify(p, now)

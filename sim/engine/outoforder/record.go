@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
@@ -78,7 +79,7 @@ func (e *Engine) addWaits(r *sim.Record, p *part, from sim.Cycle, stage uint8) {
 		if p.after > 0 {
 			earlier := &p.in.parts[p.index-p.after]
 			e.addWaits(r, earlier, from, stage)
-			from, operand.event = max(from, earlier.issued), microarch.Entered(sim.Nobody, 0).Because(operand.event)
+			from, operand.event = max(from, earlier.issued), compact.Entered(sim.Nobody, 0).Because(operand.event)
 		}
 		operand.event.AddWait(r, from, min(operand.at, e.now), stage)
 	}
@@ -124,13 +125,13 @@ func (e *Engine) addWaitsSoFar(r *sim.Record, in *instruction) {
 }
 
 // youngestAwaited returns the youngest producer on which a part hangs, and why it does.
-func (e *Engine) youngestAwaited(p *part) microarch.Event {
+func (e *Engine) youngestAwaited(p *part) compact.Event {
 	for seq := p.in.Seq; ; seq-- {
 		parts := e.instruction(seq).parts
 		for i := range parts {
 			for _, w := range parts[i].waiters {
 				if w.part == p {
-					return microarch.Entered(seq, 0).Because(microarch.Event(w.need.why))
+					return compact.Entered(seq, 0).Because(compact.Event(w.need.why))
 				}
 			}
 		}

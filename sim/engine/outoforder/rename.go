@@ -6,6 +6,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
@@ -184,12 +185,12 @@ func (r *renamer) eliminate(move *microarch.Move, core *spec.Core) bool {
 }
 
 // fingerprint covers what the place in the code does not decide.
-func (r *renamer) fingerprint(h *microarch.Hash) {
+func (r *renamer) fingerprint(h *compact.Hash) {
 	for cell, alias := range r.aliases {
 		source := int64(none)
 		if alias != nil && len(alias.From) > 0 {
 			source = int64(alias.From[0])
 		}
-		h.Add(source, microarch.Bit(alias != nil), microarch.Bit(r.zeroes[cell]))
+		h.Add(source, compact.Bit(alias != nil), compact.Bit(r.zeroes[cell]))
 	}
 }

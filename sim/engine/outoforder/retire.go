@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
@@ -21,17 +22,17 @@ func (e *Engine) retire(sink sim.Sink) {
 				return
 			}
 		}
-		enabled := microarch.Entered(seq, microarch.Executed)
+		enabled := compact.Entered(seq, microarch.Executed)
 		if in.executed.at < e.now-1 {
-			why := microarch.Why(sim.Order, e.model.Things.Order)
+			why := compact.Why(sim.Order, e.model.Things.Order)
 			if !e.moved {
-				why = microarch.Why(sim.Width, e.model.Things.RetireWidth)
+				why = compact.Why(sim.Width, e.model.Things.RetireWidth)
 			}
-			enabled = microarch.Entered(seq-1, microarch.Retire) | why
+			enabled = compact.Entered(seq-1, microarch.Retire) | why
 		}
 		enabled.Enables(&e.stages[microarch.Retire], e.now)
 		in.End, e.oldest, e.moved = e.now+1, seq+1, true
-		e.buffers.release(in.op.UntilRetire, e.now, microarch.Entered(seq, microarch.Retire))
+		e.buffers.release(in.op.UntilRetire, e.now, compact.Entered(seq, microarch.Retire))
 		if store := e.memory.stores.Oldest(); store != nil && store.Seq == seq {
 			e.memory.stores.DropOldest()
 		}

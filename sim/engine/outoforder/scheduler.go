@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
@@ -20,9 +21,9 @@ type scheduler struct {
 // readyList is the parts that want the same units, and a log of what has stood in their
 // way. They all wait for the same holder in the same cycle, so it is noted once.
 type readyList struct {
-	first, last *part                    // in order of rank
-	obstacles   microarch.Ring[sim.Wait] // each lasts until the next
-	blockedBy   microarch.Event          // what the end of the last follows from
+	first, last *part                  // in order of rank
+	obstacles   compact.Ring[sim.Wait] // each lasts until the next
+	blockedBy   compact.Event          // what the end of the last follows from
 }
 
 // rank orders parts by age, less one place for each operand that waits for them. The lowest
@@ -100,7 +101,7 @@ func (w *part) await(p *part, n need) {
 // receive notes when an operand arrives, keeping the last. Of two that arrive together, a
 // register is blamed. The instruction's own load is part of its latency, not pressure.
 func (w *part) receive(p *part, n need) {
-	at, why, last := p.issued+sim.Cycle(n.delay), microarch.Event(n.why), w.operand
+	at, why, last := p.issued+sim.Cycle(n.delay), compact.Event(n.why), w.operand
 	otherKind := why.Cause() != last.event.Cause()
 	if at < last.at || at == last.at && last.event.Cause() == sim.Register {
 		if otherKind && p.in != w.in {
@@ -113,7 +114,7 @@ func (w *part) receive(p *part, n need) {
 	} else if otherKind {
 		w.otherAt = last.at
 	}
-	w.operand = moment{at, microarch.Entered(p.in.Seq, microarch.Issue) | why}
+	w.operand = moment{at, compact.Entered(p.in.Seq, microarch.Issue) | why}
 	if p.in == w.in {
 		w.enabled, w.after = p.cited, w.index-p.index
 	} else {
@@ -169,7 +170,7 @@ func (s *scheduler) notify(p *part, now sim.Cycle) {
 
 // wakeUp makes ready the pending parts whose operands arrive now.
 func (s *scheduler) wakeUp(now sim.Cycle) {
-	kept, wake := 0, microarch.NoEvent
+	kept, wake := 0, compact.NoEvent
 	for _, p := range s.pending {
 		if p.operand.at <= now {
 			s.place(p, now)

@@ -14,7 +14,7 @@ func (e *Engine) Tables() []sim.Table {
 	for _, kind := range [...]microarch.BufferKind{microarch.ReorderBuffer, microarch.SchedulerQueue} {
 		tables = e.appendBuffers(tables, kind, cycle)
 	}
-	tables = append(tables, e.units.Table(e.model, cycle))
+	tables = append(tables, e.units.Table(cycle, e.model.Label))
 	tables = e.appendBuffers(tables, microarch.MemoryQueue, cycle)
 	tables = append(tables, e.mappingTable(cycle))
 	if files := e.registerFileTable(); len(files.Rows) > 0 {

@@ -2,15 +2,16 @@ package outoforder
 
 import (
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
 // window holds the instructions in flight.
 type window struct {
 	// By Seq. Those before oldest retired in this cycle, and stay for its tables.
-	instructions microarch.Ring[*instruction]
+	instructions compact.Ring[*instruction]
 	oldest       sim.Seq
-	stalls       microarch.Ring[moment] // before dispatch; each lasts until the next
+	stalls       compact.Ring[moment] // before dispatch; each lasts until the next
 }
 
 // none is the index of nothing.
@@ -19,7 +20,7 @@ const none = -1
 // moment is a cycle, and the event that explains it.
 type moment struct {
 	at    sim.Cycle
-	event microarch.Event
+	event compact.Event
 }
 
 // instruction is one run of an Op. Once it has retired, a later run takes its storage.
@@ -54,11 +55,11 @@ type part struct {
 
 	operand moment    // the last to arrive, and who makes it
 	otherAt sim.Cycle // when the last of the other kind does: memory, if that one is a register
-	enabled microarch.Event
+	enabled compact.Event
 	issued  sim.Cycle
 	// cited is what others name for its issue. A part that ran ahead of its instruction's
 	// issue stage has no stage of its own, so it passes on what it waited for.
-	cited microarch.Event
+	cited compact.Event
 
 	waiters       []waiter // until it issues
 	ahead, behind *part    // in its ready list
@@ -74,11 +75,11 @@ type waiter struct {
 // need is how long after a part's issue another may follow, and why.
 type need struct {
 	delay int32
-	why   int32 // a microarch.Event that names nobody
+	why   int32 // a compact.Event that names nobody
 }
 
 func needs(delay int32, cause sim.Cause, on sim.ThingID) need {
-	return need{delay, int32(microarch.Why(cause, on))}
+	return need{delay, int32(compact.Why(cause, on))}
 }
 
 func (w *window) instruction(seq sim.Seq) *instruction { return *w.instructions.At(int64(seq)) }

@@ -38,8 +38,8 @@ func newLayout(spec *spec.Tomasulo, pools *classroom.Pools) *layout {
 	model := pools.Model
 	routeOf := l.addPools(pools)
 	if size, width := spec.Buffers.Reorder, spec.Commit.Width; size > 0 {
-		l.reorder = model.Add(sim.Thing{Name: "reorder buffer", Kind: sim.Buffer, Capacity: size, Relax: classroom.Raise("buffer.reorder", size, 2*size, maxReorder)})
-		l.commitWidth = model.Add(sim.Thing{Name: "commit width", Kind: sim.Width, Capacity: width, Relax: classroom.Raise("commit.width", width, width+1, classroom.MaxWidth)})
+		l.reorder = model.Add(sim.Thing{Name: "reorder buffer", Kind: sim.Buffer, Capacity: size, Relax: sim.Raise("buffer.reorder", size, size, maxReorder)})
+		l.commitWidth = model.Add(sim.Thing{Name: "commit width", Kind: sim.Width, Capacity: width, Relax: sim.Raise("commit.width", width, 1, classroom.MaxWidth)})
 		if spec.Branch.Resolve == "commit" {
 			l.resolves = stageCommit
 		}

@@ -22,7 +22,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
 // The stages.
@@ -40,10 +40,7 @@ type Engine struct {
 	first  int // the wave that chooses first; they take turns
 	units  [unitKinds]holder
 
-	// The records from oldest on that have not been handed over, in a ring.
-	ring         []sim.Record
-	oldest, next sim.Seq
-
+	records compact.Ring[sim.Record]  // by Seq: those that have not been handed over
 	counted [isa.MemoryCounters]int64 // cycles that operations spend on each counter
 }
 
@@ -69,7 +66,7 @@ func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{model: model, stream: stream, waves: make([]wave, model.gpu.Waves), ring: make([]sim.Record, 16)}
+	e := &Engine{model: model, stream: stream, waves: make([]wave, model.gpu.Waves)}
 	for i := range e.waves {
 		e.waves[i] = newWave(model.cells)
 	}
@@ -79,24 +76,16 @@ func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
 func (e *Engine) Info() *sim.Info { return &e.info }
 func (e *Engine) Now() sim.Cycle  { return e.now }
 
-func (e *Engine) record(seq sim.Seq) *sim.Record { return &e.ring[int(seq)&(len(e.ring)-1)] }
+func (e *Engine) record(seq sim.Seq) *sim.Record { return e.records.At(int64(seq)) }
 
 // newRecord starts the next record, reusing the storage of an old one.
 func (e *Engine) newRecord() *sim.Record {
-	if int(e.next-e.oldest) == len(e.ring) {
-		ring := make([]sim.Record, 2*len(e.ring))
-		for seq := e.oldest; seq < e.next; seq++ {
-			ring[int(seq)&(len(ring)-1)] = *e.record(seq)
-		}
-		e.ring = ring
-	}
-	r := e.record(e.next)
+	r := e.records.Push()
 	unreached := sim.Entry{At: sim.Never, By: sim.Nobody}
 	*r = sim.Record{
-		Seq: e.next, End: sim.Never, Stages: append(r.Stages[:0], unreached, unreached),
+		Seq: sim.Seq(e.records.Next - 1), End: sim.Never, Stages: append(r.Stages[:0], unreached, unreached),
 		Waits: r.Waits[:0], Producers: r.Producers[:0], Uses: r.Uses[:0],
 	}
-	e.next++
 	return r
 }
 
@@ -104,8 +93,8 @@ func (e *Engine) newRecord() *sim.Record {
 func (e *Engine) Advance(until sim.Cycle, sink sim.Sink) error {
 	for e.now < until && !e.finished() {
 		e.step(until)
-		for ; e.oldest < e.next && e.record(e.oldest).End != sim.Never && e.record(e.oldest).End <= e.now; e.oldest++ {
-			sink(e.record(e.oldest))
+		for ; e.oldestEnd() <= e.now; e.records.First++ {
+			sink(e.records.At(e.records.First))
 		}
 	}
 	if e.finished() {
@@ -114,8 +103,16 @@ func (e *Engine) Advance(until sim.Cycle, sink sim.Sink) error {
 	return nil
 }
 
+// oldestEnd returns the cycle in which the oldest record can be handed over, if that is known.
+func (e *Engine) oldestEnd() sim.Cycle {
+	if e.records.Len() == 0 || e.records.At(e.records.First).End == sim.Never {
+		return compact.NoEvent
+	}
+	return e.records.At(e.records.First).End
+}
+
 func (e *Engine) finished() bool {
-	return e.oldest == e.next && !slices.ContainsFunc(e.waves, func(w wave) bool { return !w.ended })
+	return e.records.Len() == 0 && !slices.ContainsFunc(e.waves, func(w wave) bool { return !w.ended })
 }
 
 // step simulates a cycle, and those after it in which nothing can change.
@@ -142,9 +139,7 @@ func (e *Engine) step(until sim.Cycle) {
 			until = min(until, w.resumes)
 		}
 	}
-	if e.oldest < e.next && e.record(e.oldest).End != sim.Never {
-		until = min(until, e.record(e.oldest).End)
-	}
+	until = min(until, e.oldestEnd())
 	if e.finished() {
 		return
 	}
@@ -159,8 +154,8 @@ func (e *Engine) step(until sim.Cycle) {
 // InFlight implements sim.Engine. What is already decided but has yet to happen is left out.
 func (e *Engine) InFlight(sink sim.Sink) {
 	var r sim.Record
-	for seq := e.oldest; seq < e.next; seq++ {
-		if r.CopyFrom(e.record(seq)); r.End > e.now {
+	for seq := e.records.First; seq < e.records.Next; seq++ {
+		if r.CopyFrom(e.records.At(seq)); r.End > e.now {
 			r.End, r.Stages[done] = sim.Never, sim.Entry{At: sim.Never, By: sim.Nobody}
 			for i := range r.Waits {
 				r.Waits[i].To = min(r.Waits[i].To, e.now)
@@ -187,12 +182,9 @@ func (e *Engine) Counters() sim.Counters {
 // Clone implements sim.Engine.
 func (e *Engine) Clone() sim.Engine {
 	clone := *e
-	clone.stream, clone.waves, clone.ring = e.stream.Clone(), slices.Clone(e.waves), make([]sim.Record, len(e.ring))
+	clone.stream, clone.waves, clone.records = e.stream.Clone(), slices.Clone(e.waves), compact.CloneRecords(&e.records)
 	for i := range clone.waves {
 		clone.waves[i].detach()
-	}
-	for seq := e.oldest; seq < e.next; seq++ {
-		clone.record(seq).CopyFrom(e.record(seq))
 	}
 	return &clone
 }
@@ -201,23 +193,23 @@ func (e *Engine) Clone() sim.Engine {
 func (e *Engine) Footprint() int {
 	const perRecord = 160 // its stages, waits and producers
 	perWave := int(unsafe.Sizeof(wave{})) + e.cells*int(unsafe.Sizeof(past{}))
-	return len(e.waves)*perWave + len(e.ring)*int(unsafe.Sizeof(sim.Record{})) + int(e.next-e.oldest)*perRecord + e.stream.Footprint()
+	return len(e.waves)*perWave + e.records.Footprint() + e.records.Len()*perRecord + e.stream.Footprint()
 }
 
 // Fingerprint implements sim.Periodic.
 func (e *Engine) Fingerprint() (uint64, sim.Seq) {
-	var h microarch.Hash
+	var h compact.Hash
 	ahead := func(cycle sim.Cycle) int64 { return int64(max(0, cycle-e.now)) }
 	for _, unit := range e.units {
 		h.Add(ahead(unit.free), 0, 0)
 	}
-	for seq := e.oldest; seq < e.next; seq++ {
-		h.Add(int64(e.record(seq).Slot), ahead(e.record(seq).End), 0)
+	for seq := e.records.First; seq < e.records.Next; seq++ {
+		h.Add(int64(e.records.At(seq).Slot), ahead(e.records.At(seq).End), 0)
 	}
 	for i := range e.waves {
 		w := &e.waves[(e.first+i)%len(e.waves)]
-		h.Add(int64(w.slot), ahead(w.resumes), microarch.Bit(w.head == sim.Nobody))
-		h.Add(ahead(w.landing), microarch.Bit(w.looped), ahead(e.readyAt(w.slowestVALU)))
+		h.Add(int64(w.slot), ahead(w.resumes), compact.Bit(w.head == sim.Nobody))
+		h.Add(ahead(w.landing), compact.Bit(w.looped), ahead(e.readyAt(w.slowestVALU)))
 		for _, writer := range w.writers {
 			h.Add(ahead(e.readyAt(writer)), 0, 0)
 		}
@@ -229,5 +221,5 @@ func (e *Engine) Fingerprint() (uint64, sim.Seq) {
 			}
 		}
 	}
-	return uint64(h), e.next
+	return uint64(h), sim.Seq(e.records.Next)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
 // Cache is one cache's contents.
@@ -101,13 +102,12 @@ func (c *Cache) CopyFrom(from *Cache) {
 // Footprint estimates the bytes that a copy takes.
 func (c *Cache) Footprint() int { return 32 * len(c.lines) }
 
-// Hash passes mix all that decides later accesses.
-func (c *Cache) Hash(mix func(int64), now sim.Cycle) {
-	mix(int64(c.random))
+// Fingerprint adds to a hash all that decides later accesses.
+func (c *Cache) Fingerprint(h *compact.Hash, now sim.Cycle) {
+	h.Add(int64(c.random), 0, 0)
 	for _, l := range c.lines {
 		if l.valid {
-			mix(int64(l.block))
-			mix(int64(max(l.filledAt-now, 0))<<16 | int64(l.age))
+			h.Add(int64(l.block), int64(max(l.filledAt-now, 0)), int64(l.age))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
 type scheme uint8
@@ -160,13 +161,13 @@ func (p *Predictor) CopyFrom(from *Predictor) {
 // Footprint estimates the bytes that a copy takes.
 func (p *Predictor) Footprint() int { return 8 * (len(p.counters) + len(p.targets)) }
 
-// Hash passes mix all that decides later guesses.
-func (p *Predictor) Hash(mix func(int64)) {
-	mix(int64(p.history))
+// Fingerprint adds to a hash all that decides later guesses.
+func (p *Predictor) Fingerprint(h *compact.Hash) {
+	h.Add(int64(p.history), 0, 0)
 	for _, c := range p.counters {
-		mix(int64(c.state))
+		h.Add(int64(c.state), 0, 0)
 	}
 	for _, t := range p.targets {
-		mix(int64(t.from)<<32 | int64(uint32(t.to)))
+		h.Add(int64(t.from), int64(t.to), 0)
 	}
 }

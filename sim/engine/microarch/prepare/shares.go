@@ -1,20 +1,21 @@
-package microarch
+package prepare
 
 import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
 // addShares lists the buffers that an instruction needs room in, the reorder buffer first.
-func (b *builder) addShares(op *Op, p *plan) {
+func (b *builder) addShares(op *microarch.Op, p *plan) {
 	sizes := &b.Core.Buffers
 	entries := max(1, op.Slots)
 	if op.Fused {
 		entries = 0
 	}
-	op.UntilRetire = b.share(nil, b.buffer("reorder buffer", "buffer.reorder", sizes.Reorder, ReorderBuffer), entries, entries)
+	op.UntilRetire = b.share(nil, b.buffer("reorder buffer", "buffer.reorder", sizes.Reorder, microarch.ReorderBuffer), entries, entries)
 
 	for i, write := range p.Instruction.Writes {
 		file, rename := b.renaming(write.Reg)
@@ -27,14 +28,14 @@ func (b *builder) addShares(op *Op, p *plan) {
 			taken = 0
 		}
 		f := &b.Core.RegisterFiles[file]
-		op.UntilRetire = b.share(op.UntilRetire, b.buffer(f.Name+" registers", "registers."+f.Name+".size", f.Size, RegisterFile), rename.Cost, taken)
+		op.UntilRetire = b.share(op.UntilRetire, b.buffer(f.Name+" registers", "registers."+f.Name+".size", f.Size, microarch.RegisterFile), rename.Cost, taken)
 	}
 	unqueued := len(op.UntilRetire)
 	if p.loads() {
-		op.UntilRetire = b.share(op.UntilRetire, b.buffer("load queue", "buffer.load", sizes.Load, MemoryQueue), 1, 1)
+		op.UntilRetire = b.share(op.UntilRetire, b.buffer("load queue", "buffer.load", sizes.Load, microarch.MemoryQueue), 1, 1)
 	}
 	if p.stores() {
-		op.UntilRetire = b.share(op.UntilRetire, b.buffer("store queue", "buffer.store", sizes.Store, MemoryQueue), 1, 1)
+		op.UntilRetire = b.share(op.UntilRetire, b.buffer("store queue", "buffer.store", sizes.Store, microarch.MemoryQueue), 1, 1)
 	}
 	for _, queue := range p.Queues {
 		b.addQueue(op, p, queue)
@@ -47,18 +48,18 @@ func (b *builder) addShares(op *Op, p *plan) {
 			op.Lingering = append(op.Lingering, share)
 		}
 	}
-	op.UntilRetire = slices.DeleteFunc(op.UntilRetire, func(s Share) bool { return s.Take == 0 })
-	op.UntilIssue = slices.DeleteFunc(op.UntilIssue, func(s Share) bool { return s.Linger > 0 })
+	op.UntilRetire = slices.DeleteFunc(op.UntilRetire, func(s microarch.Share) bool { return s.Take == 0 })
+	op.UntilIssue = slices.DeleteFunc(op.UntilIssue, func(s microarch.Share) bool { return s.Linger > 0 })
 }
 
 // addQueue enters an instruction in a scheduler queue. A unit with no queue at all takes
 // one instruction, and no other until it is free again.
-func (b *builder) addQueue(op *Op, p *plan, index int) {
+func (b *builder) addQueue(op *microarch.Op, p *plan, index int) {
 	unit := &b.Core.Units[index]
 	if unit.Queue < 0 {
 		return
 	}
-	buffer := b.buffer(unit.Name+" queue", "unit."+unit.Name+".queue", max(1, unit.Queue), SchedulerQueue)
+	buffer := b.buffer(unit.Name+" queue", "unit."+unit.Name+".queue", max(1, unit.Queue), microarch.SchedulerQueue)
 	op.UntilIssue = b.share(op.UntilIssue, buffer, 1, 1)
 	if i := slices.IndexFunc(p.Uses, func(use spec.UnitUse) bool { return use.Unit == index }); unit.Queue == 0 && i >= 0 {
 		op.UntilIssue[len(op.UntilIssue)-1].Linger = int32(p.Uses[i].Cycles)
@@ -66,10 +67,10 @@ func (b *builder) addQueue(op *Op, p *plan, index int) {
 }
 
 // share adds to a list of shares. No instruction needs more than a whole buffer.
-func (b *builder) share(shares []Share, buffer int32, need, take int) []Share {
-	i := slices.IndexFunc(shares, func(s Share) bool { return s.Buffer == buffer })
+func (b *builder) share(shares []microarch.Share, buffer int32, need, take int) []microarch.Share {
+	i := slices.IndexFunc(shares, func(s microarch.Share) bool { return s.Buffer == buffer })
 	if i < 0 {
-		i, shares = len(shares), append(shares, Share{Buffer: buffer})
+		i, shares = len(shares), append(shares, microarch.Share{Buffer: buffer})
 	}
 	share := &shares[i]
 	share.Need += int32(need)
@@ -80,25 +81,12 @@ func (b *builder) share(shares []Share, buffer int32, need, take int) []Share {
 	return shares
 }
 
-func (b *builder) buffer(name, key string, size int, kind BufferKind) int32 {
+func (b *builder) buffer(name, key string, size int, kind microarch.BufferKind) int32 {
 	index, ok := b.buffers[key]
 	if !ok {
 		index = int32(len(b.Buffers))
-		thing := sim.Thing{Name: name, Kind: sim.Buffer, Capacity: size, Relax: raise(key, size, size, maxBuffer)}
-		b.buffers[key], b.Buffers = index, append(b.Buffers, Buffer{Thing: b.Info.Intern(thing), Size: int32(size), Kind: kind})
+		thing := sim.Thing{Name: name, Kind: sim.Buffer, Capacity: size, Relax: sim.Raise(key, size, size, microarch.MaxBuffer)}
+		b.buffers[key], b.Buffers = index, append(b.Buffers, microarch.Buffer{Thing: b.Info.Intern(thing), Size: int32(size), Kind: kind})
 	}
 	return index
-}
-
-// Holds reports whether the instruction has a share of a buffer.
-func (op *Op) Holds(buffer int32) bool {
-	if uint32(buffer) < 64 {
-		return op.Buffers>>uint32(buffer)&1 != 0
-	}
-	for _, share := range op.Shares {
-		if share.Buffer == buffer {
-			return true
-		}
-	}
-	return false
 }

@@ -1,4 +1,4 @@
-package microarch
+package prepare
 
 // A real core steps the base of `str d0, [x0], #8` with a micro-op of its own, in one cycle.
 // LLVM's models have the new base wait for the whole instruction, and so for the data stored.

@@ -1,20 +1,10 @@
-package microarch
+package frontend
 
 import (
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 )
-
-// The front end delivers instructions to dispatch by one of three routes:
-//
-//	bytes ─▶ predecoder ─▶ decoders ─┐
-//	               micro-op cache ───┼─▶ queue ─▶ dispatch
-//	                  loop buffer ───┘
-//
-// A loop takes the shortest route that it fits; unrolled code is never seen twice, so it
-// is always decoded. Each stage is a clock that every instruction pushes forward by what
-// it takes, so an instruction's arrival follows from the one before it, with no work in
-// between. The queue lets the clocks run ahead of dispatch, but only so far.
 
 // route is where a region's micro-ops come from.
 type route uint8
@@ -26,30 +16,30 @@ const (
 	loopBuffer
 )
 
-// frontEndModel is the front end's figures, bound to the code.
-type frontEndModel struct {
+// model is the front end's figures, bound to the code.
+type model struct {
 	spec.FrontEnd
 	limited bool // it can hold dispatch up
 	route   route
 	width   int       // micro-ops a cycle, on a route that does not decode; 0 is no limit
 	lead    sim.Cycle // how far a stage may run ahead of the next
-	code    []fetched // by slot
+	code    []Fetched // by slot
 
 	predecoder, prefix, supply, microcode, branches sim.ThingID
 }
 
-// fetched is what the front end sees of an instruction.
-type fetched struct {
-	address         uint64 // where a listing gives it; otherwise a branch's target is taken to be aligned
-	bytes, microOps int32
-	lengthChanging  bool
-	fused           bool
-	complex, alone  bool
-	held            bool // it cannot take the last decoder
+// Fetched is what the front end sees of an instruction.
+type Fetched struct {
+	Address         uint64 // where a listing gives it; otherwise a branch's target is taken to be aligned
+	Bytes, MicroOps int32
+	LengthChanging  bool
+	Fused           bool
+	Complex, Alone  bool
+	Held            bool // it cannot take the last decoder
 }
 
-// frontEnd is the state of the stages after the last instruction delivered.
-type frontEnd struct {
+// stages is the state of the stages after the last instruction delivered.
+type stages struct {
 	offset    int32 // of the next instruction, in its block or window
 	marked    clock
 	supplied  clock
@@ -76,12 +66,12 @@ func (c *clock) catchUp(cycle sim.Cycle, late sim.ThingID) {
 	}
 }
 
-func (m *frontEndModel) start() frontEnd {
-	return frontEnd{marked: clock{late: m.predecoder}, supplied: clock{late: m.supply}}
+func (m *model) start() stages {
+	return stages{marked: clock{late: m.predecoder}, supplied: clock{late: m.supply}}
 }
 
 // supply makes an instruction's micro-ops, no sooner than the queue has room for them.
-func (f *frontEnd) supply(m *frontEndModel, in *fetched, taken bool, room sim.Cycle, predecode bool) {
+func (f *stages) supply(m *model, in *Fetched, taken bool, room sim.Cycle, predecode bool) {
 	before := f.supplied.cycle
 	// The last branch that a cycle can follow ends it. The loop buffer holds the loop laid
 	// end to end, so there it is only one more branch that must wait.
@@ -94,12 +84,12 @@ func (f *frontEnd) supply(m *frontEndModel, in *fetched, taken bool, room sim.Cy
 	} else if m.route == microOpCache && m.CacheWindow > 0 && f.cross(in, int32(m.CacheWindow)) > 0 {
 		f.supplied.advance(1, m.supply)
 	}
-	if !in.fused {
+	if !in.Fused {
 		if predecode {
 			f.supplied.catchUp(f.marked.cycle, f.marked.late)
 		}
 		switch {
-		case m.MicrocodeAbove > 0 && int(in.microOps) > m.MicrocodeAbove:
+		case m.MicrocodeAbove > 0 && int(in.MicroOps) > m.MicrocodeAbove:
 			f.runMicrocode(m, in)
 		case m.route == decoders:
 			f.decode(m, in)
@@ -117,12 +107,12 @@ func (f *frontEnd) supply(m *frontEndModel, in *fetched, taken bool, room sim.Cy
 
 // predecode finds where an instruction ends. One aligned block is scanned each cycle, and
 // again if more instructions end in it than can be marked at once.
-func (f *frontEnd) predecode(m *frontEndModel, in *fetched, room sim.Cycle) {
+func (f *stages) predecode(m *model, in *Fetched, room sim.Cycle) {
 	f.marked.catchUp(room, f.marked.late)
 	if block := int32(m.PredecodeBytes); block > 0 {
 		// An instruction that runs over the end of a block is looked at in both, unless the
 		// first holds only one byte of it, which is most often a prefix.
-		if f.restarted || f.offset < block-1 && f.offset+in.bytes > block && f.full(m) {
+		if f.restarted || f.offset < block-1 && f.offset+in.Bytes > block && f.full(m) {
 			f.marked.advance(1, m.predecoder)
 		}
 		if blocks := f.cross(in, block); blocks > 0 {
@@ -132,7 +122,7 @@ func (f *frontEnd) predecode(m *frontEndModel, in *fetched, room sim.Cycle) {
 	if f.full(m) {
 		f.marked.advance(1, m.predecoder)
 	}
-	if in.lengthChanging {
+	if in.LengthChanging {
 		f.marked.advance(sim.Cycle(m.LengthPenalty), m.prefix)
 	}
 	f.marked.used++
@@ -140,19 +130,19 @@ func (f *frontEnd) predecode(m *frontEndModel, in *fetched, room sim.Cycle) {
 
 // cross moves past an instruction, and counts the ends of aligned blocks on the way to its
 // last byte.
-func (f *frontEnd) cross(in *fetched, block int32) (blocks sim.Cycle) {
+func (f *stages) cross(in *Fetched, block int32) (blocks sim.Cycle) {
 	if f.restarted {
-		f.offset = int32(in.address % uint64(block))
+		f.offset = int32(in.Address % uint64(block))
 	}
-	for f.offset += in.bytes; f.offset > block; f.offset -= block {
+	for f.offset += in.Bytes; f.offset > block; f.offset -= block {
 		blocks++
 	}
 	return blocks
 }
 
 // replay delivers micro-ops that need no decoding.
-func (f *frontEnd) replay(m *frontEndModel, in *fetched) {
-	for f.supplied.used += in.microOps; m.width > 0 && int(f.supplied.used) > m.width; f.supplied.used -= int32(m.width) {
+func (f *stages) replay(m *model, in *Fetched) {
+	for f.supplied.used += in.MicroOps; m.width > 0 && int(f.supplied.used) > m.width; f.supplied.used -= int32(m.width) {
 		f.supplied.cycle, f.supplied.late = f.supplied.cycle+1, m.supply
 		if m.route == microOpCache {
 			f.supplied.cycle += sim.Cycle(m.CacheReread)
@@ -160,34 +150,34 @@ func (f *frontEnd) replay(m *frontEndModel, in *fetched) {
 	}
 }
 
-func (f *frontEnd) full(m *frontEndModel) bool {
+func (f *stages) full(m *model) bool {
 	return m.PredecodeWidth > 0 && int(f.marked.used) >= m.PredecodeWidth
 }
 
 // decode gives an instruction the next decoder, in this cycle if that one can take it.
-func (f *frontEnd) decode(m *frontEndModel, in *fetched) {
+func (f *stages) decode(m *model, in *Fetched) {
 	c, decoders := &f.supplied, int32(m.Decoders)
-	if in.held {
+	if in.Held {
 		decoders--
 	}
-	if c.used > 0 && (in.complex || m.Decoders > 0 && c.used >= decoders || m.DecodeMicroOps > 0 && int(c.made+in.microOps) > m.DecodeMicroOps) {
+	if c.used > 0 && (in.Complex || m.Decoders > 0 && c.used >= decoders || m.DecodeMicroOps > 0 && int(c.made+in.MicroOps) > m.DecodeMicroOps) {
 		c.advance(1, m.supply)
 	}
-	if c.used, c.made = c.used+1, c.made+in.microOps; in.alone {
+	if c.used, c.made = c.used+1, c.made+in.MicroOps; in.Alone {
 		c.used = int32(m.Decoders)
 	}
 }
 
 // runMicrocode has the sequencer make an instruction's micro-ops, with nothing beside them.
-func (f *frontEnd) runMicrocode(m *frontEndModel, in *fetched) {
+func (f *stages) runMicrocode(m *model, in *Fetched) {
 	perCycle := int32(m.MicrocodeAbove)
-	cycles := sim.Cycle((in.microOps+perCycle-1)/perCycle) + sim.Cycle(m.MicrocodeSwitch)
+	cycles := sim.Cycle((in.MicroOps+perCycle-1)/perCycle) + sim.Cycle(m.MicrocodeSwitch)
 	f.supplied.advance(cycles, m.microcode)
 	f.supplied.used = int32(max(m.width, m.Decoders))
 }
 
-func (f *frontEnd) fingerprint(h *Hash, m *frontEndModel, now sim.Cycle) {
-	h.Add(int64(max(f.supplied.cycle-now, -m.lead-1)), int64(f.supplied.used), int64(f.offset)<<8|int64(f.taken)<<1|Bit(f.restarted))
+func (f *stages) fingerprint(h *compact.Hash, m *model, now sim.Cycle) {
+	h.Add(int64(max(f.supplied.cycle-now, -m.lead-1)), int64(f.supplied.used), int64(f.offset)<<8|int64(f.taken)<<1|compact.Bit(f.restarted))
 	if m.route == decoders {
 		h.Add(int64(max(f.marked.cycle-now, -2*m.lead-1)), int64(f.marked.used), int64(f.supplied.made))
 	}

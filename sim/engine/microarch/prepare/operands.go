@@ -1,4 +1,4 @@
-package microarch
+package prepare
 
 import (
 	"slices"
@@ -6,6 +6,8 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
 // findResources lists the kinds of write in the code.
@@ -35,12 +37,12 @@ func (b *builder) advances(bypasses []spec.Advance) []int32 {
 }
 
 // addReads gives each operand to the parts that need it.
-func (b *builder) addReads(op *Op, p *plan) {
+func (b *builder) addReads(op *microarch.Op, p *plan) {
 	valueReader, addressReader := op.Result, op.Result
-	if op.Load != NoPart {
+	if op.Load != microarch.NoPart {
 		addressReader = op.Load
 	}
-	if op.Parts[op.Result].Role == StoreAddress {
+	if op.Parts[op.Result].Role == microarch.StoreAddress {
 		valueReader = op.StoreData
 	}
 	for i, access := range p.Instruction.Reads {
@@ -48,7 +50,7 @@ func (b *builder) addReads(op *Op, p *plan) {
 		if timing.Ignored {
 			continue
 		}
-		read, cells := Read{Advances: b.advances(timing.Advances), On: b.register(access.Reg)}, b.cells.covering(b.atomsRead(access))
+		read, cells := microarch.Read{Advances: b.advances(timing.Advances), On: b.register(access.Reg)}, b.cells.covering(b.atomsRead(access))
 		synced := b.isa.Registers[access.Reg].Whole == p.syncs
 		for index := range op.Parts {
 			part := &op.Parts[index]
@@ -57,34 +59,34 @@ func (b *builder) addReads(op *Op, p *plan) {
 				needs = int8(index) == addressReader || int8(index) == op.StoreAddress
 			}
 			if needs && synced {
-				part.after |= 1 // the stack sync is the first part
+				part.After |= 1 // the stack sync is the first part
 			}
-			if read.Part = int8(index); needs || synced && part.Role == StackSync {
+			if read.Part = int8(index); needs || synced && part.Role == microarch.StackSync {
 				op.Reads = read.AppendEach(op.Reads, cells)
 			}
 		}
 	}
 }
 
-func (b *builder) addShifts(op *Op, p *plan) {
+func (b *builder) addShifts(op *microarch.Op, p *plan) {
 	for _, shift := range b.shifts(p) {
-		op.Shifts = append(op.Shifts, isa.Shift[Cell]{From: b.cells.of[atom(shift.From)], To: b.cells.of[atom(shift.To)]})
+		op.Shifts = append(op.Shifts, isa.Shift[microarch.Cell]{From: b.cells.of[atom(shift.From)], To: b.cells.of[atom(shift.To)]})
 	}
 }
 
-func (b *builder) addWrites(op *Op, p *plan) {
+func (b *builder) addWrites(op *microarch.Op, p *plan) {
 	op.FirstWrite = op.Parts[op.Result].Latency
 	for i, timing := range p.Timing.Writes {
 		if timing.Ignored {
 			continue
 		}
 		cells := b.cells.covering(b.atomsWritten(p, i))
-		write := Write{
+		write := microarch.Write{
 			Latency: int32(timing.Latency), Resource: uint16(slices.Index(b.resources, timing.Resource)), Result: uint16(i),
 			Loaded: op.Load == op.Result && !p.Instruction.Writes[i].Address,
 		}
 		// Of two writes to one register, the slower stands.
-		if len(cells) > 0 && slices.ContainsFunc(op.Writes, func(earlier Write) bool { return earlier.Latency > write.Latency && earlier.Cell == cells[0] }) {
+		if len(cells) > 0 && slices.ContainsFunc(op.Writes, func(earlier microarch.Write) bool { return earlier.Latency > write.Latency && earlier.Cell == cells[0] }) {
 			continue
 		}
 		for _, write.Cell = range cells {
@@ -93,30 +95,30 @@ func (b *builder) addWrites(op *Op, p *plan) {
 		op.FirstWrite = min(op.FirstWrite, write.Latency)
 		if whole := b.mergedInto(p, i); whole != 0 {
 			// The old value is needed only in the last cycle, to be merged.
-			merge := Read{Advances: b.advances([]spec.Advance{{Cycles: max(0, timing.Latency-1)}}), On: b.register(whole), Part: op.Result}
+			merge := microarch.Read{Advances: b.advances([]spec.Advance{{Cycles: max(0, timing.Latency-1)}}), On: b.register(whole), Part: op.Result}
 			op.Reads = merge.AppendEach(op.Reads, b.cells.covering(b.atomsOf(whole))[:1])
 		} else if i == 0 && p.falseDependency && len(cells) > 0 {
-			op.Reads = Read{Advances: b.noAdvances, On: b.register(p.Instruction.Writes[i].Reg), Part: op.Result}.AppendEach(op.Reads, cells[:1])
+			op.Reads = microarch.Read{Advances: b.noAdvances, On: b.register(p.Instruction.Writes[i].Reg), Part: op.Result}.AppendEach(op.Reads, cells[:1])
 		}
 	}
 }
 
 // arrangeReads finishes the reads, once all are known.
-func (op *Op) arrangeReads() {
-	slices.SortStableFunc(op.Reads, func(a, b Read) int { return int(a.Part - b.Part) })
+func arrangeReads(op *microarch.Op) {
+	slices.SortStableFunc(op.Reads, func(a, b microarch.Read) int { return int(a.Part - b.Part) })
 	for i := range op.Reads {
 		read := &op.Reads[i]
 		read.Lead = op.Parts[read.Part].Lead
-		read.Again = slices.ContainsFunc(op.Reads[:i], func(earlier Read) bool { return earlier.On == read.On })
-		read.Loaded = op.Load != NoPart && op.Load != op.Result && (read.Part == op.Load || op.Parts[op.Load].after>>read.Part&1 != 0)
+		read.Again = slices.ContainsFunc(op.Reads[:i], func(earlier microarch.Read) bool { return earlier.On == read.On })
+		read.Loaded = op.Load != microarch.NoPart && op.Load != op.Result && (read.Part == op.Load || op.Parts[op.Load].After>>read.Part&1 != 0)
 	}
 }
 
-func (b *builder) addSteps(op *Op) {
+func (b *builder) addSteps(op *microarch.Op) {
 	for i, part := range op.Parts {
 		for j, earlier := range op.Parts[:i] {
-			if on := b.Things.OwnPart[earlier.Role]; part.after>>j&1 != 0 {
-				op.Steps = append(op.Steps, Step{Part: int8(i), After: int8(j), Why: Why(b.Info.Things[on].Kind, on)})
+			if on := b.Things.OwnPart[earlier.Role]; part.After>>j&1 != 0 {
+				op.Steps = append(op.Steps, microarch.Step{Part: int8(i), After: int8(j), Why: compact.Why(b.Info.Things[on].Kind, on)})
 			}
 		}
 	}

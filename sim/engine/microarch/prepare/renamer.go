@@ -1,4 +1,4 @@
-package microarch
+package prepare
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim/dataflow"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
 // eliminateMove makes a copy between registers free: it takes no unit, and its result is
@@ -36,8 +37,6 @@ func (b *builder) eliminateZeroing(p *plan) {
 	p.ignoreSameOperands()
 }
 
-const noStackSync = "rename.stack_sync=[]"
-
 // trackStack models the stack engine. Pushes and pops change an offset that is kept beside
 // the stack pointer, so they do not wait for each other. An instruction that names the
 // pointer while the offset is not zero needs an extra micro-op first, to add it in.
@@ -57,7 +56,7 @@ func (b *builder) trackStack(plans []plan) {
 		case pointer == 0:
 		case slices.ContainsFunc(p.Instruction.Reads, isPointer):
 			if p.syncs == 0 {
-				p.syncs, p.remark, p.relax = pointer, "stack sync", []string{noStackSync}
+				p.syncs, p.remark, p.relax = pointer, "stack sync", []string{microarch.NoStackSync}
 				p.MicroOps++
 			}
 			pointer = 0

@@ -1,4 +1,4 @@
-package microarch
+package prepare
 
 // Arithmetic sets sticky flags, as for overflow, by ORing them in as it retires. It therefore
 // does not wait for earlier arithmetic, but an instruction that reads the flags waits for all

@@ -1,18 +1,20 @@
-package microarch
+package ports
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
 // Class is a set of claims on units. Parts of one class are free to issue in the same
 // cycles, so an engine asks once for them all.
 type Class struct {
-	ID     int // index into Model.Classes
+	ID     int // below Layout.Classes
 	Claims []Claim
 	// Claims again: those that take a unit, and those that reserve a group.
 	takes, reserves []Claim
@@ -28,15 +30,18 @@ type Claim struct {
 	units    unitSet
 	Cycles   int32
 	On       sim.ThingID
-	group    int16 // index into layout.groups, or noGroup
+	group    int16 // index into Layout.groups, or noGroup
 	first    uint8 // the lowest of units
 	others   int8  // how many more than one must be free
-	reserved bool  // it holds the group, and none of its units
+	Reserved bool  // it holds the group, and none of its units
 }
 
 const noGroup = -1
 
-// unitSet has a bit for each of layout.units.
+// maxCopies is the most of a unit that settings allow.
+const maxCopies = 64
+
+// unitSet has a bit for each of Layout.units.
 type unitSet uint64
 
 func (s unitSet) has(unit uint8) bool { return s>>(unit&63)&1 != 0 }
@@ -44,8 +49,8 @@ func (s unitSet) count() int          { return bits.OnesCount64(uint64(s)) }
 func (s unitSet) lowest() int         { return bits.TrailingZeros64(uint64(s)) }
 func (s unitSet) highest() int        { return bits.Len64(uint64(s)) - 1 }
 
-// layout numbers a core's units, and the groups that the code claims.
-type layout struct {
+// Layout numbers a core's units, and the groups that the code claims.
+type Layout struct {
 	core     *spec.Core
 	info     *sim.Info
 	units    []unit
@@ -53,6 +58,7 @@ type layout struct {
 	copies   int       // of all units
 	sets     []unitSet // beside core.Units
 	reserved []bool    // beside core.Units: the code reserves the group
+	classes  map[string]*Class
 }
 
 type unit struct {
@@ -67,13 +73,14 @@ type group struct {
 	units  unitSet
 }
 
-func newLayout(core *spec.Core, info *sim.Info) *layout {
-	l := &layout{core: core, info: info, sets: make([]unitSet, len(core.Units)), reserved: make([]bool, len(core.Units))}
+// NewLayout adds a core's units to the things in info.
+func NewLayout(core *spec.Core, info *sim.Info) *Layout {
+	l := &Layout{core: core, info: info, classes: map[string]*Class{}, sets: make([]unitSet, len(core.Units)), reserved: make([]bool, len(core.Units))}
 	// Views list units by name, though the core's own order decides which is offered first.
 	things := map[string]sim.ThingID{}
 	for _, u := range slices.SortedFunc(slices.Values(core.Units), func(a, b spec.Unit) int { return strings.Compare(a.Name, b.Name) }) {
 		if !u.IsGroup() {
-			things[u.Name] = info.Intern(sim.Thing{Name: u.Name, Kind: sim.Unit, Capacity: u.Count, Relax: raise("unit."+u.Name+".count", u.Count, 1, maxCopies)})
+			things[u.Name] = info.Intern(sim.Thing{Name: u.Name, Kind: sim.Unit, Capacity: u.Count, Relax: sim.Raise("unit."+u.Name+".count", u.Count, 1, maxCopies)})
 		}
 	}
 	for i, u := range core.Units {
@@ -92,7 +99,7 @@ func newLayout(core *spec.Core, info *sim.Info) *layout {
 }
 
 // group returns the index of the group that core.Units[source] is, adding it if it is new.
-func (l *layout) group(source int) int16 {
+func (l *Layout) group(source int) int16 {
 	if i := slices.IndexFunc(l.groups, func(g group) bool { return g.source == source }); i >= 0 {
 		return int16(i)
 	}
@@ -115,7 +122,7 @@ func (l *layout) group(source int) int16 {
 
 // groupName lists the members of a group that has a twin. LLVM charges a claim on either to
 // the first, so that on Zen 4 a multiplication would seem to use FPAES01.
-func (l *layout) groupName(source int) string {
+func (l *Layout) groupName(source int) string {
 	group := &l.core.Units[source]
 	for i, set := range l.sets {
 		if i != source && set == l.sets[source] && l.core.Units[i].IsGroup() {
@@ -125,7 +132,7 @@ func (l *layout) groupName(source int) string {
 	return group.Name
 }
 
-func (l *layout) sharers(member unitSet) (n int) {
+func (l *Layout) sharers(member unitSet) (n int) {
 	for _, set := range l.sets {
 		if set&member != 0 {
 			n++
@@ -134,8 +141,34 @@ func (l *layout) sharers(member unitSet) (n int) {
 	return n
 }
 
-func (l *layout) class(uses []spec.UnitUse, overlapping bool) *Class {
-	class := &Class{overlapping: overlapping}
+// Reserve notes the groups that an instruction reserves. All must be known before any Class is made.
+func (l *Layout) Reserve(uses []spec.UnitUse) {
+	for _, use := range uses {
+		l.reserved[use.Unit] = l.reserved[use.Unit] || use.Reserved
+	}
+}
+
+// Class returns the one Class for a list of claims.
+func (l *Layout) Class(uses []spec.UnitUse, overlapping bool) *Class {
+	key := []byte{byte(compact.Bit(overlapping))}
+	for _, use := range uses {
+		for _, n := range [...]int{use.Unit, use.Cycles, use.Count, int(compact.Bit(use.Reserved))} {
+			key = binary.AppendUvarint(key, uint64(n))
+		}
+	}
+	class := l.classes[string(key)]
+	if class == nil {
+		class = l.newClass(uses, overlapping)
+		l.classes[string(key)] = class
+	}
+	return class
+}
+
+// Classes counts the classes.
+func (l *Layout) Classes() int { return len(l.classes) }
+
+func (l *Layout) newClass(uses []spec.UnitUse, overlapping bool) *Class {
+	class := &Class{ID: len(l.classes), overlapping: overlapping}
 	for _, use := range uses {
 		if use.Cycles == 0 && !l.reserved[use.Unit] {
 			continue
@@ -143,7 +176,7 @@ func (l *layout) class(uses []spec.UnitUse, overlapping bool) *Class {
 		units := l.sets[use.Unit]
 		claim := Claim{units: units, Cycles: int32(use.Cycles), On: l.units[units.lowest()].thing, group: noGroup, first: uint8(units.lowest())}
 		if l.core.Units[use.Unit].IsGroup() {
-			claim.group, claim.reserved = l.group(use.Unit), use.Reserved
+			claim.group, claim.Reserved = l.group(use.Unit), use.Reserved
 			claim.On = l.groups[claim.group].thing
 			claim.others = int8(max(0, min(use.Count, units.count())-1))
 		}
@@ -155,7 +188,7 @@ func (l *layout) class(uses []spec.UnitUse, overlapping bool) *Class {
 		}
 	}
 	for _, claim := range class.Claims {
-		if claim.reserved {
+		if claim.Reserved {
 			class.reserves = append(class.reserves, claim)
 		} else {
 			class.takes = append(class.takes, claim)
@@ -170,9 +203,9 @@ func (l *layout) class(uses []spec.UnitUse, overlapping bool) *Class {
 // Uses counts the units that a part of the class takes.
 func (c *Class) Uses() int { return len(c.takes) }
 
-// usesOf turns claims that a refinement has gathered into a list fit for issue: narrow
+// UsesOf turns claims that a refinement has gathered into a list fit for issue: narrow
 // claims first, each counting the units that those before it may take from under it.
-func (l *layout) usesOf(gathered []spec.UnitUse) (uses []spec.UnitUse, overlapping bool) {
+func (l *Layout) UsesOf(gathered []spec.UnitUse) (uses []spec.UnitUse, overlapping bool) {
 	for _, use := range gathered {
 		if i := slices.IndexFunc(uses, func(u spec.UnitUse) bool { return u.Unit == use.Unit }); i >= 0 {
 			uses[i].Cycles += use.Cycles

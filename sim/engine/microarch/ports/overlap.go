@@ -1,4 +1,4 @@
-package microarch
+package ports
 
 import (
 	"math/bits"

@@ -1,13 +1,13 @@
-package microarch
+package prepare
 
 import (
-	"encoding/binary"
 	"errors"
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
 // build turns finished plans into Ops and Costs.
@@ -15,27 +15,25 @@ func (b *builder) build(plans []plan) error {
 	b.findCells(plans)
 	b.findResources(plans)
 	for slot := range plans {
-		for _, use := range plans[slot].Uses {
-			b.units.reserved[use.Unit] = b.units.reserved[use.Unit] || use.Reserved
-		}
+		b.Units.Reserve(plans[slot].Uses)
 	}
-	b.Ops, b.Info.Costs = make([]Op, len(plans)), make([]sim.Cost, len(plans))
+	b.Ops, b.Info.Costs = make([]microarch.Op, len(plans)), make([]sim.Cost, len(plans))
 	for slot := range plans {
 		p, op := &plans[slot], &b.Ops[slot]
-		*op = Op{
+		*op = microarch.Op{
 			Inst: b.Info.Code[slot], ID: b.newOpID(), Slots: p.MicroOps,
 			BeginGroup: p.BeginGroup, EndGroup: p.EndGroup, RetireOutOfOrder: p.RetireOutOfOrder || b.Core.Retire.AnyOrder,
 			LoadBarrier: p.LoadBarrier, StoreBarrier: p.StoreBarrier,
-			Zeroes: p.ZeroIdiom, Fused: p.fused, Override: p.line, vector: b.movesVectors(p), widens: b.widens(p),
-			Remark: p.remark, serial: b.Executes && p.Kind == isa.System,
+			Zeroes: p.ZeroIdiom, Fused: p.fused, Override: p.line, Vector: b.movesVectors(p), Widens: b.widens(p),
+			Remark: p.remark, Serial: b.Executes && p.Kind == isa.System,
 		}
 		op.Room = b.room(op)
 		b.addParts(op, p)
 		b.addReads(op, p)
 		b.addShifts(op, p)
 		b.addWrites(op, p)
-		op.findLeads()
-		op.arrangeReads()
+		findLeads(op)
+		arrangeReads(op)
 		b.addSteps(op)
 		if !b.Core.InOrder {
 			b.addShares(op, p)
@@ -47,7 +45,7 @@ func (b *builder) build(plans []plan) error {
 	if !b.Executes {
 		b.chargeWastedSlots()
 	}
-	idle := b.NewPool()
+	idle := b.Units.NewPool()
 	for slot := range b.Ops {
 		for _, part := range b.Ops[slot].Parts {
 			if !idle.Free(part.Class) {
@@ -64,7 +62,7 @@ func (b *builder) newOpID() int {
 }
 
 // room returns the slots that must be left in a cycle for an instruction to be dispatched.
-func (b *builder) room(op *Op) int {
+func (b *builder) room(op *microarch.Op) int {
 	switch width := b.Core.Dispatch.Width; {
 	case op.Fused:
 		return 0
@@ -75,33 +73,33 @@ func (b *builder) room(op *Op) int {
 	}
 }
 
-func (b *builder) addParts(op *Op, p *plan) {
-	add := func(role Role, uses []spec.UnitUse, latency int, after int8) int8 {
+func (b *builder) addParts(op *microarch.Op, p *plan) {
+	add := func(role microarch.Role, uses []spec.UnitUse, latency int, after int8) int8 {
 		overlapping := p.PartlyOverlapping
-		if p.reshaped || role == StackSync {
-			uses, overlapping = b.units.usesOf(uses)
+		if p.reshaped || role == microarch.StackSync {
+			uses, overlapping = b.Units.UsesOf(uses)
 		}
-		part := Part{Role: role, Class: b.class(uses, overlapping), Latency: int32(latency)}
+		part := microarch.Part{Role: role, Class: b.Units.Class(uses, overlapping), Latency: int32(latency)}
 		part.Immediate = p.IssueAtDispatch || latency == 0 && len(part.Class.Claims) == 0
-		if after != NoPart {
-			part.after = 1 << after
+		if after != microarch.NoPart {
+			part.After = 1 << after
 		}
 		op.Parts, op.Uses = append(op.Parts, part), op.Uses+part.Class.Uses()
 		return int8(len(op.Parts) - 1)
 	}
 	if p.syncs != 0 {
-		add(StackSync, b.uses(b.Core.Renamer.StackSync), 1, NoPart)
+		add(microarch.StackSync, b.uses(b.Core.Renamer.StackSync), 1, microarch.NoPart)
 	}
-	op.Result, op.Load, op.StoreAddress, op.StoreData = NoPart, NoPart, NoPart, NoPart
+	op.Result, op.Load, op.StoreAddress, op.StoreData = microarch.NoPart, microarch.NoPart, microarch.NoPart, microarch.NoPart
 	if !p.split {
-		op.Result = add(Operate, p.Uses, p.Latency, NoPart)
+		op.Result = add(microarch.Operate, p.Uses, p.Latency, microarch.NoPart)
 		if p.loads() {
 			op.Load, op.LoadLatency = op.Result, int32(min(p.Latency, b.Core.LoadLatency))
 		}
 		if p.stores() {
 			op.StoreAddress, op.StoreData = op.Result, op.Result
 		}
-		op.markStarters(op.Result)
+		markStarters(op, op.Result)
 		return
 	}
 
@@ -109,28 +107,28 @@ func (b *builder) addParts(op *Op, p *plan) {
 		if op.LoadLatency = int32(p.loadLatency); !p.operates {
 			op.LoadLatency = int32(p.Latency)
 		}
-		op.Load = add(Load, p.load, int(op.LoadLatency), NoPart)
+		op.Load = add(microarch.Load, p.load, int(op.LoadLatency), microarch.NoPart)
 		op.Result = op.Load
 	}
 	if p.stores() {
-		op.StoreAddress = add(StoreAddress, p.address, 1, NoPart)
+		op.StoreAddress = add(microarch.StoreAddress, p.address, 1, microarch.NoPart)
 	}
 	if p.operates {
-		op.Result = add(Operate, p.Uses, p.Latency, op.Load)
+		op.Result = add(microarch.Operate, p.Uses, p.Latency, op.Load)
 	}
 	if p.stores() {
-		op.StoreData = add(StoreData, p.data, 1, op.Result)
+		op.StoreData = add(microarch.StoreData, p.data, 1, op.Result)
 	}
-	if op.Result == NoPart {
+	if op.Result == microarch.NoPart {
 		op.Result = op.StoreAddress
 		op.Parts[op.StoreData].Latency = int32(p.Latency)
-		op.markStarters(op.StoreAddress, op.StoreData)
+		markStarters(op, op.StoreAddress, op.StoreData)
 	} else {
-		op.markStarters(op.Result)
+		markStarters(op, op.Result)
 	}
 }
 
-func (op *Op) markStarters(starters ...int8) {
+func markStarters(op *microarch.Op, starters ...int8) {
 	for _, i := range starters {
 		op.Parts[i].Starts = true
 	}
@@ -138,41 +136,24 @@ func (op *Op) markStarters(starters ...int8) {
 }
 
 // findLeads works out how far ahead of the issue stage each part runs.
-func (op *Op) findLeads() {
+func findLeads(op *microarch.Op) {
 	for i := range slices.Backward(op.Parts) {
 		part := &op.Parts[i]
 		for _, later := range op.Parts[i+1:] {
-			if later.after>>i&1 != 0 && !part.Starts && (later.Starts || later.Lead > 0) {
+			if later.After>>i&1 != 0 && !part.Starts && (later.Starts || later.Lead > 0) {
 				part.Lead = max(part.Lead, later.Lead+part.Latency)
 			}
 		}
 	}
 }
 
-// class returns the one Class for a list of claims.
-func (b *builder) class(uses []spec.UnitUse, overlapping bool) *Class {
-	key := []byte{byte(Bit(overlapping))}
-	for _, use := range uses {
-		for _, n := range [...]int{use.Unit, use.Cycles, use.Count, int(Bit(use.Reserved))} {
-			key = binary.AppendUvarint(key, uint64(n))
-		}
-	}
-	class := b.classes[string(key)]
-	if class == nil {
-		class = b.units.class(uses, overlapping)
-		class.ID = len(b.Classes)
-		b.classes[string(key)], b.Classes = class, append(b.Classes, class)
-	}
-	return class
-}
-
 // addMove prepares a copy that one of LLVM's register files may eliminate.
-func (b *builder) addMove(op *Op, p *plan) {
+func (b *builder) addMove(op *microarch.Op, p *plan) {
 	reads, writes := p.Instruction.Reads, p.Instruction.Writes
 	if !p.EliminableMove || len(reads) != len(writes) || len(writes) == 0 || len(writes) > 2 {
 		return
 	}
-	move := &Move{}
+	move := &microarch.Move{}
 	move.File, _ = b.renaming(writes[0].Reg)
 	for i, read := range reads {
 		w := len(writes) - 1 - i
@@ -181,24 +162,24 @@ func (b *builder) addMove(op *Op, p *plan) {
 		if _, whole := b.renaming(to.As); move.File < 0 || fromFile != move.File || toFile != move.File || !whole.EliminateMoves || b.mergedInto(p, w) != 0 {
 			return
 		}
-		move.Copies = append(move.Copies, Copy{
+		move.Copies = append(move.Copies, microarch.Copy{
 			Source: b.cells.covering(b.atomsRead(read)),
 			From:   b.cells.covering(b.atomsOf(from.As)),
 			To:     b.cells.covering(b.atomsOf(to.As)),
 		})
 	}
-	move.Eliminated = &Op{
-		Inst: op.Inst, ID: b.newOpID(), Slots: op.Slots, Load: NoPart, StoreAddress: NoPart, StoreData: NoPart, Starters: 1, Remark: eliminated,
-		Parts:  []Part{{Class: b.class(nil, false), Starts: true, Immediate: true}},
+	move.Eliminated = &microarch.Op{
+		Inst: op.Inst, ID: b.newOpID(), Slots: op.Slots, Load: microarch.NoPart, StoreAddress: microarch.NoPart, StoreData: microarch.NoPart, Starters: 1, Remark: eliminated,
+		Parts:  []microarch.Part{{Class: b.Units.Class(nil, false), Starts: true, Immediate: true}},
 		Shares: op.Shares[:1], UntilRetire: op.Shares[:1], Buffers: 1 << op.Shares[0].Buffer,
 	}
 	op.Move = move
 }
 
-func (b *builder) cost(op *Op) sim.Cost {
+func (b *builder) cost(op *microarch.Op) sim.Cost {
 	result := &op.Parts[op.Result]
 	cost := sim.Cost{MicroOps: op.Slots, Latency: int(result.Latency)}
-	if op.Load != NoPart && op.Load != op.Result {
+	if op.Load != microarch.NoPart && op.Load != op.Result {
 		cost.Latency += int(op.LoadLatency)
 	}
 	demand := func(on sim.ThingID, amount int) {
@@ -212,7 +193,7 @@ func (b *builder) cost(op *Op) sim.Cost {
 		for _, claim := range part.Class.Claims {
 			switch {
 			case op.Move != nil && !b.Core.RegisterFiles[op.Move.File].ZeroMovesOnly: // it is nearly always eliminated
-			case claim.reserved:
+			case claim.Reserved:
 				demand(claim.On, int(claim.Cycles)*b.Info.Things[claim.On].Capacity)
 			default:
 				demand(claim.On, int(claim.Cycles))

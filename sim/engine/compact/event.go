@@ -1,6 +1,10 @@
-package microarch
+package compact
 
-import "github.com/pipescope/pipescope/sim"
+import (
+	"math"
+
+	"github.com/pipescope/pipescope/sim"
+)
 
 // Event is an instruction's entry into a stage, and why another waits for it: all of a
 // sim.Entry but the cycle. Engines pass many around, and Go moves one word several times as
@@ -50,3 +54,6 @@ func (e Event) AddWait(r *sim.Record, from, to sim.Cycle, stage uint8) {
 		e.Delays(&r.Waits[len(r.Waits)-1], from, to, stage)
 	}
 }
+
+// NoEvent is later than any cycle.
+const NoEvent sim.Cycle = math.MaxInt64

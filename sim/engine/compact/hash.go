@@ -1,4 +1,4 @@
-package microarch
+package compact
 
 import "math/bits"
 

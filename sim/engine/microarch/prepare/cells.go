@@ -1,10 +1,11 @@
-package microarch
+package prepare
 
 import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
 // An engine remembers the last writer of each piece of register state. The pieces start as
@@ -16,7 +17,7 @@ type atom = int
 
 // cellMap numbers the cells. An atom that is never written has none.
 type cellMap struct {
-	of    map[atom]Cell
+	of    map[atom]microarch.Cell
 	sizes []int
 }
 
@@ -44,13 +45,13 @@ func (c *cellMap) divide(atoms []atom) {
 			c.sizes[was] -= len(moved)
 		}
 		for _, a := range moved {
-			c.of[a] = Cell(len(c.sizes))
+			c.of[a] = microarch.Cell(len(c.sizes))
 		}
 		c.sizes = append(c.sizes, len(moved))
 	}
 }
 
-func (c *cellMap) covering(atoms []atom) (cells []Cell) {
+func (c *cellMap) covering(atoms []atom) (cells []microarch.Cell) {
 	for _, a := range atoms {
 		if cell, ok := c.of[a]; ok && !slices.Contains(cells, cell) {
 			cells = append(cells, cell)
@@ -61,7 +62,7 @@ func (c *cellMap) covering(atoms []atom) (cells []Cell) {
 
 // findCells divides the registers by the code's writes, and names each cell.
 func (b *builder) findCells(plans []plan) {
-	b.cells.of = map[atom]Cell{}
+	b.cells.of = map[atom]microarch.Cell{}
 	type shape struct {
 		reg    isa.Reg
 		first  isa.RegUnit

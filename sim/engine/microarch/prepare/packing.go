@@ -1,4 +1,4 @@
-package microarch
+package prepare
 
 import (
 	"slices"

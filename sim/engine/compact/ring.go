@@ -1,8 +1,12 @@
-package microarch
+// Package compact holds the small values in which engines keep their state without allocating:
+// a queue, an event packed into a word, and a fingerprint.
+package compact
 
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/pipescope/pipescope/sim"
 )
 
 // Ring is a queue whose items keep their index, First <= i < Next, for as long as they are
@@ -78,4 +82,13 @@ func (r *Ring[T]) resize(size int) {
 	for i := r.First; i < r.Next; i++ {
 		*r.At(i) = *old.At(i)
 	}
+}
+
+// CloneRecords is Clone for a ring of records, whose lists it copies too.
+func CloneRecords(from *Ring[sim.Record]) Ring[sim.Record] {
+	clone := Ring[sim.Record]{items: make([]sim.Record, from.leastSize()), First: from.First, Next: from.Next}
+	for i := from.First; i < from.Next; i++ {
+		clone.At(i).CopyFrom(from.At(i))
+	}
+	return clone
 }

@@ -1,11 +1,14 @@
-package microarch
+// Package ports is a real core's execution units: the claims that code makes on them, and who
+// holds each in a cycle.
+package ports
 
 import (
-	"math"
+	"fmt"
 	"math/bits"
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
 // Pool is the state of a core's execution units.
@@ -15,7 +18,7 @@ import (
 // if its turn had already passed, it sits out the next round. The copies of one unit take
 // turns in the same way. This is llvm-mca's policy, and total cycles depend on it.
 type Pool struct {
-	layout   *layout
+	layout   *Layout
 	free     unitSet // the units with an idle copy
 	units    []unitState
 	groups   []groupState
@@ -37,7 +40,7 @@ type groupState struct {
 // Holder is who claims a unit, and when.
 type Holder struct {
 	Seq   sim.Seq
-	Cause Event // what a later claimant's entry cites
+	Cause compact.Event // what a later claimant's entry cites
 	From  sim.Cycle
 	Slot  int32
 }
@@ -49,9 +52,6 @@ type Hold struct {
 	copy  uint64 // its bit in unitState.idle
 	unit  uint8
 }
-
-// NoEvent is later than any cycle.
-const NoEvent sim.Cycle = math.MaxInt64
 
 type rotation struct{ all, next, skipped uint64 }
 
@@ -78,9 +78,8 @@ func (r *rotation) took(bit uint64) {
 
 func (r *rotation) restart() { r.next, r.skipped = r.all&^r.skipped, 0 }
 
-// NewPool returns the model's units, all idle.
-func (m *Model) NewPool() Pool {
-	l := m.units
+// NewPool returns the units, all idle.
+func (l *Layout) NewPool() Pool {
 	p := Pool{layout: l, free: 1<<len(l.units) - 1, holds: make([]Hold, 0, l.copies)}
 	for _, u := range l.units {
 		all := uint64(1)<<u.count - 1
@@ -124,7 +123,7 @@ func (p *Pool) Release(now sim.Cycle) {
 
 // NextRelease returns the next cycle in which something is freed, or NoEvent.
 func (p *Pool) NextRelease() sim.Cycle {
-	next := NoEvent
+	next := compact.NoEvent
 	for i := range p.holds {
 		next = min(next, p.holds[i].Until)
 	}
@@ -261,7 +260,7 @@ func (p *Pool) take(claim *Claim, holder *Holder, uses *[]sim.Use) {
 }
 
 // Fingerprint adds the pool's state to a hash.
-func (p *Pool) Fingerprint(h *Hash, now sim.Cycle) {
+func (p *Pool) Fingerprint(h *compact.Hash, now sim.Cycle) {
 	for i := range p.groups {
 		g := &p.groups[i]
 		h.Add(int64(g.turn.next), int64(g.turn.skipped), int64(max(0, g.reserved.Until-now)))
@@ -274,4 +273,40 @@ func (p *Pool) Fingerprint(h *Hash, now sim.Cycle) {
 	for _, hold := range p.holds {
 		h.Add(int64(hold.unit)<<8|int64(bits.Len64(hold.copy)), int64(hold.Until-now), int64(hold.From-now))
 	}
+}
+
+// Table shows each unit's holder during a cycle.
+func (p *Pool) Table(cycle sim.Cycle, label func(sim.Seq, int32) string) sim.Table {
+	table := sim.Table{Title: "Units", Columns: []string{"unit", "held by", "free in cycle"}}
+	add := func(name string, hold *Hold) {
+		row := sim.Row{Seq: sim.Nobody, Cells: []string{name, "", ""}}
+		if hold.Until > cycle {
+			row = sim.Row{Seq: hold.Seq, Changed: hold.From == cycle, Cells: []string{name, label(hold.Seq, hold.Slot), fmt.Sprint(hold.Until)}}
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	for index, unit := range p.layout.units {
+		name := p.layout.info.Things[unit.thing].Name
+		for i := range unit.count {
+			hold := &Hold{Until: sim.Never}
+			if at := slices.IndexFunc(p.holds, func(h Hold) bool { return int(h.unit) == index && h.copy == 1<<i }); at >= 0 {
+				hold = &p.holds[at]
+			}
+			if hold.Until > cycle {
+				table.Used++
+			}
+			if unit.count == 1 {
+				add(name, hold)
+			} else {
+				add(fmt.Sprintf("%s.%d", name, i), hold)
+			}
+		}
+	}
+	table.Capacity = len(table.Rows)
+	for i, group := range p.layout.groups {
+		if hold := &p.groups[i].reserved; hold.Until > cycle {
+			add(p.layout.info.Things[group.thing].Name+" (reserved)", hold)
+		}
+	}
+	return table
 }

@@ -1,4 +1,4 @@
-package microarch
+package prepare
 
 import (
 	"path"
@@ -8,6 +8,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -39,7 +40,7 @@ func (p *plan) loads() bool  { return p.Has(isa.MayLoad) }
 func (p *plan) stores() bool { return p.Has(isa.MayStore) }
 
 // accessMicroOps counts the micro-ops that the model gives to a load and a store.
-func (p *plan) accessMicroOps() int { return int(Bit(p.loads()) + 2*Bit(p.stores())) }
+func (p *plan) accessMicroOps() int { return int(compact.Bit(p.loads()) + 2*compact.Bit(p.stores())) }
 
 // setLatency makes the slowest results ready after so many cycles, and no others later.
 func (p *plan) setLatency(latency int) {
@@ -62,29 +63,6 @@ func (p *plan) useNoUnits() {
 	p.setLatency(0)
 	if !p.loads() && !p.stores() {
 		p.Queues = nil
-	}
-}
-
-// builder turns a stream's code into a model's Ops.
-type builder struct {
-	*Model
-	isa  *isa.ISA
-	path *program.Path // nil for a running program
-
-	cells      cellMap
-	resources  []int // by Write.Resource
-	noAdvances []int32
-	classes    map[string]*Class
-	buffers    map[string]int32
-	registers  map[isa.Reg]sim.ThingID
-}
-
-func newBuilder(m *Model, set *isa.ISA, path *program.Path) *builder {
-	return &builder{
-		Model: m, isa: set, path: path,
-		classes:   map[string]*Class{},
-		buffers:   map[string]int32{},
-		registers: map[isa.Reg]sim.ThingID{},
 	}
 }
 

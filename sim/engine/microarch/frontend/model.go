@@ -1,40 +1,36 @@
-package microarch
+package frontend
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-func (b *builder) frontEnd(plans []plan) *frontEndModel {
-	m := &frontEndModel{FrontEnd: b.Core.FrontEnd}
+// newModel binds a core's front end to the code, whose path is nil in a running program.
+func newModel(core *microarch.Model, code []Fetched, path *program.Path) *model {
+	m := &model{FrontEnd: core.Core.FrontEnd, code: code}
 	microOps := 0
-	for slot := range plans {
-		p := &plans[slot]
-		in := fetched{address: p.Address, bytes: int32(cmp.Or(len(p.Bytes), p.Size)), microOps: int32(p.decoded), fused: p.fused}
-		in.lengthChanging = m.LengthPenalty > 0 && b.matches(p, m.LengthChanging)
-		in.alone, in.held = b.matches(p, m.Alone), m.HoldFusible && p.fusible
-		in.complex = m.OneComplex && (p.decoded > 1 || in.alone || b.matches(p, m.Complex))
-		m.code, microOps = append(m.code, in), microOps+p.decoded
+	for _, in := range code {
+		microOps += int(in.MicroOps)
 	}
-	m.chooseRoute(microOps, b.path, b.Core.Dispatch.Width)
+	m.chooseRoute(microOps, path, core.Core.Dispatch.Width)
 	if m.limited = !m.Ideal && (m.route != unmodelled || m.TakenBranches > 0); !m.limited {
 		return m
 	}
-	m.lead = sim.Cycle(m.Queue / b.Core.Dispatch.Width)
-	m.nameThings(&b.Info)
-	if b.path != nil {
-		m.addNote(&b.Info, b.path)
-		m.addDemands(&b.Info, b.path)
+	m.lead = sim.Cycle(m.Queue / core.Core.Dispatch.Width)
+	m.nameThings(&core.Info)
+	if path != nil {
+		m.addNote(&core.Info, path)
+		m.addDemands(&core.Info, path)
 	}
 	return m
 }
 
-func (m *frontEndModel) chooseRoute(microOps int, path *program.Path, dispatchWidth int) {
+func (m *model) chooseRoute(microOps int, path *program.Path, dispatchWidth int) {
 	switch again := path == nil || path.Loops; {
 	case again && path != nil && microOps <= m.LoopBuffer:
 		m.route, m.width = loopBuffer, dispatchWidth
@@ -46,7 +42,7 @@ func (m *frontEndModel) chooseRoute(microOps int, path *program.Path, dispatchWi
 }
 
 // nameThings adds the stages. Their demands are in cycles, so each has a capacity of one.
-func (m *frontEndModel) nameThings(info *sim.Info) {
+func (m *model) nameThings(info *sim.Info) {
 	// One more branch or a wider cache gains little alone, since each stops at the other.
 	ideal := []string{"front_end.ideal=true"}
 	add := func(name, detail string, relax ...[]string) sim.ThingID {
@@ -59,7 +55,9 @@ func (m *frontEndModel) nameThings(info *sim.Info) {
 		}
 		return info.Intern(thing)
 	}
-	double := func(key string, value int) []string { return raise("front_end."+key, value, value, maxWidth) }
+	double := func(key string, value int) []string {
+		return sim.Raise("front_end."+key, value, value, microarch.MaxWidth)
+	}
 	m.branches = add("taken branches", fmt.Sprintf("The front end follows %d each cycle.", m.TakenBranches),
 		ideal)
 	m.microcode = add("microcode sequencer", "An instruction with many micro-ops has the front end to itself.", []string{"front_end.microcode_above=0"})
@@ -80,7 +78,7 @@ func (m *frontEndModel) nameThings(info *sim.Info) {
 	}
 }
 
-func (m *frontEndModel) addNote(info *sim.Info, path *program.Path) {
+func (m *model) addNote(info *sim.Info, path *program.Path) {
 	switch {
 	case m.route == decoders && !path.Loops:
 		info.Notes = append(info.Notes, "No branch closes this code, so it is taken as unrolled: it runs through the decoders, not the micro-op cache.")
@@ -93,7 +91,7 @@ func (m *frontEndModel) addNote(info *sim.Info, path *program.Path) {
 
 // addDemands runs each stage with nothing to hold it back, and charges each instruction
 // the cycles by which it moves that stage's clock.
-func (m *frontEndModel) addDemands(info *sim.Info, path *program.Path) {
+func (m *model) addDemands(info *sim.Info, path *program.Path) {
 	const iterations = 16 // after which alignment repeats
 	const never = -1 << 40
 	type charges struct{ predecoder, supply sim.Cycle }
@@ -122,10 +120,10 @@ func (m *frontEndModel) addDemands(info *sim.Info, path *program.Path) {
 		if m.route != unmodelled {
 			demand(m.supply, float64(totals[slot].supply)/iterations)
 		}
-		if m.MicrocodeAbove > 0 && int(in.microOps) > m.MicrocodeAbove {
+		if m.MicrocodeAbove > 0 && int(in.MicroOps) > m.MicrocodeAbove {
 			demand(m.microcode, float64(totals[slot].supply)/iterations)
 		}
-		if in.lengthChanging && m.route == decoders {
+		if in.LengthChanging && m.route == decoders {
 			demand(m.prefix, float64(m.LengthPenalty))
 		}
 		if path.Taken[slot] && m.TakenBranches > 0 {
@@ -134,10 +132,10 @@ func (m *frontEndModel) addDemands(info *sim.Info, path *program.Path) {
 	}
 }
 
-// frontEndTable shows the instructions that have been fetched and not dispatched. In a
+// table shows the instructions that have been fetched and not dispatched. In a
 // running program only the first is known.
-func (f *Feed) frontEndTable(cycle sim.Cycle) sim.Table {
-	m, info := f.model.front, &f.model.Info
+func (f *Feed) table(cycle sim.Cycle) sim.Table {
+	m, info := f.front, &f.core.Info
 	table := sim.Table{Title: "Front end", Columns: []string{"instruction", "bytes", "micro-ops", "arrives"}}
 	if m.route != unmodelled {
 		table.Title += ": " + info.Things[m.supply].Name
@@ -150,9 +148,9 @@ func (f *Feed) frontEndTable(cycle sim.Cycle) sim.Table {
 			arrives = "next cycle (" + info.Things[ahead.Late].Name + ")"
 		}
 		table.Rows = append(table.Rows, sim.Row{Seq: ahead.Run.Seq, Changed: ahead.Arrives == cycle, Cells: []string{
-			f.model.Label(ahead.Run.Seq, ahead.Run.Slot), strconv.Itoa(int(in.bytes)), strconv.Itoa(int(in.microOps)), arrives,
+			f.core.Label(ahead.Run.Seq, ahead.Run.Slot), strconv.Itoa(int(in.Bytes)), strconv.Itoa(int(in.MicroOps)), arrives,
 		}})
-		if f.model.Executes {
+		if f.core.Executes {
 			break
 		}
 		ahead.Step(cycle)

@@ -1,12 +1,26 @@
-package microarch
+// Package frontend delivers a real core's instructions to dispatch by one of three routes:
+//
+//	bytes ─▶ predecoder ─▶ decoders ─┐
+//	               micro-op cache ───┼─▶ queue ─▶ dispatch
+//	                  loop buffer ───┘
+//
+// A loop takes the shortest route that it fits; unrolled code is never seen twice, so it
+// is always decoded. Each stage is a clock that every instruction pushes forward by what
+// it takes, so an instruction's arrival follows from the one before it, with no work in
+// between. The queue lets the clocks run ahead of dispatch, but only so far.
+package frontend
 
-import "github.com/pipescope/pipescope/sim"
+import (
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
+)
 
 // Feed holds the next instruction in line for dispatch. Branches are always predicted
 // correctly, so it never leaves the path that the program takes.
 type Feed struct {
-	Next *Op    // nil when the stream has ended
-	Run  sim.Op // this run of Next
+	Next *microarch.Op // nil when the stream has ended
+	Run  sim.Op        // this run of Next
 	// Arrives is the cycle in which the front end delivers Next, and Late is the part of
 	// the front end that keeps it until then.
 	Arrives sim.Cycle
@@ -15,14 +29,17 @@ type Feed struct {
 	// therefore printed before its answer is read.
 	Held bool
 
-	model  *Model
+	core   *microarch.Model
+	front  *model
 	stream sim.Stream
-	front  frontEnd
+	stages stages
 }
 
-// NewFeed starts reading the stream that the model was prepared for.
-func (m *Model) NewFeed(stream sim.Stream) Feed {
-	f := Feed{model: m, stream: stream, front: m.front.start()}
+// New starts reading the stream that a core was prepared for, and adds the front end's things,
+// notes and demands to the core's Info.
+func New(core *microarch.Model, code []Fetched, stream sim.Stream) Feed {
+	front := newModel(core, code, stream.Path())
+	f := Feed{core: core, front: front, stream: stream, stages: front.start()}
 	f.Step(0)
 	return f
 }
@@ -33,25 +50,25 @@ func (f *Feed) Step(now sim.Cycle) {
 		f.Next = nil
 		return
 	}
-	f.Next = &f.model.Ops[f.Run.Slot]
-	if f.Next.serial || f.stream.Execute(&f.Run) != nil {
+	f.Next = &f.core.Ops[f.Run.Slot]
+	if f.Next.Serial || f.stream.Execute(&f.Run) != nil {
 		f.Held = true
-	} else if f.model.front.limited {
+	} else if f.front.limited {
 		f.deliver(now)
 	}
 }
 
 // deliver passes Next through a front end that is limited.
 func (f *Feed) deliver(now sim.Cycle) {
-	m := f.model.front
-	f.front.supply(m, &m.code[f.Run.Slot], f.Run.Taken, now-m.lead, m.route == decoders)
-	f.Arrives, f.Late = f.front.supplied.cycle, f.front.supplied.late
+	m := f.front
+	f.stages.supply(m, &m.code[f.Run.Slot], f.Run.Taken, now-m.lead, m.route == decoders)
+	f.Arrives, f.Late = f.stages.supplied.cycle, f.stages.supplied.late
 }
 
 // StartCycle must be called before each cycle. Its only error is sim.ErrNeedsInput, after
 // which the cycle must not be simulated.
 func (f *Feed) StartCycle(now sim.Cycle, empty bool) error {
-	if !f.model.Executes {
+	if !f.core.Executes {
 		return nil
 	}
 	return f.tick(now, empty)
@@ -62,7 +79,7 @@ func (f *Feed) tick(now sim.Cycle, empty bool) error {
 		if err := f.stream.Execute(&f.Run); err != nil {
 			return err
 		}
-		if f.Held = false; f.model.front.limited {
+		if f.Held = false; f.front.limited {
 			f.deliver(now)
 		}
 	}
@@ -73,7 +90,7 @@ func (f *Feed) tick(now sim.Cycle, empty bool) error {
 // Commit makes a retiring instruction's effects visible. It notes a fault in the record,
 // and returns it.
 func (f *Feed) Commit(record *sim.Record) error {
-	if !f.model.Executes {
+	if !f.core.Executes {
 		return nil
 	}
 	return f.commit(record)
@@ -92,7 +109,7 @@ func (f *Feed) Horizon() sim.Seq {
 	switch override := &f.Next.Override; {
 	case override.Ready:
 		return f.Run.Seq
-	case override.Independent && !f.model.Executes:
+	case override.Independent && !f.core.Executes:
 		return f.Run.Seq - sim.Seq(f.Run.Slot)
 	}
 	return 0
@@ -100,10 +117,10 @@ func (f *Feed) Horizon() sim.Seq {
 
 // Tables shows the front end during a cycle, and the program's state.
 func (f *Feed) Tables(cycle sim.Cycle) []sim.Table {
-	if !f.model.front.limited {
+	if !f.front.limited {
 		return f.stream.Tables()
 	}
-	return append([]sim.Table{f.frontEndTable(cycle)}, f.stream.Tables()...)
+	return append([]sim.Table{f.table(cycle)}, f.stream.Tables()...)
 }
 
 // Clone returns an independent copy.
@@ -116,9 +133,9 @@ func (f Feed) Clone() Feed {
 func (f *Feed) Footprint() int { return f.stream.Footprint() }
 
 // Fingerprint adds the feed's state to a hash.
-func (f *Feed) Fingerprint(h *Hash, now sim.Cycle) {
-	h.Add(int64(f.Run.Slot), Bit(f.Next == nil), 0)
-	if f.model.front.limited {
-		f.front.fingerprint(h, f.model.front, now)
+func (f *Feed) Fingerprint(h *compact.Hash, now sim.Cycle) {
+	h.Add(int64(f.Run.Slot), compact.Bit(f.Next == nil), 0)
+	if f.front.limited {
+		f.stages.fingerprint(h, f.front, now)
 	}
 }

@@ -1,0 +1,66 @@
+// Package prepare binds a real core to the code that it is to run.
+//
+// Preparing an instruction starts from the core's Timing. Each refinement then reshapes
+// that plan (split.go, renamer.go, fusion.go, corrections.go, status.go), and build.go turns
+// it into an Op, which holds nothing that an engine would have to look up again. A core with no
+// refinements leaves each plan as LLVM gives it, with one part.
+package prepare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/engine/microarch/frontend"
+	"github.com/pipescope/pipescope/sim/program"
+)
+
+// Model returns the model of a stream's code on a machine whose Spec is a valid *spec.Core, and
+// the feed that reads the stream.
+func Model(machine *spec.Machine, stream sim.Stream) (*microarch.Model, frontend.Feed, error) {
+	m := microarch.NewModel(machine, stream)
+	b := &builder{Model: m, isa: isa.LoadISA(machine.Archs[0]), buffers: map[string]int32{}, registers: map[isa.Reg]sim.ThingID{}}
+	plans, err := b.plan(machine.Lines)
+	if err != nil {
+		return nil, frontend.Feed{}, err
+	}
+	if err := b.build(plans); err != nil {
+		return nil, frontend.Feed{}, err
+	}
+	feed := frontend.New(m, b.fetched(plans), stream)
+	if slices.ContainsFunc(m.Info.Code, func(in *program.Instruction) bool { return in.Kind == isa.IntDivide }) {
+		m.Info.Notes = append(m.Info.Notes, "An integer division always takes the same time here. On many cores, large operands take longer than small ones.")
+	}
+	if m.Executes {
+		m.Info.Notes = append(m.Info.Notes, "Every branch is taken to be predicted correctly, and a system call waits for all older instructions to retire.")
+	}
+	return m, feed, nil
+}
+
+// builder turns a stream's code into a model's Ops.
+type builder struct {
+	*microarch.Model
+	isa *isa.ISA
+
+	cells      cellMap
+	resources  []int // by Write.Resource
+	noAdvances []int32
+	buffers    map[string]int32
+	registers  map[isa.Reg]sim.ThingID
+}
+
+// fetched describes the code as the front end sees it.
+func (b *builder) fetched(plans []plan) []frontend.Fetched {
+	code, rules := make([]frontend.Fetched, len(plans)), &b.Core.FrontEnd
+	for slot := range plans {
+		p, in := &plans[slot], &code[slot]
+		*in = frontend.Fetched{Address: p.Address, Bytes: int32(cmp.Or(len(p.Bytes), p.Size)), MicroOps: int32(p.decoded), Fused: p.fused}
+		in.LengthChanging = rules.LengthPenalty > 0 && b.matches(p, rules.LengthChanging)
+		in.Alone, in.Held = b.matches(p, rules.Alone), rules.HoldFusible && p.fusible
+		in.Complex = rules.OneComplex && (p.decoded > 1 || in.Alone || b.matches(p, rules.Complex))
+	}
+	return code
+}
