@@ -53,6 +53,16 @@ func TestIncludes(t *testing.T) {
 		{"src/a.s", "# if (i == j)\nli a0,1\n# else\n#ifdef FAST\nli a0,2\n#else\nli a0,3\n#endif", "2 li a0,1 | 5 li a0,2"},
 		{"src/a.s", "#include <stdio.h>\n#if (i == j)\nli a0,1\n#else\nli a0,2\n#endif", "3 li a0,1 | 5 li a0,2"},
 		{"src/a.S", "#define BOTH li a0,1 ; sfence.vma\nBOTH", "2 li a0,1 | 2 sfence.vma"},
+		{"src/a.s", "#if N > 4\nli a0,1\n#endif", "2 li a0,1"},
+		{"src/a.s", "#define N 4\n#if N > 4\nli a0,1\n#endif\nnop", "5 nop"},
+		{"src/a.s", "#  if (FAST == 2)\nli a0,1\n#  endif\n#ifdef SLOW # why\nli a0,2\n#endif\nnop", "7 nop"},
+		{"src/a.s", "# if 0\nli a0,1\n# endif\nnop", "4 nop"},
+		{"src/a.s", "#if (SAFE)\ns_nop 4\n#endif\ns_endpgm", "4 s_endpgm"},
+		{"src/a.s", "#define acc %rcx\nadd acc,%rax", "2 add %rcx,%rax"},
+		{"src/a.s", "#define N 10\n#define add function\n#define t0 counter\n.eqv N 3\nadd t0,t0,N", "5 add t0,t0,3"},
+		{"src/a.s", "#include \"leaf.inc\"\nnop", "leaf.inc:1 ret | 2 nop"},
+		{"src/a.s", "#include \"regs.h\"\nnop", "regs.h:3 li a3, 3 | 2 nop"},
+		{"src/a.S", "inc %rax ; negq %rsi", "1 inc %rax | 1 negq %rsi"},
 		{"src/a.S", "# @pipescope 1\n# if it stalls, look here\nli a0,1", "3 li a0,1"},
 		{"src/a.asm", "%define K 2\n%ifdef FAST\n%include \"x86.inc\"\n%else\nnop\n%endif\ntimes K inc rax", "x86.inc:1 imul rax, rbx | 7 inc rax | 7 inc rax"},
 	} {
@@ -67,7 +77,7 @@ func TestIncludes(t *testing.T) {
 
 func TestAStrangersIncludesReadNothingPrivate(t *testing.T) {
 	const secret = ".error SECRET"
-	inFolder(t, "key.toml", secret, "../other/answer.s", secret, "loop.s", `.include "loop.s"`, "bad.inc", "nop\n.endm")
+	inFolder(t, "key.toml", secret, "../other/answer.s", secret, "arms.inc", "#ifdef X\nnop\n#endif", "twice.inc", "nop", "sub/twice.inc", "ret", "sub/a.inc", `.include "twice.inc"`, "loop.s", `.include "loop.s"`, "bad.inc", "nop\n.endm")
 	outside, _ := filepath.Abs("../other/answer.s")
 	for link, target := range map[string]string{"key.inc": "key.toml", "answer.s": outside, "door": "../other"} {
 		if err := os.Symlink(target, link); err != nil {
@@ -86,7 +96,10 @@ func TestAStrangersIncludesReadNothingPrivate(t *testing.T) {
 			}
 		}
 	}
-	for name, want := range map[string]string{"loop.s": "loop.s:1:1: includes nest deeper", "bad.inc": "bad.inc:2:1: .endm closes nothing\n  .endm"} {
+	for name, want := range map[string]string{
+		"arms.inc": "arms.inc:1: this line is for the C preprocessor", "sub/a.inc": filepath.FromSlash("sub/a.inc:1:1: twice.inc could be"),
+		"loop.s": "loop.s:1:1: includes nest deeper", "bad.inc": "bad.inc:2:1: .endm closes nothing\n  .endm",
+	} {
 		if _, err := Read("a.s", []byte(`.include "`+name+`"`)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -103,10 +116,18 @@ func TestDirectivesThatChangeTheCode(t *testing.T) {
 		"add rax,1; add rbx,rax":                                 "1 add rax,1 | 1 add rbx,rax",
 		".intel_syntax noprefix\ninc rax ; add rbx,1":            "2 inc rax | 2 add rbx,1",
 		"%assign i 1\n%rep 2\nadd rax,i\n%assign i i+1\n%endrep": "3 add rax,1 | 3 add rax,2",
-		".altmacro":                        "f.s:1:1: .altmacro changes how macros are read",
-		".att_syntax noprefix":             "f.s:1:1: registers without %",
-		"%macro m 0\ninc rax\n%endmacro":   "f.s:1:1: NASM's and MASM's own macros",
-		"inc rax\nIFDEF X\ninc rax\nENDIF": "f.s:2:1: NASM's and MASM's own macros",
+		".altmacro":            "f.s:1:1: .altmacro changes how macros are read",
+		".att_syntax noprefix": "f.s:1:1: registers without %",
+		"%use smartalign\n%macro push 2\nnop\n%endmacro\n%define ARG(n) n\ninc rax":     "6 inc rax",
+		"%macro push 2\nnop\n%endmacro\npush rax":                                       "f.s:4:1: NASM's and MASM's macros",
+		"inc rax\nIFDEF X\ninc rax\nENDIF":                                              "f.s:2:1: NASM's and MASM's macros",
+		"S: inc rax\n%ifdef S\nnop\n%endif\n%define T\n%undef T\n%ifdef T\nnop\n%endif": "1 inc rax",
+		"%define N 1+1\n%rep N*2\ninc rax\n%endrep":                                     "3 inc rax | 3 inc rax | 3 inc rax",
+		"%define A rax\n%define B A\n%define A rbx\ninc B":                              "4 inc rbx",
+		"%rep 1 << 1 + 1\ninc rax\n%endrep":                                             "f.s:1:1: of NASM's expressions",
+		"%rep 010\ninc rax\n%endrep":                                                    "f.s:1:1: of NASM's expressions",
+		"global f\ninc rax\n.end\nend\ndec rax":                                         "2 inc rax | 5 dec rax",
+		".set acc, %rcx\nadd acc,%rax":                                                  "2 add %rcx,%rax",
 	} {
 		if f, err := Read("f.s", []byte(text)); err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: %v", text, err)

@@ -42,6 +42,11 @@ func (l layout) instruction(syntax syntax.Syntax, r row) (text, symbol string) {
 
 // gpuInstruction makes a target absolute. It is printed as 16 bits that count words.
 func gpuInstruction(r row) string {
+	// A register in another bank is followed by its full number: v2 /*v258*/.
+	for before, rest, noted := strings.Cut(r.text, " /*"); noted; before, rest, noted = strings.Cut(r.text, " /*") {
+		_, after, _ := strings.Cut(rest, "*/")
+		r.text = before + after
+	}
 	words, err := strconv.ParseInt(chars.LastOperand(r.text), 0, 32)
 	if err != nil || !strings.HasPrefix(r.text, "s_branch") && !strings.HasPrefix(r.text, "s_cbranch") && !strings.HasPrefix(r.text, "s_call") {
 		return r.text

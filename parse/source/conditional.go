@@ -48,6 +48,7 @@ func (r *sourceReader) holds(name, arguments string) (bool, error) {
 	case ".else":
 		return true, nil
 	case ".ifdef", ".ifndef", ".ifnotdef":
+		r.configurable = r.configurable || !r.isDefined(arguments)
 		return r.isDefined(arguments) == (name == ".ifdef"), nil
 	case ".ifb", ".ifnb":
 		return (arguments == "") == (name == ".ifb"), nil

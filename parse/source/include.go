@@ -5,6 +5,7 @@ package source
 // judged after following links.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -29,6 +30,7 @@ type includer struct {
 	system       func() []string        // the folders of the system's headers
 	found        map[string]*cpp.Source // by the path tried; nil if there is no such file
 	loaded       map[string]*cpp.Source // by the path without links
+	screened     map[*cpp.Source]bool   // known to have nothing for the preprocessor
 	bytes        int                    // of all that are loaded
 	reads        int                    // lines, counted each time that their file is included
 }
@@ -36,7 +38,7 @@ type includer struct {
 func newIncluder(f *syntax.File, lines []string) *includer {
 	return &includer{
 		file: f, main: &cpp.Source{Path: f.Name, Lines: lines, First: 1}, bytes: len(f.Text),
-		found: map[string]*cpp.Source{}, loaded: map[string]*cpp.Source{},
+		found: map[string]*cpp.Source{}, loaded: map[string]*cpp.Source{}, screened: map[*cpp.Source]bool{},
 	}
 }
 
@@ -58,7 +60,17 @@ func (in *includer) open(line int, argument string) (*cpp.Source, error) {
 		return nil, errors.New(".include takes a file's name")
 	}
 	beside := filepath.Dir(in.file.Where(line).File)
-	return in.search(name, slices.Concat([]string{beside, filepath.Dir(in.file.Name), "."}, in.file.Flags.Folders), nil)
+	// GNU as looks only in the working folder and the -I folders, and the classroom's assemblers
+	// only beside the source.
+	near, nearErr := in.search(name, []string{beside, filepath.Dir(in.file.Name)}, nil)
+	far, farErr := in.search(name, append([]string{"."}, in.file.Flags.Folders...), nil)
+	switch {
+	case near != nil && far != nil && !slices.Equal(near.Lines, far.Lines):
+		return nil, &syntax.SpanError{Message: fmt.Sprintf("%s could be %s or %s, which differ", name, near.Path, far.Path), Hint: "rename one, or run pipescope in the source's folder"}
+	case near != nil || far != nil:
+		return cmp.Or(near, far), nil
+	}
+	return nil, cmp.Or(nearErr, farErr)
 }
 
 // openHeader returns the file that an #include names, seeking it where gcc does.
@@ -106,8 +118,8 @@ func (in *includer) search(name string, folders, system []string) (*cpp.Source, 
 		if source == nil {
 			continue
 		}
-		if in.reads += len(source.Lines) + 1; in.reads > syntax.MaxLines {
-			return nil, fmt.Errorf("includes add more than the limit of %d lines", syntax.MaxLines)
+		if in.reads += len(source.Lines) + 1; in.reads > 4*syntax.MaxLines {
+			return nil, fmt.Errorf("includes are read for more than the limit of %d lines", 4*syntax.MaxLines)
 		}
 		return source, nil
 	}

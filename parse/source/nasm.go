@@ -4,8 +4,13 @@ package source
 // page, or in MSVC's output, are read as their GNU counterparts.
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pipescope/pipescope/parse/detect"
 	"github.com/pipescope/pipescope/parse/internal/chars"
@@ -22,17 +27,80 @@ func isUndotted(code string) bool {
 		chars.HasWord(undottedData+"equ proc endp segment ", kind) && keyword != "call" && keyword != "jmp"
 }
 
-// asGNU respells the directives of NASM's preprocessor that GNU as has too.
-func asGNU(p piece) piece {
-	name, _ := chars.FirstWord(p.text)
-	gnu, ok := map[string]string{
-		"%if": ".if", "%ifdef": ".ifdef", "%ifndef": ".ifndef", "%ifidn": ".ifc", "%ifnidn": ".ifnc", "%elif": ".elseif", "%else": ".else", "%endif": ".endif",
-		"%rep": ".rept", "%endrep": ".endr", "%include": ".include", "%undef": ".unreq", "%error": ".error", "%fatal": ".error", "%warning": ".warning",
-	}[strings.ToLower(name)]
-	if ok {
-		p.text = gnu + p.text[len(name):]
+func (r *sourceReader) isForNASM() bool { return r.syntax == syntax.Intel && !r.gnu }
+
+// foreignMacros are NASM's and MASM's macros with parameters. They may be defined, but not used.
+type foreignMacros struct {
+	names  map[string]bool
+	closer string // of the definition being skipped
+}
+
+var errForeign = &syntax.SpanError{
+	Message: "NASM's and MASM's macros with parameters are not supported, nor MASM's conditionals", Hint: "assemble the file, and open the object file",
+}
+
+var (
+	// plainArithmetic matches what means the same to NASM and to GNU as.
+	plainArithmetic = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\b([A-Za-z_]\w*|0|[1-9]\d*|0x[\da-fA-F]+)\b|[-+*() \t])+$`)
+	})
+	comparison = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[=!<>]=|<|>`) })
+)
+
+// asGNU respells the directives of NASM's preprocessor that GNU as has too, and labels that lack
+// their colon. It empties a piece that is to be skipped.
+func (r *sourceReader) asGNU(p piece) (piece, error) {
+	first, rest := chars.FirstWord(p.text)
+	second, _ := chars.FirstWord(rest)
+	name := strings.ToLower(first)
+	switch {
+	case r.foreign.closer != "":
+		if name == r.foreign.closer {
+			r.foreign.closer = ""
+		}
+	case name == "%macro" || name == "%imacro":
+		r.foreign.names[second], r.foreign.closer = true, "%endmacro"
+	case strings.EqualFold(second, "macro") && detect.MnemonicClue(name) == detect.Any:
+		r.foreign.names[first], r.foreign.closer = true, "endm"
+	case name == "%use":
+	case name[0] == '.' && rest == "" && (name == ".end" || syntax.EffectOf(name) == syntax.Unknown) && chars.All(name, chars.IsNamePart) &&
+		!r.isMacro(name) && !chars.HasWord(" .else .endif .endm .endr .exitm .err .abort .altmacro ", name):
+		p.text += ":"
+		return p, nil
+	default:
+		return r.respell(p, name, rest)
 	}
-	return p
+	p.text = ""
+	return p, nil
+}
+
+func (r *sourceReader) respell(p piece, name, rest string) (_ piece, err error) {
+	gnu, ok := map[string]string{
+		"%if": ".if ", "%elif": ".elseif ", "%rep": ".rept ", "%ifdef": ".ifdef %", "%ifndef": ".ifndef %", "%ifidn": ".ifc ", "%ifnidn": ".ifnc ",
+		"%else": ".else", "%endif": ".endif", "%endrep": ".endr", "%include": ".include ", "%undef": ".unreq ",
+		"%error": ".error ", "%fatal": ".error ", "%warning": ".warning ",
+	}[name]
+	if !ok {
+		return p, nil
+	}
+	if name == "%if" || name == "%elif" || name == "%rep" {
+		err = r.checkArithmetic(rest, name != "%rep")
+	} else if strings.HasSuffix(name, "idn") {
+		rest, err = r.unalias(rest)
+	}
+	p.text = gnu + rest
+	return p, err
+}
+
+// checkArithmetic refuses an expression that GNU as might read otherwise than NASM does.
+func (r *sourceReader) checkArithmetic(text string, compares bool) error {
+	text, err := r.unalias(text)
+	sides := comparison().Split(text, -1)
+	if err == nil && (len(sides) > 2 || len(sides) == 2 && (!compares || strings.Count(sides[0], "(") != strings.Count(sides[0], ")")) ||
+		slices.ContainsFunc(sides, func(side string) bool { return !plainArithmetic().MatchString(side) })) {
+		err = errors.New("of NASM's expressions, only sums and products, and one comparison of them, are supported here")
+	}
+	return err
 }
 
 // undotted reads a statement if it is such a directive.
@@ -49,18 +117,21 @@ func (r *sourceReader) undotted(p piece) (handled bool, err error) {
 		return false, nil // whatever the target is called
 	case keyword == "%assign":
 		n, err := r.evaluate(value)
-		if err == nil {
-			err = r.alias(second, fmt.Sprint(n))
-		}
-		return true, err
-	case (keyword == "%define" || keyword == "%xdefine") && chars.All(second, chars.IsNamePart):
-		if r.defined[second] = true; value == "" {
+		r.defined["%"+second], r.aliases[second] = true, fmt.Sprint(n)
+		return true, cmp.Or(r.checkArithmetic(value, false), err)
+	case keyword == "%define" || keyword == "%xdefine":
+		if name := second[:chars.NameEnd(second, 0)]; name != second {
+			r.foreign.names[name] = true
 			return true, nil
 		}
-		return true, r.alias(second, value)
-	case strings.HasPrefix(keyword, "%"), kind == "macro" && detect.MnemonicClue(keyword) == detect.Any,
-		chars.HasWord(" if ife ifdef ifndef ifb ifnb rept repeat while for forc irp ", keyword):
-		return true, &syntax.SpanError{Message: "NASM's and MASM's own macros are not supported, nor MASM's conditionals", Hint: "assemble the file, and open the object file"}
+		if keyword == "%xdefine" {
+			value, err = r.unalias(value)
+		}
+		r.defined["%"+second], r.aliases[second] = true, value
+		return true, err
+	case strings.HasPrefix(keyword, "%"), chars.HasWord(" if ife ifdef ifndef ifb ifnb rept repeat while for forc irp ", keyword),
+		len(r.foreign.names) > 0 && slices.ContainsFunc(identifier().FindAllString(p.text, -1), func(name string) bool { return r.foreign.names[name] }):
+		return true, errForeign
 	case keyword == "include":
 		if strings.EqualFold(rest, "listing.inc") { // MSVC's, which only defines npad
 			return true, nil
@@ -84,16 +155,16 @@ func (r *sourceReader) undotted(p piece) (handled bool, err error) {
 		p.text = ".code" + keyword[len("use"):]
 	case keyword == "times" && !repeatsData(rest):
 		p.text = value
+		if err := r.checkArithmetic(second, false); err != nil {
+			return true, err
+		}
 		return true, r.repeat(second, []piece{p})
 	case chars.HasWord(undottedData+"times ", keyword) || chars.HasWord(undottedData+"times ", kind) && value != "":
 		if !chars.HasWord(undottedData+"times ", keyword) {
 			r.emit(syntax.Label, piece{text: first, line: p.line, column: p.column})
 		}
 		p.text = ".byte 0"
-	case keyword == "end":
-		r.ended = true
-		return true, nil
-	case chars.HasWord(" extern extrn default org align alignb npad includelib ", keyword),
+	case chars.HasWord(" extern extrn default org align alignb npad includelib end ", keyword),
 		chars.HasWord(" SEGMENT ENDS ENDP endp ", chars.LastOperand(p.text)):
 		return true, nil
 	default:

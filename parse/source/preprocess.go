@@ -26,21 +26,22 @@ func (in *includer) prepare(allowed []syntax.Syntax) (iter.Seq[cpp.Line], error)
 		return detect.Elect(f, b, allowed)
 	}
 	err := elect()
-	named := filepath.Ext(f.Name) == ".S" || filepath.Ext(f.Name) == ".sx"
-	conditional := firstConditional(in.main.Lines)
-	if in.preprocessed = named || conditional > 0; !in.preprocessed {
-		return lines, err
-	}
+	named := isNamedForPreprocessor(f)
+	line := 0
 	if !named {
-		f.Notes = append(f.Notes, fmt.Sprintf("the file is preprocessed like a .S file, since line %d has a conditional; -D chooses its arm", conditional))
+		if line = in.firstDirective(in.main); line == 0 {
+			return lines, err
+		}
+		f.Notes = append(f.Notes, fmt.Sprintf("the file is preprocessed like a .S file, since line %d is for the C preprocessor", line))
 	}
+	in.preprocessed = true
 	// A lesson's comments are prose, whatever the file is called.
 	lenient := !named || strings.Contains(f.Text, "@"+syntax.LessonMark)
 	// The macros that are predefined depend on the instruction set, which the raw text may
 	// hide. So if the output is for another set than was thought, it is made once more.
 	for range 2 {
 		thought := targets[f.Syntax]
-		if lines, err = in.preprocess(thought, lenient); err != nil {
+		if lines, err = in.preprocess(thought, cpp.Config{Lenient: lenient, FirstDirective: line}); err != nil {
 			return nil, err
 		}
 		if err = elect(); err != nil || targets[f.Syntax] == thought {
@@ -50,23 +51,14 @@ func (in *includer) prepare(allowed []syntax.Syntax) (iter.Seq[cpp.Line], error)
 	return lines, err
 }
 
-// firstConditional returns the line of an #ifdef, or the like, that has its #endif; or 0.
-func firstConditional(lines []string) int {
-	first := slices.IndexFunc(lines, cpp.IsUnmistakable)
-	if first < 0 || !slices.ContainsFunc(lines[first:], func(line string) bool {
-		rest, marked := strings.CutPrefix(chars.Trim(line), "#")
-		return marked && strings.HasPrefix(chars.Trim(rest), "endif")
-	}) {
-		return 0
-	}
-	return first + 1
+func isNamedForPreprocessor(f *syntax.File) bool {
+	return filepath.Ext(f.Name) == ".S" || filepath.Ext(f.Name) == ".sx"
 }
 
-func (in *includer) preprocess(t target, lenient bool) (iter.Seq[cpp.Line], error) {
+func (in *includer) preprocess(t target, config cpp.Config) (iter.Seq[cpp.Line], error) {
 	in.system = sync.OnceValue(t.headerFolders)
-	result, err := cpp.Run(in.main, cpp.Config{
-		Defines: slices.Concat(strings.Fields(predefined+" "+t.macros), in.file.Flags.Defines), Open: in.openHeader, Lenient: lenient,
-	})
+	config.Defines, config.Open = slices.Concat(strings.Fields(predefined+" "+t.macros), in.file.Flags.Defines), in.openHeader
+	result, err := cpp.Run(in.main, config)
 	if fault, ok := errors.AsType[*cpp.Error](err); ok {
 		if placed, ok := errors.AsType[*syntax.Error](err); ok {
 			return nil, placed

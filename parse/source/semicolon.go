@@ -1,10 +1,9 @@
 package source
 
 // A semicolon separates statements for GNU as, and starts a comment for WinMIPS64, NASM,
-// Apple's arm64 assembler and most slides. Nothing in a file says which it is, so it is judged
-// once for the whole file, by whether what follows semicolons reads as code or as prose. Only
-// Intel's syntax gives more to go on: GNU as needs .intel_syntax for it, and the others have
-// directives and file names of their own.
+// Apple's arm64 assembler and most slides. Unless a file's name or directives tell which it is
+// for, that is judged once for the whole file, by whether what follows semicolons reads as code or
+// as prose.
 
 import (
 	"iter"
@@ -27,6 +26,9 @@ func semicolonsStartComments(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
 	}
 	if notation == syntax.AMDGPU || other && !gnu {
 		return true
+	}
+	if isNamedForPreprocessor(f) && notation != syntax.AArch64 && notation != syntax.MIPS {
+		return false
 	}
 	scanner := scanner{syntax: notation, semicolonComments: true}
 	code, prose, macros := 0, 0, map[string]bool{}
@@ -53,7 +55,7 @@ func semicolonsStartComments(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
 			case !strings.HasSuffix(mark, ";"):
 			case !gnu && !strings.HasSuffix(mark, before+";"): // set apart from the code, as a comment is
 				prose++
-			case before == "" || !macros[p.text[:chars.NameEnd(p.text, 0)]] && isProse(notation, p.text) && !isTerse(before, mark, p.text):
+			case before == "" || !macros[p.text[:chars.NameEnd(p.text, 0)]] && isProse(notation, p.text) && !isTerse(before, mark, p.text) && !decodes(f, p.text):
 				prose++
 			default:
 				code++
@@ -79,6 +81,15 @@ func intelAssembler(name string, lines iter.Seq[cpp.Line]) (gnu, other bool) {
 		other = other || isUndotted(grammar.WithoutLabels(chars.Trim(code)))
 	}
 	return gnu, other
+}
+
+// decodes reports whether a comment is in fact an instruction, and names no label as prose might
+// seem to: "negq %rsi", but not "loop back".
+func decodes(f *syntax.File, comment string) bool {
+	first, _, _ := strings.Cut(comment, ";")
+	in, err := grammar.Instruction(f.Syntax, chars.Trim(first))
+	return err == nil && f.Flags.Decodes != nil && f.Syntax != syntax.MIPS && f.Flags.Decodes(in) &&
+		(f.Syntax == syntax.AArch64 || len(in.Operands) == 0 || detect.Clues("op "+chars.LastOperand(in.Text)) != detect.Any)
 }
 
 // isTerse matches `rep; stosb` and `save a0; restore a1`: a word or two, set as a program

@@ -30,13 +30,16 @@ type sourceReader struct {
 	conditions []condition
 	recording  *recording
 
-	including  int  // how many includes deep
-	ended      bool // .end has been met
-	depth      int  // of expansions within each other
-	exiting    bool // .exitm has been met
-	calls      int  // of macros
-	expansions int
-	expanded   int // bytes
+	gnu          bool // .intel_syntax has been met
+	foreign      foreignMacros
+	configurable bool // a conditional has asked after a symbol that the command line could define
+	including    int  // how many includes deep
+	ended        bool // .end has been met
+	depth        int  // of expansions within each other
+	exiting      bool // .exitm has been met
+	calls        int  // of macros
+	expansions   int
+	expanded     int // bytes
 }
 
 // Read takes any text for an assembler's source.
@@ -53,6 +56,7 @@ func readAll(f *syntax.File, text []string, allowed []syntax.Syntax) error {
 	r := &sourceReader{
 		file: f, files: files, syntax: f.Syntax,
 		macros: map[string]*macro{}, aliases: map[string]string{}, constants: map[string]int64{}, defined: map[string]bool{},
+		foreign: foreignMacros{names: map[string]bool{}}, configurable: len(f.Flags.Defines) > 0,
 	}
 	if !files.preprocessed {
 		if err := r.defineSymbols(f.Flags.Defines); err != nil {
@@ -78,6 +82,9 @@ func (r *sourceReader) readLines(source *cpp.Source, lines iter.Seq[cpp.Line]) e
 		if r.ended {
 			return nil
 		}
+		if r.isForNASM() && scanner.semicolonComments && strings.HasSuffix(line.Text, `\`) {
+			return f.ErrorAt(line.Number, 0, errors.New("NASM joins the next line to one that ends in \\, which is not supported"))
+		}
 		for p := range scanner.piecesOf(line) {
 			if err := r.read(p); err != nil {
 				return err
@@ -101,6 +108,14 @@ func (r *sourceReader) include(p piece, argument string) error {
 	source, err := r.files.open(p.line, argument)
 	if err != nil {
 		return err
+	}
+	if !r.files.screened[source] {
+		if line := r.files.firstDirective(source); line > 0 {
+			return r.file.ErrorAt(line, 0, &syntax.SpanError{
+				Message: "this line is for the C preprocessor, which does not see a file that .include brings in", Hint: "bring it in with #include",
+			})
+		}
+		r.files.screened[source] = true
 	}
 	if r.including++; r.including > syntax.MaxNesting {
 		return fmt.Errorf("includes nest deeper than the limit of %d", syntax.MaxNesting)
@@ -126,8 +141,11 @@ func (r *sourceReader) emit(kind syntax.StatementKind, p piece) {
 }
 
 func (r *sourceReader) read(p piece) error {
-	if r.syntax == syntax.Intel && p.kind == syntax.Operation && p.text[0] == '%' {
-		p = asGNU(p)
+	if r.isForNASM() && p.kind == syntax.Operation {
+		var err error
+		if p, err = r.asGNU(p); err != nil || p.text == "" {
+			return r.fail(p, err)
+		}
 	}
 	switch {
 	case r.ended:
@@ -139,7 +157,10 @@ func (r *sourceReader) read(p piece) error {
 			return nil
 		}
 		name, arguments := grammar.SplitDirective(grammar.WithoutLabels(p.text))
-		_, err := r.conditional(p, name, arguments)
+		handled, err := r.conditional(p, name, arguments)
+		if !handled && r.configurable && r.file.Conditional == 0 {
+			r.file.Conditional = r.conditions[0].start.line
+		}
 		return r.fail(p, err)
 	case p.kind != syntax.Operation:
 		r.emit(p.kind, p)
@@ -182,6 +203,7 @@ func (r *sourceReader) directive(p piece) (err error) {
 		return r.alias(cutName(arguments))
 	case ".unreq":
 		delete(r.aliases, arguments)
+		delete(r.defined, "%"+arguments)
 		return nil
 	case ".error", ".err", ".abort":
 		return errors.New(strings.TrimSpace(name + " " + arguments))
@@ -200,10 +222,13 @@ func (r *sourceReader) directive(p piece) (err error) {
 		if name == ".att_syntax" && arguments == "noprefix" {
 			return errors.New("registers without % are not supported in AT&T syntax")
 		}
-		if r.syntax == syntax.ATT || r.syntax == syntax.Intel {
+		if r.gnu = true; r.syntax == syntax.ATT || r.syntax == syntax.Intel {
 			r.syntax = map[string]syntax.Syntax{".intel_syntax": syntax.Intel, ".att_syntax": syntax.ATT}[name]
 		}
 	case ".set", ".equ", ".equiv":
+		if symbol, value := cutName(arguments); r.isRegister(value) {
+			return r.alias(symbol, value)
+		}
 		r.assign(cutName(arguments))
 		fold = false
 	case ".byte", ".half", ".word", ".dword", ".float", ".double", ".ascii", ".asciz", ".asciiz", ".string":

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pipescope/pipescope/parse/detect"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/internal/chars"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -40,11 +41,19 @@ func (r *sourceReader) assign(name, text string) {
 func (r *sourceReader) defineSymbols(defines []string) error {
 	for _, define := range defines {
 		name, value, _ := strings.Cut(define, "=")
+		r.defined["%"+name] = true
 		if err := r.alias(name, cmp.Or(value, "1")); err != nil {
 			return fmt.Errorf("-D %s: %w", define, err)
 		}
 	}
 	return nil
+}
+
+// isRegister reports whether a value is a register, which GNU as lets a symbol stand for.
+func (r *sourceReader) isRegister(value string) bool {
+	only := map[syntax.Syntax]detect.Set{syntax.ATT: detect.ATT, syntax.Intel: detect.Intel, syntax.MIPS: detect.MIPS}[r.syntax]
+	clue := detect.Clues("op " + value)
+	return value != "" && chars.NameEnd(value, 1) == len(value) && clue != detect.Any && clue&only != 0 && (r.syntax != syntax.MIPS || value[0] == '$')
 }
 
 // evaluate computes an expression from the constants defined so far.
@@ -99,7 +108,18 @@ func (r *sourceReader) unalias(text string) (string, error) {
 	if len(r.aliases) == 0 {
 		return text, nil
 	}
-	return r.replaceNames(text, r.aliases)
+	text, err := r.replaceNames(text, r.aliases)
+	// NASM looks up the names in a %define each time that it is used.
+	for range syntax.MaxNesting {
+		if err != nil || !r.isForNASM() {
+			break
+		}
+		before := text
+		if text, err = r.replaceNames(text, r.aliases); text == before {
+			break
+		}
+	}
+	return text, err
 }
 
 // substitute returns a piece's text with its aliases written out. With fold, an expanded

@@ -35,6 +35,7 @@ var effects = [...]struct {
 		".operand_check .optim .option .p2alignl .p2alignw .plen .print .private_extern .protected .pseudoprobe .psize .reference .reloc .safeseh " +
 		".sbttl .scl .spc .sse_check .stabd .stabn .stabs .subsections_via_symbols .symbol_resolver .symver .tbss .title .tls_common .ttl .version .verstamp " +
 		".vtable_entry .vtable_inherit .warning .weakref .xcom .xdef .xref .zerofill .import .model .stack " +
+		".pushreg .pushframe .allocstack .setframe .savereg .savexmm128 .endprolog " +
 		".macosx_version_min .ios_version_min .tvos_version_min .watchos_version_min "},
 	{TextSection, " .text .ktext .code "},
 	{DataSection, " .data .kdata .sdata .rdata .rodata .bss .sbss .tdata .tlv .cstring .const .const_data .static_data .static_const .literal4 .literal8 " +

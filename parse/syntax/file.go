@@ -21,7 +21,8 @@ type File struct {
 	Listing    bool   // a disassembler's or profiler's output rather than source
 	Statements []Statement
 	Origins    []Origin // what Statement.Origin indexes
-	// Conditional is the line of the C preprocessor's first conditional, or 0.
+	// Conditional is the line of the first conditional that may leave other code when the file is
+	// assembled than it has here, or 0.
 	Conditional int
 	Notes       []string // what was assumed in reading it
 	Flags       Flags    // that it was read with
@@ -59,10 +60,12 @@ type Statement struct {
 	Symbol       string  // what a listing names a branch's target: dot+0x16, abort@plt
 }
 
-// Flags are a compiler's -I and -D.
+// Flags are a compiler's -I and -D, and a way to ask the instruction set.
 type Flags struct {
 	Folders []string // in which included files are sought
 	Defines []string // NAME or NAME=VALUE
+	// Decodes, if set, tells an instruction from a comment that has its shape.
+	Decodes func(*Instruction) bool
 }
 
 // RawLines returns the lines of Text as the user wrote them, each with its line end. They

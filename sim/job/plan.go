@@ -111,6 +111,15 @@ func preload(o Options) loader {
 	}
 }
 
+// ReadFile is parse.ReadWith, with the instruction sets at hand.
+func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Syntax) (*syntax.File, error) {
+	flags.Decodes = func(in *syntax.Instruction) bool {
+		_, err := isa.LoadISA(isa.ArchOf(in.Syntax)).Decode(in)
+		return err == nil
+	}
+	return parse.ReadWith(flags, name, data, allowed...)
+}
+
 // Read loads a file as code for the options' machine, or for any if they name none.
 func Read(name string, data []byte, o Options) (*program.Program, error) {
 	var allowed []syntax.Syntax
@@ -125,7 +134,7 @@ func Read(name string, data []byte, o Options) (*program.Program, error) {
 			}
 		}
 	}
-	file, err := parse.ReadWith(o.Source, name, data, allowed...)
+	file, err := ReadFile(name, data, o.Source, allowed...)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,6 +41,8 @@ func TestSoundLogs(t *testing.T) {
 			[]string{"(id 0) | F@0 end@2", "(id 1) | F@0 end@3 unfinished"}},
 		"a stall comes first": {kanataOf("I 0 0 0; S 0 1 miss; S 0 0 F; C 3; E 0 1 miss; S 0 0 X; C 1; R 0 0 0"), 1,
 			[]string{"(id 0) | F@0 X@3 end@4 unknown:miss[0,3)"}},
+		"a long stall comes first": {kanataOf("I 0 0 0; S 0 1 miss; " + strings.Repeat("C 1; ", 20000) + "E 0 1 miss; S 0 0 F; C 1; R 0 0 0"), 1,
+			[]string{"(id 0) | F@20000 end@20001 unknown:miss[0,20000)"}},
 		"lanes with names": {kanataOf("I 0 0 0; S 0 pipe F; S 0 hold miss; C 3; E 0 hold miss; S 0 pipe X; C 1; R 0 0 0"), 1,
 			[]string{"(id 0) | F@0 X@3 end@4 unknown:miss[0,3)"}},
 		"a stall within another": {kanataOf("I 0 0 0; S 0 0 F; S 0 1 a; C 1; S 0 2 b; C 1; E 0 2 b; C 2; E 0 1 a; C 1; R 0 0 0"), 1,
@@ -130,6 +133,23 @@ func TestFaultsAreNamedAndTheRestIsRead(t *testing.T) {
 		if err, retired := trace.Extent().Err, trace.Total().Instructions(); retired < c.retired || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("want %q, got %d retired and then: %v", c.message, retired, err)
 		}
+	}
+}
+
+func TestLostLineEndsAreFaults(t *testing.T) {
+	for _, log := range []string{
+		kanataOf("I 0 0 0; S 0 0 F; C 1 C 5; R 0 0 0"),
+		kanataOf("I 0 0 0; I 1 1 0; C 1; R 0 0 0R 1 1 0"),
+		strings.Replace(usualO3(1), "O3PipeView:issue", "O3Pip View:issue", 1),
+	} {
+		trace, err := Open("log", io.NopCloser(strings.NewReader(log)), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if trace.Extend(t.Context()); errors.Is(trace.Extent().Err, sim.ErrFinished) {
+			t.Errorf("no fault was found in:\n%s", log)
+		}
+		trace.Close()
 	}
 }
 

@@ -12,7 +12,6 @@ package trace
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -52,7 +51,8 @@ func newKanata(head []byte) *kanata {
 }
 
 // mainLane returns the lane that holds the stages. That is lane 0 by convention, but a lane may
-// have any name, so in a log that starts without it the first lane serves.
+// have any name, so in a log that starts without it the first lane serves. Where lanes have
+// numbers, lane 0 may yet come.
 func mainLane(head []byte) (first string) {
 	for line := range bytes.Lines(head) {
 		if f := (fields{rest: line, separator: '\t'}); string(f.name()) == "S" {
@@ -61,7 +61,9 @@ func mainLane(head []byte) (first string) {
 			if lane == "0" {
 				return lane
 			}
-			first = cmp.Or(first, lane)
+			if first == "" && (len(head) < HeadBytes || strings.Trim(lane, "0123456789") != "") {
+				first = lane
+			}
 		}
 	}
 	return first
@@ -131,7 +133,16 @@ func (k *kanata) command(log *lines, line []byte) {
 	}
 	if f.bad {
 		log.skip("a field of this %s command is missing or wrong", string(name))
+	} else if name[0] != 'L' && bytes.Count(bytes.TrimSpace(line), []byte("\t")) > fieldsAfter(name[0]) {
+		log.flaw("this %s command has too many fields, as when a line's end is lost", string(name))
 	}
+}
+
+func fieldsAfter(command byte) int {
+	if command == 'C' {
+		return 1
+	}
+	return 3
 }
 
 // started reports whether any instruction has appeared.

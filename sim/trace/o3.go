@@ -11,6 +11,7 @@ package trace
 
 import (
 	"bytes"
+	"cmp"
 	"container/heap"
 	"fmt"
 	"math/bits"
@@ -135,7 +136,7 @@ func (g *o3) retire(log *lines, tick int64, f *fields) {
 		return
 	}
 	// A line whose start is damaged looks like any other output, and shows only by its absence.
-	if missing := g.usual &^ g.lines; missing != 0 {
+	if missing := cmp.Or(g.usual, 1<<o3Retire-1) &^ g.lines; missing != 0 {
 		log.flaw("this instruction has no %s line", o3Stages[bits.TrailingZeros8(missing)].Name)
 	}
 	g.usual = g.lines

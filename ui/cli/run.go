@@ -3,11 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
@@ -37,9 +37,12 @@ SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
 			if err != nil {
 				return err
 			}
-			file, err := parse.ReadWith(flags, s.name, s.data, syntax.RISCV, syntax.MIPS)
+			file, err := job.ReadFile(s.name, s.data, flags, syntax.RISCV, syntax.MIPS)
 			if err != nil {
 				return err
+			}
+			for _, note := range file.Notes {
+				printError(errors.New(note))
 			}
 			if options, err = job.WithLesson(file, options); err != nil {
 				return err

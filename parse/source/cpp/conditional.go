@@ -2,9 +2,7 @@ package cpp
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 )
 
 // condition is an open #if.
@@ -62,17 +60,4 @@ func (p *preprocessor) holds(directive string, arguments []token) (bool, error) 
 		return p.isDefined(name) != strings.HasSuffix(directive, "ndef"), err
 	}
 	return p.evaluate(arguments)
-}
-
-// unmistakable matches the conditionals that nobody writes as a comment. Students do write
-// "# if (i == j)" and "#if x > 0", and some close them with "#endif".
-var unmistakable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^#\s*ifn?def\s+\w+\s*(/[/*]|;|$)|^#\s*if\b.*(\bdefined\s*\(\s*\w+\s*\)|\b__\w)|` +
-		`^#if\s+(\d+\s*(/[/*]|$)|[!(\s]*(defined\s+\w|[A-Z][A-Z\d]*_\w)|!?\s*[A-Z]\w*\s*(/[/*]|$)|[A-Z][A-Z\d]{2,}\b)`)
-})
-
-// IsUnmistakable reports whether a line opens a conditional that cannot be meant as a comment.
-func IsUnmistakable(line string) bool {
-	line = strings.TrimLeft(line, " \t")
-	return strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line[1:], " \t"), "if") && unmistakable().MatchString(line)
 }

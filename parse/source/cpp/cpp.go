@@ -41,15 +41,16 @@ type Request struct {
 	Name   string
 	Angled bool // <name>
 	Next   bool // #include_next
-	Probe  bool // __has_include: the file is not read
 }
 
 // Config is what the preprocessor needs from its caller.
 type Config struct {
 	Defines []string // NAME or NAME=VALUE; the later wins
 	Open    func(Request) (*Source, error)
-	// Lenient takes "# if", with a space, for a comment unless it is inside a conditional.
-	Lenient bool
+	// Lenient takes "# if", with a space, for a comment unless it is inside a conditional or on
+	// the line FirstDirective.
+	Lenient        bool
+	FirstDirective int
 }
 
 // Result is a preprocessed file.
@@ -146,7 +147,7 @@ func (p *preprocessor) directive(l logicalLine) (handled bool, err error) {
 		return false, nil
 	}
 	name, arguments := l.tokens[1].text, l.tokens[2:]
-	if p.Lenient && p.depth == 0 && l.tokens[1].spaced && len(p.file.conditions) == 0 && !IsUnmistakable(spell(l.tokens)) {
+	if p.Lenient && p.depth == 0 && l.tokens[1].spaced && len(p.file.conditions) == 0 && l.number != p.FirstDirective && !strings.HasSuffix(name, "def") {
 		return false, nil
 	}
 	if handled, err := p.conditional(name, arguments); handled || p.file.skipping() {

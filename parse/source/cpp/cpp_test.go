@@ -102,19 +102,6 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func TestWhichConditionalsAreUnmistakable(t *testing.T) {
-	for want, lines := range map[bool][]string{
-		true:  {"#ifdef FAST", "  # ifndef x /* y */", "#if 0", "#if DEBUG", "#if !defined X", "# if defined(A) || B", "#if UNROLL > 2", "#if __riscv_xlen == 64", "#if (USE_AVX)"},
-		false: {"# if (i == j)", "#if (A > B)", "#if x > 0", "#if 0 < n", "# if DONE", "#ifdef is not used here", "#if it is defined then", "# else"},
-	} {
-		for _, line := range lines {
-			if IsUnmistakable(line) != want {
-				t.Errorf("%q: want %v", line, want)
-			}
-		}
-	}
-}
-
 func FuzzRun(f *testing.F) {
 	for _, c := range cases {
 		f.Add(c.text)

@@ -159,7 +159,6 @@ func (e *evaluator) hasInclude() number {
 	}
 	request, err := e.p.request(e.tokens[1:end])
 	if e.tokens, e.err = e.tokens[end+1:], err; err == nil {
-		request.Probe = true
 		_, err = e.p.Open(request)
 	}
 	return truth(err == nil)

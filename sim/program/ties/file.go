@@ -38,7 +38,7 @@ func (t *Ties) CountsBytes() int {
 // Unsupported says why no part of a file can safely be rewritten, or returns "".
 func (t *Ties) Unsupported() string {
 	if line := t.p.File.Conditional; line != 0 {
-		return fmt.Sprintf("%s is a conditional for the C preprocessor, so which code runs is not known; use the preprocessor's output", t.p.File.NameLines(line))
+		return fmt.Sprintf("%s is a conditional, so other code may be assembled than is seen here; use the preprocessor's output, or remove it", t.p.File.NameLines(line))
 	}
 	for _, s := range t.p.File.Statements {
 		if s.Kind == syntax.Directive && otherMode().MatchString(strings.ToLower(s.Text)) {
