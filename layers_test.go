@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"sim/program/"},
 	{"sim"},
 	{"sim/assemble"},
-	{"sim/dataflow", "sim/execute", "sim/execute/", "sim/filter", "sim/trace", "sim/rewrite", "sim/simtest", "sim/simtest/"},
+	{"sim/recording", "sim/recording/", "sim/dataflow", "sim/execute", "sim/execute/", "sim/filter", "sim/trace", "sim/rewrite", "sim/simtest", "sim/simtest/"},
 	{"sim/hazard"},
 	{"sim/engine/"},
 	{"sim/engine"},
