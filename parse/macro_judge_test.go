@@ -1,40 +1,19 @@
-//go:build judge
-
 package parse
 
 import (
-	"bytes"
-	"debug/elf"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
-
-// assemble returns the bytes that GNU as makes of RISC-V source.
-func assemble(t *testing.T, source string) []byte {
-	object := filepath.Join(t.TempDir(), "a.o")
-	as := exec.Command("riscv64-linux-gnu-as", "-o", object)
-	as.Stdin = strings.NewReader(source + "\n")
-	if output, err := as.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s\nin:\n%s", err, output, source)
-	}
-	file, err := elf.Open(object)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	code, err := file.Section(".text").Data()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return code
-}
 
 // The statements that Read leaves assemble to the same bytes as the source.
 func TestExpansionAgreesWithGNU(t *testing.T) {
+	answers := judge.For(t)
+	assemble := func(source string) string {
+		return answers.Shell(t, "riscv64-linux-gnu-as && riscv64-linux-gnu-objcopy -O binary -j .text a.out && cat a.out", source+"\n", nil)
+	}
 	for _, source := range []string{
 		".macro sys n, fd=1\nli a0,\\fd; li a7,\\n\n.endm\nsys 63, 0\nSYS 64\nsys fd=2, n=3\nsys 5,",
 		".macro m a b c\n.byte \\a, \\b, \\c\n.endm\nm 1 2 3\nm 1 + 1, 2 3\nm (1 + 2), \"4 * 2\", 9",
@@ -53,7 +32,7 @@ func TestExpansionAgreesWithGNU(t *testing.T) {
 		for _, s := range mustRead(t, source, syntax.RISCV).Statements {
 			expanded.WriteString([...]string{syntax.Label: s.Text + ":", syntax.Directive: s.Text, syntax.Operation: s.Text, syntax.Comment: ""}[s.Kind] + "\n")
 		}
-		if want, got := assemble(t, source), assemble(t, expanded.String()); !bytes.Equal(got, want) || len(want) == 0 {
+		if want, got := assemble(source), assemble(expanded.String()); got != want || want == "" {
 			t.Errorf("%s\nexpands to\n%s\n got %x\nwant %x", source, &expanded, got, want)
 		}
 	}

@@ -1,41 +1,20 @@
-//go:build judge
-
 package execute
 
 import (
-	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
-)
 
-// command runs a judge, and returns its output and exit status.
-func command(t *testing.T, input, line string) (string, int) {
-	t.Helper()
-	words := strings.Fields(line)
-	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
-	var complaints strings.Builder
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaints
-	output, err := cmd.Output()
-	if _, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || complaints.Len() > 0) {
-		t.Fatalf("%s: %v\n%s", line, err, &complaints)
-	}
-	return string(output), cmd.ProcessState.ExitCode()
-}
+	"github.com/pipescope/pipescope/sim/simtest/judge"
+)
 
 // What the compilers write for each target behaves as the program does when built for the host.
 func TestCompiledC(t *testing.T) {
-	programs, _ := filepath.Glob("testdata/c/*.c")
-	input, err := os.ReadFile("testdata/c/input.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, program := range programs {
-		native := filepath.Join(t.TempDir(), "native")
-		command(t, "", "gcc -w -o "+native+" "+program+" -lm")
-		want, status := command(t, string(input), native)
+	answers, input := judge.For(t), judge.Read(t, "testdata/c/input.txt")["input.txt"]
+	for _, program := range []string{"numeric.c", "structures.c", "text.c"} {
+		files := judge.Read(t, "testdata/c/"+program, "testdata/c/libc.h")
+		ended, want, _ := strings.Cut(answers.Shell(t, "gcc -w "+program+" -lm && { ./a.out >output; echo $?; cat output; }", input, files), "\n")
+		status, _ := strconv.Atoi(ended)
 		for _, compiler := range []string{
 			"riscv64-linux-gnu-gcc",
 			"riscv64-linux-gnu-gcc -g -fno-pic -fstack-protector-all",
@@ -47,10 +26,9 @@ func TestCompiledC(t *testing.T) {
 			"clang-22 --target=mips64el-linux-gnuabi64",
 		} {
 			for _, level := range []string{"-O0", "-O1", "-O2", "-O3", "-Os"} {
-				line := compiler + " -w -ffp-contract=off -S -o - " + level + " " + program
+				line := compiler + " -w -fdebug-prefix-map=$PWD=. -ffp-contract=off -S -o - " + level + " " + program
 				t.Run(line, func(t *testing.T) {
-					text, _ := command(t, "", line)
-					expect(t, text, string(input), want, status)
+					expect(t, answers.Shell(t, line, "", files), input, want, status)
 				})
 			}
 		}

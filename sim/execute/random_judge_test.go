@@ -1,13 +1,9 @@
-//go:build judge
-
 package execute
 
 import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +13,7 @@ import (
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/process"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 // A random program is a list of trials. Each loads its operands from a pool of awkward values,
@@ -46,14 +43,6 @@ func pool(r *rand.Rand) string {
 	return b.String()
 }
 
-func save(t *testing.T, text string) string {
-	path := filepath.Join(t.TempDir(), "random.s")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 // compareTrials holds our output to a judge's, in which each trial has a record of some bytes.
 func compareTrials(t *testing.T, text, want string, trials []string, split func(string) []string) {
 	t.Helper()
@@ -79,8 +68,9 @@ func hexRecords(output string) (records []string) {
 	return records
 }
 
-// riscvTrials fills in each of the assembler's own patterns that neither jumps nor traps.
-func riscvTrials(r *rand.Rand, wide bool) (trials []string) {
+// riscvTrials fills in each of the assembler's own patterns that neither jumps nor traps, each
+// so many times.
+func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 	most := 32 << alu.Truth(wide)
 	for _, form := range slices.Concat(assemble.RISCVPatterns(wide)) {
 		for name := range strings.FieldsSeq(form.Mnemonics) {
@@ -93,7 +83,7 @@ func riscvTrials(r *rand.Rand, wide bool) (trials []string) {
 			if hasWord("fcvt.d.s fcvt.d.w fcvt.d.wu", name) && strings.HasSuffix(form.Operands, "rm") {
 				continue // they are exact, and GNU as takes no mode for them
 			}
-			for range 40 {
+			for range each {
 				operands, ints, floats := []string{}, 0, 0
 				for shape := range strings.FieldsSeq(form.Operands) {
 					choices := map[string][]any{
@@ -103,10 +93,10 @@ func riscvTrials(r *rand.Rand, wide bool) (trials []string) {
 					}[strings.TrimPrefix(shape, "=")]
 					operands, ints, floats = append(operands, fmt.Sprint(choices[r.IntN(len(choices))])), ints+1, floats+1
 				}
-				trial := name + " " + strings.Join(operands, ", ")
-				if wide || !widens(trial) {
-					trials = append(trials, trial)
-				}
+				trials = append(trials, name+" "+strings.Join(operands, ", "))
+			}
+			if !wide && widens(trials[len(trials)-1]) {
+				trials = trials[:len(trials)-each]
 			}
 		}
 	}
@@ -114,10 +104,14 @@ func riscvTrials(r *rand.Rand, wide bool) (trials []string) {
 }
 
 func TestRISCVAgainstQEMU(t *testing.T) {
+	answers, seeds, each := judge.For(t), uint64(1), 20
+	if judge.Full() {
+		seeds, each = 2, 40
+	}
 	for _, c := range []struct{ bits, abi, load, store string }{{"32", "ilp32d", "lw", "sw"}, {"64", "lp64d", "ld", "sd"}} {
-		for seed := range uint64(2) {
+		for seed := range seeds {
 			r := rand.New(rand.NewPCG(seed, 5))
-			trials := riscvTrials(r, c.bits == "64")
+			trials := riscvTrials(r, c.bits == "64", each)
 			var b strings.Builder
 			fmt.Fprintf(&b, ".option norelax\n.data\npool: %scell: .dword 0\nout: .zero %d\n.text\n.globl _start\n_start: la s0, pool; la s1, out; la s2, cell\n", pool(r), recordBytes*len(trials))
 			for _, trial := range trials {
@@ -128,9 +122,8 @@ func TestRISCVAgainstQEMU(t *testing.T) {
 				fmt.Fprintf(&b, "%s a0, 0(s1); fsd fa0, 8(s1); sw t0, 16(s1); fsd ft0, 24(s1); addi s1, s1, 32\n", c.store)
 			}
 			b.WriteString("li a0, 1; la a1, out; sub a2, s1, a1; li a7, 64; ecall; li a0, 0; li a7, 93; ecall\n")
-			path := save(t, b.String())
-			command(t, "", fmt.Sprintf("riscv64-linux-gnu-gcc -march=rv%sg -mabi=%s -nostdlib -static -o %s.out %[3]s", c.bits, c.abi, path))
-			want, _ := command(t, "", fmt.Sprintf("qemu-riscv%s %s.out", c.bits, path))
+			command := fmt.Sprintf("riscv64-linux-gnu-gcc -march=rv%sg -mabi=%s -nostdlib -static random.s && qemu-riscv%[1]s a.out", c.bits, c.abi)
+			want := answers.Shell(t, command, "", judge.Files{"random.s": b.String()})
 			compareTrials(t, b.String(), want, trials, hexRecords)
 		}
 	}
@@ -188,8 +181,7 @@ func TestMIPSAgainstSPIM(t *testing.T) {
 		b.WriteString(source(fetch + " / li $v0, 1 / syscall / li $a0, 32 / li $v0, 11 / syscall"))
 	}
 	b.WriteString(source("li $a0, 10 / syscall / jr $ra"))
-	want, _ := command(t, "", "spim -stext 4000000 -file "+save(t, b.String()))
-	_, want, _ = strings.Cut(want, "exceptions.s\n")
+	want := judge.For(t).Shell(t, "spim -stext 4000000 -file random.s | sed '1,/exceptions.s$/d'", "", judge.Files{"random.s": b.String()})
 	compareTrials(t, b.String(), want, trials, func(output string) []string { return strings.Split(strings.TrimSuffix(output, "\n"), "\n") })
 }
 

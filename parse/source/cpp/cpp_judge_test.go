@@ -1,21 +1,19 @@
-//go:build judge
-
 package cpp
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 func TestCasesAreGCCs(t *testing.T) {
+	answers := judge.For(t)
 	for _, c := range cases {
-		gcc := exec.Command("gcc", "-E", "-P", "-x", "assembler-with-cpp", "-DON", "-DSIZE=8", "-DTWICE(x)=x x", "-")
-		gcc.Stdin = strings.NewReader(c.text + "\n")
-		output, err := gcc.Output()
+		output := answers.Shell(t, "gcc -E -P -x assembler-with-cpp -DON -DSIZE=8 '-DTWICE(x)=x x' -", c.text+"\n", nil)
 		// gcc drops a # that stands alone, which is an empty comment to the assembler.
-		if got, want := joinCode(strings.Split(string(output), "\n")), strings.Replace(c.want, " | # | ", " | ", 1); err != nil || got != want {
-			t.Errorf("%s: %v\n gcc %s\nwant %s", c.name, err, got, want)
+		if got, want := joinCode(strings.Split(output, "\n")), strings.Replace(c.want, " | # | ", " | ", 1); got != want {
+			t.Errorf("%s:\n gcc %s\nwant %s", c.name, got, want)
 		}
 	}
 }

@@ -1,11 +1,8 @@
-//go:build judge
-
 package microarch_test
 
 import (
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,21 +10,19 @@ import (
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 // The random code names no constant register, so llvm-mca's bug with those stays out of it.
 func TestRandomCodeAgreesWithLLVMMCA(t *testing.T) {
+	answers := judge.For(t)
 	for seed := range uint64(300) {
 		d, cpu, code := randomCode(rand.New(rand.NewPCG(seed, 1)))
-		judge := exec.CommandContext(t.Context(), "llvm-mca-22", "-mtriple="+d.triple, "-mcpu="+cpu, "-bottleneck-analysis")
-		judge.Stdin = strings.NewReader(strings.ReplaceAll(code, ";", "\n"))
-		report, err := judge.Output()
-		if err != nil {
-			t.Fatalf("llvm-mca on %s, %s: %v", cpu, code, err)
-		}
+		const figures = " | grep -E '^Total Cycles|% ]'"
+		report := answers.Shell(t, "llvm-mca-22 -bottleneck-analysis -mtriple="+d.triple+" -mcpu="+cpu+figures, strings.ReplaceAll(code, ";", "\n"), nil)
 		figure := func(pattern string) string {
-			if found := regexp.MustCompile(pattern).FindSubmatch(report); found != nil {
-				return string(found[1])
+			if found := regexp.MustCompile(pattern).FindStringSubmatch(report); found != nil {
+				return found[1]
 			}
 			return "0.00"
 		}
