@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"sim/explain"},
 	{"sim/rewrite/"},
 	{"ui/interrupt"},
+	{"ui/present", "ui/save"},
 	{"ui/report", "ui/lessons"},
 	{"ui/tui", "ui/tui/"},
 	{"ui/cli"},

@@ -38,6 +38,9 @@ func (l Limit) Kind() string {
 	return l.Cause.String()
 }
 
+// Label names the limit in a list: "xmm1 chain".
+func (l Limit) Label() string { return strings.TrimPrefix(l.Phrase, "the ") }
+
 func (l Limit) String() string {
 	if len(l.Lines) == 0 {
 		return l.Phrase
@@ -123,7 +126,7 @@ func isChain(l Limit) bool { return len(l.things) == 0 }
 
 // absorb makes a limit stand for another of its kind too.
 func (l *Limit) absorb(other Limit) {
-	l.Name, l.Phrase = l.Name+", "+other.Name, l.Phrase+" + "+strings.TrimPrefix(other.Phrase, "the ")
+	l.Name, l.Phrase = l.Name+", "+other.Name, l.Phrase+" + "+other.Label()
 	if l.Cause == other.Cause && !isChain(other) {
 		l.remedy = cmp.Or(l.remedy, other.remedy)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/save"
 )
 
 func reportCommand() *cli.Command {
@@ -63,7 +64,7 @@ func reportCommand() *cli.Command {
 
 // output is where a report goes: the target if the user named one, and otherwise a writer.
 type output struct {
-	report.Target
+	save.Target
 	otherwise io.Writer
 }
 

@@ -47,7 +47,7 @@ func comparison(group []*Subject) section {
 	for _, s := range group {
 		a, name, pace, change := s.Analysis, strings.TrimSuffix(syntax.Printable(s.File), syntax.Printable(filepath.Base(s.File)))+s.Title(), "", ""
 		if oneFile {
-			name = MachineName(s.Job)
+			name = machineName(s.Job)
 		}
 		if s.Job.Iterations > 0 {
 			pace = fmt.Sprintf("%.2f", a.Pace)
@@ -57,17 +57,17 @@ func comparison(group []*Subject) section {
 		}
 		t.add(name, pace, words.Thousands(a.Cycles()), fmt.Sprintf("%.2f", 1/a.CPI()), change, a.Verdict.List())
 	}
-	var notes []string
+	var notes, sources []string
 	if len(group) == 2 {
 		notes = explain.Differences(first.Analysis, group[1].Analysis)
 	}
 	for _, s := range group {
-		if note := "- " + s.Job.Machine.Name + ": " + s.Job.Machine.Source; len(group) <= mostSources && !slices.Contains(notes, note) {
-			notes = append(notes, note)
+		if source := s.Job.Machine.Name + ": " + s.Job.Machine.Source; len(group) <= mostSources && !slices.Contains(sources, source) {
+			sources = append(sources, source)
 		}
 	}
 	if len(group) > mostSources {
 		notes = append(notes, "`pipescope machines NAME` gives each model's source and assumptions.")
 	}
-	return section{title: title, table: t.withoutEmptyColumns(), notes: notes}
+	return section{title: title, table: t.withoutEmptyColumns(), notes: notes, items: sources}
 }

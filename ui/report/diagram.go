@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // A diagram is for people to read, so it is bounded. With no range given it shows the start
@@ -28,13 +28,18 @@ type diagram struct {
 	Rows   []diagramRow
 	Legend []legendEntry
 	Note   string // what was left out
-	width  int    // of the widest cell, in characters
+	width  int    // of the widest cell, in a terminal's cells
+}
+
+type legendEntry struct {
+	present.Cell
+	Meaning string
 }
 
 type diagramRow struct {
 	*sim.Record
 	Label string
-	Cells []Cell
+	Cells []present.Cell
 }
 
 // diagram draws the chosen records, up to some rows and cycles if the user gave no range.
@@ -81,27 +86,33 @@ func (s *Subject) diagram(o Options, rows int, cycles sim.Cycle) (*diagram, erro
 }
 
 func (d *diagram) fill(info *sim.Info, blank bool) {
+	var legend present.Legend
 	for i := range d.Rows {
 		row := &d.Rows[i]
-		if row.Label = shorten(row.Inst.Text, longestLabel); row.Squashed && !blank {
+		if row.Label = present.Shorten(row.Inst.Text, longestLabel); row.Squashed && !blank {
 			row.Label += " (squashed)"
 		} else if row.Unfinished && !blank {
 			row.Label += " (in flight)"
 		}
 		for cycle := d.First; cycle <= d.Last; cycle++ {
-			cell := CellAt(info, row.Record, cycle)
-			if d.width = max(d.width, utf8.RuneCountInString(cell.Text)); blank {
-				cell = Cell{Stage: -1}
+			cell := present.CellAt(info, row.Record, cycle)
+			if d.width = max(d.width, present.Width(cell.Text)); blank {
+				cell = present.Cell{Stage: -1}
 			}
 			row.Cells = append(row.Cells, cell)
+			legend.Add(cell)
 		}
 	}
-	d.Legend = legend(info, d.Rows)
+	for _, cell := range slices.Concat(legend.Stages, legend.Waits) {
+		if cell.Cause != sim.NoCause || cell.Text != info.Stages[cell.Stage].Name { // which explains itself
+			d.Legend = append(d.Legend, legendEntry{cell, cell.Explain(info)})
+		}
+	}
 }
 
 func (d *diagram) labelWidth() (width int) {
 	for _, row := range d.Rows {
-		width = max(width, utf8.RuneCountInString(row.Label))
+		width = max(width, present.Width(row.Label))
 	}
 	return width
 }
@@ -129,18 +140,18 @@ func (d *diagram) lines(blank bool) []string {
 	margin, ruler := seqWidth+labelWidth+4, ""
 	for cycle := d.First; cycle <= d.Last; cycle++ {
 		if d.numbered(cycle) {
-			ruler = pad(ruler, margin+int(cycle-d.First)*step) + fmt.Sprint(cycle)
+			ruler = present.Pad(ruler, margin+int(cycle-d.First)*step) + fmt.Sprint(cycle)
 		}
 	}
-	lines := []string{cmp.Or(ruler, pad("", margin)+fmt.Sprint(d.First))}
+	lines := []string{cmp.Or(ruler, present.Pad("", margin)+fmt.Sprint(d.First))}
 	for _, row := range d.Rows {
 		var b strings.Builder
-		fmt.Fprintf(&b, "%*d  %s  ", seqWidth, row.Seq, pad(row.Label, labelWidth))
+		fmt.Fprintf(&b, "%*d  %s  ", seqWidth, row.Seq, present.Pad(row.Label, labelWidth))
 		for _, cell := range row.Cells {
 			if blank {
 				cell.Text = strings.Repeat("_", d.width)
 			}
-			b.WriteString(pad(cell.Text, step))
+			b.WriteString(present.Pad(cell.Text, step))
 		}
 		lines = append(lines, strings.TrimRight(b.String(), " "))
 	}

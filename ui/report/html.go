@@ -62,7 +62,7 @@ func writeHTML(w *bufio.Writer, subjects []*Subject, o Options) error {
 		page.Legend = append(page.Legend, pageCell{Text: entry.Text, Colour: colour(entry.Cell), Why: []string{entry.Meaning}})
 	}
 	if s.Job != nil {
-		page.Notes = slices.Concat(page.Notes, s.model().notes)
+		page.Notes = slices.Concat(page.Notes, s.model().paragraphs())
 	}
 	// Marshal escapes < and >, so no text can end the script that holds it.
 	data, err := json.Marshal(page)

@@ -13,6 +13,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // JSONVersion is the version of every command's JSON. Keys may be added within it.
@@ -174,7 +175,7 @@ func (s *Subject) json() regionJSON {
 		Name: s.File, CPU: info.Machine, File: s.File, Lines: []int{}, Iterations: 1,
 		Instructions: total.Instructions(), Squashed: total.Squashed, InFlight: total.Unfinished, Cycles: total.To - total.From, Branches: total.Branches,
 		Pressure: object{"resource": resource, "register": register, "memory": memory},
-		Waits:    jsonWaits(total.Waited), Events: object{}, StageCycles: object{},
+		Waits:    jsonWaits(total.Waited), Events: object{}, StageCycles: object{}, Stack: object{},
 	}
 	for i, cycles := range total.StageCycles {
 		region.StageCycles[info.Stages[i].Name] = cycles
@@ -195,7 +196,11 @@ func (s *Subject) json() regionJSON {
 	region.addVerdict(s)
 	if s.Job.Iterations > 0 {
 		region.Iterations, region.Pace = s.Job.Iterations, &s.Analysis.Pace
-	} else {
+	}
+	for _, share := range s.Analysis.Stack {
+		region.Stack[share.Name] = share.Cycles
+	}
+	if s.Analysis.Result != nil {
 		region.addResult(s.Analysis)
 	}
 	return region
@@ -205,10 +210,10 @@ func (region *regionJSON) addCode(info *sim.Info, total *sim.Summary) {
 	for slot, in := range info.Code {
 		cost, sum := info.Costs[slot], &total.Slots[slot]
 		region.Lines = append(region.Lines, in.Line)
-		region.Code = append(region.Code, codeJSON{in.Line, in.Text, sum.Count, cost.MicroOps, cost.Latency, Units(info, cost), jsonWaits(sum.Waited)})
+		region.Code = append(region.Code, codeJSON{in.Line, in.Text, sum.Count, cost.MicroOps, cost.Latency, present.Units(info, cost), jsonWaits(sum.Waited)})
 	}
 	for id, thing := range info.Things {
-		if used, waited := Utilisation(info, total, sim.ThingID(id)), total.Things[id].Waited; used > 0 || waited > 0 {
+		if used, waited := present.Utilisation(info, total, sim.ThingID(id)), total.Things[id].Waited; used > 0 || waited > 0 {
 			region.Resources = append(region.Resources, object{"name": thing.Name, "kind": thing.Kind.String(), "in_use": used, "wait_cycles": waited})
 		}
 	}
@@ -235,15 +240,11 @@ func (region *regionJSON) addVerdict(s *Subject) {
 }
 
 func (region *regionJSON) addResult(a *explain.Analysis) {
-	region.Output, region.Stack, region.Registers = &a.Result.Output, object{}, object{}
-	region.Flagged = a.Flagged
+	region.Output, region.Registers, region.Flagged = &a.Result.Output, object{}, a.Flagged
 	if a.Stopped != nil {
 		region.Stopped = a.Stopped.Error()
 	} else {
 		region.Status = &a.Result.Status
-	}
-	for _, share := range a.Stack {
-		region.Stack[share.Name] = share.Cycles
 	}
 	for _, register := range a.Result.Registers {
 		// Infinities and NaNs are not numbers in JSON.

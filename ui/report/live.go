@@ -11,6 +11,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // LiveWriter writes the data flow of some of a program's functions.
@@ -49,8 +50,9 @@ type liveRead struct {
 }
 
 type liveSource struct {
-	Kind string `json:"kind"`
-	Line int    `json:"line"`
+	Kind   string `json:"kind"`
+	Line   int    `json:"line"`
+	source dataflow.Source
 }
 
 type livePressure struct {
@@ -111,7 +113,7 @@ func describeLiveness(p *program.Program, l *dataflow.Liveness) liveFunction {
 
 func (d liveDescriber) sources(values []*dataflow.Value) (sources []liveSource) {
 	for _, v := range values {
-		sources = append(sources, liveSource{v.Source.String(), d.Steps[v.Step].Line})
+		sources = append(sources, liveSource{v.Source.String(), d.Steps[v.Step].Line, v.Source})
 	}
 	slices.SortFunc(sources, func(a, b liveSource) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Kind, b.Kind)) })
 	return slices.Compact(sources)
@@ -188,10 +190,10 @@ func (f liveFunction) writeBlocks(out io.Writer) {
 }
 
 func (s liveSource) name(file *syntax.File) string {
-	switch s.Kind {
-	case dataflow.OnEntry.String():
+	switch s.source {
+	case dataflow.OnEntry:
 		return "entry"
-	case dataflow.Phi.String():
+	case dataflow.Phi:
 		return "φ at " + file.Number(s.Line)
 	}
 	return file.NameLines(s.Line)
@@ -206,7 +208,7 @@ func (f liveFunction) table() *table {
 	t := newTable(append(names, "last use", "dead write")...)
 	for _, b := range f.Blocks {
 		for _, in := range b.Instructions {
-			cells := []string{f.file.Number(in.Line), shorten(in.Text, longestInstruction)}
+			cells := []string{f.file.Number(in.Line), present.Shorten(in.Text, longestInstruction)}
 			for class, n := range in.InUse {
 				if cells = append(cells, fmt.Sprint(n)); f.Pressure[class].step == len(t.rows) {
 					cells[len(cells)-1] = fmt.Sprint("▲", n)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // WriteMachines lists the built-in machines, those with the same figures together.
@@ -44,7 +45,7 @@ func WriteMachines(w io.Writer) error {
 		name := m.Name
 		for _, detail := range details {
 			for _, line := range wrap(detail, textWidth-nameWidth-3) {
-				fmt.Fprintf(out, "  %s %s\n", pad(name, nameWidth), line)
+				fmt.Fprintf(out, "  %s %s\n", present.Pad(name, nameWidth), line)
 				name = ""
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 func writeMarkdown(w *bufio.Writer, subjects []*Subject, o Options) error {
@@ -36,23 +38,18 @@ func (s section) writeMarkdown(w *bufio.Writer) {
 	if s.table != nil && len(s.table.rows) > 0 {
 		s.table.writeMarkdown(w)
 	}
-	for i, line := range s.verbatim {
-		if i == 0 {
-			fmt.Fprintln(w)
-		}
+	if len(s.verbatim) > 0 {
 		// An indented block, unlike a fenced one, cannot be closed by what it holds.
-		fmt.Fprintln(w, "    "+line)
+		fmt.Fprintf(w, "\n    %s\n", strings.Join(s.verbatim, "\n    "))
 	}
-	listing := false
 	for _, note := range s.notes {
-		item, isItem := strings.CutPrefix(note, "- ")
-		if !isItem || !listing {
-			fmt.Fprintln(w)
-		}
-		if listing = isItem; isItem {
-			w.WriteString("- ")
-		}
-		fmt.Fprintln(w, markdownText(item))
+		fmt.Fprintf(w, "\n%s\n", markdownText(note))
+	}
+	if len(s.items) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, item := range s.items {
+		fmt.Fprintln(w, "-", markdownText(syntax.Printable(item)))
 	}
 }
 

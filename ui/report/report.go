@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +47,7 @@ func ParseRange(text string) (*Range, error) {
 // Format is one way of writing a report.
 type Format struct {
 	Name, Extension string
+	About           string
 	write           func(*bufio.Writer, []*Subject, Options) error
 	single          bool // it holds only one run
 	drawn           bool // it can be left blank
@@ -54,13 +56,13 @@ type Format struct {
 // Formats lists every format.
 func Formats() []Format {
 	return []Format{
-		{"text", ".txt", writeText, false, true},
-		{"json", ".json", writeJSON, false, false},
-		{"markdown", ".md", writeMarkdown, false, true},
-		{"csv", ".csv", writeCSV, false, true},
-		{"html", ".html", writeHTML, true, false},
-		{"svg", ".svg", writeSVG, true, true},
-		{"kanata", ".log", writeKanata, true, false},
+		{"text", ".txt", "the report, with its timeline", writeText, false, true},
+		{"json", ".json", "every figure and record, for scripts", writeJSON, false, false},
+		{"markdown", ".md", "tables for notes or a bug report", writeMarkdown, false, true},
+		{"csv", ".csv", "the diagram, for a spreadsheet", writeCSV, false, true},
+		{"html", ".html", "one page that steps and explains in a browser", writeHTML, true, false},
+		{"svg", ".svg", "the diagram, for a slide", writeSVG, true, true},
+		{"kanata", ".log", "a log for pipeline viewers", writeKanata, true, false},
 	}
 }
 
@@ -130,4 +132,17 @@ func unindexed(subjects []*Subject) error {
 		}
 	}
 	return nil
+}
+
+// FormatOf names the format that a file's extension stands for. With no extension it is text.
+func FormatOf(path string) (string, error) {
+	extension := cmp.Or(filepath.Ext(path), ".txt")
+	var known []string
+	for _, format := range Formats() {
+		if strings.EqualFold(extension, format.Extension) {
+			return format.Name, nil
+		}
+		known = append(known, format.Extension)
+	}
+	return "", fmt.Errorf("there is no format for %s files; there are %s", extension, strings.Join(known, ", "))
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/trace"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 const loadUse = "li t0,2\nL: lw t1,0(a0)\nadd t2,t1,t1\naddi t0,t0,-1\nbnez t0,L\nnop\n"
@@ -196,5 +198,19 @@ func TestJSONHasNoControlCharacters(t *testing.T) {
 	var out strings.Builder
 	if err := EncodeJSON(&out, "é\x1b\u009b<\u202e"); err != nil || out.String() != `"é\u001b\u009b<\u202e"`+"\n" {
 		t.Errorf("got %q, %v", out.String(), err)
+	}
+}
+
+func TestColumnsLineUpBesideWideCharacters(t *testing.T) {
+	table := newTable("label", ">n")
+	table.add("循环", "1")
+	table.add("e\u0301", "两")
+	table.add(present.Shorten("循环循环", 6), "100")
+	want := []string{"label    n", "循环     1", "e\u0301       两", "循环…  100"}
+	if got := table.lines(); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := wrap("循环 循环 循环", 9), []string{"循环 循环", "  循环"}; !slices.Equal(got, want) {
+		t.Errorf("wrapped to %q, want %q", got, want)
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // section is one part of a report, before it is laid out as text or Markdown.
@@ -19,6 +19,16 @@ type section struct {
 	diagram  *diagram
 	verbatim []string
 	notes    []string
+	items    []string // a list, after the notes
+}
+
+// paragraphs is the notes and the items, as plain text.
+func (s section) paragraphs() []string {
+	all := slices.Clone(s.notes)
+	for _, item := range s.items {
+		all = append(all, "- "+syntax.Printable(item))
+	}
+	return all
 }
 
 func (s section) empty() bool {
@@ -51,20 +61,23 @@ func (s *Subject) sections(o Options) ([]section, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = []section{s.totals(), s.bounds(), s.stack(), s.whatIf(), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()}
+		const mostBounds = 6
+		bounds := section{title: "Bounds: the cycles an iteration that each alone would take", table: newTable("", ">", "").chart(present.Bounds(s.Analysis, mostBounds))}
+		stack := section{title: "CPI stack", table: newTable("", ">cycles", ">CPI", "").chart(present.Stack(s.Analysis))}
+		all = []section{s.totals(), bounds, stack, s.whatIf(), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()}
 	}
 	return slices.DeleteFunc(all, section.empty), nil
 }
 
 func (s *Subject) totals() section {
 	a := s.Analysis
-	line := words.Count(a.Total.Instructions(), "instruction") + " in " + words.Count(a.Cycles(), "cycle")
+	line := present.Length(a.Total)
 	if s.Job.Iterations > 0 {
 		line = fmt.Sprintf("%s: %s, IPC %.2f", words.Count(s.Job.Iterations, "iteration"), line, 1/a.CPI())
-	} else if a.Stopped == nil {
-		line += fmt.Sprintf(", exit status %d", a.Result.Status)
-	} else {
+	} else if a.Stopped != nil {
 		line += ", then it stopped"
+	} else if a.Result != nil {
+		line += fmt.Sprintf(", exit status %d", a.Result.Status)
 	}
 	var events []string
 	for _, event := range a.Total.Counters.Events {
@@ -82,30 +95,12 @@ func (s *Subject) totals() section {
 	return section{notes: notes}
 }
 
-func (s *Subject) bounds() section {
-	const most = 6
-	t := newTable("", ">", "")
-	for _, bound := range s.Analysis.Bounds[:min(len(s.Analysis.Bounds), most)] {
-		t.add(shorten(strings.TrimPrefix(bound.Phrase, "the "), 40), fmt.Sprintf("%.2f", bound.Cycles), bar(bound.Cycles, s.Analysis.Pace))
-	}
-	return section{title: "Bounds: the cycles an iteration that each alone would take", table: t}
-}
-
-func (s *Subject) stack() section {
-	a, t := s.Analysis, newTable("", ">cycles", ">CPI", "")
-	for _, share := range a.Stack {
-		cpi := float64(share.Cycles) / float64(max(1, a.Total.Instructions()))
-		t.add(share.Name, words.Thousands(share.Cycles), fmt.Sprintf("%.2f", cpi), bar(float64(share.Cycles), float64(a.Cycles())))
-	}
-	return section{title: "CPI stack", table: t}
-}
-
 func (s *Subject) whatIf() section {
 	t := newTable("", ">cycles", ">gain", "--set")
 	var advice []string
 	for _, e := range s.Experiments {
 		t.add(e.Label, e.Cost.Number(), fmt.Sprintf("%d%%", int(math.Round(100*e.Gain))), strings.Join(e.Settings, " --set "))
-		if e.Advice != "" && e.Gain >= 0.02 {
+		if e.Advice != "" && e.Gain >= present.Worthwhile {
 			advice = append(advice, "The limit is "+e.Advice+".")
 		}
 	}
@@ -149,33 +144,32 @@ func (s *Subject) code(chosen selection) section {
 		if info.MicroOps {
 			microOps = fmt.Sprint(cost.MicroOps)
 		}
-		if mean, greatest := MeanWait(sum); mean > 0 {
+		if mean, greatest := present.MeanWait(sum); mean > 0 {
 			wait, cause = fmt.Sprintf("%.1f", mean), greatest.String()
 		}
-		t.add(in.Number(), shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), wait, cause, shorten(Units(info, cost), 32))
+		t.add(in.Number(), present.Shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), wait, cause, present.Shorten(present.Units(info, cost), 32))
 	}
 	return section{title: "Code", table: t.withoutEmptyColumns()}
 }
 
 func (s *Subject) pressure() section {
 	info, total := s.info(), s.total()
-	cycles := float64(max(1, total.To-total.From))
 	t := newTable("", ">in use", ">cycles waited", "")
 	for id, thing := range info.Things {
-		used, waited := Utilisation(info, total, sim.ThingID(id)), total.Things[id].Waited
+		used, waited := present.Utilisation(info, total, sim.ThingID(id)), total.Things[id].Waited
 		if used < 0.005 && (waited == 0 || thing.Kind == sim.Register || thing.Kind == sim.Order) {
 			continue
 		}
 		share := ""
 		if used > 0 {
-			share = fmt.Sprintf("%.0f%%", 100*used)
+			share = present.Percent(used)
 		}
-		t.add(thing.Name, share, words.Thousands(waited), bar(used, 1))
+		t.add(thing.Name, share, words.Thousands(waited), bar(used))
 	}
-	var notes []string
-	if resource, register, memory := explain.Pressure(total); resource+register+memory > 0 {
-		notes = []string{fmt.Sprintf("Cycles under pressure: resource %.0f%%, register %.0f%%, memory %.0f%%.",
-			100*float64(resource)/cycles, 100*float64(register)/cycles, 100*float64(memory)/cycles)}
+	var notes, shares []string
+	for _, b := range present.BackPressure(total) {
+		shares = append(shares, b.Label+" "+present.Percent(b.Share))
+		notes = []string{"Cycles under pressure: " + strings.Join(shares, ", ") + "."}
 	}
 	return section{title: "Pressure", table: t, notes: notes}
 }
@@ -214,18 +208,12 @@ func (s *Subject) model() section {
 	if m.Checked != "" {
 		notes = append(notes, "Against hardware: "+strings.TrimSuffix(m.Checked, ".")+".")
 	}
-	for _, assumption := range s.Job.Assumptions(s.info()) {
-		notes = append(notes, "- "+syntax.Printable(assumption))
-	}
-	return section{title: "Model and assumptions", notes: notes}
+	return section{title: "Model and assumptions", notes: notes, items: s.Job.Assumptions(s.info())}
 }
 
 // stages is a trace's time in each stage.
 func (s *Subject) stages() section {
-	total, t := s.total(), newTable("stage", ">mean cycles", "")
-	for i, cycles := range total.StageCycles {
-		t.add(s.info().Stages[i].Name, fmt.Sprintf("%.2f", float64(cycles)/float64(max(1, total.Instructions()))), bar(float64(cycles), float64(slices.Max(total.StageCycles))))
-	}
+	total := s.total()
 	others := words.Count(total.Squashed, "more instruction") + " squashed"
 	if total.Unfinished > 0 {
 		others += ", and " + words.Thousands(total.Unfinished) + " left in flight"
@@ -236,5 +224,5 @@ func (s *Subject) stages() section {
 			notes = append(notes, syntax.Printable(line))
 		}
 	}
-	return section{title: "Time in each stage", table: t, notes: notes}
+	return section{title: "Time in each stage", table: newTable("stage", ">mean cycles", "").chart(present.StageTimes(s.info(), total)), notes: notes}
 }

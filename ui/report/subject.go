@@ -11,7 +11,7 @@ import (
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
-	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // Subject is one run to report on: a simulation, or a trace, which has only a Source.
@@ -84,11 +84,11 @@ func (s *Subject) Title() string {
 	if s.Job.Region != nil {
 		title += " › " + syntax.Printable(s.Job.Name)
 	}
-	return title + " on " + MachineName(s.Job)
+	return title + " on " + machineName(s.Job)
 }
 
-// MachineName is a job's machine with what was changed in it.
-func MachineName(job *job.Setup) string {
+// machineName is a job's machine with what was changed in it.
+func machineName(job *job.Setup) string {
 	if len(job.Machine.Changes) == 0 {
 		return job.Machine.Name
 	}
@@ -99,6 +99,16 @@ func (s *Subject) headline() string {
 	if s.Analysis != nil {
 		return s.Analysis.Headline().String()
 	}
-	total := s.total()
-	return words.Count(total.Instructions(), "instruction") + " in " + words.Count(total.To-total.From, "cycle")
+	return present.Length(s.total())
+}
+
+// Inputs lists every file that a workload was read from.
+func Inputs(w *job.Plan) []string {
+	paths := append(w.Inputs(), w.Program.File.Name)
+	for _, include := range w.Program.File.Includes {
+		if include.System {
+			paths = append(paths, include.Path)
+		}
+	}
+	return paths
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"html"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // Sizes in the picture, whose font is 15 units high.
@@ -19,7 +19,7 @@ const (
 )
 
 // colour is a cell's background in pictures and pages: cool for stages, warm for waits.
-func colour(cell Cell) string {
+func colour(cell present.Cell) string {
 	if cell.Cause != sim.NoCause {
 		return [sim.Causes]string{
 			sim.Register: "#ffc46b", sim.Memory: "#e9b3f0", sim.Unit: "#ff9d94", sim.Buffer: "#f5e07a",
@@ -27,7 +27,7 @@ func colour(cell Cell) string {
 			sim.Cache: "#f0a878", sim.Padding: "#ffd9a0", sim.Unknown: "#ffc46b",
 		}[cell.Cause]
 	}
-	if cell.Text == "·" {
+	if cell.Text == present.Idle {
 		return "#eef2f6"
 	}
 	stages := []string{"#bfdcff", "#b4ebc1", "#d9f0a3", "#a9dfe8", "#cfd3f7"}
@@ -66,13 +66,13 @@ func writeSVG(w *bufio.Writer, subjects []*Subject, o Options) error {
 		cell = 10 * svgCharacter
 	}
 	left := svgMargin + (d.labelWidth()+2)*svgCharacter
-	width := max(left+len(headings)*cell, svgMargin+svgCharacter*max(len(d.Note)*4/5, utf8.RuneCountInString(headline), utf8.RuneCountInString(s.Title())*6/5)) + svgMargin
+	width := max(left+len(headings)*cell, svgMargin+svgCharacter*max(len(d.Note)*4/5, present.Width(headline), present.Width(s.Title())*6/5)) + svgMargin
 
 	var body strings.Builder
 	text := func(x, y int, attributes, content string) {
 		fmt.Fprintf(&body, `<text x="%d" y="%d"%s>%s</text>`+"\n", x, y+18, attributes, html.EscapeString(content))
 	}
-	box := func(x, y int, c Cell) {
+	box := func(x, y int, c present.Cell) {
 		paint := `fill="none" stroke="#999"`
 		if c.Text != "" {
 			paint = `fill="` + colour(c) + `"`
@@ -95,7 +95,7 @@ func writeSVG(w *bufio.Writer, subjects []*Subject, o Options) error {
 		text(svgMargin, y, "", row.Label)
 		for i := range headings {
 			if o.Blank {
-				box(left+i*cell, y, Cell{})
+				box(left+i*cell, y, present.Cell{})
 			} else if row.Cells[i].Text != "" {
 				box(left+i*cell, y, row.Cells[i])
 			}

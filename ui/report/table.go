@@ -1,8 +1,10 @@
 package report
 
 import (
+	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // table is rows of text that any format can lay out.
@@ -32,11 +34,7 @@ func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
 func (t *table) withoutEmptyColumns() *table {
 	kept := &table{rows: make([][]string, len(t.rows))}
 	for c, col := range t.columns {
-		used := false
-		for _, row := range t.rows {
-			used = used || row[c] != ""
-		}
-		if !used {
+		if !slices.ContainsFunc(t.rows, func(row []string) bool { return row[c] != "" }) {
 			continue
 		}
 		kept.columns = append(kept.columns, col)
@@ -63,14 +61,14 @@ func (t *table) lines() []string {
 	widths := make([]int, len(t.columns))
 	for _, row := range rows {
 		for c, cell := range row {
-			widths[c] = max(widths[c], utf8.RuneCountInString(cell))
+			widths[c] = max(widths[c], present.Width(cell))
 		}
 	}
 	lines := make([]string, len(rows))
 	for r, row := range rows {
 		cells := make([]string, len(row))
 		for c, cell := range row {
-			if cells[c] = pad(cell, widths[c]); t.columns[c].right {
+			if cells[c] = present.Pad(cell, widths[c]); t.columns[c].right {
 				cells[c] = cells[c][len(cell):] + cell
 			}
 		}
@@ -79,9 +77,17 @@ func (t *table) lines() []string {
 	return lines
 }
 
-// bar draws a share of a whole.
-func bar(part, whole float64) string {
+// chart adds a row for each bar.
+func (t *table) chart(bars []present.Bar) *table {
+	for _, b := range bars {
+		t.add(slices.Concat([]string{present.Shorten(b.Label, longestLabel)}, b.Figures, []string{bar(b.Share)})...)
+	}
+	return t
+}
+
+// bar draws a share from 0 to 1.
+func bar(share float64) string {
 	const width = 24
-	eighths := int(min(1, part/max(whole, 1e-9))*width*8 + 0.5)
+	eighths := int(min(1, share)*width*8 + 0.5)
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"strings"
+
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 const textWidth = 80
@@ -41,10 +43,19 @@ func (s section) writeText(w *bufio.Writer, blank bool) {
 	if s.diagram != nil {
 		lines = s.diagram.lines(blank)
 	}
-	for _, note := range s.notes {
+	for _, note := range s.paragraphs() {
 		lines = append(lines, wrap(note, textWidth-len(indent))...)
 	}
 	for _, line := range lines {
 		fmt.Fprintln(w, strings.TrimRight(indent+line, " "))
 	}
+}
+
+// wrap breaks a paragraph into lines, and indents those after the first.
+func wrap(text string, width int) (lines []string) {
+	indent := ""
+	for _, piece := range present.Wrap(strings.Join(strings.Fields(text), " "), width, 2, present.Width) {
+		lines, indent = append(lines, indent+strings.TrimSpace(piece)), "  "
+	}
+	return lines
 }

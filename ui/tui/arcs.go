@@ -11,7 +11,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/words"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -80,7 +80,7 @@ func limitedCode(s scene, a *explain.Analysis, widest, most int) card {
 		edges = append(edges, limit.Chain...)
 		for _, line := range limit.Lines {
 			for _, slot := range s.slots[line] {
-				blamed[slot], notes[slot] = limit.Cause, "◀ "+report.Meaning(limit.Cause)
+				blamed[slot], notes[slot] = limit.Cause, "◀ "+present.Meaning(limit.Cause)
 			}
 		}
 	}

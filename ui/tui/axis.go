@@ -2,6 +2,7 @@ package tui
 
 import (
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -88,7 +89,7 @@ func (x axis) spread(intervals []*sim.Summary, add func(column int, interval *si
 	for _, interval := range intervals {
 		for column := max(0, x.column(interval.From)); column < x.columns && x.cycle(column) < interval.To; column++ {
 			overlap := min(interval.To, x.cycle(column+1)) - max(interval.From, x.cycle(column))
-			add(column, interval, ratio(overlap, interval.To-interval.From))
+			add(column, interval, present.Ratio(overlap, interval.To-interval.From))
 		}
 	}
 }
@@ -103,7 +104,7 @@ func (x axis) rates(intervals []*sim.Summary, figure func(*sim.Summary) int64) [
 		known = column + 1
 	})
 	for i := range totals {
-		totals[i] = ratio(totals[i], cycles[i])
+		totals[i] = present.Ratio(totals[i], cycles[i])
 	}
 	return totals[:known]
 }

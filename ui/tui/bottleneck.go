@@ -8,6 +8,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -72,15 +73,15 @@ func bounds(a *explain.Analysis) card {
 		if i > 0 && share.Cause == sim.NoCause {
 			style = muted // filling and draining
 		}
-		value := fmt.Sprintf("%.2f", ratio(share.Cycles, a.Total.Instructions()))
-		meters = append(meters, meter{share.Name, words.Thousands(share.Cycles) + "  " + value, ratio(share.Cycles, a.Cycles()), style})
+		value := fmt.Sprintf("%.2f", present.Ratio(share.Cycles, a.Total.Instructions()))
+		meters = append(meters, meter{share.Name, words.Thousands(share.Cycles) + "  " + value, present.Ratio(share.Cycles, a.Cycles()), style})
 	}
 	if meters != nil {
 		return meterCard("CPI stack", "cycles, and per instruction", meters)
 	}
 	for _, bound := range a.Bounds[:min(most, len(a.Bounds))] {
 		label := strings.TrimPrefix(bound.Phrase, "the ")
-		meters = append(meters, meter{label, fmt.Sprintf("%.2f", bound.Cycles), ratio(bound.Cycles, max(a.Pace, a.Bounds[0].Cycles)), causeStyle(bound.Cause)})
+		meters = append(meters, meter{label, fmt.Sprintf("%.2f", bound.Cycles), present.Ratio(bound.Cycles, max(a.Pace, a.Bounds[0].Cycles)), causeStyle(bound.Cause)})
 	}
 	return meterCard("Bounds", "cycles/iteration", meters)
 }
@@ -154,7 +155,7 @@ func pathSteps(s scene) card {
 			label += s.info.Things[step.On].Name
 		}
 		if step.Cycles > 0 {
-			meters = append(meters, meter{label, words.Thousands(step.Cycles), ratio(step.Cycles, path.Cycles()), causeStyle(step.Cause)})
+			meters = append(meters, meter{label, words.Thousands(step.Cycles), present.Ratio(step.Cycles, path.Cycles()), causeStyle(step.Cause)})
 		}
 	}
 	return meterCard("Critical path", "line→line, cycles", meters)

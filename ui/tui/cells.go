@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
@@ -13,7 +14,7 @@ type cellPainter struct {
 	scene
 	axis axis
 	lit  map[sim.Seq][]report.Range // nil unless the critical path is shown
-	seen []report.Cell
+	seen []present.Cell
 }
 
 // idle is the filler that the cursor's line runs over.
@@ -35,7 +36,7 @@ func (p *cellPainter) draw(a canvas.Area, r *sim.Record) stretch {
 		if cell.Text == "" || p.presenting && column > now {
 			continue
 		}
-		if !slices.ContainsFunc(p.seen, func(c report.Cell) bool { return c.Text == cell.Text && c.Cause == cell.Cause }) {
+		if !slices.ContainsFunc(p.seen, func(c present.Cell) bool { return c.Text == cell.Text && c.Cause == cell.Cause }) {
 			p.seen = append(p.seen, cell)
 		}
 		x := column * p.axis.pitch
@@ -55,10 +56,10 @@ func (p *cellPainter) draw(a canvas.Area, r *sim.Record) stretch {
 
 // cell is a column's cell. Of several cycles, a stage's mark shows before a wait, and a wait
 // before filler.
-func (p *cellPainter) cell(r *sim.Record, column int) (shown report.Cell) {
+func (p *cellPainter) cell(r *sim.Record, column int) (shown present.Cell) {
 	best := 0
 	for cycle := p.axis.cycle(column); cycle < p.axis.cycle(column+1); cycle++ {
-		cell, rank := report.CellAt(p.info, r, cycle), 1
+		cell, rank := present.CellAt(p.info, r, cycle), 1
 		switch {
 		case cell.Text == "":
 			continue
@@ -74,14 +75,14 @@ func (p *cellPainter) cell(r *sim.Record, column int) (shown report.Cell) {
 	return shown
 }
 
-func cellStyle(info *sim.Info, cell report.Cell) canvas.Style {
+func cellStyle(info *sim.Info, cell present.Cell) canvas.Style {
 	if cell.Cause != sim.NoCause {
 		return causeStyle(cell.Cause)
 	}
 	return stageStyle(info, cell.Stage)
 }
 
-func (p *cellPainter) style(r *sim.Record, cell report.Cell, column, now int) canvas.Style {
+func (p *cellPainter) style(r *sim.Record, cell present.Cell, column, now int) canvas.Style {
 	style := cellStyle(p.info, cell)
 	switch {
 	case p.lit != nil:
@@ -110,14 +111,14 @@ func (p *cellPainter) legend() (items []canvas.Line) {
 	if p.lit != nil {
 		items = append(items, canvas.Line{chosen.Of(" "), muted.Of(" critical path")})
 	}
-	slices.SortStableFunc(p.seen, func(a, b report.Cell) int {
+	slices.SortStableFunc(p.seen, func(a, b present.Cell) int {
 		if a.Cause == sim.NoCause && b.Cause == sim.NoCause {
 			return a.Stage - b.Stage
 		}
 		return int(a.Cause-1) - int(b.Cause-1) // NoCause wraps round to last
 	})
 	for _, cell := range p.seen {
-		meaning := report.Meaning(cell.Cause)
+		meaning := present.Meaning(cell.Cause)
 		if cell.Cause == sim.NoCause {
 			meaning = p.info.Stages[cell.Stage].Meaning
 		}

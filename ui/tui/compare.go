@@ -7,7 +7,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/words"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -118,7 +118,7 @@ func (c *comparison) draw(a canvas.Area, s scene) {
 
 func causeMeanings() (meanings []string) {
 	for cause := range sim.Causes {
-		meanings = append(meanings, report.Meaning(cause))
+		meanings = append(meanings, present.Meaning(cause))
 	}
 	return meanings
 }
@@ -131,7 +131,7 @@ func pairCard(title string, sides []*session, labels []string, figures func(*sim
 		most := max(first[i], second[i])
 		for side, value := range []int64{first[i], second[i]} {
 			if most > 0 {
-				meters = append(meters, meter{label, words.Thousands(value) + " " + sideNames[side], ratio(value, most), canvas.Style{Ink: sideChip(side).Style.Paper}})
+				meters = append(meters, meter{label, words.Thousands(value) + " " + sideNames[side], present.Ratio(value, most), canvas.Style{Ink: sideChip(side).Style.Paper}})
 			}
 			label = ""
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/words"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -78,10 +78,10 @@ func drawCosts(a canvas.Area, s scene, line int) {
 		a.Right(nowEnd, 0, s.cellOn(line))
 		a.Right(countEnd, 0, plain.Of(count))
 		a.Right(latencyEnd, 0, plain.Of(decimal(cost.Latency)))
-		if mean, cause := report.MeanWait(&total); mean >= 0.05 {
+		if mean, cause := present.MeanWait(&total); mean >= 0.05 {
 			a.Right(waitEnd+2, 0, causeStyle(cause).Of(fmt.Sprintf("%.1f %c", mean, cause.Letter())))
 		}
-		notes = append(notes, muted.Of(report.Units(s.info, cost)))
+		notes = append(notes, muted.Of(present.Units(s.info, cost)))
 	}
 	a = a.From(costsWidth + 1)
 	if origin := s.listing.value.origin(line); origin.Line > 0 {
@@ -98,7 +98,7 @@ func drawCosts(a canvas.Area, s scene, line int) {
 func (s scene) cellOn(line int) canvas.Span {
 	for i := range s.frame.Nearby {
 		if r := &s.frame.Nearby[i]; r.Inst.Line == line {
-			if cell := report.CellAt(s.info, r, s.frame.Cycle); cell.Text != "" {
+			if cell := present.CellAt(s.info, r, s.frame.Cycle); cell.Text != "" {
 				return cellStyle(s.info, cell).With(canvas.Bold).Of(cell.Text)
 			}
 		}
@@ -154,8 +154,8 @@ func describeWaits(s scene, line int) canvas.Line {
 	words := canvas.Line{plain.Of("Runs " + words.Count(total.Count, "time"))}
 	lead := ", waiting on average: "
 	for cause, cycles := range total.Waited {
-		if mean := ratio(cycles, total.Count); mean >= 0.05 && sim.Cause(cause) != sim.Order {
-			words = append(words, plain.Of(lead), causeStyle(sim.Cause(cause)).Of(fmt.Sprintf("%.1f %s", mean, report.Meaning(sim.Cause(cause)))))
+		if mean := present.Ratio(cycles, total.Count); mean >= 0.05 && sim.Cause(cause) != sim.Order {
+			words = append(words, plain.Of(lead), causeStyle(sim.Cause(cause)).Of(fmt.Sprintf("%.1f %s", mean, present.Meaning(sim.Cause(cause)))))
 			lead = ", "
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/save"
 )
 
 // Exporting asks for a format, the cycles and a file, and honours the filter.
@@ -69,7 +70,7 @@ func (m *model) export(s *session, path string, options report.Options, overwrit
 			return
 		}
 	}
-	target, work, input := report.Target{Path: path, Overwrite: overwrite, Inputs: m.inputs()}, s.work, s.input
+	target, work, input := save.Target{Path: path, Overwrite: overwrite, Inputs: m.inputs()}, s.work, s.input
 	m.start(m.ctx, "exporting", func(ctx context.Context) update {
 		err := target.Check()
 		if err == nil {
@@ -107,7 +108,7 @@ func (m *model) inputs() (paths []string) {
 
 // save does not stop at the part that has been read or simulated so far. It reads a trace to its
 // end, and simulates as much of an unfinished run as the export needs.
-func (m *model) save(ctx context.Context, target report.Target, subject *report.Subject, work job.Workload, input *execute.Input, options report.Options) (err error) {
+func (m *model) save(ctx context.Context, target save.Target, subject *report.Subject, work job.Workload, input *execute.Input, options report.Options) (err error) {
 	if subject.Job == nil {
 		subject.Source.Extend(ctx)
 	} else if subject.Source.Extent().Err == nil {

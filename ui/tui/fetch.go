@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
 
@@ -46,7 +47,7 @@ func (m *model) fetch() {
 	case <-time.After(grace):
 		lead := errands[0].session
 		m.fetching = &task{label: "seeking", cancel: cancel, started: time.Now(), progress: func() float64 {
-			return ratio(lead.cursor.Scanned(), lead.source.Extent().Records)
+			return present.Ratio(lead.cursor.Scanned(), lead.source.Extent().Records)
 		}}
 		go func() { m.send(<-done) }()
 		m.beat()

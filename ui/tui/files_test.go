@@ -10,6 +10,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/save"
 )
 
 func TestWatching(t *testing.T) {
@@ -119,7 +120,7 @@ func TestExportOfATraceIsWholeAndSparesIt(t *testing.T) {
 	e.press("e", "kanata", "enter", "enter", "ctrl+u", "./run.log", "enter").shows("is an input")
 
 	unread := &report.Subject{Source: withTrace(t, Document{Data: log}).Trace}
-	err := e.save(t.Context(), report.Target{Path: "all.csv"}, unread, nil, nil, report.Options{Format: "csv"})
+	err := e.save(t.Context(), save.Target{Path: "all.csv"}, unread, nil, nil, report.Options{Format: "csv"})
 	if table, _ := os.ReadFile("all.csv"); err != nil || bytes.Count(table, []byte("\n")) != 1+instructions {
 		t.Errorf("%v, and %d rows", err, bytes.Count(table, []byte("\n")))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/rewrite/schedule"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -131,7 +132,7 @@ func (m *model) tracePath(s *session) {
 		return path, err
 	})
 	if s.path.task != before {
-		s.path.task.progress = func() float64 { return ratio(reached.Load(), end) }
+		s.path.task.progress = func() float64 { return present.Ratio(reached.Load(), end) }
 	}
 }
 

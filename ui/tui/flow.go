@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -210,7 +211,7 @@ func (f *flow) describePressure() (words canvas.Line) {
 	}
 	lead := "Peak registers: "
 	for _, class := range f.pressure {
-		words = append(words, muted.Of(lead), heatStyle(ratio(class.Peak, class.Registers)).Of(fmt.Sprintf("%d of %d %s", class.Peak, class.Registers, class.Name)),
+		words = append(words, muted.Of(lead), heatStyle(present.Ratio(class.Peak, class.Registers)).Of(fmt.Sprintf("%d of %d %s", class.Peak, class.Registers, class.Name)),
 			muted.Of(" ("+f.Steps[class.PeakStep].Place()+")"))
 		lead = ", "
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/charmbracelet/bubbles/spinner"
 
 	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -50,7 +51,7 @@ func (m *model) status() canvas.Line {
 	if t := m.longestTask(); t != nil {
 		text := t.label
 		if t.progress != nil && t.progress() >= 0 {
-			text += " " + percent(t.progress())
+			text += " " + present.Percent(t.progress())
 		}
 		if m.fetching != nil && t != m.fetching {
 			text = "seeking, " + text

@@ -9,6 +9,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -57,7 +58,7 @@ func (s *session) headline() canvas.Line {
 		return canvas.Line{strong.Of(strings.Join(h.Figures, " · ") + " · "), plain.Of("limited by "), limiting.Of(h.Verdict.List())}
 	}
 	line := canvas.Line{
-		strong.Of(fmt.Sprintf("IPC %.2f", ratio(total.Instructions(), total.To-total.From))),
+		strong.Of(fmt.Sprintf("IPC %.2f", present.Ratio(total.Instructions(), total.To-total.From))),
 		plain.Of(" · " + words.Count(total.Instructions(), "instruction") + " in " + words.Count(total.To-total.From, "cycle")),
 	}
 	if extent.Err == nil {
@@ -144,6 +145,6 @@ func (m *model) drawClock(a canvas.Area) {
 		if column <= x.column(s.frame.Cycle) {
 			style = accent
 		}
-		chart.Set(column, 0, level(max(0.1, 0.5*ratio(rate, most))), style)
+		chart.Set(column, 0, level(max(0.1, 0.5*present.Ratio(rate, most))), style)
 	}
 }

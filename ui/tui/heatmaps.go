@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -40,11 +40,11 @@ func unitsOverTime(s scene, units []int, width int) card {
 		x.drawRuler(chart, s)
 		for i, id := range units {
 			unit := s.info.Things[id]
-			share := report.Utilisation(s.info, s.frame.Total, sim.ThingID(id))
+			share := present.Utilisation(s.info, s.frame.Total, sim.ThingID(id))
 			names.Text(0, 1+i, muted.Of(fmt.Sprintf("%2d ", i)), plain.Of(unit.Name))
-			names.Right(labels, 1+i, heatStyle(share).With(canvas.Bold).Of(percent(share)))
+			names.Right(labels, 1+i, heatStyle(share).With(canvas.Bold).Of(present.Percent(share)))
 			for column, count := range held[id*x.columns:][:clamp(x.column(s.frame.Extent.End), 0, x.columns)] {
-				heat(chart, column, 1+i, ratio(count, max(1, unit.Capacity)), heatStyle(share))
+				heat(chart, column, 1+i, present.Ratio(count, max(1, unit.Capacity)), heatStyle(share))
 			}
 		}
 		body := chart.Sub(0, 1, chart.W, len(units))
@@ -80,7 +80,7 @@ func buffersOverTime(s scene, buffers []int, width, lines int) card {
 			full := cmp.Or(float64(buffer.Capacity), peak(used))
 			names.Text(0, (i+1)*lines, plain.Of(buffer.Name))
 			for column, entries := range used {
-				tower(chart.Sub(column, 1+i*lines, 1, lines), ratio(entries, full), heatStyle(ratio(entries, buffer.Capacity)))
+				tower(chart.Sub(column, 1+i*lines, 1, lines), present.Ratio(entries, full), heatStyle(present.Ratio(entries, buffer.Capacity)))
 			}
 		}
 		x.drawCursor(chart.Sub(0, 1, chart.W, a.H-1), s)
@@ -121,11 +121,11 @@ func unitsByInstruction(s scene, units []int, width int) card {
 			row, total := a.Row(2+y), &s.frame.Total.Slots[slot]
 			s.drawSlot(row.Sub(0, 0, labels, 1), slot)
 			for i, id := range units {
-				cycles := ratio(held[[2]int{slot, id}], runs[slot])
+				cycles := present.Ratio(held[[2]int{slot, id}], runs[slot])
 				row.Right(unitEnd(i), 0, amount(cycles, pitch-1, chip(heatStyle(cycles))))
 			}
 			for i, cause := range lost {
-				row.Right(waitEnd(i), 0, amount(ratio(total.Waited[cause], total.Count), waitPitch-1, causeStyle(cause)))
+				row.Right(waitEnd(i), 0, amount(present.Ratio(total.Waited[cause], total.Count), waitPitch-1, causeStyle(cause)))
 			}
 		}
 	}}

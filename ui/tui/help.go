@@ -9,7 +9,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -61,7 +61,7 @@ func cellMeanings(info *sim.Info) (entries []helpEntry) {
 		entries = append(entries, helpEntry{stageStyle(info, i).With(canvas.Bold).Of(marks), cmp.Or(stage.Meaning, stage.Name)})
 	}
 	for cause := sim.Register; cause < sim.Causes; cause++ {
-		entries = append(entries, helpEntry{causeKey(cause)[0], "waits: " + report.Meaning(cause)})
+		entries = append(entries, helpEntry{causeKey(cause)[0], "waits: " + present.Meaning(cause)})
 	}
 	return entries
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,16 +9,7 @@ import (
 // clamp limits a value to a range; low wins if the range is empty.
 func clamp[T ~int | ~int64](value, low, high T) T { return max(low, min(value, high)) }
 
-func ratio[A, B ~int | ~int64 | ~float64](part A, whole B) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return float64(part) / float64(whole)
-}
-
 func decimal[T ~int | ~int32 | ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 func sum[T int | int64](values []T) (total T) {
 	for _, value := range values {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/words"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -34,7 +34,7 @@ func drawOverview(a canvas.Area, s scene, labels int, x axis) {
 	most := peak(pace)
 	names.Lines([]canvas.Line{{strong.Of("Instructions a cycle")}, {muted.Of(fmt.Sprintf("  up to %.2f", most))}}[:min(y, 2)])
 	for column, rate := range pace {
-		tower(chart.Sub(column, 0, 1, y), ratio(rate, most), busy)
+		tower(chart.Sub(column, 0, 1, y), present.Ratio(rate, most), busy)
 	}
 	y += drawStrips(names.Sub(0, y, names.W, names.H), chart.Sub(0, y, chart.W, chart.H), "Waiting, by cause", causeStrips(s, x))
 	y += drawStrips(names.Sub(0, y, names.W, names.H), chart.Sub(0, y, chart.W, chart.H), "By instruction", slotStrips(s, x, chart.H-y-1))
@@ -55,7 +55,7 @@ func drawStrips(names, chart canvas.Area, title string, strips []strip) int {
 		x := names.Right(names.W, 1+i, muted.Of(strip.figure))
 		names.Sub(0, 1+i, x-1, 1).Text(2, 0, strip.label...)
 		for column, rate := range strip.rates {
-			heat(chart, column, 1+i, ratio(rate, most), strip.style)
+			heat(chart, column, 1+i, present.Ratio(rate, most), strip.style)
 		}
 	}
 	return 1 + len(strips)
@@ -69,7 +69,7 @@ func causeStrips(s scene, x axis) (strips []strip) {
 				label:  causeKey(cause),
 				rates:  x.rates(s.frame.Intervals, func(i *sim.Summary) int64 { return i.Waited[cause] }),
 				style:  causeStyle(cause),
-				figure: percent(ratio(waited[cause], sum(waited[:]))),
+				figure: present.Percent(present.Ratio(waited[cause], sum(waited[:]))),
 			})
 		}
 	}
@@ -80,7 +80,7 @@ func slotStrips(s scene, x axis, room int) (strips []strip) {
 	total := s.frame.Total
 	for _, slot := range s.busiestSlots(room, func(t *sim.SlotSummary) int64 { return sum(t.Waited[:]) }) {
 		waited := total.Slots[slot].Waited
-		_, cause := report.MeanWait(&total.Slots[slot])
+		_, cause := present.MeanWait(&total.Slots[slot])
 		strips = append(strips, strip{
 			label: canvas.Line{plain.Of(s.info.Code[slot].Text)},
 			rates: x.rates(s.frame.Intervals, func(i *sim.Summary) int64 {
@@ -90,7 +90,7 @@ func slotStrips(s scene, x axis, room int) (strips []strip) {
 				return sum(i.Slots[slot].Waited[:])
 			}),
 			style:  causeStyle(cause),
-			figure: percent(ratio(sum(waited[:]), sum(total.Waited[:]))),
+			figure: present.Percent(present.Ratio(sum(waited[:]), sum(total.Waited[:]))),
 		})
 	}
 	return strips
@@ -98,5 +98,5 @@ func slotStrips(s scene, x axis, room int) (strips []strip) {
 
 // causeKey is a cause's letter and name, as legends show them.
 func causeKey(cause sim.Cause) canvas.Line {
-	return canvas.Line{causeStyle(cause).With(canvas.Bold).Of(string(cause.Letter())), muted.Of(" " + report.Meaning(cause))}
+	return canvas.Line{causeStyle(cause).With(canvas.Bold).Of(string(cause.Letter())), muted.Of(" " + present.Meaning(cause))}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -48,7 +49,7 @@ func (s scene) cycles() sim.Cycle { return s.frame.Total.To - s.frame.Total.From
 func backPressure(s scene) (card, bool) {
 	resource, register, memory := explain.Pressure(s.frame.Total)
 	lost := func(label string, cause sim.Cause, cycles int64) meter {
-		return meter{label, words.Thousands(cycles), ratio(cycles, s.cycles()), causeStyle(cause)}
+		return meter{label, words.Thousands(cycles), present.Ratio(cycles, s.cycles()), causeStyle(cause)}
 	}
 	return meterCard("Cycles under pressure", "of "+words.Thousands(s.cycles()), []meter{
 		lost("resource", sim.Unit, resource),
@@ -63,8 +64,8 @@ func occupancy(s scene) (card, bool) {
 		if entries == 0 {
 			continue
 		}
-		buffer, mean := s.info.Things[id], ratio(entries, s.cycles())
-		m := meter{label: buffer.Name, value: fmt.Sprintf("%.1f", mean), share: ratio(mean, buffer.Capacity)}
+		buffer, mean := s.info.Things[id], present.Ratio(entries, s.cycles())
+		m := meter{label: buffer.Name, value: fmt.Sprintf("%.1f", mean), share: present.Ratio(mean, buffer.Capacity)}
 		if m.style = heatStyle(m.share); buffer.Capacity > 0 {
 			m.value += "/" + decimal(buffer.Capacity)
 		}
@@ -95,7 +96,7 @@ func waitsOn(s scene, title string, kinds ...sim.Cause) (card, bool) {
 	var meters []meter
 	for _, id := range ids[:min(most, len(ids))] {
 		thing := s.info.Things[id]
-		meters = append(meters, meter{string(thing.Kind.Letter()) + " " + thing.Name, words.Thousands(waited(id)), ratio(waited(id), waited(ids[0])), causeStyle(thing.Kind)})
+		meters = append(meters, meter{string(thing.Kind.Letter()) + " " + thing.Name, words.Thousands(waited(id)), present.Ratio(waited(id), waited(ids[0])), causeStyle(thing.Kind)})
 	}
 	return meterCard(title, "cycles", meters), len(meters) > 0
 }
@@ -105,8 +106,8 @@ func timePerStage(s scene) (card, bool) {
 	var meters []meter
 	for i, cycles := range total.StageCycles {
 		if cycles > 0 && i < len(s.info.Stages) {
-			mean := fmt.Sprintf("%.2f", ratio(cycles, total.Instructions()))
-			meters = append(meters, meter{s.info.Stages[i].Name, mean, ratio(cycles, slices.Max(total.StageCycles)), stageStyle(s.info, i)})
+			mean := fmt.Sprintf("%.2f", present.Ratio(cycles, total.Instructions()))
+			meters = append(meters, meter{s.info.Stages[i].Name, mean, present.Ratio(cycles, slices.Max(total.StageCycles)), stageStyle(s.info, i)})
 		}
 	}
 	return meterCard("Time per stage", "mean cycles", meters), len(meters) > 0

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/words"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -79,7 +79,7 @@ func questionsOn(s *session, r *sim.Record, wait *sim.Wait) []question {
 	}
 	var causes, lengths []string
 	for _, cause := range []sim.Cause{sim.Register, sim.Unit, sim.Branch, sim.Memory} {
-		causes = append(causes, report.Meaning(cause))
+		causes = append(causes, present.Meaning(cause))
 	}
 	length := wait.To - wait.From
 	for n := max(1, length-sim.Cycle(r.Seq%quizAnswers)); len(lengths) < quizAnswers; n++ {
@@ -87,7 +87,7 @@ func questionsOn(s *session, r *sim.Record, wait *sim.Wait) []question {
 	}
 	questions := []question{
 		newQuestion(fmt.Sprintf("Which instruction stalls in cycle %d?", wait.From), name(r), others),
-		newQuestion(fmt.Sprintf("What holds up %s in cycle %d?", name(r), wait.From), report.Meaning(wait.Cause), causes),
+		newQuestion(fmt.Sprintf("What holds up %s in cycle %d?", name(r), wait.From), present.Meaning(wait.Cause), causes),
 		{"For how long?", lengths, words.Count(length, "cycle")},
 	}
 	return slices.DeleteFunc(questions, func(q question) bool { return len(q.answers) < 2 })

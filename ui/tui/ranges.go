@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim/dataflow"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 )
 
@@ -30,7 +31,7 @@ func (f *flow) draw(a canvas.Area, rows []codeRow, cursor int) {
 		for y, row := range rows {
 			if steps, ok := f.stepsOn(row.line); ok && row.above.Text == "" {
 				inUse := slices.Max(class.InUse[steps.start:steps.end])
-				figure := heatStyle(ratio(inUse, class.Registers)).Of(decimal(inUse))
+				figure := heatStyle(present.Ratio(inUse, class.Registers)).Of(decimal(inUse))
 				if steps.start <= class.PeakStep && class.PeakStep < steps.end {
 					figure = limiting.Of("▲" + figure.Text)
 				}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
@@ -160,7 +161,7 @@ func drawTableHeading(a canvas.Area, t *sim.Table, first, shown int) {
 	}
 	rule := titled(a, t.Title, note)
 	if t.Capacity > 0 {
-		share := ratio(t.Used, t.Capacity)
+		share := present.Ratio(t.Used, t.Capacity)
 		x := rule.Right(rule.W, 0, heatStyle(share).Of(fmt.Sprintf(" %d/%d", t.Used, t.Capacity)))
 		gauge(rule.Sub(0, 0, x, 1), share, heatStyle(share))
 	}

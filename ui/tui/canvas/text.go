@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/lipgloss"
+
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // Span is text in one style.
@@ -103,22 +105,22 @@ func (a Area) Lines(lines []Line) {
 }
 
 // Wrap breaks a line between words to fit a width, and indents the later pieces.
-func (l Line) Wrap(width, indent int) []Line {
-	var lines []Line
-	var line Line
-	used, inWord := 0, false
+func (l Line) Wrap(width, indent int) (lines []Line) {
+	var text strings.Builder
 	for _, span := range l {
-		for word := range strings.SplitAfterSeq(span.Text, " ") {
-			if word == "" {
-				continue
-			}
-			if !inWord && used > indent && used+Width(strings.TrimRight(word, " ")) > width {
-				lines = append(lines, line)
-				line, used = Line{{Text: strings.Repeat(" ", indent)}}, indent
-			}
-			line = append(line, Span{word, span.Style})
-			used, inWord = used+Width(word), !strings.HasSuffix(word, " ")
-		}
+		text.WriteString(span.Text)
 	}
-	return append(lines, line)
+	var line Line
+	var span Span // what is left of the one being cut
+	for _, piece := range present.Wrap(text.String(), width, indent, Width) {
+		for piece != "" {
+			if span.Text == "" {
+				span, l = l[0], l[1:]
+			}
+			n := min(len(piece), len(span.Text))
+			line, piece, span.Text = append(line, span.Style.Of(piece[:n])), piece[n:], span.Text[n:]
+		}
+		lines, line = append(lines, line), Line{{Text: strings.Repeat(" ", indent)}}
+	}
+	return lines
 }

@@ -1,4 +1,4 @@
-package report
+package present
 
 import (
 	"cmp"
@@ -6,7 +6,27 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
+
+// Worthwhile is the least gain of a what-if that is shown as one.
+const Worthwhile = 0.02
+
+// Ratio divides, and gives 0 for a whole of 0.
+func Ratio[A, B ~int | ~int64 | ~float64](part A, whole B) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
+// Percent writes a share from 0 to 1.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// Length says how long a run is: "600 instructions in 412 cycles".
+func Length(total *sim.Summary) string {
+	return words.Count(total.Instructions(), "instruction") + " in " + words.Count(total.To-total.From, "cycle")
+}
 
 // MeanWait returns the cycles that an instruction waits each time that it runs, and the
 // greatest cause. Only keeping its place behind another does not count.
@@ -44,12 +64,13 @@ func Units(info *sim.Info, cost sim.Cost) string {
 
 // Utilisation is the share of a unit's cycles, or of a buffer's entries, that were in use.
 func Utilisation(info *sim.Info, sum *sim.Summary, id sim.ThingID) float64 {
-	used := sum.Things[id].Busy
-	if int(id) < len(sum.Counters.Occupancy) {
-		used = cmp.Or(used, sum.Counters.Occupancy[id])
-	}
-	if capacity := int64(info.Things[id].Capacity) * int64(sum.To-sum.From); capacity > 0 {
-		return float64(used) / float64(capacity)
+	return Ratio(cmp.Or(sum.Things[id].Busy, Entries(sum, int(id))), int64(info.Things[id].Capacity)*int64(sum.To-sum.From))
+}
+
+// Entries is a buffer's entries in use, summed over some cycles.
+func Entries(sum *sim.Summary, id int) int64 {
+	if id < len(sum.Counters.Occupancy) {
+		return sum.Counters.Occupancy[id]
 	}
 	return 0
 }

@@ -1,6 +1,7 @@
-package report
+package present
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
@@ -12,6 +13,9 @@ type Cell struct {
 	Cause sim.Cause // of the wait that it shows, if any
 	Stage int       // that the instruction is in; -1 if none
 }
+
+// Idle is the text of a cell in which an instruction has nothing left to do.
+const Idle = "·"
 
 // CellAt draws a cycle of a record: a stage's mark as it enters it, else the letter of its
 // wait, else the stage's filler.
@@ -39,32 +43,25 @@ func Meaning(cause sim.Cause) string {
 	}[cause]
 }
 
-// legendEntry explains one kind of cell.
-type legendEntry struct {
-	Cell
-	Meaning string
+// Explain says what a cell means.
+func (c Cell) Explain(info *sim.Info) string {
+	if c.Cause == sim.NoCause {
+		return info.Stages[c.Stage].Meaning
+	}
+	return Meaning(c.Cause)
 }
 
-// legend explains the cells in some rows: the stages first, then the causes.
-func legend(info *sim.Info, rows []diagramRow) []legendEntry {
-	var entries []legendEntry
-	for _, row := range rows {
-		for _, cell := range row.Cells {
-			if cell.Text == "" || cell.Cause == sim.NoCause && cell.Text == info.Stages[cell.Stage].Name || slices.ContainsFunc(entries, func(e legendEntry) bool { return e.Text == cell.Text }) {
-				continue
-			}
-			meaning := Meaning(cell.Cause)
-			if cell.Cause == sim.NoCause {
-				meaning = info.Stages[cell.Stage].Meaning
-			}
-			entries = append(entries, legendEntry{cell, meaning})
-		}
+// Legend holds one cell of each kind that has been drawn, in the order in which to explain them.
+type Legend struct{ Stages, Waits []Cell }
+
+// Add notes a cell, if it is of a new kind.
+func (l *Legend) Add(cell Cell) {
+	kind := &l.Stages
+	if cell.Cause != sim.NoCause {
+		kind = &l.Waits
 	}
-	slices.SortStableFunc(entries, func(a, b legendEntry) int {
-		if a.Cause == b.Cause {
-			return a.Stage - b.Stage
-		}
-		return int(a.Cause) - int(b.Cause)
-	})
-	return entries
+	if cell.Text != "" && !slices.ContainsFunc(*kind, func(c Cell) bool { return c.Text == cell.Text }) {
+		*kind = append(*kind, cell)
+		slices.SortStableFunc(*kind, func(a, b Cell) int { return cmp.Or(cmp.Compare(a.Cause, b.Cause), a.Stage-b.Stage) })
+	}
 }

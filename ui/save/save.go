@@ -1,4 +1,6 @@
-package report
+// Package save writes a file without losing one: never over an input, over another only when told
+// to, and in one step.
+package save
 
 import (
 	"cmp"
@@ -9,37 +11,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/natefinch/atomic"
 
-	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
-
-// FormatOf names the format that a file's extension stands for. With no extension it is text.
-func FormatOf(path string) (string, error) {
-	extension := cmp.Or(filepath.Ext(path), ".txt")
-	var known []string
-	for _, format := range Formats() {
-		if strings.EqualFold(extension, format.Extension) {
-			return format.Name, nil
-		}
-		known = append(known, format.Extension)
-	}
-	return "", fmt.Errorf("there is no format for %s files; there are %s", extension, strings.Join(known, ", "))
-}
-
-// Inputs lists every file that a workload was read from.
-func Inputs(w *job.Plan) []string {
-	paths := append(w.Inputs(), w.Program.File.Name)
-	for _, include := range w.Program.File.Includes {
-		if include.System {
-			paths = append(paths, include.Path)
-		}
-	}
-	return paths
-}
 
 // Target is where an export goes.
 type Target struct {
