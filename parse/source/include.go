@@ -101,14 +101,14 @@ func (in *includer) search(name string, folders, system []string) (*cpp.Source, 
 	} else if !filepath.IsLocal(name) {
 		system = nil
 	}
-	missing := error(&syntax.SpanError{Message: "cannot find " + name, Hint: "name its folder with -I"})
+	missing := &syntax.SpanError{Message: "cannot find " + name, Hint: "name its folder with -I"}
 	for i, folder := range slices.Concat(folders, system) {
 		path := filepath.Join(folder, name)
 		source, tried := in.found[path]
 		if !tried {
 			var err error
 			if source, err = in.load(name, path, i >= len(folders)); errors.Is(err, errOutside) {
-				missing = &syntax.SpanError{Message: name + " " + errOutside.Error(), Hint: "if it is safe to read, name its folder with -I"}
+				missing.Message, missing.Hint = name+" "+errOutside.Error(), "if it is safe to read, name its folder with -I"
 				continue
 			} else if err != nil {
 				return nil, err
@@ -116,6 +116,7 @@ func (in *includer) search(name string, folders, system []string) (*cpp.Source, 
 			in.found[path] = source
 		}
 		if source == nil {
+			missing.Sought = append(missing.Sought, path)
 			continue
 		}
 		if in.reads += len(source.Lines) + 1; in.reads > 4*syntax.MaxLines {

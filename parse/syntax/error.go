@@ -15,7 +15,8 @@ type Error struct {
 	Source       string
 	Message      string
 	Hint         string
-	Included     bool // File is not the one that the user named
+	Included     bool     // File is not the one that the user named
+	Sought       []string // the paths at which a missing file was looked for
 }
 
 // Place names the error's line as File.NameLines does.
@@ -61,6 +62,7 @@ type SpanError struct {
 	Span    Span
 	Message string
 	Hint    string
+	Sought  []string // see Error
 }
 
 func (e *SpanError) Error() string { return e.Message }
@@ -86,7 +88,7 @@ func (f *File) ErrorAt(line, column int, err error) *Error {
 	}
 	if inner, ok := errors.AsType[*SpanError](err); ok {
 		placed.Column += inner.Span.From
-		placed.Hint = inner.Hint
+		placed.Hint, placed.Sought = inner.Hint, inner.Sought
 	}
 	return placed
 }
