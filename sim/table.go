@@ -3,10 +3,19 @@ package sim
 // Table is one of a machine's structures at one cycle, as plain printable text.
 type Table struct {
 	Title          string
+	Detail         string // follows the title, and unlike it may change with the cycle: "hits 7, misses 2"
 	Role           Role
 	Columns        []string
 	Rows           []Row
 	Used, Capacity int // of a buffer; Capacity is 0 if it has no limit
+}
+
+// Heading is the title with its detail.
+func (t *Table) Heading() string {
+	if t.Detail == "" {
+		return t.Title
+	}
+	return t.Title + " (" + t.Detail + ")"
 }
 
 // Row is one entry of a structure.

@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/present"
@@ -31,11 +30,10 @@ const (
 )
 
 func (known shapes) of(t *sim.Table) *shape {
-	name, _, _ := strings.Cut(t.Title, " (") // what follows may be a running count
-	s := known[name]
+	s := known[t.Title]
 	if s == nil {
 		s = &shape{}
-		known[name] = s
+		known[t.Title] = s
 	}
 	if s.rows = max(s.rows, len(t.Rows)); t.Role == sim.Console {
 		s.rows = max(s.rows, leastConsole)
@@ -159,7 +157,7 @@ func drawTableHeading(a canvas.Area, t *sim.Table, first, shown int) {
 	if shown < len(t.Rows) {
 		note = fmt.Sprintf("%d-%d of %d", first+1, first+shown, len(t.Rows))
 	}
-	rule := titled(a, t.Title, note)
+	rule := titled(a, t.Heading(), note)
 	if t.Capacity > 0 {
 		share := present.Ratio(t.Used, t.Capacity)
 		x := rule.Right(rule.W, 0, heatStyle(share).Of(fmt.Sprintf(" %d/%d", t.Used, t.Capacity)))

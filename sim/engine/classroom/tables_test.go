@@ -62,7 +62,7 @@ func TestTables(t *testing.T) {
 func draw(table sim.Table) string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "%s\n\t%s\n", table.Title, strings.Join(table.Columns, "\t"))
+	fmt.Fprintf(w, "%s\n\t%s\n", table.Heading(), strings.Join(table.Columns, "\t"))
 	for _, row := range table.Rows {
 		fmt.Fprintf(w, "%s\t%s\n", map[bool]string{true: "*"}[row.Changed], strings.Join(row.Cells, "\t"))
 	}

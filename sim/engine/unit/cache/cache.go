@@ -115,7 +115,7 @@ func (c *Cache) Fingerprint(h *compact.Hash, now sim.Cycle) {
 // Table shows the lines in use at the end of a cycle.
 func (c *Cache) Table(name string, cycle sim.Cycle) sim.Table {
 	table := sim.Table{
-		Title:    fmt.Sprintf("%s (hits %d, misses %d)", name, c.Hits, c.Misses),
+		Title: name, Detail: fmt.Sprintf("hits %d, misses %d", c.Hits, c.Misses),
 		Columns:  []string{"Set", "Way", "Tag", "Addresses", "Last use"},
 		Capacity: len(c.lines),
 	}

@@ -21,9 +21,9 @@ func (p *Predictor) Tables(code []*program.Instruction, cycle sim.Cycle) []sim.T
 }
 
 func (p *Predictor) counterTable(code []*program.Instruction, learning bool) sim.Table {
-	table := sim.Table{Title: "Branch predictor (" + p.spec.Predictor + ")", Columns: []string{"Entry", "State", "Last branch"}, Capacity: len(p.counters)}
+	table := sim.Table{Title: "Branch predictor", Detail: p.spec.Predictor, Columns: []string{"Entry", "State", "Last branch"}, Capacity: len(p.counters)}
 	if p.scheme == gshare && p.spec.History > 0 {
-		table.Title = fmt.Sprintf("Branch predictor (gshare, history %0*b)", p.spec.History, p.history)
+		table.Detail = fmt.Sprintf("gshare, history %0*b", p.spec.History, p.history)
 	}
 	states := [...]string{"00 strongly not taken", "01 weakly not taken", "10 weakly taken", "11 strongly taken"}
 	if p.scheme == oneBit {
