@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/hazard"
@@ -86,7 +86,7 @@ func writeLiveness(out io.Writer, w *job.Plan) error {
 }
 
 func rewrite(ctx context.Context, w *job.Plan, unroll int) (err error) {
-	if gpu, ok := w.Machine.Spec.(*isa.GPU); ok {
+	if gpu, ok := w.Machine.Spec.(*spec.GPU); ok {
 		_, err = hazard.Fix(w.Program, gpu, hazard.Options{})
 	} else if w.Executes {
 		_, err = merge.Rewrite(ctx, w, typed(), merge.DefaultBias)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -23,25 +24,26 @@ var builtinFiles embed.FS
 type Entry struct {
 	Name  string
 	Model string // the name under which those that share its figures are listed
-	Archs []isa.Arch
+	Archs []*isa.Arch
 	cpu   *spec.CPU // nil unless it is one of LLVM's
 }
 
 // Builtins lists the classroom machines, the real CPUs and the GPUs, without loading any.
 // The list is shared.
-var Builtins = sync.OnceValue(func() []Entry {
+var Builtins = sync.OnceValue(func() (entries []Entry) {
 	files, _ := builtinFiles.ReadDir("classroom")
-	cpus, gpus := spec.LLVMCPUs(), isa.GPUNames()
-	entries := make([]Entry, 0, len(files)+len(cpus)+len(gpus))
 	for _, file := range files {
 		name := strings.TrimSuffix(file.Name(), ".toml")
-		entries = append(entries, Entry{name, name, []isa.Arch{isa.RISCV, isa.MIPS}, nil})
+		entries = append(entries, Entry{name, name, ClassroomArchs(), nil})
 	}
-	for i, cpu := range cpus {
-		entries = append(entries, Entry{cpu.Name, cpu.Model, []isa.Arch{cpu.Arch}, &cpus[i]})
+	for i, arch := range Archs {
+		cpus := spec.CPUsOf(arch)
+		for n, cpu := range cpus {
+			entries = append(entries, Entry{cpu.Name, cpu.Model, Archs[i : i+1 : i+1], &cpus[n]})
+		}
 	}
-	for _, name := range gpus {
-		entries = append(entries, Entry{name, name, []isa.Arch{isa.AMDGPU}, nil})
+	for _, name := range amdgpu.Names() {
+		entries = append(entries, Entry{name, name, []*isa.Arch{amdgpu.Arch}, nil})
 	}
 	return entries
 })
@@ -50,7 +52,7 @@ var Builtins = sync.OnceValue(func() []Entry {
 // are named after comes first.
 func Families() [][]Entry {
 	type figures struct {
-		arch           isa.Arch
+		arch           *isa.Arch
 		model, overlay string
 	}
 	var families [][]Entry
@@ -67,10 +69,9 @@ func Families() [][]Entry {
 			families[i] = append(families[i], entry)
 		}
 	}
-	archs := []isa.Arch{isa.MIPS, isa.X86, isa.AArch64, isa.RISCV, isa.AMDGPU}
+	// The classroom machines, which alone run several instruction sets, come first.
 	slices.SortStableFunc(families, func(a, b []Entry) int {
-		rank := func(e Entry) int { return slices.Index(archs, e.Archs[len(e.Archs)-1]) }
-		return cmp.Or(rank(a[0])-rank(b[0]), strings.Compare(a[0].Name, b[0].Name))
+		return cmp.Or(len(b[0].Archs)-len(a[0].Archs), slices.Index(Archs, a[0].Archs[0])-slices.Index(Archs, b[0].Archs[0]), strings.Compare(a[0].Name, b[0].Name))
 	})
 	return families
 }
@@ -78,7 +79,7 @@ func Families() [][]Entry {
 // Borrowed reports whether the entry has only another CPU's figures, with no refinements.
 func (e Entry) Borrowed() bool { return e.Name != e.Model && overlayOf(e.Name) == "" }
 
-func findBuiltin(name string, prefer []isa.Arch) (Entry, error) {
+func findBuiltin(name string, prefer []*isa.Arch) (Entry, error) {
 	if name == "native" {
 		if name = hostCPU(); name == "" {
 			return Entry{}, errors.New("this computer's CPU has no model\n`pipescope machines` lists those that have")

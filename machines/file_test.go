@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/machines/spec"
 )
 
@@ -141,8 +141,8 @@ func TestAVariantLeavesItsOriginalAlone(t *testing.T) {
 }
 
 func TestEveryDefaultIsAMachine(t *testing.T) {
-	for _, arch := range []isa.Arch{isa.X86, isa.AArch64, isa.RISCV, isa.MIPS, isa.AMDGPU} {
-		for _, name := range []string{Default(arch), Current(arch)} {
+	for _, arch := range Archs {
+		for _, name := range []string{Default(arch), arch.Machine} {
 			if _, err := Load(name, false); err != nil {
 				t.Error(err)
 			}
@@ -165,7 +165,7 @@ func FuzzMachineFile(f *testing.F) {
 }
 
 func TestEveryGPULoads(t *testing.T) {
-	for _, name := range isa.GPUNames() {
+	for _, name := range amdgpu.Names() {
 		if m, err := Load(name, false); err != nil {
 			t.Error(err)
 		} else if _, err := m.With("waves=2"); err != nil {

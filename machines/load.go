@@ -1,4 +1,4 @@
-// Package machines is the catalogue of machines, and reads the machine files that users edit.
+// Package machines is the catalogue of machines and instruction sets, and reads the machine files that users edit.
 package machines
 
 //go:generate go run -C .. ./machines/gen
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -22,8 +23,8 @@ func (e Entry) Load(likeLLVMMCA bool) (m *spec.Machine, err error) {
 	switch {
 	case e.cpu != nil:
 		m, err = loadCPU(*e.cpu, likeLLVMMCA)
-	case e.Archs[0] == isa.AMDGPU:
-		m = gpuMachine(e.Name)
+	case e.Archs[0] == amdgpu.Arch:
+		m = spec.GPUMachine(e.Name)
 	default:
 		m, err = loadClassroom("classroom/" + e.Name + ".toml")
 	}
@@ -37,7 +38,7 @@ func (e Entry) Load(likeLLVMMCA bool) (m *spec.Machine, err error) {
 // Load returns a built-in machine, or the one that a .toml file describes. With
 // likeLLVMMCA, a real CPU is LLVM's model with no refinements. Where several instruction
 // sets have a CPU of that name, one that runs a preferred set is taken.
-func Load(name string, likeLLVMMCA bool, prefer ...isa.Arch) (*spec.Machine, error) {
+func Load(name string, likeLLVMMCA bool, prefer ...*isa.Arch) (*spec.Machine, error) {
 	if IsFile(name) {
 		return loadFile(name, likeLLVMMCA)
 	}
@@ -49,8 +50,8 @@ func Load(name string, likeLLVMMCA bool, prefer ...isa.Arch) (*spec.Machine, err
 }
 
 // ArchsOf returns the instruction sets that the machines of a name, or a file's, run.
-func ArchsOf(name string) ([]isa.Arch, error) {
-	var archs []isa.Arch
+func ArchsOf(name string) ([]*isa.Arch, error) {
+	var archs []*isa.Arch
 	for _, entry := range Builtins() {
 		if strings.EqualFold(entry.Name, name) {
 			archs = append(archs, entry.Archs...)

@@ -10,14 +10,14 @@ import (
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/machines/isa/aarch64"
 )
 
 const appleDialect = 1
 
-var aarch64 = instructionSet{
+var aarch64Set = instructionSet{
 	assemblers: []string{"aarch64-linux-gnu:+all"},
-	syntaxes:   []syntax.Syntax{syntax.AArch64},
+	Dialect:    &aarch64.Dialect,
 	printers:   [][]printer{{{0, true}, {0, false}, {appleDialect, true}}},
 	registers:  aarch64Registers,
 	operands:   aarch64Operands,

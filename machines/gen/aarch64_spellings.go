@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/internal/shape"
+	"github.com/pipescope/pipescope/machines/isa/aarch64"
 )
 
 var aarch64Lines = strings.Split(`dc zva, x1; ic ivau, x1; ic iallu; at s1e1r, x1; tlbi vae1, x1; tlbi vmalle1; `+
@@ -53,7 +53,7 @@ func aarch64Spellings(seed *sample) []string {
 		lines = append(lines, seed.renamed(synonym)...)
 	}
 	if seed.in.Mnemonic == "b.eq" || seed.in.Mnemonic == "bc.eq" {
-		for _, condition := range shape.Conditions {
+		for condition := range strings.FieldsSeq(string(aarch64.Conditions)) {
 			lines = append(lines, seed.renamed(name+"."+condition, name+condition)...)
 		}
 	}

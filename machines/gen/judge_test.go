@@ -17,6 +17,9 @@ import (
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/aarch64"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
+	"github.com/pipescope/pipescope/machines/isa/x86"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/grammar"
@@ -31,7 +34,7 @@ var (
 // corpus is installed libraries from which none of the generator's spellings came.
 type corpus struct {
 	name      string
-	arch      isa.Arch
+	arch      *isa.Arch
 	dialect   int
 	objdump   []string
 	folder    string
@@ -41,10 +44,10 @@ type corpus struct {
 const x86Libraries = "libstdc++.so.6 libsqlite3.so.0 libzstd.so.1 libgmp.so.10 libjpeg.so.62 libpixman-1.so.0 libgcrypt.so.20 libdav1d.so.6"
 
 var corpora = []corpus{
-	{"att", isa.X86, 0, []string{"objdump"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
-	{"intel", isa.X86, intelDialect, []string{"objdump", "-Mintel"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
-	{"aarch64", isa.AArch64, 0, []string{"aarch64-linux-gnu-objdump"}, "/usr/aarch64-linux-gnu/lib", "libstdc++.so.6 libasan.so.8 libtsan.so.2 libgomp.so.1 libitm.so.1"},
-	{"riscv", isa.RISCV, 0, []string{"riscv64-linux-gnu-objdump"}, "/usr/riscv64-linux-gnu/lib", "libgomp.so.1 libgcc_s.so.1 libatomic.so.1 libresolv.so.2 libnsl.so.1 ld-linux-riscv64-lp64d.so.1"},
+	{"att", x86.Arch, 0, []string{"objdump"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
+	{"intel", x86.Arch, intelDialect, []string{"objdump", "-Mintel"}, "/usr/lib/x86_64-linux-gnu", x86Libraries},
+	{"aarch64", aarch64.Arch, 0, []string{"aarch64-linux-gnu-objdump"}, "/usr/aarch64-linux-gnu/lib", "libstdc++.so.6 libasan.so.8 libtsan.so.2 libgomp.so.1 libitm.so.1"},
+	{"riscv", riscv.Arch, 0, []string{"riscv64-linux-gnu-objdump"}, "/usr/riscv64-linux-gnu/lib", "libgomp.so.1 libgcc_s.so.1 libatomic.so.1 libresolv.so.2 libnsl.so.1 ld-linux-riscv64-lp64d.so.1"},
 }
 
 // read counts each distinct instruction.
@@ -183,7 +186,7 @@ type judge struct {
 }
 
 func newJudge(t *testing.T, c corpus) *judge {
-	g, err := newGenerator(instructionSets[string(c.arch)])
+	g, err := newGenerator(instructionSets[strings.TrimSuffix(c.arch.Name, "-64")])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -192,7 +195,7 @@ func newJudge(t *testing.T, c corpus) *judge {
 			t.Error(err)
 		}
 	})
-	j := &judge{g, isa.LoadISA(c.arch), c.dialect, g.syntaxes[c.dialect], map[string]*spec.Core{}}
+	j := &judge{g, c.arch.Load(), c.dialect, g.Syntaxes[c.dialect], map[string]*spec.Core{}}
 	for _, model := range g.models {
 		m, err := machines.Load(model.cpu, true)
 		if err != nil {

@@ -1,7 +1,7 @@
-// Gen regenerates machines/isa/tables from the installed LLVM 22. From the root of a checkout:
+// Gen regenerates the tables under machines/isa from the installed LLVM 22. From the root of a checkout:
 //
 //	go generate ./machines
-//	go run ./machines/gen [x86-64|aarch64|riscv|amdgpu]...
+//	go run ./machines/gen [x86|aarch64|riscv|amdgpu]...
 //
 // The folder amdgpu has the GPUs' own method. For each other instruction set it
 //
@@ -51,7 +51,7 @@ func write(name string) error {
 		return err
 	}
 	log.Printf("%s: %d bytes", name, len(data))
-	return os.WriteFile(filepath.Join("machines", "isa", "tables", file), []byte(data), 0o644)
+	return os.WriteFile(filepath.Join("machines", "isa", name, file), []byte(data), 0o644)
 }
 
 // tableOf generates an instruction set's table, and names its file.
@@ -59,10 +59,10 @@ func tableOf(name string) (file, data string, err error) {
 	switch set := instructionSets[name]; {
 	case set != nil:
 		data, err = generate(set)
-		return name + ".bin", data, err
+		return "table.bin", data, err
 	case name == "amdgpu":
 		data, err = amdgpu.Generate()
-		return name + ".txt", data, err
+		return "table.txt", data, err
 	}
 	return "", "", fmt.Errorf("the instruction sets are %v", allNames())
 }
@@ -97,7 +97,7 @@ func generate(set *instructionSet) (string, error) {
 	for _, register := range g.regs.List {
 		g.file.Registers.Add(register)
 	}
-	for dialect := range set.syntaxes {
+	for dialect := range set.Syntaxes {
 		g.addMnemonics(dialect)
 	}
 	g.addModels()
@@ -122,5 +122,5 @@ func (g *generator) addMnemonics(dialect int) {
 			mnemonic = table.Mnemonic{}
 		}
 	}
-	log.Printf("%s: %d mnemonics, %d keys, %d samples", g.syntaxes[dialect], g.file.Mnemonics[dialect].Len(), len(seeds), samples)
+	log.Printf("%s: %d mnemonics, %d keys, %d samples", g.Syntaxes[dialect], g.file.Mnemonics[dialect].Len(), len(seeds), samples)
 }

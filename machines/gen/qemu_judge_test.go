@@ -19,6 +19,9 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/aarch64"
+	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -58,7 +61,7 @@ func TestEffectsAgainstQemu(t *testing.T) {
 	for _, width := range []int{4, 8} {
 		t.Run(fmt.Sprint("mips", 8*width), func(t *testing.T) {
 			b := mipsBench(width)
-			newTrials(t, isa.LoadISA(isa.MIPS), b, "\x00\x00\x00\x00", nil).judge(mipsSpecimens(t, b, width == 4))
+			newTrials(t, mips.Arch.Load(), b, "\x00\x00\x00\x00", nil).judge(mipsSpecimens(t, b, width == 4))
 		})
 	}
 }
@@ -69,13 +72,13 @@ func mipsSpecimens(t *testing.T, b *bench, pairs bool) (all []specimen) {
 		"$f2,$f4;$f2,$f4,$f6;$f2,$f4,$f6,$f8;$fcc2,$f2,$f4;$f2,$f4,$8;$f2,$f4,$fcc2"
 	var candidates []specimen
 	var text strings.Builder
-	for _, opcode := range slices.Compact(slices.Sorted(slices.Values(isa.MIPSOpcodes()))) {
+	for _, opcode := range slices.Compact(slices.Sorted(slices.Values(mips.Opcodes()))) {
 		for operands := range strings.SplitSeq(shapes, ";") {
 			in, err := grammar.Instruction(syntax.MIPS, strings.TrimSpace(opcode+" "+operands))
 			if err != nil {
 				t.Fatal(err)
 			}
-			decoded, _ := isa.MIPSDecoder{Pairs: pairs, Constant: (*syntax.Expr).Constant}.Decode(in)
+			decoded, _ := mips.Decoder{Pairs: pairs, Constant: (*syntax.Expr).Constant}.Decode(in)
 			if len(decoded) == 1 && decoded[0].Syntax.Text == in.Text {
 				if strings.Contains(opcode, "div") && operands == "$8,$9" { // without $0, assemblers take it for a macro
 					operands = "$0," + operands
@@ -131,7 +134,7 @@ func newTrials(t *testing.T, isa *isa.ISA, b *bench, nop string, vtypes []string
 		var vtype byte
 		if vtypes != nil {
 			in, _ := grammar.Instruction(syntax.RISCV, "vsetvli t0, a0, "+vtypes[n])
-			pair.vtype, vtype = isa.VectorTypeSet(in), vtypeBits(vtypes[n])
+			pair.vtype, vtype = isa.Vectors.TypeSet(in), vtypeBits(vtypes[n])
 		}
 		for _, state := range []*[]byte{&pair.first, &pair.second} {
 			*state = tr.randomState(random, n)
@@ -174,9 +177,9 @@ func (tr *trials) randomState(random *rand.Rand, n int) []byte {
 			binary.LittleEndian.PutUint64(state[c.at:], 4+random.Uint64()&c.mask>>(n%2*4)&^3)
 		case c.mask != 0:
 			binary.LittleEndian.PutUint64(state[c.at:], random.Uint64()&c.mask)
-		case tr.isa.Arch == isa.RISCV && c.name[0] == 'f' && n%3 > 0: // a narrow number needs ones above it
+		case tr.isa.Arch == riscv.Arch && c.name[0] == 'f' && n%3 > 0: // a narrow number needs ones above it
 			copy(state[c.at+2*(n%3):c.at+8], bytes.Repeat([]byte{0xff}, 8))
-		case tr.isa.Arch == isa.MIPS && c.size == 8 && n%2 == 0: // and a word its sign
+		case tr.isa.Arch == mips.Arch && c.size == 8 && n%2 == 0: // and a word its sign
 			binary.LittleEndian.PutUint64(state[c.at:], uint64(int32(binary.LittleEndian.Uint32(state[c.at:]))))
 		}
 	}
@@ -199,7 +202,7 @@ func (tr *trials) try(s specimen) (kinds []string, ran bool) {
 	if s.Flow != isa.Next || slices.Contains([]string{"SVC", "ECALL", "syscall"}, s.Opcode) || riscv32Only.MatchString(s.Opcode) {
 		return nil, false
 	}
-	grouped := tr.isa.Layout().VectorTypes && strings.HasPrefix(s.Syntax.Mnemonic, "v")
+	grouped := tr.isa.Vectors != nil && strings.HasPrefix(s.Syntax.Mnemonic, "v")
 	traps := 0
 	for n, pair := range tr.pairs {
 		// A trap costs a new process. Most forms that trap are unknown to qemu.
@@ -209,7 +212,10 @@ func (tr *trials) try(s specimen) (kinds []string, ran bool) {
 		if grouped && !ran && n%3 != 0 { // Another policy would trap too.
 			continue
 		}
-		in, first := tr.isa.Grouped(s.Instruction, pair.vtype), slices.Clone(pair.first)
+		in, first := s.Instruction, slices.Clone(pair.first)
+		if tr.isa.Vectors != nil {
+			in = tr.isa.Vectors.Grouped(in, pair.vtype)
+		}
 		read, written := tr.claims(in, first)
 		after := tr.run(tr.t, s.code, first)
 		if after == nil {
@@ -269,7 +275,7 @@ func (tr *trials) claims(in *isa.Instruction, state []byte) (read, written [stat
 	mark(&read, in.Reads)
 	mark(&written, in.Writes)
 	for _, write := range in.Writes { // A NEON result clears the rest of its SVE register, which qemu often forgets.
-		if r := &tr.isa.Registers[write.Reg]; tr.isa.Arch == isa.AArch64 && r.Class == isa.VectorRegs && r.Whole != write.Reg {
+		if r := &tr.isa.Registers[write.Reg]; tr.isa.Arch == aarch64.Arch && r.Class == isa.VectorRegs && r.Whole != write.Reg {
 			mark(&read, []isa.Access{{Units: []isa.RegUnit{slices.Max(write.Units)}}})
 		}
 	}
@@ -325,11 +331,11 @@ func (tr *trials) aim(in *isa.Instruction, state []byte, address, index int64) {
 			}
 			if a.Index != nil {
 				set(a.Index, index)
-			} else if tr.isa.Arch == isa.MIPS && in.Memory[0].Index != 0 {
+			} else if tr.isa.Arch == mips.Arch && in.Memory[0].Index != 0 {
 				set(&syntax.Operand{Name: a.Displacement.Text[1:]}, index)
 			}
 			set(a.Base, address-displacement)
-		case tr.isa.Arch == isa.RISCV && i == 2 && in.Syntax.Operands[1].Address != nil && o.Suffix == "": // a stride, or offsets
+		case tr.isa.Arch == riscv.Arch && i == 2 && in.Syntax.Operands[1].Address != nil && o.Suffix == "": // a stride, or offsets
 			set(&o, index)
 		}
 	}

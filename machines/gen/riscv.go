@@ -9,21 +9,21 @@ import (
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 )
 
 const riscvExtensions = "+m,+a,+f,+d,+q,+c,+v,+h,+zicsr,+zifencei,+zicond,+zicbom,+zicbop,+zicboz,+zihintpause,+zihintntl," +
 	"+zimop,+zawrs,+zacas,+zabha,+zalasr,+zba,+zbb,+zbc,+zbs,+zbkb,+zbkx,+zkn,+zks,+zfa,+zfh,+zfbfmin,+zvfh,+zvfbfwma," +
 	"+zvbb,+zvbc,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh,+svinval"
 
-var riscv = instructionSet{
+var riscvSet = instructionSet{
 	// Code is compressed as for RV64GC. What exists only in Zcb or RV32 comes after.
 	assemblers: []string{
 		"riscv64-linux-gnu:" + riscvExtensions,
 		"riscv64-linux-gnu:+zcb,+zcmop," + riscvExtensions,
 		"riscv32-linux-gnu:" + riscvExtensions,
 	},
-	syntaxes:   []syntax.Syntax{syntax.RISCV},
+	Dialect:    &riscv.Dialect,
 	printers:   [][]printer{{{0, true}, {0, false}}},
 	registers:  riscvRegisters,
 	preferred:  []string{"s2", "s4", "s6", "s8", "fs2", "fs4", "fs6", "fs8", "v8", "v16", "v24", "v4"},

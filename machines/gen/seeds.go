@@ -37,8 +37,8 @@ func (g *generator) assemble(dialect int, lines []string) []*sample {
 		if len(insts) != 1 {
 			continue
 		}
-		if in, err := grammar.Instruction(g.syntaxes[dialect], lines[i]); err == nil && !misleads(insts[0], in) {
-			if s := shape.Of(in, g.regs.Registers); s.Unknown == nil {
+		if in, err := grammar.Instruction(g.Syntaxes[dialect], lines[i]); err == nil && !misleads(insts[0], in) {
+			if s := shape.Of(in, g.regs.Registers, &g.Notation); s.Unknown == nil {
 				samples[i] = &sample{s, insts[0], in}
 			}
 		}

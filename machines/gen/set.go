@@ -4,24 +4,24 @@ import (
 	"regexp"
 
 	"github.com/pipescope/pipescope/machines/gen/llvm"
+	"github.com/pipescope/pipescope/machines/internal/decode"
 	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// instructionSets are named as their files are.
+// instructionSets are named as their folders are.
 var instructionSets = map[string]*instructionSet{
-	string(isa.X86):     &x86,
-	string(isa.AArch64): &aarch64,
-	string(isa.RISCV):   &riscv,
+	"x86":     &x86Set,
+	"aarch64": &aarch64Set,
+	"riscv":   &riscvSet,
 }
 
 // instructionSet is all that the generator must be told about one instruction set. Texts
 // here are only candidates: LLVM's assembler has the last word on each.
 type instructionSet struct {
-	assemblers []string        // for llvm.Start
-	syntaxes   []syntax.Syntax // by dialect
-	printers   [][]printer     // by dialect
+	*decode.Dialect
+	assemblers []string    // for llvm.Start
+	printers   [][]printer // by dialect
 	registers  func() []register
 	preferred  []string // whole registers to make samples of, in this order
 	models     []modelName

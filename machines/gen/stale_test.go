@@ -15,7 +15,7 @@ func TestTablesAreFresh(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			committed, err := os.ReadFile(filepath.Join("..", "isa", "tables", file))
+			committed, err := os.ReadFile(filepath.Join("..", "isa", name, file))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -10,14 +10,15 @@ import (
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/x86"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 const intelDialect = 1
 
-var x86 = instructionSet{
+var x86Set = instructionSet{
 	assemblers: []string{"x86_64-linux-gnu:"},
-	syntaxes:   []syntax.Syntax{syntax.ATT, syntax.Intel},
+	Dialect:    &x86.Dialect,
 	printers:   [][]printer{{{0, true}}, {{intelDialect, true}}},
 	registers:  x86Registers,
 	preferred:  []string{"rbx", "rbp", "rdx", "rcx", "zmm1", "zmm2", "zmm3", "zmm4", "zmm5", "k2", "k4", "k5", "k6", "st(3)"},

@@ -8,6 +8,49 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
+// RegList is registers by name and by range: "sp a0-7".
+type RegList string
+
+// Named looks up a list of registers.
+func (f *Forms) Named(list RegList) (regs []Reg) {
+	for word := range strings.FieldsSeq(string(list)) {
+		first, last, isRange := strings.Cut(word, "-")
+		if !isRange {
+			regs = append(regs, f.Names[word])
+			continue
+		}
+		prefix := strings.TrimRight(first, "0123456789")
+		for n := NumberAfter(first, prefix); n <= NumberAfter(last, ""); n++ {
+			regs = append(regs, f.Names[prefix+strconv.Itoa(n)])
+		}
+	}
+	return regs
+}
+
+// ABI spells a Convention: that of System V, with the system calls of Linux and of the teaching
+// simulators.
+type ABI struct {
+	Calls, WindowsCalls            Calls // the second is empty if they are the same
+	Extras, Fixed                  RegList
+	Stack, Frame, Link             RegList
+	ProgramCounter                 string // its name in an address
+	SystemCall                     string // the mnemonic
+	SystemArguments, SystemResults RegList
+	Exits                          []Exit // the first that a file shows signs of applies
+	General, Float, Vector, Mask   RegList
+	Extended                       int // of the general and the vector bank
+}
+
+// Calls is the part of an ABI that depends on the operating system.
+type Calls struct{ Arguments, Results, Preserved RegList }
+
+// Exit is how a system call is chosen, and which choices end the program.
+type Exit struct {
+	Register RegList
+	Numbers  []int64
+	Signs    Words // a program that exits in this way has one in some instruction; "" if there need be none
+}
+
 // Convention is how a platform's functions and system calls use the registers.
 type Convention struct {
 	Arguments, Results []Reg // each class in the order used
@@ -35,67 +78,20 @@ type Bank struct {
 	Extended int
 }
 
-// conventionTable spells a Convention. A list is of names and ranges: "sp a0-7".
-type conventionTable struct {
-	arguments, extras, results, preserved, fixed string
-	stack, frame, link, programCounter           string
-	systemArguments, systemResults               string
-	systemCalls                                  string // mnemonics
-	systemNumber                                 string // the register that selects one
-	exits                                        []int64
-	general, float, vector, mask                 string
-	extended                                     int
-}
-
-// conventionOf has the System V conventions, and the system calls of Linux and of the
-// teaching simulators. MIPS is the union of o32 and n64.
-func conventionOf(arch Arch) conventionTable {
-	switch arch {
-	case X86:
-		return conventionTable{
-			arguments: "rdi rsi rdx rcx r8 r9 xmm0-7", extras: "al", results: "rax rdx xmm0-1", preserved: "rbx rbp r12-15",
-			fixed: "rsp", stack: "rsp", frame: "rbp", programCounter: "rip",
-			systemCalls: "syscall", systemNumber: "rax", exits: []int64{60, 231},
-			systemArguments: "rax rdi rsi rdx r8-10", systemResults: "rax rcx r11",
-			general: "rax rcx rdx rsi rdi r8-11 rbx rbp r12-15 rsp", vector: "xmm0-15", mask: "k0-7", extended: 32,
-		}
-	case AArch64:
-		return conventionTable{
-			arguments: "x0-7 q0-7", extras: "x8", results: "x0-1 q0-3", preserved: "x19-29 d8-15", fixed: "sp x18", stack: "sp", frame: "x29", link: "x30",
-			systemCalls: "svc", systemNumber: "x8", exits: []int64{93, 94}, systemArguments: "x0-5 x8 x16", systemResults: "x0",
-			general: "x0-30", vector: "q0-31", mask: "p0-15",
-		}
-	case RISCV:
-		return conventionTable{
-			arguments: "a0-7 fa0-7", results: "a0-1 fa0-1", preserved: "s0-11 fs0-11", fixed: "sp gp tp", stack: "sp", frame: "s0", link: "ra",
-			systemCalls: "ecall", systemNumber: "a7", exits: []int64{10, 93, 94}, systemArguments: "a0-7 fa0-1", systemResults: "a0-1 fa0",
-			general: "x1-31", float: "f0-31", vector: "v0-31",
-		}
-	case MIPS:
-		return conventionTable{
-			arguments: "a0-3 f12-15", extras: "t0-3 t9 f16-19", results: "v0-1 f0-3", preserved: "s0-8 f20-31", fixed: "k0-1 gp sp", stack: "sp", frame: "s8", link: "ra",
-			systemCalls: "syscall", systemNumber: "v0", exits: []int64{10, 17}, systemArguments: "v0 a0-3 t6 f12-13", systemResults: "v0 a0-1 a3 f0-1",
-			general: "r1-31", float: "f0-31",
-		}
-	}
-	return conventionTable{}
-}
-
-// Convention returns the calling convention, which on x86-64 differs under Windows. An
-// instruction set with none gives the zero value.
+// Convention returns the calling convention. An instruction set with none gives the zero value.
 func (isa *ISA) Convention(windows bool) Convention {
-	t := conventionOf(isa.Arch)
-	if windows && isa.Arch == X86 {
-		t.arguments, t.results, t.preserved = "rcx rdx r8 r9 xmm0-5", "rax xmm0-3", "rbx rbp rdi rsi r12-15 xmm6-15"
+	calls := isa.Calls
+	if windows && isa.WindowsCalls != (Calls{}) {
+		calls = isa.WindowsCalls
 	}
 	c := Convention{
-		Arguments: isa.named(t.arguments), Extras: isa.named(t.extras), Results: isa.named(t.results), Preserved: isa.named(t.preserved), Fixed: isa.named(t.fixed),
-		Stack: isa.Names[t.stack], Frame: isa.Names[t.frame], Link: isa.Names[t.link], ProgramCounter: isa.Names[t.programCounter],
-		SystemArguments: isa.named(t.systemArguments), SystemResults: isa.named(t.systemResults),
+		Arguments: isa.Named(calls.Arguments), Extras: isa.Named(isa.Extras), Results: isa.Named(calls.Results), Preserved: isa.Named(calls.Preserved), Fixed: isa.Named(isa.Fixed),
+		Stack: isa.Names[string(isa.Stack)], Frame: isa.Names[string(isa.Frame)], Link: isa.Names[string(isa.Link)], ProgramCounter: isa.Names[isa.ProgramCounter],
+		SystemArguments: isa.Named(isa.SystemArguments), SystemResults: isa.Named(isa.SystemResults),
 	}
 	for _, bank := range []Bank{
-		{GeneralRegs, isa.named(t.general), t.extended}, {FloatRegs, isa.named(t.float), 0},
-		{VectorRegs, isa.named(t.vector), t.extended}, {MaskRegs, isa.named(t.mask), 0},
+		{GeneralRegs, isa.Named(isa.General), isa.Extended}, {FloatRegs, isa.Named(isa.Float), 0},
+		{VectorRegs, isa.Named(isa.Vector), isa.Extended}, {MaskRegs, isa.Named(isa.Mask), 0},
 	} {
 		if bank.Registers != nil {
 			c.Banks = append(c.Banks, bank)
@@ -104,69 +100,26 @@ func (isa *ISA) Convention(windows bool) Convention {
 	return c
 }
 
-// named looks up a list of names and ranges.
-func (isa *ISA) named(list string) (regs []Reg) {
-	for word := range strings.FieldsSeq(list) {
-		first, last, isRange := strings.Cut(word, "-")
-		if !isRange {
-			regs = append(regs, isa.Names[word])
-			continue
-		}
-		prefix := strings.TrimRight(first, "0123456789")
-		for n := numberAfter(first, prefix); n <= numberAfter(last, ""); n++ {
-			regs = append(regs, isa.Names[prefix+strconv.Itoa(n)])
+// IsSystemCall reports whether a mnemonic calls the operating system.
+func (a *ABI) IsSystemCall(mnemonic string) bool { return mnemonic != "" && mnemonic == a.SystemCall }
+
+// ExitOf returns the way in which a file's program would end itself.
+func (a *ABI) ExitOf(file *syntax.File) Exit {
+	for _, exit := range a.Exits {
+		if exit.Signs == "" || slices.ContainsFunc(file.Statements, func(s syntax.Statement) bool {
+			return s.Kind == syntax.Operation && exit.Signs.any(func(sign string) bool { return strings.Contains(strings.ToLower(s.Text), sign) })
+		}) {
+			return exit
 		}
 	}
-	return regs
-}
-
-// IsSystemCall reports whether a mnemonic calls the operating system.
-func (isa *ISA) IsSystemCall(mnemonic string) bool {
-	return mnemonic != "" && mnemonic == conventionOf(isa.Arch).systemCalls
-}
-
-// EndsInterrupt reports whether a return is from a trap or an interrupt.
-func (isa *ISA) EndsInterrupt(in *Instruction) bool {
-	return hasPrefix(in.Syntax.Mnemonic, "iret", "uiret", "eret", "drps", "mret", "sret", "uret", "dret", "mnret")
+	return Exit{}
 }
 
 // SelectsExit looks at an instruction before a system call. It reports whether that chooses
-// the call, and if so whether it chooses one that ends the program. Venus, a simulator of RISC-V,
-// numbers its calls in another register.
-func (isa *ISA) SelectsExit(in *Instruction, venus bool) (selects, exits bool) {
-	t := conventionOf(isa.Arch)
-	if venus {
-		t.systemNumber, t.exits = "a0", []int64{10, 17}
-	}
-	number := isa.Registers[isa.Names[t.systemNumber]].Units[0]
-	for _, write := range in.Writes {
-		selects = selects || slices.Contains(write.Units, number)
-	}
+// the call, and if so whether it chooses one that ends the program.
+func (isa *ISA) SelectsExit(in *Instruction, exit Exit) (selects, exits bool) {
+	number := isa.Registers[isa.Names[string(exit.Register)]].Units[0]
+	selects = slices.ContainsFunc(in.Writes, func(write Access) bool { return slices.Contains(write.Units, number) })
 	sums := isa.Sums(in)
-	return selects, selects && len(sums) == 1 && sums[0].Terms == nil && sums[0].Symbol == "" && slices.Contains(t.exits, sums[0].Constant)
-}
-
-// Merges reports whether a write may leave some of the old value in its units, though the
-// instruction does not read them.
-func (isa *ISA) Merges(in *Instruction, write Access) bool {
-	mnemonic, class := in.Syntax.Mnemonic, isa.Registers[write.Reg].Class
-	switch isa.Arch {
-	case X86: // these change only some flags, or none for a count of 0
-		return class == FlagRegs && (len(in.Syntax.Prefixes) > 0 && in.Syntax.Prefixes[0] != "lock" || hasPrefix(mnemonic, "ro", "rc", "bt", "sahf", "stc", "clc", "cmc", "adcx", "adox", "cmpxchg8", "cmpxchg16")) ||
-			class == FlagRegs && hasPrefix(mnemonic, "sh", "sa") && !slices.ContainsFunc(in.Syntax.Operands, isNonZeroCount)
-	case RISCV: // elements that are masked off or past the end may be left undisturbed
-		return class == VectorRegs && (slices.ContainsFunc(in.Syntax.Operands, isMask) || hasPrefix(mnemonic, "vslideup", "vmv.s", "vfmv.s"))
-	}
-	return false
-}
-
-func isMask(operand syntax.Operand) bool { return operand.Suffix == ".t" }
-
-func isNonZeroCount(operand syntax.Operand) bool {
-	count, ok := operand.Value.Constant()
-	return operand.Kind == syntax.Immediate && ok && count%32 != 0
-}
-
-func hasPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	return selects, selects && len(sums) == 1 && sums[0].Terms == nil && sums[0].Symbol == "" && slices.Contains(exit.Numbers, sums[0].Constant)
 }

@@ -3,7 +3,6 @@ package isa
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -27,22 +26,48 @@ type Term struct {
 // InMemory stands, in a Sum, for what is at the instruction's memory operand.
 const InMemory Reg = math.MaxUint16
 
+// Formula is how a result follows from the sources a and b.
+type Formula uint8
+
+const (
+	NotLinear Formula = iota
+	Copies            // a
+	Stores            // a, with the destination written last
+	Addresses         // the address of a
+	Adds              // a + b
+	Subtracts         // a - b
+	Shifts            // a << b, for a constant b
+	Scales            // a * b, for a constant b
+	Increments
+	Decrements
+	Negates
+	LoadsUpper20 // a constant a, in the top 20 bits of a word
+	LoadsUpper16 // or in the top 16
+	ShiftsAdds   // (a << n) + b, for the n in the mnemonic
+	Pushes
+	Pops
+)
+
+// Formulas lists the mnemonics that have each Formula.
+type Formulas [Pops + 1]Words
+
+// Of looks a mnemonic up.
+func (f *Formulas) Of(mnemonic string) Formula {
+	return Formula(max(0, slices.IndexFunc(f[:], func(mnemonics Words) bool { return mnemonics.Has(mnemonic) })))
+}
+
 // Sums returns those of an instruction's results that are linear, in general registers of at
 // least 32 bits or in memory.
 func (isa *ISA) Sums(in *Instruction) (sums []Sum) {
-	f, narrow := formulaOf(isa.Arch, in.Syntax.Mnemonic)
+	f, narrow := isa.Formula(in)
 	operands := in.Syntax.Operands
-	if f == notLinear && isa.Arch == MIPS && strings.HasPrefix(in.Opcode, "or") && slices.ContainsFunc(in.Reads, isa.isConstant) {
-		f = adds // how move and li are expanded
-	}
-	if f == stores && len(operands) > 1 {
+	if f == Stores && len(operands) > 1 {
 		operands = []syntax.Operand{operands[1], operands[0]}
-	} else if f != notLinear && in.Syntax.Syntax == syntax.ATT {
-		operands = slices.Clone(operands)
-		slices.Reverse(operands)
+	} else if f != NotLinear {
+		operands = DestinationFirst(in.Syntax)
 	}
 	r := sumReader{isa: isa, in: in, Sum: Sum{Narrow: narrow}}
-	if f != notLinear && r.read(f, operands) {
+	if f != NotLinear && r.read(f, operands) {
 		sums = append(sums, r.Sum)
 	}
 	if update, ok := isa.writeBack(in, f); ok {
@@ -51,20 +76,18 @@ func (isa *ISA) Sums(in *Instruction) (sums []Sum) {
 	return sums
 }
 
-func (isa *ISA) isConstant(access Access) bool { return isa.Registers[access.Reg].Constant }
-
 // writeBack returns the step by which an access moves its own base register.
-func (isa *ISA) writeBack(in *Instruction, f formula) (Sum, bool) {
-	if f == pushes || f == pops {
-		stack, size := isa.Names[conventionOf(isa.Arch).stack], int64(8)
-		if f == pushes {
+func (isa *ISA) writeBack(in *Instruction, f Formula) (Sum, bool) {
+	if f == Pushes || f == Pops {
+		stack, size := isa.Names[string(isa.Stack)], int64(8)
+		if f == Pushes {
 			size = -size
 		}
 		return Sum{To: stack, Terms: []Term{{stack, 1}}, Constant: size}, true
 	}
 	operands := in.Syntax.Operands
 	at := slices.IndexFunc(operands, func(operand syntax.Operand) bool { return operand.Kind == syntax.Memory })
-	if isa.Arch != AArch64 || at < 0 || len(in.Memory) == 0 {
+	if !isa.WritesBack || at < 0 || len(in.Memory) == 0 {
 		return Sum{}, false
 	}
 	base := in.Memory[0].Base
@@ -85,9 +108,9 @@ type sumReader struct {
 }
 
 // read builds the sum from operands that have the destination first.
-func (r *sumReader) read(f formula, operands []syntax.Operand) bool {
+func (r *sumReader) read(f Formula, operands []syntax.Operand) bool {
 	if len(operands) == 0 { // an extension of the accumulator in place
-		if f != copies || len(r.in.Reads) == 0 || len(r.in.Writes) == 0 {
+		if f != Copies || len(r.in.Reads) == 0 || len(r.in.Writes) == 0 {
 			return false
 		}
 		r.To, r.Terms, r.Narrow = r.in.Writes[0].Reg, []Term{{r.in.Reads[0].Reg, 1}}, true
@@ -95,7 +118,7 @@ func (r *sumReader) read(f formula, operands []syntax.Operand) bool {
 	}
 	r.To = r.place(operands[0])
 	sources, scale, ok := withoutShift(operands)
-	if !ok || r.To == 0 && f != pushes {
+	if !ok || r.To == 0 && f != Pushes {
 		return false
 	}
 	// Where there is no operand of its own for the destination, that is the first source.
@@ -103,31 +126,29 @@ func (r *sumReader) read(f formula, operands []syntax.Operand) bool {
 	first := sources[max(0, len(sources)-2)]
 	constant, isConstant := r.constant(last)
 	switch f {
-	case copies, stores:
+	case Copies, Stores:
 		return len(sources) > 1 && r.add(sources[1], scale)
-	case addresses:
+	case Addresses:
 		return r.addAddress(last)
-	case adds:
+	case Adds:
 		return r.add(first, 1) && r.add(last, scale)
-	case subtracts:
+	case Subtracts:
 		return r.add(first, 1) && r.add(last, -scale)
-	case shifts:
+	case Shifts:
 		return isConstant && 0 <= constant && constant < 32 && r.add(first, 1<<constant)
-	case scales:
+	case Scales:
 		return isConstant && r.add(first, constant)
-	case increments, decrements:
-		r.Constant = 1 - 2*int64(f-increments)
+	case Increments, Decrements:
+		r.Constant = 1 - 2*int64(f-Increments)
 		return r.add(last, 1)
-	case negates:
+	case Negates:
 		return r.add(last, -scale)
-	case loadsUpper:
-		if r.Constant, r.Narrow = constant<<12, true; r.isa.Arch == MIPS {
-			r.Constant = constant << 16
-		}
+	case LoadsUpper20, LoadsUpper16:
+		r.Constant, r.Narrow = constant<<(12+4*(f-LoadsUpper20)), true
 		return isConstant
-	case shiftsAdds:
-		return r.add(first, 1<<numberAfter(r.in.Syntax.Mnemonic, "sh")) && r.add(last, 1)
-	case pushes:
+	case ShiftsAdds:
+		return r.add(first, 1<<NumberAfter(r.in.Syntax.Mnemonic, "sh")) && r.add(last, 1)
+	case Pushes:
 		r.To = InMemory
 		return last.Kind != syntax.Memory && r.add(last, 1)
 	}
@@ -202,20 +223,8 @@ func (r *sumReader) addAddress(operand syntax.Operand) bool {
 	if r.Constant = displacement; !constant {
 		r.Symbol = a.Displacement.String()
 	}
-	if a.Base != nil && a.Base.Name == conventionOf(r.isa.Arch).programCounter {
+	if a.Base != nil && a.Base.Name == r.isa.ProgramCounter {
 		return !constant
 	}
 	return (a.Base == nil || r.add(*a.Base, 1)) && (a.Index == nil || r.add(*a.Index, int64(max(1, a.Scale))))
-}
-
-// RegisterAt returns the register written in a span of the instruction's text, or 0.
-func (in *Instruction) RegisterAt(span syntax.Span) Reg {
-	for _, accesses := range [][]Access{in.Reads, in.Writes} {
-		for _, access := range accesses {
-			if access.Span.From < span.To && span.From < access.Span.To {
-				return access.Reg
-			}
-		}
-	}
-	return 0
 }

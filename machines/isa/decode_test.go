@@ -1,4 +1,4 @@
-package isa
+package isa_test
 
 import (
 	"errors"
@@ -10,19 +10,25 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/internal/decode"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/aarch64"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
+	"github.com/pipescope/pipescope/machines/isa/x86"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-func decodeText(syntax syntax.Syntax, text string) ([]*Instruction, error) {
+func decodeText(syntax syntax.Syntax, text string) ([]*isa.Instruction, error) {
 	in, err := grammar.Instruction(syntax, text)
 	if err != nil {
 		return nil, err
 	}
-	return LoadISA(ArchOf(syntax)).Decode(in)
+	return machines.ArchOf(syntax).Load().Decode(in)
 }
 
-func mustDecode(t testing.TB, syntax syntax.Syntax, text string) *Instruction {
+func mustDecode(t testing.TB, syntax syntax.Syntax, text string) *isa.Instruction {
 	t.Helper()
 	parts, err := decodeText(syntax, text)
 	if err != nil || len(parts) != 1 {
@@ -32,11 +38,11 @@ func mustDecode(t testing.TB, syntax syntax.Syntax, text string) *Instruction {
 }
 
 // effects writes "reads > writes", with an implicit register in brackets.
-func effects(in *Instruction) string {
+func effects(in *isa.Instruction) string {
 	var words []string
-	for _, accesses := range [][]Access{in.Reads, in.Writes} {
+	for _, accesses := range [][]isa.Access{in.Reads, in.Writes} {
 		for _, a := range accesses {
-			name := LoadISA(ArchOf(in.Syntax.Syntax)).Registers[a.Reg].Name
+			name := machines.ArchOf(in.Syntax.Syntax).Load().Registers[a.Reg].Name
 			if a.Span == (syntax.Span{}) {
 				name = "(" + name + ")"
 			}
@@ -106,33 +112,33 @@ func TestDecodeKindFlowAndTraits(t *testing.T) {
 	for _, c := range []struct {
 		syntax syntax.Syntax
 		text   string
-		kind   Kind
-		flow   Flow
-		traits Traits
+		kind   isa.Kind
+		flow   isa.Flow
+		traits isa.Traits
 	}{
-		{syntax.ATT, "xor %eax, %eax", IntALU, Next, ZeroIdiom},
-		{syntax.ATT, "xor %eax, %ebx", IntALU, Next, 0},
-		{syntax.ATT, "movaps %xmm1, %xmm2", FloatAdd, Next, Move | Vector},
-		{syntax.ATT, "comisd %xmm1, %xmm2", FloatAdd, Next, Vector},
-		{syntax.ATT, "xchg %eax, (%rdi)", MemoryLoad, Next, MayLoad | MayStore | SideEffects},
-		{syntax.ATT, "fmul %st(1), %st", FloatMultiply, Next, SideEffects},
-		{syntax.ATT, "bnd jz .L1", Control, Branch, 0},
-		{syntax.AArch64, "br x16", Control, Jump, 0},
-		{syntax.AArch64, "brk #1", System, Halt, SideEffects},
-		{syntax.RISCV, "mulhu a0, a1, a2", IntMultiply, Next, 0},
-		{syntax.RISCV, "remw a0, a1, a2", IntDivide, Next, 0},
-		{syntax.RISCV, "feq.s a0, f1, f2", FloatAdd, Next, 0},
-		{syntax.RISCV, "fnmsub.d f0, f1, f2, f3, rtz", FloatMultiply, Next, 0},
-		{syntax.RISCV, "fsqrt.d f0, f1", FloatDivide, Next, 0},
-		{syntax.RISCV, "lbu a0, (a1)", MemoryLoad, Next, MayLoad},
-		{syntax.RISCV, "sc.w a0, a2, (a1)", MemoryStore, Next, MayStore | SideEffects},
-		{syntax.RISCV, "mv a0, a1", IntALU, Next, Move},
-		{syntax.RISCV, "nop", NoOperation, Next, 0},
-		{syntax.RISCV, "ecall", System, Next, SideEffects},
-		{syntax.RISCV, "jal ra, f", Control, Call, 0},
-		{syntax.RISCV, "jal x0, f", Control, Jump, 0},
-		{syntax.RISCV, "jalr x0, 0(x1)", Control, Return, 0},
-		{syntax.RISCV, "tail f", Control, Jump, 0},
+		{syntax.ATT, "xor %eax, %eax", isa.IntALU, isa.Next, isa.ZeroIdiom},
+		{syntax.ATT, "xor %eax, %ebx", isa.IntALU, isa.Next, 0},
+		{syntax.ATT, "movaps %xmm1, %xmm2", isa.FloatAdd, isa.Next, isa.Move | isa.Vector},
+		{syntax.ATT, "comisd %xmm1, %xmm2", isa.FloatAdd, isa.Next, isa.Vector},
+		{syntax.ATT, "xchg %eax, (%rdi)", isa.MemoryLoad, isa.Next, isa.MayLoad | isa.MayStore | isa.SideEffects},
+		{syntax.ATT, "fmul %st(1), %st", isa.FloatMultiply, isa.Next, isa.SideEffects},
+		{syntax.ATT, "bnd jz .L1", isa.Control, isa.Branch, 0},
+		{syntax.AArch64, "br x16", isa.Control, isa.Jump, 0},
+		{syntax.AArch64, "brk #1", isa.System, isa.Halt, isa.SideEffects},
+		{syntax.RISCV, "mulhu a0, a1, a2", isa.IntMultiply, isa.Next, 0},
+		{syntax.RISCV, "remw a0, a1, a2", isa.IntDivide, isa.Next, 0},
+		{syntax.RISCV, "feq.s a0, f1, f2", isa.FloatAdd, isa.Next, 0},
+		{syntax.RISCV, "fnmsub.d f0, f1, f2, f3, rtz", isa.FloatMultiply, isa.Next, 0},
+		{syntax.RISCV, "fsqrt.d f0, f1", isa.FloatDivide, isa.Next, 0},
+		{syntax.RISCV, "lbu a0, (a1)", isa.MemoryLoad, isa.Next, isa.MayLoad},
+		{syntax.RISCV, "sc.w a0, a2, (a1)", isa.MemoryStore, isa.Next, isa.MayStore | isa.SideEffects},
+		{syntax.RISCV, "mv a0, a1", isa.IntALU, isa.Next, isa.Move},
+		{syntax.RISCV, "nop", isa.NoOperation, isa.Next, 0},
+		{syntax.RISCV, "ecall", isa.System, isa.Next, isa.SideEffects},
+		{syntax.RISCV, "jal ra, f", isa.Control, isa.Call, 0},
+		{syntax.RISCV, "jal x0, f", isa.Control, isa.Jump, 0},
+		{syntax.RISCV, "jalr x0, 0(x1)", isa.Control, isa.Return, 0},
+		{syntax.RISCV, "tail f", isa.Control, isa.Jump, 0},
 	} {
 		if in := mustDecode(t, c.syntax, c.text); in.Kind != c.kind || in.Flow != c.flow || in.Traits != c.traits {
 			t.Errorf("%s has kind %d, flow %d, traits %b; want %d, %d, %b", c.text, in.Kind, in.Flow, in.Traits, c.kind, c.flow, c.traits)
@@ -141,13 +147,13 @@ func TestDecodeKindFlowAndTraits(t *testing.T) {
 }
 
 func TestFlowOfMnemonics(t *testing.T) {
-	for arch, flows := range map[Arch]map[string]Flow{
-		X86:     {"jnae": Branch, "jmpq": Jump, "call": Call, "ret": Return, "ud2": Halt, "add": Next, "nonsense": Next},
-		AArch64: {"b.any": Branch, "bne": Branch, "tbz": Branch, "b": Jump, "blr": Call, "bic": Next},
-		RISCV:   {"bgtu": Branch, "b": Jump, "call": Call, "ret": Return, "bset": Next},
+	for arch, flows := range map[*isa.Arch]map[string]isa.Flow{
+		x86.Arch:     {"jnae": isa.Branch, "jmpq": isa.Jump, "call": isa.Call, "ret": isa.Return, "ud2": isa.Halt, "add": isa.Next, "nonsense": isa.Next},
+		aarch64.Arch: {"b.any": isa.Branch, "bne": isa.Branch, "tbz": isa.Branch, "b": isa.Jump, "blr": isa.Call, "bic": isa.Next},
+		riscv.Arch:   {"bgtu": isa.Branch, "b": isa.Jump, "call": isa.Call, "ret": isa.Return, "bset": isa.Next},
 	} {
 		for mnemonic, want := range flows {
-			if got := LoadISA(arch).FlowOf(mnemonic); got != want {
+			if got := arch.Load().FlowOf(mnemonic); got != want {
 				t.Errorf("%s %s has flow %d, want %d", arch, mnemonic, got, want)
 			}
 		}
@@ -155,24 +161,24 @@ func TestFlowOfMnemonics(t *testing.T) {
 }
 
 func TestDecodeMemory(t *testing.T) {
-	x, a, r := LoadISA(X86).Names, LoadISA(AArch64).Names, LoadISA(RISCV).Names
+	x, a, r := x86.Arch.Load().Names, aarch64.Arch.Load().Names, riscv.Arch.Load().Names
 	for _, c := range []struct {
 		syntax syntax.Syntax
 		text   string
-		want   []MemoryOperand
+		want   []isa.MemoryOperand
 	}{
 		{syntax.ATT, "lea 8(%rax), %rbx", nil},
-		{syntax.ATT, "addw %ax, t+6(%rdi,%rsi,2)", []MemoryOperand{{Base: x["rdi"], Index: x["rsi"], Scale: 2, Symbol: "t", Displacement: 6, Size: 2, Load: true, Store: true}}},
-		{syntax.ATT, "pushq %fs:40", []MemoryOperand{
+		{syntax.ATT, "addw %ax, t+6(%rdi,%rsi,2)", []isa.MemoryOperand{{Base: x["rdi"], Index: x["rsi"], Scale: 2, Symbol: "t", Displacement: 6, Size: 2, Load: true, Store: true}}},
+		{syntax.ATT, "pushq %fs:40", []isa.MemoryOperand{
 			{Segment: x["fs"], Scale: 1, Displacement: 40, Size: 8, Load: true},
 			{Base: x["rsp"], Scale: 1, Displacement: -8, Size: 8, Store: true},
 		}},
-		{syntax.Intel, "vmovups [rax-32], ymm1", []MemoryOperand{{Base: x["rax"], Scale: 1, Displacement: -32, Size: 32, Store: true}}},
-		{syntax.AArch64, "ldrsh x1, [x0, w3, sxtw #1]", []MemoryOperand{{Base: a["x0"], Index: a["w3"], Scale: 2, Size: 2, Load: true}}},
-		{syntax.AArch64, "stp q0, q1, [sp, #-32]!", []MemoryOperand{{Base: a["sp"], Scale: 1, Displacement: -32, Size: 32, Store: true}}},
-		{syntax.AArch64, "ld2 {v0.s, v1.s}[1], [x0], #8", []MemoryOperand{{Base: a["x0"], Scale: 1, Size: 8, Load: true}}},
-		{syntax.AArch64, "st1w {z0.s}, p0, [x0, #2, mul vl]", []MemoryOperand{{Base: a["x0"], Scale: 1, Symbol: "2*vl", Store: true}}},
-		{syntax.RISCV, "sh a0, %lo(x)(a1)", []MemoryOperand{{Base: r["a1"], Scale: 1, Symbol: "%lo(x)", Size: 2, Store: true}}},
+		{syntax.Intel, "vmovups [rax-32], ymm1", []isa.MemoryOperand{{Base: x["rax"], Scale: 1, Displacement: -32, Size: 32, Store: true}}},
+		{syntax.AArch64, "ldrsh x1, [x0, w3, sxtw #1]", []isa.MemoryOperand{{Base: a["x0"], Index: a["w3"], Scale: 2, Size: 2, Load: true}}},
+		{syntax.AArch64, "stp q0, q1, [sp, #-32]!", []isa.MemoryOperand{{Base: a["sp"], Scale: 1, Displacement: -32, Size: 32, Store: true}}},
+		{syntax.AArch64, "ld2 {v0.s, v1.s}[1], [x0], #8", []isa.MemoryOperand{{Base: a["x0"], Scale: 1, Size: 8, Load: true}}},
+		{syntax.AArch64, "st1w {z0.s}, p0, [x0, #2, mul vl]", []isa.MemoryOperand{{Base: a["x0"], Scale: 1, Symbol: "2*vl", Store: true}}},
+		{syntax.RISCV, "sh a0, %lo(x)(a1)", []isa.MemoryOperand{{Base: r["a1"], Scale: 1, Symbol: "%lo(x)", Size: 2, Store: true}}},
 	} {
 		if got := mustDecode(t, c.syntax, c.text).Memory; !slices.Equal(got, c.want) {
 			t.Errorf("%s accesses %+v, want %+v", c.text, got, c.want)
@@ -196,8 +202,8 @@ func TestWritesCoverOnlyWhatTheyReplace(t *testing.T) {
 		{syntax.ATT, "neg %eax", "eflags", 2, 2},
 		{syntax.AArch64, "ldr b0, [x1]", "z0", 6, 6},
 	} {
-		isa := LoadISA(ArchOf(c.syntax))
-		units, replaced := isa.Registers[isa.Names[c.reg]].Units, 0
+		set := machines.ArchOf(c.syntax).Load()
+		units, replaced := set.Registers[set.Names[c.reg]].Units, 0
 		for _, write := range mustDecode(t, c.syntax, c.text).Writes {
 			for _, unit := range write.Units {
 				if slices.Contains(units, unit) {
@@ -314,13 +320,13 @@ func FuzzDecode(f *testing.F) {
 
 func BenchmarkOpenX86(b *testing.B) {
 	for b.Loop() {
-		newTableISA(X86, x86Dialect{})
+		decode.Open(x86.Arch.Tables, &x86.Dialect)
 	}
 }
 
 func BenchmarkDecode(b *testing.B) {
 	for syntax, text := range map[syntax.Syntax]string{syntax.ATT: "mov 8(%rdi,%rax,4), %ecx", syntax.AArch64: "ldr x0, [x1, #8]", syntax.RISCV: "addi a0, a0, 8"} {
-		b.Run(fmt.Sprint(ArchOf(syntax)), func(b *testing.B) {
+		b.Run(fmt.Sprint(machines.ArchOf(syntax)), func(b *testing.B) {
 			for b.Loop() {
 				mustDecode(b, syntax, text)
 			}

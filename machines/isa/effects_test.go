@@ -1,4 +1,4 @@
-package isa
+package isa_test
 
 import (
 	"fmt"
@@ -7,12 +7,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/aarch64"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
+	"github.com/pipescope/pipescope/machines/isa/x86"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // allEffects adds to effects the accesses to memory, the status registers and the pin.
-func allEffects(in *Instruction) string {
-	registers := LoadISA(ArchOf(in.Syntax.Syntax)).Registers
+func allEffects(in *isa.Instruction) string {
+	registers := machines.ArchOf(in.Syntax.Syntax).Load().Registers
 	words := []string{effects(in)}
 	note := func(when bool, word ...any) {
 		if when {
@@ -25,7 +31,7 @@ func allEffects(in *Instruction) string {
 	}
 	note(in.Rounding != 0, "rounds:", registers[in.Rounding].Name)
 	note(in.Accrues != 0, "accrues:", registers[in.Accrues].Name)
-	note(in.Has(SideEffects), "pinned")
+	note(in.Has(isa.SideEffects), "pinned")
 	return strings.Join(words, " ")
 }
 
@@ -90,8 +96,8 @@ func TestAmendedEffects(t *testing.T) {
 }
 
 func TestX87Stack(t *testing.T) {
-	isa := LoadISA(X86)
-	top := isa.Registers[isa.Names["st0"]].Units[0]
+	set := x86.Arch.Load()
+	top := set.Registers[set.Names["st0"]].Units[0]
 	// The stack starts as abcdefgh, and a result is *.
 	for text, want := range map[string]string{
 		"fadd %st(2), %st": "*bcdefgh", "fadd %st, %st(2)": "ab*defgh", "faddp %st, %st(2)": "b*defgha", "faddp": "*cdefgha",
@@ -99,13 +105,13 @@ func TestX87Stack(t *testing.T) {
 		"fxch": "bacdefgh", "fxch %st(5)": "fbcdeagh", "fxch %st(0)": "abcdefgh", "fucompp": "cdefghab", "fcomip %st(1), %st": "bcdefgha",
 		"fsincos": "**bcdefg", "fyl2x": "*cdefgha", "fprem": "*bcdefgh", "fdecstp": "habcdefg", "ffreep %st(0)": "bcdefgha",
 	} {
-		in, held := mustDecode(t, syntax.ATT, text), make([]byte, isa.RegUnits)
+		in, held := mustDecode(t, syntax.ATT, text), make([]byte, set.RegUnits)
 		copy(held[top:], "abcdefgh")
-		ApplyShifts(in.Shifts, held)
+		isa.ApplyShifts(in.Shifts, held)
 		for _, write := range in.Writes {
 			held[write.Units[0]] = '*'
 		}
-		if got := string(held[top : top+stackDepth]); got != want {
+		if got := string(held[top : top+isa.StackDepth]); got != want {
 			t.Errorf("%s leaves %s, want %s", text, got, want)
 		}
 	}
@@ -115,7 +121,7 @@ func TestModelledKeepsLLVMsMistakes(t *testing.T) {
 	if in := mustDecode(t, syntax.ATT, "cltd").Modelled(); effects(in) != "(eax) > (edx) (eax)" {
 		t.Errorf("cltd is %s", effects(in))
 	}
-	if in := mustDecode(t, syntax.ATT, "vextracti32x8 $1, %zmm0, (%rdi)"); !in.Has(MayStore) || in.Modelled().Has(MayStore) {
+	if in := mustDecode(t, syntax.ATT, "vextracti32x8 $1, %zmm0, (%rdi)"); !in.Has(isa.MayStore) || in.Modelled().Has(isa.MayStore) {
 		t.Errorf("the traits are %b, and %b as modelled", in.Traits, in.Modelled().Traits)
 	}
 }
@@ -123,8 +129,8 @@ func TestModelledKeepsLLVMsMistakes(t *testing.T) {
 // A new LLVM brings new opcodes, with new gaps. These rules hold for every form.
 func TestEveryFormAccountsForItsOperands(t *testing.T) {
 	accessesNothing := regexp.MustCompile(`^(lea|adr|nop|cldemote|prf|rprf|cbo\.)|prefetch|(gather|scatter)pf`)
-	for _, arch := range []Arch{X86, AArch64, RISCV} {
-		tables, checked := OpenTables(arch), 0
+	for _, arch := range []*isa.Arch{x86.Arch, aarch64.Arch, riscv.Arch} {
+		tables, checked := table.Open(arch.Tables), 0
 		var visit func(mnemonic, shape string, link int)
 		visit = func(mnemonic, shape string, link int) {
 			if link < 0 {
@@ -134,21 +140,21 @@ func TestEveryFormAccountsForItsOperands(t *testing.T) {
 				return
 			}
 			form := tables.Forms.At(link)
-			binding, traits, opcode := tables.Bindings.At(form.Binding), Traits(form.Traits), tables.Text(form.Opcode)
-			if checked++; Flow(form.Flow) != Next || accessesNothing.MatchString(mnemonic) {
+			binding, traits, opcode := tables.Bindings.At(form.Binding), isa.Traits(form.Traits), tables.Text(form.Opcode)
+			if checked++; isa.Flow(form.Flow) != isa.Next || accessesNothing.MatchString(mnemonic) {
 				return
 			}
 			addresses := slices.ContainsFunc([]string{"mem", "[x", "[z", "offset("}, func(mark string) bool { return strings.Contains(shape, mark) })
-			if addresses && len(binding.Memory) == 0 && traits&SideEffects == 0 {
+			if addresses && len(binding.Memory) == 0 && traits&isa.SideEffects == 0 {
 				t.Errorf("%s %s (%s) has an address, but no access", mnemonic, shape, opcode)
 			}
 			for _, m := range binding.Memory {
-				if m.Load && traits&MayLoad == 0 || m.Store && traits&MayStore == 0 {
+				if m.Load && traits&isa.MayLoad == 0 || m.Store && traits&isa.MayStore == 0 {
 					t.Errorf("%s %s (%s) has an access that its traits lack", mnemonic, shape, opcode)
 				}
 			}
-			hint := Kind(form.Kind) == NoOperation || arch == RISCV && !strings.Contains(shape, "v")
-			if len(binding.Writes) == 0 && traits&(MayStore|SideEffects) == 0 && !hint && mnemonic != "cmp" && mnemonic != "cmn" {
+			hint := isa.Kind(form.Kind) == isa.NoOperation || arch == riscv.Arch && !strings.Contains(shape, "v")
+			if len(binding.Writes) == 0 && traits&(isa.MayStore|isa.SideEffects) == 0 && !hint && mnemonic != "cmp" && mnemonic != "cmn" {
 				t.Errorf("%s %s (%s) does nothing", mnemonic, shape, opcode)
 			}
 		}

@@ -29,24 +29,24 @@ type Instruction struct {
 	Rounding Reg // it takes its rounding mode from here
 	Accrues  Reg // it may set sticky flags, as for overflow, in this register's last unit
 
-	model *modelled // nil if LLVM claims nothing false
+	Claims *Claims // nil if LLVM claims nothing false
 }
 
-// modelled is what LLVM says of an instruction that is not so.
-type modelled struct {
-	reads, writes []Access
-	traits        Traits
+// Claims is what LLVM says of an instruction that is not so.
+type Claims struct {
+	Reads, Writes []Access
+	Traits        Traits
 }
 
 // Modelled returns the instruction as llvm-mca sees it, with the accesses that LLVM invents
 // and LLVM's own idea of whether it loads or stores. That is usually in itself.
 func (in *Instruction) Modelled() *Instruction {
-	if in.model == nil {
+	if in.Claims == nil {
 		return in
 	}
 	other := *in
-	other.Reads, other.Writes = slices.Concat(in.Reads, in.model.reads), slices.Concat(in.Writes, in.model.writes)
-	other.Traits, other.model = in.Traits&^(MayLoad|MayStore)|in.model.traits&(MayLoad|MayStore), nil
+	other.Reads, other.Writes = slices.Concat(in.Reads, in.Claims.Reads), slices.Concat(in.Writes, in.Claims.Writes)
+	other.Traits, other.Claims = in.Traits&^(MayLoad|MayStore)|in.Claims.Traits&(MayLoad|MayStore), nil
 	return &other
 }
 
@@ -116,3 +116,60 @@ const (
 
 // Has reports whether the instruction has any of the traits.
 func (in *Instruction) Has(traits Traits) bool { return in.Traits&traits != 0 }
+
+// RegisterAt returns the register written in a span of the instruction's text, or 0.
+func (in *Instruction) RegisterAt(span syntax.Span) Reg {
+	for _, accesses := range [][]Access{in.Reads, in.Writes} {
+		for _, access := range accesses {
+			if access.Span.From < span.To && span.From < access.Span.To {
+				return access.Reg
+			}
+		}
+	}
+	return 0
+}
+
+// SplitSymbol reads an expression as a symbol plus a constant. What is not that simple, such as
+// %lo(x+4), is a symbol as a whole.
+func SplitSymbol(e *syntax.Expr) (symbol string, offset int64) {
+	if value, ok := e.Constant(); ok {
+		return "", value
+	}
+	if e.Kind == syntax.Binary && (e.Op == "+" || e.Op == "-") {
+		if right, ok := e.Right.Constant(); ok {
+			if symbol, offset = SplitSymbol(e.Left); e.Op == "-" {
+				return symbol, offset - right
+			}
+			return symbol, offset + right
+		}
+		if left, ok := e.Left.Constant(); ok && e.Op == "+" {
+			symbol, offset = SplitSymbol(e.Right)
+			return symbol, offset + left
+		}
+	}
+	return e.String(), 0
+}
+
+// With returns the type with one field replaced, as a word such as e32, mf4 or tu says.
+// Any other word changes nothing.
+func (t VectorType) With(word string) VectorType {
+	if i := slices.Index([]string{"mf8", "mf4", "mf2", "m1", "m2", "m4", "m8"}, word); i >= 0 {
+		t.Eighths = 1 << i
+	}
+	if i := slices.Index([]string{"e8", "e16", "e32", "e64"}, word); i >= 0 {
+		t.SEW = 8 << i
+	}
+	t.KeepsTail = word == "tu" || t.KeepsTail && word != "ta"
+	t.KeepsMasked = word == "mu" || t.KeepsMasked && word != "ma"
+	return t
+}
+
+// VectorType is the vsetvli in force, which times RISC-V vector instructions. The zero
+// value is none.
+type VectorType struct {
+	Eighths int // LMUL, in eighths of a register
+	SEW     int
+	// KeepsTail and KeepsMasked say that elements past the vector length, and those that a
+	// mask skips, stay undisturbed.
+	KeepsTail, KeepsMasked bool
+}

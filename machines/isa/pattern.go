@@ -29,8 +29,9 @@ import (
 // In an expansion {0} is the first operand as written, {*} is all of them, {op} is what
 // follows the mnemonic's colon (or the mnemonic), and {0.hi} is a part of one: see part.
 
-// Pattern is one way of writing an instruction.
-type Pattern struct {
+// Pattern is one way of writing an instruction. It is an alias so that tables in other packages
+// need not name its fields in every row.
+type Pattern = struct {
 	Mnemonics string
 	Operands  string // a shape for each; a leading = or + is for the table's owner
 	Expansion string // empty for a machine instruction
@@ -187,7 +188,7 @@ func (m *Matcher) fits(shape string, op *syntax.Operand, trusting bool) bool {
 		}
 		offset := op.Address.Displacement
 		if shape == "indexed" {
-			return m.isRegister("r", indexOf(op.Address))
+			return m.isRegister("r", IndexOf(op.Address))
 		}
 		return shape == "far" || shape == "mem" && (offset == nil || m.inRange("i"+strconv.Itoa(m.LowBits), offset, trusting))
 	}
@@ -202,8 +203,8 @@ func (m *Matcher) fits(shape string, op *syntax.Operand, trusting bool) bool {
 	return shape == "any" || shape == "label" || m.inRange(shape, op.Value, trusting)
 }
 
-// indexOf reads the offset of index(base) as the register that it may be.
-func indexOf(address *syntax.Address) *syntax.Operand {
+// IndexOf reads the offset of index(base) as the register that it may be.
+func IndexOf(address *syntax.Address) *syntax.Operand {
 	e := address.Displacement
 	if e == nil || e.Kind != syntax.Symbol {
 		return &syntax.Operand{Kind: syntax.Memory}

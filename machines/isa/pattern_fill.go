@@ -40,7 +40,7 @@ func (m *Matcher) part(in *syntax.Instruction, op *syntax.Operand, part string) 
 	}
 	switch part {
 	case "":
-		return in.Text[op.Span.From:op.Span.To]
+		return TextOf(in, op)
 	case "base":
 		return m.part(in, op.Address.Base, "")
 	case "offset":

@@ -1,29 +1,28 @@
-// Package spec says what can be set on each kind of machine.
+// Package spec says what can be set on each kind of machine: a real core, a classroom machine or a
+// GPU. The files named settings* turn any of their tagged fields into keys.
 package spec
 
-import (
-	"slices"
-
-	"github.com/pipescope/pipescope/machines/isa"
-)
+import "github.com/pipescope/pipescope/machines/isa"
 
 // Machine is a processor to simulate. It is immutable once loaded; With makes a variant.
 type Machine struct {
 	Name        string
 	Extends     string // the built-in machine that it derives from
 	Description string
-	Source      string     // where the figures come from
-	Checked     string     // how it compares with hardware, if that was measured
-	Assumptions []string   // what a reader of its results should know
-	Archs       []isa.Arch // the instruction sets that it runs
+	Source      string      // where the figures come from
+	Checked     string      // how it compares with hardware, if that was measured
+	Assumptions []string    // what a reader of its results should know
+	Archs       []*isa.Arch // the instruction sets that it runs
 	Spec        Spec
 	Lines       map[int]LineOverride
 	Changes     []string // the KEY=VALUE settings applied by With
 }
 
-// Classroom reports whether the machine is one of the textbooks', which execute programs
-// and run both MIPS and RISC-V.
-func (m *Machine) Classroom() bool { return slices.Contains(m.Archs, isa.MIPS) }
+// Classroom reports whether the machine is one of the textbooks', which execute programs.
+func (m *Machine) Classroom() bool {
+	_, ok := m.Spec.(interface{ validate(*Prediction) error }) // as all have that embed Classroom
+	return ok
+}
 
 // Spec is the settings of one kind of pipeline: a pointer to a struct whose tagged fields
 // are the keys of machine files and of --set.

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -95,7 +95,7 @@ func newAssembler(file *syntax.File, o Options) *assembler {
 	}
 	a := &assembler{Executable: x, builtIn: o.BuiltIn, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}
 	a.foldsCase, a.aligning = d.Textbook, d.alignsData
-	if d.Arch == isa.MIPS {
+	if d.Arch == mips.Arch {
 		// Compiler Explorer hides the directives, but its code still has the slots filled.
 		a.reorder[0] = !s.localLabels || s.noReorder || s.directives[".file"]
 		x.DelaySlot = x.DelaySlot || d.GNU && (s.noReorder || !a.reorder[0])
@@ -143,7 +143,7 @@ func (a *assembler) emit(text, builtIn string) error {
 			return err
 		}
 	}
-	fillsSlots := builtIn != "" || a.Dialect.GNU && a.Dialect.Arch == isa.MIPS && a.reorder[len(a.reorder)-1]
+	fillsSlots := builtIn != "" || a.Dialect.GNU && a.Dialect.Arch == mips.Arch && a.reorder[len(a.reorder)-1]
 	if a.DelaySlot && fillsSlots && items[len(items)-1].transfers {
 		return a.emit("nop", builtIn)
 	}

@@ -3,7 +3,7 @@ package assemble
 import (
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -36,7 +36,7 @@ func (a *assembler) supplyBuiltIn(name string) (bool, error) {
 	a.define(name, site{a.here.statement, a.current, a.current.size}, nil)
 	a.globals[name] = true
 	call, back := "ecall", "ret"
-	if a.Dialect.Arch == isa.MIPS {
+	if a.Dialect.Arch == mips.Arch {
 		call, back = "syscall", "jr $ra"
 	}
 	if err := a.emit(call, function); err != nil {

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -167,7 +167,7 @@ func (a *assembler) alignAsDialect(arguments []grammar.Argument) error {
 	if a.Dialect.Textbook {
 		return a.alignToBytes(arguments)
 	}
-	if power, _ := a.count(arguments, 0, 0); a.Dialect.Arch == isa.MIPS || a.Dialect.alignsData {
+	if power, _ := a.count(arguments, 0, 0); a.Dialect.Arch == mips.Arch || a.Dialect.alignsData {
 		a.aligning = power != 0
 	}
 	return a.alignToPower(arguments)

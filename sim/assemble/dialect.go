@@ -1,11 +1,15 @@
 package assemble
 
-import "github.com/pipescope/pipescope/machines/isa"
+import (
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
+)
 
 // Dialect is what one assembler and its simulator or system take for granted.
 type Dialect struct {
 	Name       string
-	Arch       isa.Arch
+	Arch       *isa.Arch
 	Convention Convention
 	Calls      Calls
 	HowToExit  string
@@ -51,7 +55,7 @@ const (
 
 func rars() *Dialect {
 	return &Dialect{
-		Name: "RARS", Arch: isa.RISCV, Calls: RARSCalls, Convention: riscvConvention,
+		Name: "RARS", Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
 		HowToExit: "to end the program, write li a7, 10 and ecall",
 		text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20,
 		SP: 0x7fff_effc, GP: 0x1000_8000, alignsData: true, ReadsLines: true,
@@ -84,7 +88,7 @@ func gnuRISCV() *Dialect {
 
 func mars() *Dialect {
 	d := rars()
-	d.Name, d.Arch, d.Calls, d.HowToExit = "MARS", isa.MIPS, MARSCalls, "to end the program, write li $v0, 10 and syscall"
+	d.Name, d.Arch, d.Calls, d.HowToExit = "MARS", mips.Arch, MARSCalls, "to end the program, write li $v0, 10 and syscall"
 	d.Convention = mipsConvention
 	return d
 }
@@ -106,7 +110,7 @@ func gnuMIPS() *Dialect {
 // winMIPS64 keeps code and data in separate memories, both from address 0.
 func winMIPS64() *Dialect {
 	return &Dialect{
-		Name: "WinMIPS64", Arch: isa.MIPS, Calls: MARSCalls, Convention: mipsConvention,
+		Name: "WinMIPS64", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 		HowToExit: "to end the program, write halt", slack: 1 << 20, alignsData: true, Textbook: true, HasTerminal: true,
 	}
 }

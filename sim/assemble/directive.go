@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -143,7 +143,7 @@ func (a *assembler) assign(name, text string) error {
 		return nil
 	}
 	switch top := len(a.reorder) - 1; {
-	case name != ".set" || a.Dialect.Arch != isa.MIPS:
+	case name != ".set" || a.Dialect.Arch != mips.Arch:
 		return syntax.Faultf("%s takes a name and a value", name)
 	case text == "reorder" || text == "noreorder":
 		a.reorder[top] = text == "reorder"

@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -111,7 +112,7 @@ func (x *Executable) ConventionOf(call *Instruction) *Convention {
 	switch {
 	case call.BuiltIn == "":
 		return &x.Dialect.Convention
-	case x.Dialect.Arch == isa.MIPS:
+	case x.Dialect.Arch == mips.Arch:
 		return &mipsConvention
 	}
 	return &riscvConvention

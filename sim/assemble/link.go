@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -222,7 +222,7 @@ func (a *assembler) resolveTarget(it *item, in *Instruction) error {
 	}
 	// A plain number is an offset: in bytes on RISC-V, and in instructions after a MIPS branch.
 	address, here := uint64(value), it.address()
-	if _, err := a.absolute(it.label, it.site); err == nil && a.Dialect.Arch == isa.RISCV {
+	if _, err := a.absolute(it.label, it.site); err == nil && a.Dialect.Arch == riscv.Arch {
 		address += here
 	} else if err == nil && it.Syntax.Mnemonic[0] == 'b' {
 		address = here + 4 + 4*address

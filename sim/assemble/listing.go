@@ -4,6 +4,8 @@ import (
 	"strconv"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
@@ -50,12 +52,12 @@ func (x *Executable) showsExpansion(slot int) bool {
 // RegisterNames returns the name by which the dialect knows a register, and its other one, if any.
 func (x *Executable) RegisterNames(r Reg) (name, number string) {
 	switch {
-	case x.Dialect.Arch == isa.RISCV:
+	case x.Dialect.Arch == riscv.Arch:
 		return riscvNames()[r], riscvNumberedName(r)
 	case x.Dialect.Textbook && r < HiReg:
 		return "RF"[r/32:r/32+1] + strconv.Itoa(int(r%32)), ""
 	case r < FloatRegs:
 		number = "$" + strconv.Itoa(int(r))
 	}
-	return isa.LoadISA(isa.MIPS).Registers[r+1].Name, number
+	return mips.Arch.Open().Registers[r+1].Name, number
 }

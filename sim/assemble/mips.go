@@ -4,27 +4,28 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // mipsFront takes its instructions from the forms in machines.
 type mipsFront struct {
-	decoder isa.MIPSDecoder
+	decoder mips.Decoder
 	dialect *Dialect
 	bare    bool
 }
 
 func newMIPSFront(a *assembler) front {
 	narrow := a.WordBytes == 4 && !a.Bare
-	return &mipsFront{isa.MIPSDecoder{Textbook: a.Dialect.Textbook, Pairs: a.Pairs, Narrow: narrow, Constant: a.constant}, a.Dialect, a.Bare}
+	return &mipsFront{mips.Decoder{Textbook: a.Dialect.Textbook, Pairs: a.Pairs, Narrow: narrow, Constant: a.constant}, a.Dialect, a.Bare}
 }
 
 func (f *mipsFront) register(op *syntax.Operand) (Reg, bool) {
-	r := isa.MIPSRegister(op)
+	r := mips.RegisterOf(op)
 	if r == 0 {
 		return 0, false
 	}
-	return Reg(isa.LoadISA(isa.MIPS).Registers[r].Units[0]), true
+	return Reg(mips.Arch.Open().Registers[r].Units[0]), true
 }
 
 func (f *mipsFront) expand(in *syntax.Instruction) ([]item, error) {

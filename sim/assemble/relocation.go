@@ -1,7 +1,7 @@
 package assemble
 
 import (
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -49,7 +49,7 @@ func (a *assembler) relocate(e *syntax.Expr, at site) (int64, error) {
 }
 
 func (a *assembler) lowBits() int {
-	if a.Dialect.Arch == isa.MIPS {
+	if a.Dialect.Arch == mips.Arch {
 		return 16
 	}
 	return 12

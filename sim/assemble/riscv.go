@@ -13,7 +13,7 @@ import (
 // values and on the register width, and a run can then start without the timing tables.
 type riscvFront struct {
 	isa.Matcher
-	forms     []Pattern
+	forms     []isa.Pattern
 	wide      bool
 	registers map[string]Reg
 }
@@ -36,7 +36,7 @@ func newRISCVFront(a *assembler) front {
 	}
 	f.Matcher = isa.Matcher{Patterns: isa.Patterns{}, Register: f.shapes, Constant: a.constant, LowBits: 12}
 	for row, p := range slices.Concat(f.forms, pseudos) {
-		f.Patterns.Add(row, isa.Pattern(p))
+		f.Patterns.Add(row, p)
 	}
 	for i, name := range riscvNames() {
 		f.registers[name], f.registers[riscvNumberedName(Reg(i))] = Reg(i), Reg(i)

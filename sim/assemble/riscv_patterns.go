@@ -15,11 +15,8 @@ const (
 	fromIntegers  = "fcvt.s.w fcvt.s.wu fcvt.s.l fcvt.s.lu fcvt.d.w fcvt.d.wu fcvt.d.l fcvt.d.lu"
 )
 
-// Pattern is an isa.Pattern, to be written without its fields' names.
-type Pattern isa.Pattern
-
 // RISCVPatterns lists all that the assembler reads for RV32 or, if wide, for RV64.
-func RISCVPatterns(wide bool) (forms, pseudos []Pattern) {
+func RISCVPatterns(wide bool) (forms, pseudos []isa.Pattern) {
 	if wide {
 		return riscvForms("u6"), riscvPseudos("addiw", "56", "48")
 	}
@@ -27,8 +24,8 @@ func RISCVPatterns(wide bool) (forms, pseudos []Pattern) {
 }
 
 // riscvForms says how the operands of IMAFD and Zicsr are written; = marks the result.
-func riscvForms(shift string) []Pattern {
-	return []Pattern{
+func riscvForms(shift string) []isa.Pattern {
+	return []isa.Pattern{
 		{"add sub and or xor slt sltu sll srl sra addw subw sllw srlw sraw", "=r r r", ""},
 		{"mul mulh mulhu mulhsu div divu rem remu mulw divw divuw remw remuw", "=r r r", ""},
 		{"addi andi ori xori slti sltiu addiw", "=r r i12", ""},
@@ -64,8 +61,8 @@ func riscvForms(shift string) []Pattern {
 // riscvPseudos are GNU as's pseudo-instructions, with those that RARS and Venus add. They are
 // tried after the forms. addi32 is the addi that keeps a 32-bit value sign-extended; the shifts
 // take a byte and a halfword to the top of a register.
-func riscvPseudos(addi32, byteShift, halfShift string) []Pattern {
-	return []Pattern{
+func riscvPseudos(addi32, byteShift, halfShift string) []isa.Pattern {
+	return []isa.Pattern{
 		{"nop", "", "addi zero, zero, 0"},
 		{"li la lla", "r i12", "addi {0}, zero, {1}"},
 		{"li la lla", "r upper", "lui {0}, {1.hi}"},
@@ -131,8 +128,8 @@ func riscvPseudos(addi32, byteShift, halfShift string) []Pattern {
 }
 
 // unrelaxedCalls come first in the simulators, which have no linker to shorten them.
-func unrelaxedCalls() []Pattern {
-	return []Pattern{
+func unrelaxedCalls() []isa.Pattern {
+	return []isa.Pattern{
 		{"call", "label", "auipc ra, %pcrel_hi({0}); jalr ra, %pcrel_lo({0})(ra)"},
 		{"tail", "label", "auipc t1, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})(t1)"},
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
@@ -69,7 +69,7 @@ func (s *survey) directive(name, arguments string) {
 
 func (s *survey) instruction(in *syntax.Instruction) {
 	s.mnemonics[in.Mnemonic] = true
-	if in.Syntax == syntax.MIPS && isa.IsTextbookMIPS(in) {
+	if in.Syntax == syntax.MIPS && mips.IsTextbook(in) {
 		s.lettered++
 	} else if strings.Contains(in.Text, "$") {
 		s.lettered--
@@ -195,7 +195,7 @@ func (s *survey) mipsDialect(gnu, marsMacros bool) *Dialect {
 
 // Runnable is false for compiler output that has functions but no entry point.
 func Runnable(p *program.Program) bool {
-	if p.File.Listing || p.ISA.Arch != isa.RISCV && p.ISA.Arch != isa.MIPS {
+	if p.File.Listing || p.ISA.Classroom == nil {
 		return false
 	}
 	s := surveyOf(p.File)

@@ -82,7 +82,11 @@ func New(p *program.Program, stance Stance) *Analyser {
 	a.usage = sync.OnceValue(a.findUsage)
 	if a.unsure = NewSet(set); stance != Conventional {
 		a.Ties = ties.Find(p)
-		a.scratch, a.witnesses = a.findScratch(), NewSet(set, set.Witnesses(fromGCC(p.File))...)
+		witnesses := set.Witnesses
+		if fromGCC(p.File) {
+			witnesses = set.GCCWitnesses
+		}
+		a.scratch, a.witnesses = a.findScratch(), NewSet(set, set.Named(witnesses)...)
 		a.unsure.Union(a.all)
 		for _, reg := range a.scratch {
 			a.unsure.Remove(set.Registers[set.Registers[reg].Whole].Units...)
@@ -158,7 +162,7 @@ func (a *Analyser) effectsOf(f *program.Function, in *program.Instruction) effec
 			e.clobbers = a.clobbered
 		}
 		return e
-	case in.Flow == isa.Return && a.stance != Conventional && a.isa.EndsInterrupt(in.Instruction):
+	case in.Flow == isa.Return && a.stance != Conventional && a.isa.TrapReturns.Begin(in.Syntax.Mnemonic):
 		return effects{reads: a.all} // it goes back to code that may be using any register
 	case in.Flow == isa.Return && (a.stance == Conventional || f.Called && !f.CalledHere && !a.Ties.Named(f) && (a.stance == Cautious || f != a.Program.Start())):
 		return effects{reads: united(a.results, a.kept, a.unsure)}

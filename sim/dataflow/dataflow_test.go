@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
@@ -99,7 +100,7 @@ func TestCautious(t *testing.T) {
 		{"after a program that never names it", "nop|li t1,1", dataflow.CautiousWhole, false},
 		{"after a program that does", "nop|li t0,1", dataflow.CautiousWhole, true},
 	} {
-		isa, l := isa.LoadISA(isa.RISCV), analyse(t, c.source, c.stance, syntax.RISCV)
+		isa, l := riscv.Arch.Load(), analyse(t, c.source, c.stance, syntax.RISCV)
 		if got := l.Steps[1].After.Has(isa.Registers[isa.Names["t0"]].Units...); got != c.live {
 			t.Errorf("%s: t0 live %v", c.name, got)
 		}

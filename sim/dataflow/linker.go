@@ -251,7 +251,7 @@ func (k *linker) markDead() {
 			register := &k.a.isa.Registers[v.Reg]
 			// What is on the x87 stack may be a function's result, and has to be popped in any case.
 			v.Dead = v.Source == Written && !register.Constant && register.Class != isa.SpecialRegs && l.Steps[at].Flow != isa.Call &&
-				!k.a.isa.UsesRegisterStack(l.Steps[at].Instruction.Instruction) && !slices.ContainsFunc(v.Units, l.Steps[at].needs)
+				!k.a.isa.RegisterStack.Begin(l.Steps[at].Syntax.Mnemonic) && !slices.ContainsFunc(v.Units, l.Steps[at].needs)
 		}
 	}
 }

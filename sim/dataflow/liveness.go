@@ -114,12 +114,12 @@ func (l *Liveness) StepOf(statement int) int {
 func (a *Analyser) Replaces(in *program.Instruction, write isa.Access) bool {
 	class := a.isa.Registers[write.Reg].Class
 	switch cautious := a.stance != Conventional; {
-	case class == isa.VectorRegs && a.isa.Layout().VectorTypes && cautious:
+	case class == isa.VectorRegs && a.isa.Vectors != nil && cautious:
 		return false // a rewrite cannot be sure of the policy, which another path may set
-	case class == isa.FloatRegs && len(write.Units) > 1 && cautious && a.isa.Arch == isa.MIPS && a.Program.Compiled():
+	case class == isa.FloatRegs && len(write.Units) > 1 && cautious && a.isa.PairedDoubles && a.Program.Compiled():
 		return false // a double is taken to fill two registers, but in newer ABIs fills one
 	}
-	return !a.isa.Merges(in.Instruction, write)
+	return a.isa.Merges == nil || !a.isa.Merges(in.Instruction, class)
 }
 
 // IgnoresInputs reports whether an instruction's results are the same whatever it reads.

@@ -27,9 +27,7 @@ func (l *Liveness) Pressure() (classes []Pressure) {
 	for class := range all {
 		all[class] = Pressure{Class: isa.RegClass(class), Name: classNames[class], InUse: make([]int, len(l.Steps))}
 	}
-	if l.a.isa.Arch == isa.AMDGPU {
-		all[isa.GeneralRegs].Name = "scalar"
-	}
+	all[isa.GeneralRegs].Name = l.a.isa.GeneralName
 	c := counter{a: l.a, seen: make([]int, len(l.a.isa.Registers))}
 	used, after := NewSet(l.a.isa), NewSet(l.a.isa)
 	for at, step := range l.Steps {

@@ -17,7 +17,7 @@ import (
 func (a *Analyser) Scratch() []isa.Reg { return a.scratch }
 
 func (a *Analyser) findScratch() []isa.Reg {
-	optional, signs := a.isa.Optional()
+	optional, signs := a.isa.Named(a.isa.Optional), a.isa.Named(a.isa.FullSigns)
 	complete, wide, excluded := a.declaresAllRegisters(), false, NewSet(a.isa)
 	for _, f := range a.Program.Functions {
 		var code []*program.Instruction
@@ -28,16 +28,16 @@ func (a *Analyser) findScratch() []isa.Reg {
 		excluded.Union(a.reservedBy(f, code))
 		for _, in := range code {
 			complete = complete || names(in.Reads, signs) || names(in.Writes, signs)
-			wide = wide || in.Syntax.Mnemonic == "daddiu" || in.Syntax.Mnemonic == "daddu"
+			wide = wide || a.isa.WideSigns.Has(in.Syntax.Mnemonic)
 		}
 	}
 	if !complete {
 		excluded.Union(NewSet(a.isa, optional...))
 	}
 	if wide && forToolchain(a.Program) {
-		excluded.Union(NewSet(a.isa, a.isa.Ambiguous()...))
+		excluded.Union(NewSet(a.isa, a.isa.Named(a.isa.Ambiguous)...))
 	}
-	return slices.DeleteFunc(a.isa.Scratch(), func(reg isa.Reg) bool { return excluded.Has(a.isa.Registers[reg].Units...) })
+	return slices.DeleteFunc(a.isa.Named(a.isa.Scratch), func(reg isa.Reg) bool { return excluded.Has(a.isa.Registers[reg].Units...) })
 }
 
 // names reports whether any of some registers is written out in an operand.
@@ -81,7 +81,7 @@ func (a *Analyser) reservedBy(f *program.Function, code []*program.Instruction) 
 			}
 		}
 		a.addUnits(written, in.Writes)
-		handler = handler || in.Flow == isa.Return && a.isa.EndsInterrupt(in.Instruction)
+		handler = handler || in.Flow == isa.Return && a.isa.TrapReturns.Begin(in.Syntax.Mnemonic)
 	}
 	if handler && !a.Program.Compiled() { // a compiler's saves what it uses
 		return united(read, written)
@@ -89,7 +89,7 @@ func (a *Analyser) reservedBy(f *program.Function, code []*program.Instruction) 
 	if a.stance != Cautious || !f.Called {
 		return nil
 	}
-	for _, reg := range a.isa.Scratch() {
+	for _, reg := range a.isa.Named(a.isa.Scratch) {
 		units := a.isa.Registers[reg].Units
 		if a.arguments.Has(units...) || a.results.Has(units...) {
 			inherited.Remove(a.isa.Registers[a.isa.Registers[reg].Whole].Units...)
@@ -120,7 +120,7 @@ func (l *Liveness) doubtConvention() {
 	spoilt.Subtract(restored)
 	if spoilt.Intersect(a.witnesses); more == nil && a.Program.Compiled() && a.witnesses.size() > 0 && spoilt.size() == 0 {
 		more = united(a.all)
-		for _, reg := range a.isa.NeverSaved() {
+		for _, reg := range a.isa.Named(a.isa.NeverSaved) {
 			more.Remove(a.isa.Registers[a.isa.Registers[reg].Whole].Units...)
 		}
 	}

@@ -4,7 +4,6 @@ package engine
 import (
 	"fmt"
 
-	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/fivestage"
@@ -29,7 +28,7 @@ func New(m *spec.Machine, stream sim.Stream) (sim.Engine, error) {
 		return scoreboard.New(m, stream)
 	case *spec.Tomasulo:
 		return tomasulo.New(m, stream)
-	case *isa.GPU:
+	case *spec.GPU:
 		return wavefront.New(m, stream)
 	}
 	return nil, fmt.Errorf("%s has no engine", m.Name)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/ieee"
 	"github.com/pipescope/pipescope/sim/execute/process"
@@ -18,7 +19,7 @@ func (im *Image) bind(assembled *assemble.Instruction) instruction {
 	for i, r := range in.Results {
 		in.Results[i] = cmp.Or(r, process.SinkReg)
 	}
-	if form := assembled.Form; im.Dialect.Arch == isa.MIPS {
+	if form := assembled.Form; im.Dialect.Arch == mips.Arch {
 		in.meaning, _ = lookUp(mipsMeanings(), form.Opcode, im.mipsVariants(form)...)
 		in.Rounding = uint8(im.mipsRounding(form.Opcode))
 	} else {
@@ -77,7 +78,7 @@ func (im *Image) wire(set *isa.ISA, slot int) {
 
 // fileRegister returns where one of an instruction set's registers is in the register file.
 func fileRegister(set *isa.ISA, r isa.Reg) assemble.Reg {
-	if set.Arch == isa.MIPS {
+	if set.Arch == mips.Arch {
 		return assemble.Reg(set.Registers[r].Units[0])
 	}
 	if r < 1 || r > 64 {

@@ -3,7 +3,7 @@ package execute
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -44,7 +44,7 @@ func (im *Image) AddressOf(name string) (uint64, bool) {
 // but not every assembler would take them.
 func (im *Image) FarBranches() (count int) {
 	reach := int64(1 << 12)
-	if im.Dialect.Arch == isa.MIPS {
+	if im.Dialect.Arch == mips.Arch {
 		reach = 1 << 17
 	}
 	for slot := range im.code {

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 )
 
 // meaning is what an instruction does. Its sources a, b, ... are the registers that it reads,
@@ -47,15 +49,15 @@ type definition struct {
 }
 
 var (
-	riscvMeanings = sync.OnceValue(func() map[string]meaning { return meaningsOf(isa.RISCV) })
-	mipsMeanings  = sync.OnceValue(func() map[string]meaning { return meaningsOf(isa.MIPS) })
+	riscvMeanings = sync.OnceValue(func() map[string]meaning { return meaningsOf(riscv.Arch) })
+	mipsMeanings  = sync.OnceValue(func() map[string]meaning { return meaningsOf(mips.Arch) })
 )
 
-func meaningsOf(arch isa.Arch) map[string]meaning {
+func meaningsOf(arch *isa.Arch) map[string]meaning {
 	meanings := map[string]meaning{}
 	for _, d := range slices.Concat(integerDefinitions(), memoryDefinitions(), controlDefinitions(), floatDefinitions(arch)) {
 		names := d.riscv
-		if arch == isa.MIPS {
+		if arch == mips.Arch {
 			names = d.mips
 		}
 		for name := range strings.FieldsSeq(names) {

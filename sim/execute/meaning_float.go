@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/ieee"
@@ -15,7 +17,7 @@ const integer ieee.Format = 0
 
 type floatFunc func(e *ieee.Env, a, b, c uint64) uint64
 
-func floatDefinitions(arch isa.Arch) []definition {
+func floatDefinitions(arch *isa.Arch) []definition {
 	definitions := []definition{
 		{"fmv.x.w", "mfc1 mtc1 mov.s", computing(func(a, _ uint64) uint64 { return alu.Extend32(a) })},
 		{"fmv.w.x", "", computing(func(a, _ uint64) uint64 { return a | process.NaNBox })},
@@ -86,7 +88,7 @@ func arithmeticDefinitions(f ieee.Format) []definition {
 
 // conversionDefinitions also have & for the other format's letter. The rounding that a MIPS
 // mnemonic names is bound as RISC-V's operand is.
-func conversionDefinitions(f ieee.Format, arch isa.Arch) []definition {
+func conversionDefinitions(f ieee.Format, arch *isa.Arch) []definition {
 	from := func(bits int, signed bool) meaning {
 		return floating(integer, f, func(e *ieee.Env, a, _, _ uint64) uint64 {
 			return e.FromInteger(f, ieee.Integer{Bits: bits, Signed: signed}, a)
@@ -95,7 +97,7 @@ func conversionDefinitions(f ieee.Format, arch isa.Arch) []definition {
 	to := func(bits int, signed bool) meaning {
 		return floating(f, integer, func(e *ieee.Env, a, _, _ uint64) uint64 {
 			result := e.ToInteger(ieee.Integer{Bits: bits, Signed: signed}, f, a)
-			if arch == isa.MIPS && e.Flags&ieee.Invalid != 0 {
+			if arch == mips.Arch && e.Flags&ieee.Invalid != 0 {
 				return 1<<(bits-1) - 1
 			}
 			return alu.SignExtend(result, uint8(bits/8))
@@ -141,7 +143,7 @@ func floating(operands, result ieee.Format, op floatFunc) meaning {
 
 // unbox returns the single in a register. On RISC-V hardware, anything else there is a NaN.
 func (im *Image) unbox(value uint64) uint64 {
-	if im.Dialect.GNU && im.Dialect.Arch == isa.RISCV && !im.Bare && value < process.NaNBox {
+	if im.Dialect.GNU && im.Dialect.Arch == riscv.Arch && !im.Bare && value < process.NaNBox {
 		return ieee.Single.NaN()
 	}
 	return alu.Low32(value)

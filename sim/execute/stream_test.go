@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
@@ -171,7 +171,7 @@ func TestEveryRISCVFormHasAMeaning(t *testing.T) {
 }
 
 func TestEveryMIPSFormHasAMeaning(t *testing.T) {
-	for _, name := range isa.MIPSOpcodes() {
+	for _, name := range mips.Opcodes() {
 		if _, ok := lookUp(mipsMeanings(), name, "rd"); !ok {
 			t.Errorf("%s has no meaning", name)
 		}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
@@ -65,7 +65,7 @@ func (v *state) registers() (list []registerView) {
 		}
 		list = append(list, view)
 	}
-	if fcsr := v.regs[process.FCSRReg]; fcsr != 0 && im.Dialect.Arch == isa.RISCV {
+	if fcsr := v.regs[process.FCSRReg]; fcsr != 0 && im.Dialect.Arch == riscv.Arch {
 		list = append(list, registerView{"fcsr", "", strconv.FormatUint(fcsr, 10), fcsr, 1, v.setRegs[process.FCSRReg]})
 	}
 	return list

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
 )
 
@@ -14,7 +15,7 @@ func (a *Analysis) advice(limit Limit) string {
 	}
 	for _, edge := range limit.Chain {
 		in := a.Info.Code[edge.To]
-		if read, ok := a.readOf(edge); ok && in.OnlyMerges(read) {
+		if read, ok := a.readOf(edge); ok && machines.ArchOf(in.Syntax.Syntax).UpperLanes.Has(in.Instruction, read) {
 			return fmt.Sprintf("a false dependency: %s only keeps the upper lanes of %s, so xor that with itself first", in.Place(), a.Info.Things[edge.On].Name)
 		}
 	}
@@ -28,7 +29,8 @@ func (a *Analysis) advice(limit Limit) string {
 func (a *Analysis) isReduction(c []Dependence) bool {
 	on := make([]bool, len(a.Info.Code))
 	for _, edge := range c {
-		if read, ok := a.readOf(edge); !ok || !a.Info.Code[edge.To].AddsTo(read) {
+		in := a.Info.Code[edge.To]
+		if read, ok := a.readOf(edge); !ok || !machines.ArchOf(in.Syntax.Syntax).Addends.Has(in.Instruction, read) {
 			return false
 		}
 		on[edge.To] = true

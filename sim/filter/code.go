@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
@@ -71,7 +72,7 @@ func (c *compiler) register(name string) (condition, *syntax.SpanError) {
 			return slices.ContainsFunc(words, func(word string) bool { return glob(pattern, word) })
 		}), nil
 	}
-	set := isa.LoadISA(isa.ArchOf(c.info.Code[0].Syntax.Syntax))
+	set := machines.ArchOf(c.info.Code[0].Syntax.Syntax).Load()
 	units, wholes := map[isa.RegUnit]bool{}, map[isa.Reg]bool{}
 	for known, reg := range set.Names {
 		if glob(pattern, strings.TrimPrefix(known, "$")) {

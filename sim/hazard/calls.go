@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -28,7 +29,7 @@ const (
 
 // returnsByConvention matches a jump to the address that the convention keeps in s[30:31].
 func returnsByConvention(o *op) bool {
-	return o.Flow == isa.Return && o.Operands[0].Units == isa.UnitRange{From: sgpr(30).From, To: sgpr(31).To}
+	return o.Flow == isa.Return && o.Operands[0].Units == amdgpu.UnitRange{From: sgpr(30).From, To: sgpr(31).To}
 }
 
 var usesBranchStack = named("s_cbranch_g_fork", "s_cbranch_join")
@@ -158,7 +159,7 @@ func (l *linker) keepsConvention(source *program.Function, f *function) bool {
 
 // waitsFirst reports whether a function starts as the convention asks.
 func waitsFirst(entry *block) bool {
-	return entry.first != nil && entry.first.Drains(isa.VMCnt) && entry.first.Drains(isa.LGKMCnt)
+	return entry.first != nil && entry.first.Drains(amdgpu.VMCnt) && entry.first.Drains(amdgpu.LGKMCnt)
 }
 
 // runsInto reports whether control falls from one function's text into the next one's, as it

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -46,7 +46,7 @@ func underPadded(p *program.Program, f Finding) bool {
 
 // eachBuild compiles the kernels for every family of target, at several levels. It passes the
 // command, which lacks only the kind of output.
-func eachBuild(t *testing.T, levels []string, test func(t *testing.T, gpu *isa.GPU, clang []string)) {
+func eachBuild(t *testing.T, levels []string, test func(t *testing.T, gpu *spec.GPU, clang []string)) {
 	for _, build := range []struct{ spec, feature string }{
 		{"gfx600", ""}, {"gfx700", ""}, {"gfx803", ""}, {"gfx900", ""}, {"gfx908", ""}, {"gfx90a", ""}, {"gfx942", ""}, {"gfx950", ""},
 		{"gfx1010", ""}, {"gfx1030", ""}, {"gfx1100", "+real-true16"}, {"gfx1100 wave=64", "-real-true16"}, {"gfx1150 wave=64", "+real-true16"},
@@ -76,7 +76,7 @@ func eachBuild(t *testing.T, levels []string, test func(t *testing.T, gpu *isa.G
 func TestClangKernels(t *testing.T) {
 	inserted := regexp.MustCompile(`(?m)^\t(s_waitcnt_depctr .*|s_mov_b32 null, 0)\n`)
 	code := regexp.MustCompile(`(?m)^\t[a-z].*`)
-	eachBuild(t, []string{"-O0", "-O2", "-O3"}, func(t *testing.T, gpu *isa.GPU, clang []string) {
+	eachBuild(t, []string{"-O0", "-O2", "-O3"}, func(t *testing.T, gpu *spec.GPU, clang []string) {
 		source := output(t, append(clang, "-S", "-o", "-")...)
 		texts := []string{source}
 		if gpu.Target.Generation >= 8 { // LLVM disassembles no older
@@ -111,7 +111,7 @@ func TestClangKernels(t *testing.T) {
 func TestWeakenedWaits(t *testing.T) {
 	functions := regexp.MustCompile(`(?s)\t\.type\t(\w+),@function\n.*?\n\t\.size\t[^\n]*\n`)
 	var found, tried int
-	eachBuild(t, []string{"-O2"}, func(t *testing.T, gpu *isa.GPU, clang []string) {
+	eachBuild(t, []string{"-O2"}, func(t *testing.T, gpu *spec.GPU, clang []string) {
 		before := tried - found
 		for _, function := range functions.FindAllStringSubmatch(output(t, append(clang, "-g0", "-S", "-o", "-")...), -1) {
 			if strings.Contains(function[1], "transpose") || strings.Contains(function[1], "histogram") || check(t, gpu, function[0], Options{}) != nil {

@@ -10,11 +10,12 @@ import (
 	"math/bits"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 // context is the facts that bear on one instruction.
 type context struct {
-	addressing    isa.GPUAddressing
+	addressing    amdgpu.Addressing
 	exposed       uint64 // those of its pairs of scalar registers that a VALU instruction may have read
 	exit          exit
 	expert        bool // the hardware may have been told to leave vector registers' dependences to the code
@@ -28,8 +29,8 @@ type history struct {
 	exposed   uint64
 	expert    bool
 	filledLDS bool
-	movedM0   bool                      // since the first load into LDS, so that the next may fill another buffer
-	copies    [isa.MemoryCounters]uint8 // on each counter, the operations from the first buffer's last load on
+	movedM0   bool                         // since the first load into LDS, so that the next may fill another buffer
+	copies    [amdgpu.MemoryCounters]uint8 // on each counter, the operations from the first buffer's last load on
 }
 
 func (h history) join(other history) history {
@@ -117,13 +118,13 @@ func (g *graph) record(h *history, n *node) {
 	switch {
 	case n.exit == callsOut:
 		h.forgetScalarsAndLDS()
-	case n.Is(isa.VALU):
+	case n.Is(amdgpu.VALU):
 		h.exposed |= n.pairsRead
-	case n.Has(isa.MayStore) && (n.Is(isa.LDS) || n.Named("flat_")):
+	case n.Has(isa.MayStore) && (n.Is(amdgpu.LDS) || n.Named("flat_")):
 		h.filledLDS = true
-	case n.Is(isa.LDS) && g.clearsExposure(n):
+	case n.Is(amdgpu.LDS) && g.clearsExposure(n):
 		h.exposed = 0
-	case n.Is(isa.SALU) && n.Named("s_set"):
+	case n.Is(amdgpu.SALU) && n.Named("s_set"):
 		g.recordMode(h, n)
 	}
 }
@@ -132,13 +133,13 @@ func (g *graph) record(h *history, n *node) {
 // read wants, the text does not show.
 func (g *graph) recordCopies(h *history, n *node) {
 	for _, wait := range n.Awaits {
-		h.filledLDS = h.filledLDS || wait.Counter < isa.MemoryCounters && int(h.copies[wait.Counter]) > wait.Most
+		h.filledLDS = h.filledLDS || wait.Counter < amdgpu.MemoryCounters && int(h.copies[wait.Counter]) > wait.Most
 	}
-	h.movedM0 = h.movedM0 || h.copies[isa.VMCnt] > 0 && n.has(writes(m0))
-	for c := isa.GPUCounter(0); n.Counts>>c != 0; c++ {
+	h.movedM0 = h.movedM0 || h.copies[amdgpu.VMCnt] > 0 && n.has(writes(m0))
+	for c := amdgpu.Counter(0); n.Counts>>c != 0; c++ {
 		switch {
 		case !n.Counts.Has(c):
-		case fillsLDS(n.op) && (h.copies[c] == 0 || c == isa.VMCnt && !h.movedM0):
+		case fillsLDS(n.op) && (h.copies[c] == 0 || c == amdgpu.VMCnt && !h.movedM0):
 			h.copies[c] = 1
 		case h.copies[c] > 0 && int(h.copies[c]) <= g.gpu.Target.CounterLimit(c):
 			h.copies[c]++
@@ -147,7 +148,7 @@ func (g *graph) recordCopies(h *history, n *node) {
 }
 
 func (g *graph) recordMode(h *history, n *node) {
-	if banks, sets := g.gpu.Target.SetsBanks(n.GPUInstruction); sets {
+	if banks, sets := g.gpu.Target.SetsBanks(n.Instruction); sets {
 		for field, bank := range banks {
 			h.banks[field] = 1 << bank
 		}
@@ -155,7 +156,7 @@ func (g *graph) recordMode(h *history, n *node) {
 	if indexed, sets := n.SetsIndexing(); sets {
 		h.indexed = indexed
 	}
-	if setreg(n.op) && n.HardwareField().ID == isa.HWScheduling && n.HardwareField().Offset == 0 {
+	if setreg(n.op) && n.HardwareField().ID == amdgpu.HWScheduling && n.HardwareField().Offset == 0 {
 		h.expert = n.Immediate() != 0
 	}
 }
@@ -174,14 +175,14 @@ func (g *graph) clearsExposure(n *node) bool {
 
 // contextOf picks from a history what concerns an instruction, so that most share the empty context.
 func (g *graph) contextOf(h *history, n *node) (c context, known bool) {
-	c = context{exit: n.exit, expert: h.expert, readsEmptyLDS: !h.filledLDS && n.Is(isa.LDS) && n.Has(isa.MayLoad) && !n.IsGDS()}
+	c = context{exit: n.exit, expert: h.expert, readsEmptyLDS: !h.filledLDS && n.Is(amdgpu.LDS) && n.Has(isa.MayLoad) && !n.IsGDS()}
 	if g.gpu.Target.Generation >= 12 {
 		c.exposed = h.exposed & n.pairs
 	}
 	// A compiler waits for all of an array of registers before it indexes it, and no more. Where
 	// the array ends, the text does not show.
 	if !g.compiled {
-		if c.addressing.Indexed = n.Relative(); n.Is(isa.VALU) && h.indexed != [4]bool{} {
+		if c.addressing.Indexed = n.Relative(); n.Is(amdgpu.VALU) && h.indexed != [4]bool{} {
 			c.addressing.Indexed = h.indexed
 		}
 	}
@@ -197,7 +198,7 @@ func (g *graph) contextOf(h *history, n *node) (c context, known bool) {
 }
 
 // scalarPairs has a bit for each aligned pair of scalar registers, up to VCC, that some units touch.
-func scalarPairs(units isa.UnitRange) uint64 {
+func scalarPairs(units amdgpu.UnitRange) uint64 {
 	if !units.Overlaps(masks) {
 		return 0
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
@@ -20,7 +20,7 @@ type Mended struct {
 }
 
 // Fix inserts the least that mends a program, and leaves the rest of its text as it is.
-func Fix(p *program.Program, gpu *isa.GPU, o Options) (*Mended, error) {
+func Fix(p *program.Program, gpu *spec.GPU, o Options) (*Mended, error) {
 	if p.File.Listing {
 		return nil, errors.New(p.File.Name + " is a disassembler's listing, which cannot be assembled again; mend its source")
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
@@ -14,7 +16,7 @@ import (
 
 // graph is the code as linked instructions, into which fixes can be put.
 type graph struct {
-	gpu      *isa.GPU
+	gpu      *spec.GPU
 	rules    []*rule // those of the target
 	blocks   []*block
 	ops      map[*syntax.Instruction]*op // with the empty context
@@ -23,7 +25,7 @@ type graph struct {
 	wanted   ruleSet // those of which one is a consumer
 	counted  ruleSet // those that a wait on a counter meets
 	ignored  ruleSet
-	watched  isa.GPUCounters // the counters that the wanted rules concern
+	watched  amdgpu.Counters // the counters that the wanted rules concern
 	compiled bool            // the code shows signs of a compiler
 	fault    error           // the first reason why the findings may not be all
 	searcher
@@ -59,7 +61,7 @@ type block struct {
 // function holds the few facts that rules need about a whole function.
 type function struct {
 	entry             *block // nil for a path
-	mentions          [isa.GPURegUnits]bool
+	mentions          [amdgpu.RegUnits]bool
 	exports, returns  bool
 	calledFromOutside bool // by code that is not in sight
 	inherits          bool // the convention lets its caller leave operations pending
@@ -69,7 +71,7 @@ func allRules() []rule {
 	return slices.Concat(laterRules(), earlyRules(), matrixRules(), counterRules())
 }
 
-func newGraph(gpu *isa.GPU, ignore ...string) *graph {
+func newGraph(gpu *spec.GPU, ignore ...string) *graph {
 	g := &graph{gpu: gpu, ops: map[*syntax.Instruction]*op{}, variants: map[variant]*op{}, searcher: searcher{longSearch: 48}}
 	for _, r := range allRules() {
 		if !r.on(gpu) {
@@ -91,7 +93,7 @@ func newGraph(gpu *isa.GPU, ignore ...string) *graph {
 }
 
 // programGraph fails if an instruction is not understood. Other faults are left in the graph.
-func programGraph(p *program.Program, gpu *isa.GPU, ignore ...string) (*graph, error) {
+func programGraph(p *program.Program, gpu *spec.GPU, ignore ...string) (*graph, error) {
 	g := newGraph(gpu, ignore...)
 	g.compiled = fromCompiler(p)
 	l := linker{graph: g, program: p, starts: map[*program.Block]*block{}, ways: map[*function][]*node{}}
@@ -163,7 +165,7 @@ func (g *graph) fill(b *block, p *program.Program, source *program.Block) error 
 	return unknown
 }
 
-func pathGraph(path *program.Path, gpu *isa.GPU) (*graph, error) {
+func pathGraph(path *program.Path, gpu *spec.GPU) (*graph, error) {
 	g := newGraph(gpu)
 	g.compiled = true // or the engine would see dependences on all that an index might reach
 	b := g.newBlock(&function{}, 0)
@@ -201,7 +203,7 @@ func (g *graph) add(b *block, in *program.Instruction) error {
 	b.insert(g.newNode(o), b.last)
 	b.last.source = in
 	f := b.function
-	f.exports, f.returns = f.exports || o.Is(isa.Export), f.returns || o.Flow == isa.Return
+	f.exports, f.returns = f.exports || o.Is(amdgpu.Export), f.returns || o.Flow == isa.Return
 	o.mark(&f.mentions, nil)
 	return nil
 }

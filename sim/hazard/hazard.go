@@ -18,7 +18,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -92,7 +93,7 @@ func Rules() []string {
 
 // Check returns a program's hazards, in the order of its text. An error is a *syntax.Error. It may
 // come with the findings of the paths that could be followed.
-func Check(p *program.Program, gpu *isa.GPU, o Options) ([]Finding, error) {
+func Check(p *program.Program, gpu *spec.GPU, o Options) ([]Finding, error) {
 	g, err := programGraph(p, gpu, o.Ignore...)
 	if err != nil {
 		return nil, err
@@ -121,14 +122,14 @@ func (g *graph) incomplete(file *syntax.File) error {
 
 // Step is an instruction of a path, with what the rules say of it.
 type Step struct {
-	*isa.GPUInstruction
+	*amdgpu.Instruction
 	NopStates int       // the wait states of an s_nop; else 0
 	PaysFor   *Finding  // the hazard that would be unmet without that s_nop; nil if none
 	Unmet     []Finding // the hazards of which it is the consumer
 }
 
 // Along applies the rules to a path that runs over and over. An error is a *sim.InstructionError.
-func Along(path *program.Path, gpu *isa.GPU) ([]Step, error) {
+func Along(path *program.Path, gpu *spec.GPU) ([]Step, error) {
 	g, err := pathGraph(path, gpu)
 	if err != nil {
 		return nil, err
@@ -139,7 +140,7 @@ func Along(path *program.Path, gpu *isa.GPU) ([]Step, error) {
 	}
 	var steps []Step
 	for n := range g.nodes() {
-		step := Step{GPUInstruction: n.GPUInstruction, Unmet: unmet[n.source]}
+		step := Step{Instruction: n.Instruction, Unmet: unmet[n.source]}
 		if n.isNop() {
 			step.NopStates = n.states
 			if b := g.dependsOn(n); b.shortfall() > 0 {

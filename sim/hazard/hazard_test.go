@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
@@ -210,8 +211,8 @@ func TestFixesAgree(t *testing.T) {
 }
 
 // setsBanks matches what random paths cannot have, as it would leave their registers in doubt.
-func setsBanks(gpu *isa.GPU, o *op) bool {
-	banks, _ := gpu.Target.SetsBanks(o.GPUInstruction)
+func setsBanks(gpu *spec.GPU, o *op) bool {
+	banks, _ := gpu.Target.SetsBanks(o.Instruction)
 	return banks != [4]uint8{}
 }
 

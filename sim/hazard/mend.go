@@ -7,7 +7,7 @@ package hazard
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 // mend inserts fixes until the only hazards left are those that need a rewrite.
@@ -114,7 +114,7 @@ func (g *graph) insertFix(b breach, lines []string) {
 
 // absorbWaits removes the waits inserted for earlier writes of masks, where one after this
 // write will do as well, and returns their counters.
-func absorbWaits(writer *node) (counters []isa.GPUCounter) {
+func absorbWaits(writer *node) (counters []amdgpu.Counter) {
 	for n := writer; n != nil && !readsMasks(n); n = n.prev {
 		if n.mends != nil && n.mends.rule.name == maskWrite {
 			for _, wait := range n.Awaits {

@@ -1,19 +1,19 @@
 package hazard
 
 import (
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // op is a decoded instruction, shared by all the lines that spell it alike in a like context.
 type op struct {
-	*isa.GPUInstruction
+	*amdgpu.Instruction
 	context
 	consumes, produces, ends ruleSet
 
-	queues           [isa.AllCounters]queue
-	queued           isa.GPUCounters // those on which it has one
+	queues           [amdgpu.AllCounters]queue
+	queued           amdgpu.Counters // those on which it has one
 	returnPaths      returnPath
 	leaves           []pending
 	pairs, pairsRead uint64 // of scalar registers
@@ -36,7 +36,7 @@ func (g *graph) decode(syntax *syntax.Instruction) (*op, error) {
 	if o := g.ops[syntax]; o != nil {
 		return o, nil
 	}
-	in, err := g.gpu.Decode(syntax)
+	in, err := g.gpu.Mode().Decode(syntax, g.gpu.TGSplit)
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +57,10 @@ func (g *graph) inContext(o *op, c context) *op {
 }
 
 // newOp works out an instruction's part in each rule.
-func (g *graph) newOp(in *isa.GPUInstruction, c context) *op {
-	o := &op{GPUInstruction: in, context: c}
+func (g *graph) newOp(in *amdgpu.Instruction, c context) *op {
+	o := &op{Instruction: in, context: c}
 	o.returnPaths = g.returnPathsOf(o)
-	for c := range isa.AllCounters {
+	for c := range amdgpu.AllCounters {
 		if o.queues[c] = g.queueOf(o, c); o.queues[c] != absent {
 			o.queued |= 1 << c
 		}
@@ -101,7 +101,7 @@ func (g *graph) count(o *op, r *rule) {
 }
 
 // mark sets the units of some operands; with no selector, of all.
-func (o *op) mark(units *[isa.GPURegUnits]bool, wanted selector) {
+func (o *op) mark(units *[amdgpu.RegUnits]bool, wanted selector) {
 	for i := range o.Operands {
 		if x := &o.Operands[i]; wanted == nil || wanted(o, x) {
 			for unit := x.Units.From; unit < x.Units.To; unit++ {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 // unmet is the breach of a rule that has no producer.
@@ -63,7 +64,7 @@ func softClause(g *graph, r *rule, n *node) (b breach) {
 }
 
 // overwritten returns some units that one instruction writes and another reads.
-func overwritten(writer, reader *node) (isa.UnitRange, bool) {
+func overwritten(writer, reader *node) (amdgpu.UnitRange, bool) {
 	for _, result := range writer.Operands {
 		for i := 0; result.Written && i < len(reader.Operands); i++ {
 			if input := &reader.Operands[i]; input.Read && input.Units.Overlaps(result.Units) {
@@ -71,7 +72,7 @@ func overwritten(writer, reader *node) (isa.UnitRange, bool) {
 			}
 		}
 	}
-	return isa.UnitRange{}, false
+	return amdgpu.UnitRange{}, false
 }
 
 // lastOfBlock finds a shift's amount at the end of the vector registers that its function has.
@@ -107,7 +108,7 @@ func unguarded(_ *graph, r *rule, n *node) breach {
 // untilSecondTrans also ends a search at the second transcendental that it passes.
 func untilSecondTrans(s *search, t *trail, n *node) verdict {
 	v := s.step(t, n)
-	if n.Is(isa.Trans) {
+	if n.Is(amdgpu.Trans) {
 		if t.seen++; t.seen == 2 {
 			return stop
 		}
@@ -126,7 +127,7 @@ func valuWaitName(o *op) string {
 // It is safe up to the number since the producer; but transcendentals finish out of order, so
 // past one of those only 0 is.
 func untilValuDone(s *search, t *trail, n *node) verdict {
-	if n.Is(isa.Trans) {
+	if n.Is(amdgpu.Trans) {
 		t.seen = 1
 	}
 	if n.produces&s.rule.bit != 0 && n.has(touches(t.units)) {
@@ -142,8 +143,8 @@ func untilValuDone(s *search, t *trail, n *node) verdict {
 }
 
 func readsTwoVGPRs(o *op) bool {
-	first := slices.IndexFunc(o.Operands, func(x isa.GPUOperand) bool { return reads(vgprs)(o, &x) })
-	return first >= 0 && o.has(func(o *op, x *isa.GPUOperand) bool {
+	first := slices.IndexFunc(o.Operands, func(x amdgpu.Operand) bool { return reads(vgprs)(o, &x) })
+	return first >= 0 && o.has(func(o *op, x *amdgpu.Operand) bool {
 		return reads(vgprs)(o, x) && x.Reg != o.Operands[first].Reg
 	})
 }
@@ -160,7 +161,7 @@ func partialForwarding(s *search, t *trail, n *node) verdict {
 	case n.produces&s.rule.bit != 0 && t.stage == beforeExec:
 		t.stage = beforeA
 		return onward
-	case !n.Is(isa.VALU):
+	case !n.Is(amdgpu.VALU):
 		return onward
 	}
 	seen := t.seen // the consumer's operands whose writes have been met
@@ -190,7 +191,7 @@ func untilVCCZIsSound(s *search, t *trail, n *node) verdict {
 	if n.produces&s.rule.bit != 0 {
 		s.meet(t, n)
 	}
-	if n.exit == callsOut || t.stage == beforeWrite && n.Drains(isa.LGKMCnt) || t.stage != beforeWrite && n.reported&s.rule.bit != 0 {
+	if n.exit == callsOut || t.stage == beforeWrite && n.Drains(amdgpu.LGKMCnt) || t.stage != beforeWrite && n.reported&s.rule.bit != 0 {
 		return stop
 	}
 	if n.has(writesWholeVCC) {
@@ -199,16 +200,16 @@ func untilVCCZIsSound(s *search, t *trail, n *node) verdict {
 	return onward
 }
 
-func writesWholeVCC(_ *op, x *isa.GPUOperand) bool { return x.Written && x.Units == vcc }
+func writesWholeVCC(_ *op, x *amdgpu.Operand) bool { return x.Written && x.Units == vcc }
 
-func writesHalfOfVCC(o *op, x *isa.GPUOperand) bool {
+func writesHalfOfVCC(o *op, x *amdgpu.Operand) bool {
 	return writes(vcc)(o, x) && x.Units != vcc && x.Units.From >= vcc.From
 }
 
 const rewriteVCC = "s_mov_b64 vcc, vcc"
 
 func waitAndRewriteVCC(_ *graph, b breach) []string {
-	if before := b.consumer.prev; before != nil && before.Drains(isa.LGKMCnt) {
+	if before := b.consumer.prev; before != nil && before.Drains(amdgpu.LGKMCnt) {
 		return []string{rewriteVCC}
 	}
 	return []string{"s_waitcnt lgkmcnt(0)", rewriteVCC}
@@ -217,24 +218,24 @@ func waitAndRewriteVCC(_ *graph, b breach) []string {
 const maskWrite = "valu-mask-write"
 
 // masks are the registers that valu-mask-write concerns: all scalars up to VCC.
-var masks = isa.UnitRange{From: scalars.From, To: vcc.To}
+var masks = amdgpu.UnitRange{From: scalars.From, To: vcc.To}
 
 var writesMask = written(writes(masks))
 
 // laneMask selects the operand that chooses lanes or carries into them.
-func laneMask(o *op, x *isa.GPUOperand) bool {
+func laneMask(o *op, x *amdgpu.Operand) bool {
 	return x.Read && x.Units.Overlaps(masks) && (x.Source == 2 && !o.Named("v_div_fmas") || x.Syntax == nil) &&
 		o.Named("v_cndmask", "v_div_fmas", "v_add_co_ci", "v_sub_co_ci", "v_subrev_co_ci")
 }
 
-func maskCounter(o *op) isa.GPUCounter {
+func maskCounter(o *op) amdgpu.Counter {
 	switch {
-	case o.Is(isa.SALU):
-		return isa.SASdst
+	case o.Is(amdgpu.SALU):
+		return amdgpu.SASdst
 	case o.has(writes(vcc)):
-		return isa.VAVcc
+		return amdgpu.VAVcc
 	}
-	return isa.VASdst
+	return amdgpu.VASdst
 }
 
 func readsMasks(n *node) bool { return n.has(written(reads(masks))) }
@@ -284,14 +285,14 @@ func entryPriority(_ *graph, _ *rule, n *node) breach {
 }
 
 func lastExport(_ *graph, _ *rule, n *node) breach {
-	if n.next != nil && n.next.Is(isa.Export) || setsPriority(n.next, func(p int) bool { return p == 0 }) {
+	if n.next != nil && n.next.Is(amdgpu.Export) || setsPriority(n.next, func(p int) bool { return p == 0 }) {
 		return breach{}
 	}
 	return unmet
 }
 
 func lowPriority(_ *graph, _ *rule, n *node) breach {
-	yields := n.Immediate() == 0 && n.prev != nil && n.prev.Is(isa.Export)
+	yields := n.Immediate() == 0 && n.prev != nil && n.prev.Is(amdgpu.Export)
 	if n.block.function.exports && n.Immediate() < normalPriority && !yields {
 		return unmet
 	}

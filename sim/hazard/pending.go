@@ -15,7 +15,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 // pending is a rule's producer that no wait has covered yet.
@@ -23,24 +23,24 @@ type pending struct {
 	key      uint64 // the same for those that every consumer and wait treats alike, but for their age
 	rule     *rule
 	producer *node // nil if it is the caller's
-	units    isa.UnitRange
-	counter  isa.GPUCounter
+	units    amdgpu.UnitRange
+	counter  amdgpu.Counter
 	queue    queue
 	// ages counts, on each counter, the operations that cannot complete before it is over,
 	// itself among them. A wait for fewer than that to be left covers it.
-	ages [isa.AllCounters]uint8
+	ages [amdgpu.AllCounters]uint8
 }
 
 func byKey(a, b pending) int { return cmp.Compare(a.key, b.key) }
 
 // leaves lists what an instruction leaves pending under a rule.
 func leaves(o *op, r *rule) (list []pending) {
-	for c := range isa.AllCounters {
+	for c := range amdgpu.AllCounters {
 		if !r.counters.Has(c) || o.queues[c] == absent {
 			continue
 		}
 		if r.producer.operands == nil {
-			list = append(list, newPending(r, o, c, isa.UnitRange{}))
+			list = append(list, newPending(r, o, c, amdgpu.UnitRange{}))
 		}
 		for i := 0; r.producer.operands != nil && i < len(o.Operands); i++ {
 			if x := &o.Operands[i]; r.producer.operands(o, x) {
@@ -51,7 +51,7 @@ func leaves(o *op, r *rule) (list []pending) {
 	return list
 }
 
-func newPending(r *rule, o *op, c isa.GPUCounter, units isa.UnitRange) pending {
+func newPending(r *rule, o *op, c amdgpu.Counter, units amdgpu.UnitRange) pending {
 	p := pending{rule: r, units: units, counter: c, queue: o.queues[c]}
 	for _, part := range [...]struct{ value, bits int }{
 		{r.index(), 6}, {int(units.From), 16}, {int(units.To), 16}, {int(c), 8}, {int(p.queue), 8}, {int(o.returnPaths), 8},
@@ -63,9 +63,9 @@ func newPending(r *rule, o *op, c isa.GPUCounter, units isa.UnitRange) pending {
 }
 
 // wholeRegisters widens half a vector register, since memory operations work on all of one.
-func wholeRegisters(units isa.UnitRange) isa.UnitRange {
+func wholeRegisters(units amdgpu.UnitRange) amdgpu.UnitRange {
 	if units.Overlaps(vgprs) {
-		return isa.UnitRange{From: units.From &^ 1, To: (units.To + 1) &^ 1}
+		return amdgpu.UnitRange{From: units.From &^ 1, To: (units.To + 1) &^ 1}
 	}
 	return units
 }
@@ -76,7 +76,7 @@ func (p *pending) grow(o *op) {
 	if p.ages[p.counter] < oldest {
 		p.ages[p.counter]++
 	}
-	for c := isa.GPUCounter(0); p.rule.implied>>c != 0; c++ {
+	for c := amdgpu.Counter(0); p.rule.implied>>c != 0; c++ {
 		if p.rule.implied.Has(c) && o.queues[c] != absent && p.ages[c] < oldest {
 			p.ages[c]++
 		}
@@ -146,7 +146,7 @@ func merge(into, from []pending) (merged []pending, grew bool) {
 	return append(append(merged, into...), from...), grew || len(from) > 0
 }
 
-func cover(list []pending, waits ...isa.GPUWait) []pending {
+func cover(list []pending, waits ...amdgpu.Wait) []pending {
 	for _, wait := range waits {
 		list = slices.DeleteFunc(list, func(p pending) bool { return int(p.ages[wait.Counter]) > wait.Most })
 	}
@@ -154,7 +154,7 @@ func cover(list []pending, waits ...isa.GPUWait) []pending {
 }
 
 // meets reports whether an instruction must wait for what is pending, and for which operand's sake.
-func (p *pending) meets(n *node) (*isa.GPUOperand, bool) {
+func (p *pending) meets(n *node) (*amdgpu.Operand, bool) {
 	r := p.rule
 	switch {
 	case n.consumes&r.bit == 0:
@@ -183,14 +183,14 @@ func (g *graph) lacking(list []pending, n *node) (b breach) {
 			continue
 		}
 		// A count at the counter's limit is how an instruction says that it does not wait.
-		wait := isa.GPUWait{Counter: p.counter, Most: min(int(p.ages[p.counter]), g.gpu.Target.CounterLimit(p.counter)) - 1}
+		wait := amdgpu.Wait{Counter: p.counter, Most: min(int(p.ages[p.counter]), g.gpu.Target.CounterLimit(p.counter)) - 1}
 		if b.rule == nil || p.rule == b.rule && wait.Most < strictest {
 			b = breach{rule: p.rule, producer: p.producer, consumer: n, operand: x, units: p.units, needed: 1, waits: b.waits}
 			if strictest = wait.Most; x != nil {
 				b.units = x.Units.Intersect(p.units)
 			}
 		}
-		if at := slices.IndexFunc(b.waits, func(w isa.GPUWait) bool { return w.Counter == p.counter }); at < 0 {
+		if at := slices.IndexFunc(b.waits, func(w amdgpu.Wait) bool { return w.Counter == p.counter }); at < 0 {
 			b.waits = append(b.waits, wait)
 		} else {
 			b.waits[at].Most = min(b.waits[at].Most, wait.Most)
@@ -211,7 +211,7 @@ func (g *graph) issue(list []pending, n *node) []pending {
 			}
 		}
 		list = slices.DeleteFunc(list, func(p pending) bool {
-			return n.ends&p.rule.bit != 0 || p.counter == isa.ExpCnt && int(p.ages[p.counter]) > g.gpu.Target.CounterLimit(p.counter)
+			return n.ends&p.rule.bit != 0 || p.counter == amdgpu.ExpCnt && int(p.ages[p.counter]) > g.gpu.Target.CounterLimit(p.counter)
 		})
 	}
 	for _, p := range n.leaves {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 // queue names the operations that leave a counter in the order in which they joined it.
@@ -29,32 +30,32 @@ const (
 )
 
 // queueOf returns an instruction's queue on a counter.
-func (g *graph) queueOf(o *op, c isa.GPUCounter) queue {
+func (g *graph) queueOf(o *op, c amdgpu.Counter) queue {
 	switch c {
-	case isa.ExpCnt:
+	case amdgpu.ExpCnt:
 		return g.exportQueue(o)
-	case isa.XCnt:
-		if o.Is(isa.SMEM) {
+	case amdgpu.XCnt:
+		if o.Is(amdgpu.SMEM) {
 			return unordered
 		}
-		return when(o.Is(isa.VMEM) && o.Counts&^copyCounters != 0 && !controlsCache(o), ordinary)
-	case isa.VMVsrc:
-		return cmp.Or(when(o.Is(isa.Flat), flatAccesses), when(o.Is(isa.LDS), ldsAccesses), when(o.Is(isa.VMEM), ordinary))
-	case isa.VAVdst:
-		return when(o.Is(isa.VALU), cmp.Or(
-			when(g.gpu.Target.Has("gfx1250-insts") && xdlMatrix(o), matrixResults), when(o.Is(isa.Trans), transResults),
+		return when(o.Is(amdgpu.VMEM) && o.Counts&^copyCounters != 0 && !controlsCache(o), ordinary)
+	case amdgpu.VMVsrc:
+		return cmp.Or(when(o.Is(amdgpu.Flat), flatAccesses), when(o.Is(amdgpu.LDS), ldsAccesses), when(o.Is(amdgpu.VMEM), ordinary))
+	case amdgpu.VAVdst:
+		return when(o.Is(amdgpu.VALU), cmp.Or(
+			when(g.gpu.Target.Has("gfx1250-insts") && xdlMatrix(o), matrixResults), when(o.Is(amdgpu.Trans), transResults),
 			when(strings.Contains(o.Opcode, "_f64"), doubleResults), ordinary))
-	case isa.SASdst:
-		return when(o.Is(isa.SALU), unordered)
-	case isa.VASdst, isa.VAVcc:
-		return when(o.Is(isa.VALU), unordered)
+	case amdgpu.SASdst:
+		return when(o.Is(amdgpu.SALU), unordered)
+	case amdgpu.VASdst, amdgpu.VAVcc:
+		return when(o.Is(amdgpu.VALU), unordered)
 	}
 	switch {
-	case !o.Counts.Has(c), o.Is(isa.Buffer) && controlsCache(o): // LLVM does not count on those
+	case !o.Counts.Has(c), o.Is(amdgpu.Buffer) && controlsCache(o): // LLVM does not count on those
 		return absent
 	case o.Named("s_sendmsg"):
 		return messages
-	case g.gpu.Target.Unordered(o.GPUInstruction):
+	case g.gpu.Target.Unordered(o.Instruction):
 		return unordered
 	case o.IsGDS():
 		return gdsAccesses
@@ -64,15 +65,15 @@ func (g *graph) queueOf(o *op, c isa.GPUCounter) queue {
 
 func (g *graph) exportQueue(o *op) queue {
 	switch {
-	case o.Is(isa.Export):
+	case o.Is(amdgpu.Export):
 		target := o.Syntax.Operands[0].Name
 		return cmp.Or(when(strings.HasPrefix(target, "pos"), positionExports), when(strings.HasPrefix(target, "param"), parameterExports), ordinary)
-	case o.Is(isa.LDSDirect):
+	case o.Is(amdgpu.LDSDirect):
 		return parameterLoads
 	case o.IsGDS() && g.gpu.Target.Generation < 12: // which has none
 		return gdsAccesses
 	}
-	return when(g.gpu.Target.Generation == 6 && o.Is(isa.VMEM) && o.Has(isa.MayStore), storedData)
+	return when(g.gpu.Target.Generation == 6 && o.Is(amdgpu.VMEM) && o.Has(isa.MayStore), storedData)
 }
 
 func when(holds bool, q queue) queue {
@@ -94,7 +95,7 @@ const (
 
 func (g *graph) returnPathsOf(o *op) returnPath {
 	switch target := g.gpu.Target; {
-	case !o.Is(isa.VMEM) || !target.Has("vmem-write-vgpr-in-order"):
+	case !o.Is(amdgpu.VMEM) || !target.Has("vmem-write-vgpr-in-order"):
 		return 0
 	case o.Named("image_bvh"):
 		return rayPath

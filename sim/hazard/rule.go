@@ -5,13 +5,14 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 // rule is one row of the table of hazards.
 type rule struct {
 	name, sentence     string
-	on                 func(*isa.GPU) bool
+	on                 func(*spec.GPU) bool
 	producer, consumer role
 
 	// A counted rule needs a distance by its clock, which is wait states unless it says
@@ -37,19 +38,19 @@ type rule struct {
 
 	// A rule with counters is met by a wait on those that the producer is on. It has no distance,
 	// but varies may excuse a pair with 0.
-	counters    isa.GPUCounters
-	implied     isa.GPUCounters // a wait on these does as well, as they count what is over later
+	counters    amdgpu.Counters
+	implied     amdgpu.Counters // a wait on these does as well, as they count what is over later
 	flushes     predicate       // needs the wait whatever its operands
 	waitsItself predicate       // the hardware holds such a consumer
 	inherited   bool            // the producer is the function's caller
 
 	bit   ruleSet
 	reach int                    // the distance at which nothing bears on a consumer any more
-	given *[isa.GPURegUnits]bool // the units of every producer's operands
+	given *[amdgpu.RegUnits]bool // the units of every producer's operands
 }
 
 // mayMeet reports whether any producer in the code has one of some units.
-func (r *rule) mayMeet(units isa.UnitRange) bool {
+func (r *rule) mayMeet(units amdgpu.UnitRange) bool {
 	return r.producer.operands == nil || slices.Contains(r.given[units.From:units.To], true)
 }
 
@@ -62,14 +63,14 @@ type role struct {
 
 type (
 	predicate func(*op) bool
-	selector  func(*op, *isa.GPUOperand) bool
+	selector  func(*op, *amdgpu.Operand) bool
 )
 
 // pair is a producer and a consumer on a target, with the operands that overlap.
 type pair struct {
-	target             *isa.GPUTarget
+	target             *amdgpu.Target
 	producer, consumer *op
-	given, taken       *isa.GPUOperand
+	given, taken       *amdgpu.Operand
 }
 
 // clock is a measure of distance.
@@ -94,7 +95,7 @@ func counting(unit string, counts predicate) *clock {
 
 // complete fills in a row's defaults.
 func (r *rule) complete(bit ruleSet) {
-	r.bit, r.given = bit, new([isa.GPURegUnits]bool)
+	r.bit, r.given = bit, new([amdgpu.RegUnits]bool)
 	if r.clock == nil && r.distance > 0 {
 		r.clock = waitStates
 	}
@@ -126,12 +127,12 @@ func (o *op) has(wanted selector) bool {
 
 // Targets.
 
-func gfx(from, to int) func(*isa.GPU) bool {
-	return func(g *isa.GPU) bool { return from <= g.Target.Generation && g.Target.Generation <= to }
+func gfx(from, to int) func(*spec.GPU) bool {
+	return func(g *spec.GPU) bool { return from <= g.Target.Generation && g.Target.Generation <= to }
 }
 
-func feature(name string) func(*isa.GPU) bool {
-	return func(g *isa.GPU) bool { return g.Target.Has(name) }
+func feature(name string) func(*spec.GPU) bool {
+	return func(g *spec.GPU) bool { return g.Target.Has(name) }
 }
 
 func all[T any, F ~func(T) bool](tests ...F) F {
@@ -148,29 +149,29 @@ func not[T any, F ~func(T) bool](test F) F { return func(x T) bool { return !tes
 
 var (
 	anything  predicate = func(*op) bool { return true }
-	salu                = is(isa.SALU)
-	valu                = is(isa.VALU)
-	smem                = is(isa.SMEM)
-	vmem                = is(isa.VMEM)
-	lds                 = is(isa.LDS)
-	vmemOrLDS           = is(isa.VMEM | isa.LDS)
-	trans               = is(isa.Trans)
+	salu                = is(amdgpu.SALU)
+	valu                = is(amdgpu.VALU)
+	smem                = is(amdgpu.SMEM)
+	vmem                = is(amdgpu.VMEM)
+	lds                 = is(amdgpu.LDS)
+	vmemOrLDS           = is(amdgpu.VMEM | amdgpu.LDS)
+	trans               = is(amdgpu.Trans)
 	setreg              = named("s_setreg")
 	getreg              = named("s_getreg")
 	vcmpx               = named("v_cmpx_")
 	permlane            = named("v_permlane")
 )
 
-func is(traits isa.GPUTraits) predicate { return func(o *op) bool { return o.Is(traits) } }
+func is(traits amdgpu.Traits) predicate { return func(o *op) bool { return o.Is(traits) } }
 
 func named(prefixes ...string) predicate { return func(o *op) bool { return o.Named(prefixes...) } }
 
 func with(wanted selector) predicate { return func(o *op) bool { return o.has(wanted) } }
 
 // drains matches an instruction that waits for all of some counters to reach 0.
-func drains(counters ...isa.GPUCounter) predicate {
+func drains(counters ...amdgpu.Counter) predicate {
 	return func(o *op) bool {
-		return len(o.Awaits) > 0 && !slices.ContainsFunc(counters, func(c isa.GPUCounter) bool { return !o.Drains(c) })
+		return len(o.Awaits) > 0 && !slices.ContainsFunc(counters, func(c amdgpu.Counter) bool { return !o.Drains(c) })
 	}
 }
 
@@ -181,39 +182,39 @@ func hardwareRegister(ids ...int) predicate {
 // Operands.
 
 var (
-	vgprs   = isa.GPUVectors
-	agprs   = isa.GPUAccumulators
-	vectors = isa.UnitRange{From: vgprs.From, To: agprs.To}
-	scalars = isa.UnitRange{From: isa.GPUScalars.From, To: isa.GPUSources.From}
-	vcc     = isa.GPUVCC
-	exec    = isa.GPUExec
-	m0      = isa.GPUM0
+	vgprs   = amdgpu.Vectors
+	agprs   = amdgpu.Accumulators
+	vectors = amdgpu.UnitRange{From: vgprs.From, To: agprs.To}
+	scalars = amdgpu.UnitRange{From: amdgpu.Scalars.From, To: amdgpu.Sources.From}
+	vcc     = amdgpu.VCC
+	exec    = amdgpu.Exec
+	m0      = amdgpu.M0
 )
 
-func reads(units isa.UnitRange) selector {
-	return func(_ *op, x *isa.GPUOperand) bool { return x.Read && x.Units.Overlaps(units) }
+func reads(units amdgpu.UnitRange) selector {
+	return func(_ *op, x *amdgpu.Operand) bool { return x.Read && x.Units.Overlaps(units) }
 }
 
-func writes(units isa.UnitRange) selector {
-	return func(_ *op, x *isa.GPUOperand) bool { return x.Written && x.Units.Overlaps(units) }
+func writes(units amdgpu.UnitRange) selector {
+	return func(_ *op, x *amdgpu.Operand) bool { return x.Written && x.Units.Overlaps(units) }
 }
 
-func touches(units isa.UnitRange) selector {
-	return func(_ *op, x *isa.GPUOperand) bool { return x.Units.Overlaps(units) }
+func touches(units amdgpu.UnitRange) selector {
+	return func(_ *op, x *amdgpu.Operand) bool { return x.Units.Overlaps(units) }
 }
 
 // written narrows a selector to the operands that the text shows, and VCC.
 func written(s selector) selector {
-	return func(o *op, x *isa.GPUOperand) bool { return s(o, x) && (x.Syntax != nil || x.Units.Overlaps(vcc)) }
+	return func(o *op, x *amdgpu.Operand) bool { return s(o, x) && (x.Syntax != nil || x.Units.Overlaps(vcc)) }
 }
 
-func source(index int8, units isa.UnitRange) selector {
-	return func(_ *op, x *isa.GPUOperand) bool { return x.Source == index && x.Units.Overlaps(units) }
+func source(index int8, units amdgpu.UnitRange) selector {
+	return func(_ *op, x *amdgpu.Operand) bool { return x.Source == index && x.Units.Overlaps(units) }
 }
 
 func registerNamed(name string) selector {
-	reg := isa.LoadISA(isa.AMDGPU).Names[name]
-	return func(_ *op, x *isa.GPUOperand) bool { return x.Reg == reg }
+	reg := amdgpu.Arch.Open().Names[name]
+	return func(_ *op, x *amdgpu.Operand) bool { return x.Reg == reg }
 }
 
 // Fixes.
@@ -232,26 +233,26 @@ func insert(lines ...string) func(*graph, breach) []string {
 	return func(*graph, breach) []string { return lines }
 }
 
-func depctr(counters ...isa.GPUCounter) func(*graph, breach) []string {
+func depctr(counters ...amdgpu.Counter) func(*graph, breach) []string {
 	return func(g *graph, _ breach) []string { return []string{g.depctr(counters...)} }
 }
 
 // depctr spells the wait for some dependency counters to reach 0.
-func (g *graph) depctr(counters ...isa.GPUCounter) string {
-	waits := make([]isa.GPUWait, len(counters))
+func (g *graph) depctr(counters ...amdgpu.Counter) string {
+	waits := make([]amdgpu.Wait, len(counters))
 	for i, c := range counters {
 		waits[i].Counter = c
 	}
 	return g.depctrWaits(waits)
 }
 
-func (g *graph) depctrWaits(waits []isa.GPUWait) string {
+func (g *graph) depctrWaits(waits []amdgpu.Wait) string {
 	text := "s_waitcnt_depctr"
 	if g.gpu.Target.Generation >= 12 {
 		text = "s_wait_alu"
 	}
 	for _, c := range depctrFields {
-		if i := slices.IndexFunc(waits, func(w isa.GPUWait) bool { return w.Counter == c }); i >= 0 {
+		if i := slices.IndexFunc(waits, func(w amdgpu.Wait) bool { return w.Counter == c }); i >= 0 {
 			text += fmt.Sprintf(" depctr_%s(%d)", g.gpu.Target.CounterName(c), waits[i].Most)
 		}
 	}
@@ -259,6 +260,6 @@ func (g *graph) depctrWaits(waits []isa.GPUWait) string {
 }
 
 // depctrFields are the dependency counters, in the order in which LLVM prints them.
-var depctrFields = []isa.GPUCounter{
-	isa.HoldCnt, isa.SASdst, isa.VAVdst, isa.VASdst, isa.VASsrc, isa.VAVcc, isa.VMVsrc,
+var depctrFields = []amdgpu.Counter{
+	amdgpu.HoldCnt, amdgpu.SASdst, amdgpu.VAVdst, amdgpu.VASdst, amdgpu.VASsrc, amdgpu.VAVcc, amdgpu.VMVsrc,
 }

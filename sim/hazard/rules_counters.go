@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 const (
@@ -29,9 +30,9 @@ func counterRules() []rule {
 		leaving    = func(o *op) bool { return o.exit != stays }
 		returning  = func(o *op) bool { return o.exit == returns }
 		alu        = either(salu, valu)
-		numbered   = isa.UnitRange{From: scalars.From, To: vcc.From}
-		commits    = either(smem, all(vmem, not(is(isa.Flat))))
-		translated = counters(isa.VMCnt, isa.VSCnt, isa.KMCnt)
+		numbered   = amdgpu.UnitRange{From: scalars.From, To: vcc.From}
+		commits    = either(smem, all(vmem, not(is(amdgpu.Flat))))
+		translated = counters(amdgpu.VMCnt, amdgpu.VSCnt, amdgpu.KMCnt)
 	)
 	const (
 		loaded     = "a loaded register must not be used or overwritten until a wait has covered the load"
@@ -44,21 +45,21 @@ func counterRules() []rule {
 		name: missingWait, on: every, sentence: loaded, counters: vectorLoadCounters,
 		producer: result, consumer: anyUse, varies: unlessInOrder,
 	}, {
-		name: missingWait, on: every, sentence: loaded, counters: counters(isa.LGKMCnt, isa.KMCnt),
+		name: missingWait, on: every, sentence: loaded, counters: counters(amdgpu.LGKMCnt, amdgpu.KMCnt),
 		producer: result, consumer: anyUse,
 	}, {
-		name: missingWait, on: gfx(11, 12), sentence: loaded, counters: counters(isa.ExpCnt),
-		producer: role{is(isa.LDSDirect), destinationOfLoad}, consumer: anyUse,
+		name: missingWait, on: gfx(11, 12), sentence: loaded, counters: counters(amdgpu.ExpCnt),
+		producer: role{is(amdgpu.LDSDirect), destinationOfLoad}, consumer: anyUse,
 	}, {
-		name: missingWait, on: gfx(12, 12), counters: counters(isa.KMCnt), flushes: returning,
+		name: missingWait, on: gfx(12, 12), counters: counters(amdgpu.KMCnt), flushes: returning,
 		sentence: "SCC must not be used until a wait has covered the barrier instruction that sets it",
-		producer: role{setsSCCLate, writes(isa.GPUSources)}, consumer: anyUse, ends: named("s_barrier_wait"),
+		producer: role{setsSCCLate, writes(amdgpu.Sources)}, consumer: anyUse, ends: named("s_barrier_wait"),
 	}, {
-		name: missingWait, on: every, counters: counters(isa.ExpCnt),
+		name: missingWait, on: every, counters: counters(amdgpu.ExpCnt),
 		sentence: "a register must not be overwritten until an export, a GDS operation or a store of gfx6 has read it",
 		producer: role{anything, readLate}, consumer: overwrite,
 	}, {
-		name: missingWait, on: every, counters: counters(isa.VMCnt) | copyCounters,
+		name: missingWait, on: every, counters: counters(amdgpu.VMCnt) | copyCounters,
 		sentence: "LDS must not be read until a wait has covered the load that fills it",
 		producer: role{is: fillsLDS}, consumer: role{is: func(o *op) bool { return o.readsEmptyLDS }},
 	}, {
@@ -69,60 +70,60 @@ func counterRules() []rule {
 		sentence: "a function must start by waiting for its caller's memory operations",
 		producer: role{is: not(anything)}, consumer: role{is: with(written(touches(everything)))},
 	}, {
-		name: missingWait, on: every, counters: counters(isa.VMCnt),
+		name: missingWait, on: every, counters: counters(amdgpu.VMCnt),
 		sentence: "a cache must not be invalidated until a wait has covered earlier vector memory operations",
 		producer: operation, consumer: role{is: named("buffer_wbinvl1", "buffer_gl0_inv", "buffer_gl1_inv")},
 	}, {
-		name: missingWait, on: gfx(6, 10), counters: counters(isa.VMCnt),
+		name: missingWait, on: gfx(6, 10), counters: counters(amdgpu.VMCnt),
 		sentence: "a geometry shader must wait for its vector memory operations before it says that it is done",
 		producer: operation, consumer: role{is: sendsLastMessage},
 	}, {
-		name: missingWait, on: gfx(6, 11), sentence: oneAtATime, counters: counters(isa.LGKMCnt),
+		name: missingWait, on: gfx(6, 11), sentence: oneAtATime, counters: counters(amdgpu.LGKMCnt),
 		producer: role{is: gds}, consumer: role{is: alwaysGDS},
 	}, {
-		name: missingWait, on: gfx(6, 11), sentence: oneAtATime, counters: counters(isa.LGKMCnt),
+		name: missingWait, on: gfx(6, 11), sentence: oneAtATime, counters: counters(amdgpu.LGKMCnt),
 		producer: role{is: alwaysGDS}, consumer: role{is: not(named("s_wait"))},
 	}, {
 		name: "missing-wait-barrier", on: all(gfx(6, 9), not(feature("back-off-barrier"))), counters: conventionCounters,
 		sentence: "this target cannot take a memory fault at a barrier, so every memory operation must be waited for first",
 		producer: operation, consumer: role{is: named("s_barrier")},
 	}, {
-		name: missingWait, on: gfx(12, 12), counters: counters(isa.VAVdst),
+		name: missingWait, on: gfx(12, 12), counters: counters(amdgpu.VAVdst),
 		sentence: "in expert scheduling mode, an instruction of another kind must wait to use a VALU result",
 		producer: role{valu, writes(vgprs)}, consumer: role{all(expert, not(valu)), touches(vgprs)},
 	}, {
-		name: missingWait, on: gfx(12, 12), counters: counters(isa.VMVsrc), implied: vectorLoadCounters | counters(isa.VSCnt, isa.LGKMCnt),
+		name: missingWait, on: gfx(12, 12), counters: counters(amdgpu.VMVsrc), implied: vectorLoadCounters | counters(amdgpu.VSCnt, amdgpu.LGKMCnt),
 		sentence: "in expert scheduling mode, a register must not be overwritten until a memory instruction has read it",
 		producer: role{vmemOrLDS, reads(vgprs)}, consumer: role{expert, writes(vgprs)},
 	}, {
-		name: missingWait, on: gfx1250, counters: counters(isa.XCnt), implied: translated,
+		name: missingWait, on: gfx1250, counters: counters(amdgpu.XCnt), implied: translated,
 		sentence: "an atomic must not be replayed, so the addresses of earlier accesses must be translated first",
-		producer: role{is: vmem}, consumer: role{is: all(is(isa.Flat), is(isa.Atomic))}, ends: smem,
+		producer: role{is: vmem}, consumer: role{is: all(is(amdgpu.Flat), is(amdgpu.Atomic))}, ends: smem,
 	}, {
 		// The hardware waits between scalar and vector accesses, and translates vector ones in order.
-		name: missingWait, on: gfx1250, sentence: replayed, counters: counters(isa.XCnt), implied: translated,
+		name: missingWait, on: gfx1250, sentence: replayed, counters: counters(amdgpu.XCnt), implied: translated,
 		producer: role{smem, reads(everything)}, consumer: overwrite, ends: translatesVectors, waitsItself: vmem,
 	}, {
-		name: missingWait, on: gfx1250, sentence: replayed, counters: counters(isa.XCnt), implied: translated,
+		name: missingWait, on: gfx1250, sentence: replayed, counters: counters(amdgpu.XCnt), implied: translated,
 		producer: role{vmem, reads(everything)}, consumer: overwrite, ends: smem, waitsItself: vmem,
 	}, {
-		name: sgprWait, on: gfx12, sentence: committed, counters: counters(isa.SASdst), flushes: leaving,
+		name: sgprWait, on: gfx12, sentence: committed, counters: counters(amdgpu.SASdst), flushes: leaving,
 		producer: role{salu, exposed(writes(numbered))}, consumer: role{alu, written(reads(numbered))}, ends: commits,
 	}, {
-		name: sgprWait, on: gfx12, sentence: committed, counters: counters(isa.SASdst), flushes: leaving,
+		name: sgprWait, on: gfx12, sentence: committed, counters: counters(amdgpu.SASdst), flushes: leaving,
 		producer: role{salu, exposed(writes(vcc))}, consumer: role{alu, reads(vcc)}, ends: either(commits, with(writes(vcc))),
 	}, {
 		// A SALU instruction that reads a register waits for the VALU's writes by itself.
-		name: sgprWait, on: gfx12, sentence: committed, counters: counters(isa.VASdst), flushes: leaving,
+		name: sgprWait, on: gfx12, sentence: committed, counters: counters(amdgpu.VASdst), flushes: leaving,
 		producer: role{valu, exposed(writes(numbered))}, consumer: role{valu, written(reads(numbered))},
 		ends: either(commits, all(salu, with(exposed(reads(numbered))))),
 	}, {
-		name: sgprWait, on: gfx12, sentence: committed, counters: counters(isa.VAVcc), flushes: leaving,
+		name: sgprWait, on: gfx12, sentence: committed, counters: counters(amdgpu.VAVcc), flushes: leaving,
 		producer: role{valu, exposed(writes(vcc))}, consumer: role{valu, reads(vcc)}, ends: either(commits, all(salu, with(touches(vcc)))),
 	}}
 }
 
-func counters(list ...isa.GPUCounter) (set isa.GPUCounters) {
+func counters(list ...amdgpu.Counter) (set amdgpu.Counters) {
 	for _, c := range list {
 		set |= 1 << c
 	}
@@ -130,21 +131,21 @@ func counters(list ...isa.GPUCounter) (set isa.GPUCounters) {
 }
 
 var (
-	vectorLoadCounters = counters(isa.VMCnt, isa.SampleCnt, isa.BVHCnt)
-	copyCounters       = counters(isa.AsyncCnt, isa.TensorCnt)
+	vectorLoadCounters = counters(amdgpu.VMCnt, amdgpu.SampleCnt, amdgpu.BVHCnt)
+	copyCounters       = counters(amdgpu.AsyncCnt, amdgpu.TensorCnt)
 	// By LLVM's calling convention, a function waits on these when it starts and when it returns.
-	conventionCounters = vectorLoadCounters | counters(isa.LGKMCnt, isa.KMCnt, isa.ExpCnt)
+	conventionCounters = vectorLoadCounters | counters(amdgpu.LGKMCnt, amdgpu.KMCnt, amdgpu.ExpCnt)
 
 	controlsCache = named("buffer_wb", "buffer_inv", "buffer_gl", "global_wb", "global_inv")
 	setsSCCLate   = named("s_barrier_signal_isfirst", "s_barrier_leave")
 	alwaysGDS     = named("ds_gws_", "ds_ordered_count", "ds_add_gs_reg_rtn", "ds_sub_gs_reg_rtn")
 )
 
-func translatesVectors(o *op) bool { return o.queues[isa.XCnt] == ordinary }
+func translatesVectors(o *op) bool { return o.queues[amdgpu.XCnt] == ordinary }
 
 // fillsLDS matches a load that goes straight to LDS.
 func fillsLDS(o *op) bool {
-	return o.Is(isa.VALU) && o.Has(isa.MayLoad) && strings.Contains(o.Opcode, "_load")
+	return o.Is(amdgpu.VALU) && o.Has(isa.MayLoad) && strings.Contains(o.Opcode, "_load")
 }
 
 // sendsLastMessage matches message 3, which is GS_DONE before gfx11 and DEALLOC_VGPRS from then on.
@@ -158,42 +159,42 @@ func sendsLastMessage(o *op) bool {
 	return o.Immediate()&0x8f == 3
 }
 
-func destinationOfLoad(o *op, x *isa.GPUOperand) bool {
+func destinationOfLoad(o *op, x *amdgpu.Operand) bool {
 	return x.Syntax != nil && writes(everything)(o, x)
 }
 
 // readLate selects what an operation reads after it has issued: the registers and EXEC of an
 // export or a GDS operation, and the data of a store.
-func readLate(o *op, x *isa.GPUOperand) bool {
-	if o.Is(isa.VMEM) {
+func readLate(o *op, x *amdgpu.Operand) bool {
+	if o.Is(amdgpu.VMEM) {
 		return x == &o.Operands[0] && x.Units.Overlaps(vectors)
 	}
-	return !o.Is(isa.LDSDirect) && (reads(vectors)(o, x) || reads(exec)(o, x))
+	return !o.Is(amdgpu.LDSDirect) && (reads(vectors)(o, x) || reads(exec)(o, x))
 }
 
 // exposed narrows a selector to the scalar registers whose pair a VALU instruction may have read.
 func exposed(s selector) selector {
-	return func(o *op, x *isa.GPUOperand) bool { return s(o, x) && o.exposed&scalarPairs(x.Units) != 0 }
+	return func(o *op, x *amdgpu.Operand) bool { return s(o, x) && o.exposed&scalarPairs(x.Units) != 0 }
 }
 
 // callersLoads lists what may be pending when a function that keeps the convention is entered.
 func (g *graph) callersLoads() (list []pending) {
 	target := g.gpu.Target
-	set := counters(isa.VMCnt, isa.LGKMCnt)
+	set := counters(amdgpu.VMCnt, amdgpu.LGKMCnt)
 	graphics := !target.Has("gfx90a-insts") && !target.Has("gfx1250-insts")
 	if target.Generation >= 12 {
-		set |= counters(isa.KMCnt)
+		set |= counters(amdgpu.KMCnt)
 	}
 	if graphics {
-		set |= counters(isa.ExpCnt)
+		set |= counters(amdgpu.ExpCnt)
 	}
 	if graphics && target.Generation >= 12 {
 		set |= vectorLoadCounters
 	}
 	r, caller := g.rules[slices.IndexFunc(g.rules, func(r *rule) bool { return r.inherited })], &op{}
-	for c := range isa.MemoryCounters {
+	for c := range amdgpu.MemoryCounters {
 		if caller.queues[c] = unordered; set.Has(c) && g.ignored&r.bit == 0 {
-			list = append(list, newPending(r, caller, c, isa.UnitRange{}))
+			list = append(list, newPending(r, caller, c, amdgpu.UnitRange{}))
 		}
 	}
 	return list
@@ -202,8 +203,8 @@ func (g *graph) callersLoads() (list []pending) {
 // waits spells the waits that a breach lacks.
 func waits(g *graph, b breach) (lines []string) {
 	var fields []string
-	var dependencies []isa.GPUWait
-	for _, wait := range slices.SortedFunc(slices.Values(b.waits), func(a, b isa.GPUWait) int { return int(a.Counter) - int(b.Counter) }) {
+	var dependencies []amdgpu.Wait
+	for _, wait := range slices.SortedFunc(slices.Values(b.waits), func(a, b amdgpu.Wait) int { return int(a.Counter) - int(b.Counter) }) {
 		switch name := g.gpu.Target.CounterName(wait.Counter); {
 		case slices.Contains(depctrFields, wait.Counter):
 			dependencies = append(dependencies, wait)

@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 // earlyRules are the rules of gfx6 to gfx9, but for those of the matrix units.
 func earlyRules() []rule {
 	var (
-		xnack        = func(g *isa.GPU) bool { return g.XNACK }
+		xnack        = func(g *spec.GPU) bool { return g.XNACK }
 		gfx90a       = all(feature("gfx90a-insts"), not(feature("gfx940-insts")))
 		gfx942       = feature("gfx940-insts")
 		gfx950       = feature("gfx950-insts")
@@ -19,7 +21,7 @@ func earlyRules() []rule {
 		valuToExec   = role{valu, writes(exec)}
 		saluToM0     = role{salu, writes(m0)}
 		branchOnVCC  = role{is: named("s_cbranch_vcc")}
-		dpp          = is(isa.DPP)
+		dpp          = is(amdgpu.DPP)
 	)
 	return []rule{{
 		name: "smem-soft-clause", on: xnack, distance: 1, find: softClause,
@@ -70,7 +72,7 @@ func earlyRules() []rule {
 	}, {
 		name: "setreg-trapsts-rfe", on: gfx(8, 9), distance: 1,
 		sentence: "s_rfe must wait after s_setreg of TRAPSTS",
-		producer: role{is: all(setreg, hardwareRegister(isa.HWTrapStatus))}, consumer: role{is: named("s_rfe_b64")},
+		producer: role{is: all(setreg, hardwareRegister(amdgpu.HWTrapStatus))}, consumer: role{is: named("s_rfe_b64")},
 	}, {
 		name: "wide-store-data-overwrite", on: all(gfx(7, 9), not(gfx942)), distance: 1,
 		sentence: wideStore, producer: role{storesLate, wideData}, consumer: role{valu, writes(vectors)},
@@ -80,7 +82,7 @@ func earlyRules() []rule {
 	}, {
 		name: "m0-movrel-interp", on: gfx(9, 9), distance: 1,
 		sentence: "a relative move, an interpolation or an addtid access must wait after a SALU instruction writes M0",
-		producer: saluToM0, consumer: role{either(is(isa.Interp), named("s_movrel", "ds_read_addtid", "ds_write_addtid")), reads(m0)},
+		producer: saluToM0, consumer: role{either(is(amdgpu.Interp), named("s_movrel", "ds_read_addtid", "ds_write_addtid")), reads(m0)},
 	}, {
 		name: "m0-sendmsg-gds", on: gfx(8, 9), distance: 1,
 		sentence: "a message, s_ttracedata or a GDS operation must wait after a SALU instruction writes M0",
@@ -160,23 +162,23 @@ func sameHardwareRegister(distance int) func(pair) int {
 // storesLate matches the stores and atomics that read their data after they issue. A buffer
 // store with its offset in a register, its fourth operand, takes long enough anyway.
 func storesLate(o *op) bool {
-	return o.Has(isa.MayStore) && (o.Is(isa.Flat) || o.Is(isa.Buffer) && len(o.Operands) > 3 && o.Operands[3].Reg == 0)
+	return o.Has(isa.MayStore) && (o.Is(amdgpu.Flat) || o.Is(amdgpu.Buffer) && len(o.Operands) > 3 && o.Operands[3].Reg == 0)
 }
 
-func wideData(o *op, x *isa.GPUOperand) bool {
-	return reads(vectors)(o, x) && isa.LoadISA(isa.AMDGPU).Registers[x.Reg].Bits > 64
+func wideData(o *op, x *amdgpu.Operand) bool {
+	return reads(vectors)(o, x) && amdgpu.Arch.Open().Registers[x.Reg].Bits > 64
 }
 
 // writesInParts matches the instructions whose result is shifted into place.
 func writesInParts(o *op) bool {
 	switch {
-	case !o.Is(isa.VALU), o.Named("v_dot4", "v_dot8"): // those have no op_sel
+	case !o.Is(amdgpu.VALU), o.Named("v_dot4", "v_dot8"): // those have no op_sel
 		return false
-	case o.Is(isa.SDWA):
+	case o.Is(amdgpu.SDWA):
 		return o.WritesPart()
-	case o.Is(isa.VOP3P) && o.Is(isa.Packed):
+	case o.Is(amdgpu.VOP3P) && o.Is(amdgpu.Packed):
 		return o.Element("op_sel_hi", 0, 1) != 0
-	case o.Is(isa.VOP3P):
+	case o.Is(amdgpu.VOP3P):
 		return o.Element("op_sel_hi", 0, 0) != 0
 	case strings.Contains(o.Opcode, "sr_pk_fp4_"):
 		return true
@@ -189,5 +191,5 @@ func writesInParts(o *op) bool {
 	if strings.Contains(o.Opcode, "_sr_fp8_") || strings.Contains(o.Opcode, "_sr_bf8_") || strings.Contains(o.Opcode, "_pk_fp4_") {
 		first = 2
 	}
-	return !o.Is(isa.MAI) && o.Element("op_sel", first, 0)|o.Element("op_sel", 3, 0) != 0
+	return !o.Is(amdgpu.MAI) && o.Element("op_sel", first, 0)|o.Element("op_sel", 3, 0) != 0
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
+	"github.com/pipescope/pipescope/machines/spec"
 )
 
 // laterRules are the rules of gfx10 and after. Where one instruction needs several fixes,
@@ -12,15 +14,15 @@ import (
 func laterRules() []rule {
 	var (
 		gfx1250     = feature("gfx1250-insts")
-		gfx11Wave64 = all(gfx(11, 11), func(g *isa.GPU) bool { return g.Wave == 64 })
+		gfx11Wave64 = all(gfx(11, 11), func(g *spec.GPU) bool { return g.Wave == 64 })
 		exports     = feature("required-export-priority")
 		ldsBranch   = feature("lds-branch-vmem-war-hazard")
-		ldsDirect   = role{is(isa.LDSDirect), writes(vgprs)}
-		coexecutes  = all(valu, not(matrix), not(trans), not(is(isa.VMEM)), not(named("tensor_")))
+		ldsDirect   = role{is(amdgpu.LDSDirect), writes(vgprs)}
+		coexecutes  = all(valu, not(matrix), not(trans), not(is(amdgpu.VMEM)), not(named("tensor_")))
 		intoLDS     = either(lds, all(valu, vmem))
 		branch      = func(o *op) bool { return o.Flow == isa.Branch || o.Flow == isa.Jump }
-		storesDone  = either(vmemOrLDS, drains(isa.VSCnt))
-		sourcesRead = either(valu, drains(isa.VMVsrc), drains(isa.VMCnt, isa.ExpCnt, isa.LGKMCnt))
+		storesDone  = either(vmemOrLDS, drains(amdgpu.VSCnt))
+		sourcesRead = either(valu, drains(amdgpu.VMVsrc), drains(amdgpu.VMCnt, amdgpu.ExpCnt, amdgpu.LGKMCnt))
 		banked      = func(o *op) bool { return o.addressing.Banks != [4]uint8{} }
 		barrier     = role{is: named("ds_atomic_async_barrier_arrive_b64")}
 	)
@@ -37,7 +39,7 @@ func laterRules() []rule {
 		name: "vmem-sgpr-scalar-overwrite", on: feature("vmem-to-scalar-write-hazard"),
 		sentence: "a scalar instruction must not overwrite a register that a memory instruction may still be reading",
 		producer: role{vmemOrLDS, reads(scalars)}, consumer: role{either(salu, smem), destination},
-		ends: sourcesRead, fix: depctr(isa.VMVsrc),
+		ends: sourcesRead, fix: depctr(amdgpu.VMVsrc),
 	}, {
 		name: "vcmpx-permlane", on: feature("vcmpx-permlane-hazard"),
 		sentence: afterVCMPX, producer: role{is: vcmpx}, consumer: role{is: all(permlane, not(banked))},
@@ -50,14 +52,14 @@ func laterRules() []rule {
 		name: "smem-sgpr-valu-overwrite", on: feature("smem-to-vector-write-hazard"),
 		sentence: "a VALU instruction must not overwrite a register that a scalar memory instruction may still be reading",
 		producer: role{smem, reads(scalars)}, consumer: role{valu, writes(scalars)},
-		ends: either(drains(isa.LGKMCnt), all(salu, not(is(isa.SOPP)), not(named("s_waitcnt", "s_version", "s_setvskip")))),
+		ends: either(drains(amdgpu.LGKMCnt), all(salu, not(is(amdgpu.SOPP)), not(named("s_waitcnt", "s_version", "s_setvskip")))),
 		fix:  insert("s_mov_b32 null, 0"),
 	}, {
 		name: "exec-read-valu-overwrite", on: feature("vcmpx-exec-war-hazard"),
 		sentence: "a VALU instruction must not write EXEC while another kind of instruction may still be reading it",
 		producer: role{not(valu), reads(exec)}, consumer: role{valu, writes(exec)},
-		ends: either(all(valu, not(named("v_readlane", "v_readfirstlane")), with(scalarResult)), drains(isa.SASdst)),
-		fix:  depctr(isa.SASdst),
+		ends: either(all(valu, not(named("v_readlane", "v_readfirstlane")), with(scalarResult)), drains(amdgpu.SASdst)),
+		fix:  depctr(amdgpu.SASdst),
 	}, {
 		name: "lds-branch-vmem", on: ldsBranch, sentence: acrossBranch,
 		producer: role{is: intoLDS}, via: branch, consumer: role{is: all(vmem, not(intoLDS))},
@@ -76,22 +78,22 @@ func laterRules() []rule {
 	}, {
 		name: "lds-direct-vmem", on: gfx(11, 11), sentence: directMemory,
 		producer: role{vmemOrLDS, touches(vgprs)}, consumer: ldsDirect,
-		ends: either(sourcesRead, is(isa.Export)), fix: depctr(isa.VMVsrc),
+		ends: either(sourcesRead, is(amdgpu.Export)), fix: depctr(amdgpu.VMVsrc),
 	}, {
 		name: "lds-direct-vmem", on: gfx(12, 12), sentence: directMemory,
 		producer: role{vmemOrLDS, touches(vgprs)}, consumer: role{all(ldsDirect.is, not(waitsForSources)), ldsDirect.operands},
-		ends:   either(sourcesRead, is(isa.Export), waitsForSources),
+		ends:   either(sourcesRead, is(amdgpu.Export), waitsForSources),
 		advice: func(breach) string { return "give it wait_vm_vsrc:0" },
 	}, {
 		name: "valu-partial-forwarding", on: gfx11Wave64, step: partialForwarding, personal: true,
 		sentence: "a VALU instruction must not at once read two VALU results with a write of EXEC between them",
 		producer: role{salu, writes(exec)}, consumer: role{is: all(valu, readsTwoVGPRs)},
-		ends: drainsVALU, fix: depctr(isa.VAVdst),
+		ends: drainsVALU, fix: depctr(amdgpu.VAVdst),
 	}, {
 		name: "trans-use", on: feature("valu-trans-use-hazard"), distance: 6, clock: valus, step: untilSecondTrans,
 		sentence: "a VALU instruction must wait to read a transcendental's result",
 		producer: role{trans, writes(vgprs)}, consumer: role{valu, reads(vgprs)},
-		ends: drainsVALU, fix: depctr(isa.VAVdst),
+		ends: drainsVALU, fix: depctr(amdgpu.VAVdst),
 	}, {
 		name: "trans-coexec", on: gfx1250, distance: 1, clock: valus, fix: vnops, sentence: coexecution,
 		producer: role{trans, written(writes(everything))}, consumer: role{all(valu, not(trans)), written(reads(everything))},
@@ -122,7 +124,7 @@ func laterRules() []rule {
 		sentence: "a shader that exports must start by raising its priority", consumer: role{is: anything},
 	}, {
 		name: "export-priority", on: exports, find: lastExport, after: true, fix: yieldAfterExport,
-		sentence: "a shader must drop its priority for a moment after a run of exports", consumer: role{is: is(isa.Export)},
+		sentence: "a shader must drop its priority for a moment after a run of exports", consumer: role{is: is(amdgpu.Export)},
 	}, {
 		name: "export-priority", on: exports, find: lowPriority,
 		sentence: "a shader that exports must keep a priority of 2 or more", consumer: role{is: named("s_setprio")},
@@ -130,25 +132,25 @@ func laterRules() []rule {
 	}, {
 		name: "getreg-wait-idle", on: gfx1250, find: unguarded, ends: drains(depctrFields...), fix: depctr(depctrFields...),
 		sentence: "s_getreg of a status or exception register needs all earlier work to have finished",
-		consumer: role{is: all(getreg, hardwareRegister(isa.HWStatus, isa.HWStatePriv, isa.HWExceptionPriv, isa.HWExceptionUser))},
+		consumer: role{is: all(getreg, hardwareRegister(amdgpu.HWStatus, amdgpu.HWStatePriv, amdgpu.HWExceptionPriv, amdgpu.HWExceptionUser))},
 	}, {
 		name: "ds-async-barrier-arrive", on: gfx1250, find: unguarded, sentence: barrierArrive,
-		consumer: barrier, ends: drains(isa.VMVsrc), fix: depctr(isa.VMVsrc),
+		consumer: barrier, ends: drains(amdgpu.VMVsrc), fix: depctr(amdgpu.VMVsrc),
 	}, {
 		name: "ds-async-barrier-arrive", on: gfx1250, find: unguarded, sentence: barrierArrive, after: true,
-		consumer: barrier, ends: drains(isa.VMVsrc), fix: depctr(isa.VMVsrc),
+		consumer: barrier, ends: drains(amdgpu.VMVsrc), fix: depctr(amdgpu.VMVsrc),
 	}, {
 		name: "scratch-base-forwarding", on: gfx1250, distance: 10, clock: scalarWrites, sentence: scratchBase,
-		producer: role{anything, writes(sgpr(102))}, consumer: role{is: readsScratchBase("lo", isa.HWScratchLow)},
-		ends: drains(isa.SASdst, isa.VASdst), fix: depctr(isa.SASdst, isa.VASdst),
+		producer: role{anything, writes(sgpr(102))}, consumer: role{is: readsScratchBase("lo", amdgpu.HWScratchLow)},
+		ends: drains(amdgpu.SASdst, amdgpu.VASdst), fix: depctr(amdgpu.SASdst, amdgpu.VASdst),
 	}, {
 		name: "scratch-base-forwarding", on: gfx1250, distance: 10, clock: scalarWrites, sentence: scratchBase,
-		producer: role{anything, writes(sgpr(103))}, consumer: role{is: readsScratchBase("hi", isa.HWScratchHigh)},
-		ends: drains(isa.SASdst, isa.VASdst), fix: depctr(isa.SASdst, isa.VASdst),
+		producer: role{anything, writes(sgpr(103))}, consumer: role{is: readsScratchBase("hi", amdgpu.HWScratchHigh)},
+		ends: drains(amdgpu.SASdst, amdgpu.VASdst), fix: depctr(amdgpu.SASdst, amdgpu.VASdst),
 	}, {
 		name: "setreg-mode-vnop", on: gfx1250, find: unguarded, distance: 2, clock: valus, ends: named("v_nop"), fix: vnops,
 		sentence: "s_setreg of the first bit of MODE needs two v_nops directly before it",
-		consumer: role{is: all(setreg, func(o *op) bool { return o.HardwareField() == isa.HardwareField{ID: isa.HWMode, Width: 1} })},
+		consumer: role{is: all(setreg, func(o *op) bool { return o.HardwareField() == amdgpu.HardwareField{ID: amdgpu.HWMode, Width: 1} })},
 	}, {
 		name: "dealloc-vgprs-nop", on: all(gfx(11, 12), not(gfx1250)), find: unguarded, ends: named("s_nop"), fix: insert("s_nop 0"),
 		sentence: "the message that frees the vector registers needs an s_nop directly before it",
@@ -156,37 +158,37 @@ func laterRules() []rule {
 	}, {
 		name: "nsa-vmem", on: feature("nsa-to-vmem-bug"), distance: 1,
 		sentence: "a buffer instruction with bit 1 or 2 of its offset set must not follow a long image instruction with scattered addresses",
-		producer: role{is: scattersAddresses}, consumer: role{is: all(is(isa.Buffer), func(o *op) bool { return o.Setting("offset", 0)&6 != 0 })},
+		producer: role{is: scattersAddresses}, consumer: role{is: all(is(amdgpu.Buffer), func(o *op) bool { return o.Setting("offset", 0)&6 != 0 })},
 	}, {
 		name: "fp-atomic-denorm-mode", on: gfx(10, 10), distance: 3, ends: either(valu, all(named("s_waitcnt"), not(named("s_waitcnt_depctr")))),
 		sentence: "s_denorm_mode must wait after a floating-point atomic",
-		producer: role{is: all(vmem, is(isa.FloatAtomic))}, consumer: role{is: named("s_denorm_mode")},
+		producer: role{is: all(vmem, is(amdgpu.FloatAtomic))}, consumer: role{is: named("s_denorm_mode")},
 	}}
 }
 
 var (
-	everything = isa.UnitRange{To: isa.GPURegUnits}
-	matrix     = is(isa.WMMA | isa.SWMMAC)
+	everything = amdgpu.UnitRange{To: amdgpu.RegUnits}
+	matrix     = is(amdgpu.WMMA | amdgpu.SWMMAC)
 	xdlMatrix  = all(matrix, not(named("v_wmma_f32_16x16x4_f32", "v_wmma_f64")))
 	// A memory instruction or export waits for every VALU result before it.
-	drainsVALU   = either(is(isa.VMEM|isa.LDS|isa.Export), drains(isa.VAVdst))
+	drainsVALU   = either(is(amdgpu.VMEM|amdgpu.LDS|amdgpu.Export), drains(amdgpu.VAVdst))
 	scalarWrites = counting("writes of scalar registers", all(either(salu, valu), with(scalarResult)))
 )
 
-func sgpr(n isa.RegUnit) isa.UnitRange {
-	return isa.UnitRange{From: scalars.From + n, To: scalars.From + n + 1}
+func sgpr(n isa.RegUnit) amdgpu.UnitRange {
+	return amdgpu.UnitRange{From: scalars.From + n, To: scalars.From + n + 1}
 }
 
 // destination selects a scalar result that the text names.
-func destination(o *op, x *isa.GPUOperand) bool { return x.Syntax != nil && writes(scalars)(o, x) }
+func destination(o *op, x *amdgpu.Operand) bool { return x.Syntax != nil && writes(scalars)(o, x) }
 
 // scalarResult selects any scalar result, even one that is thrown away into null.
-func scalarResult(o *op, x *isa.GPUOperand) bool {
-	return writes(scalars)(o, x) || x.Written && x.Units == isa.UnitRange{}
+func scalarResult(o *op, x *amdgpu.Operand) bool {
+	return writes(scalars)(o, x) || x.Written && x.Units == amdgpu.UnitRange{}
 }
 
 func waitsForSources(o *op) bool {
-	return o.Is(isa.LDSDirect) && o.Setting("wait_vm_vsrc", 0) == 0
+	return o.Is(amdgpu.LDSDirect) && o.Setting("wait_vm_vsrc", 0) == 0
 }
 
 func readsScratchBase(half string, id int) predicate {
@@ -196,18 +198,18 @@ func readsScratchBase(half string, id int) predicate {
 // scattersAddresses matches an image instruction of 16 bytes or more: each word after the
 // first two holds four addresses.
 func scattersAddresses(o *op) bool {
-	return o.Is(isa.Image) && len(o.Syntax.Operands) > 1 && len(o.Syntax.Operands[1].Items) > 5
+	return o.Is(amdgpu.Image) && len(o.Syntax.Operands) > 1 && len(o.Syntax.Operands[1].Items) > 5
 }
 
 // wmmaCyclesPlus is the VALU instructions that fit beside a WMMA, and some more.
 func wmmaCyclesPlus(extra int) func(pair) int {
-	return func(p pair) int { return p.producer.Latency/choose(p.producer.Is(isa.SWMMAC), 4, 2) + extra }
+	return func(p pair) int { return p.producer.Latency/choose(p.producer.Is(amdgpu.SWMMAC), 4, 2) + extra }
 }
 
 // moveInPlace copies a permlane's first source, which is sure to be allocated, onto itself.
 func moveInPlace(_ *graph, b breach) []string {
 	operand := b.consumer.Operands[0] // of a swap, which has no pure source
-	if i := slices.IndexFunc(b.consumer.Operands, func(x isa.GPUOperand) bool { return x.Source == 0 && x.Units.Overlaps(vgprs) }); i >= 0 {
+	if i := slices.IndexFunc(b.consumer.Operands, func(x amdgpu.Operand) bool { return x.Source == 0 && x.Units.Overlaps(vgprs) }); i >= 0 {
 		operand = b.consumer.Operands[i]
 	}
 	return []string{fmt.Sprintf("v_mov_b32_e32 %[1]s, %[1]s", operand.Units)}

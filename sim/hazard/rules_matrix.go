@@ -3,7 +3,7 @@ package hazard
 import (
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 // longestDistance is the most wait states that any rule needs.
@@ -15,12 +15,12 @@ func matrixRules() []rule {
 	var (
 		cdna2     = feature("gfx90a-insts") // and later
 		gfx908    = all(feature("mai-insts"), not(cdna2))
-		mfma      = is(isa.MFMA)
-		dot       = is(isa.Dot)
+		mfma      = is(amdgpu.MFMA)
+		dot       = is(amdgpu.Dot)
 		accRead   = named("v_accvgpr_read")
 		accWrite  = named("v_accvgpr_write")
 		otherVALU = all(valu, not(mfma))
-		memory    = is(isa.VMEM | isa.LDS | isa.Export)
+		memory    = is(amdgpu.VMEM | amdgpu.LDS | amdgpu.Export)
 		other     = either(otherVALU, memory)
 		result    = role{mfma, writes(vectors)}
 		accResult = role{accWrite, writes(agprs)}
@@ -121,12 +121,12 @@ func matrixRules() []rule {
 	}, {
 		name: "valu-accvgpr-mem", on: gfx908, distance: 2, via: either(accRead, accWrite),
 		sentence: "a memory instruction must wait to read a VALU result, if an accumulator move lies between",
-		producer: role{all(valu, not(is(isa.MAI))), writes(vgprs)}, consumer: role{vmemOrLDS, reads(vgprs)},
+		producer: role{all(valu, not(is(amdgpu.MAI))), writes(vgprs)}, consumer: role{vmemOrLDS, reads(vgprs)},
 	}}
 }
 
 // addend selects C: the third source, or the destination if it is accumulated in place.
-func addend(o *op, x *isa.GPUOperand) bool {
+func addend(o *op, x *amdgpu.Operand) bool {
 	if o.Operands[0].Read {
 		return x == &o.Operands[0]
 	}
@@ -134,8 +134,8 @@ func addend(o *op, x *isa.GPUOperand) bool {
 }
 
 // factor selects the other sources: A, B, and a sparse matrix's index.
-func factor(o *op, x *isa.GPUOperand) bool {
-	return x.Source >= 0 && x.Units.Overlaps(vectors) && !addend(o, x) && (x.Source <= 2 || o.Is(isa.MFMA))
+func factor(o *op, x *amdgpu.Operand) bool {
+	return x.Source >= 0 && x.Units.Overlaps(vectors) && !addend(o, x) && (x.Source <= 2 || o.Is(amdgpu.MFMA))
 }
 
 var dgemm = named("v_mfma_f64")
@@ -146,7 +146,7 @@ func smallDGEMM(o *op) bool { return o.Named("v_mfma_f64_4x4") }
 func xdl(o *op) bool { return !dgemm(o) && !strings.HasSuffix(o.Opcode, "_f32") }
 
 func sameOpcode(p pair) bool {
-	const encoding = isa.VOP3 | isa.DPP
+	const encoding = amdgpu.VOP3 | amdgpu.DPP
 	return p.producer.Opcode == p.consumer.Opcode && p.producer.Class&encoding == p.consumer.Class&encoding
 }
 

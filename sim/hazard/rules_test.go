@@ -6,16 +6,16 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
 // gpuOf loads a target, with settings after its name.
-func gpuOf(t testing.TB, spec string) *isa.GPU {
+func gpuOf(t testing.TB, target string) *spec.GPU {
 	t.Helper()
-	words := strings.Fields(spec)
+	words := strings.Fields(target)
 	m, err := machines.Load(words[0], false)
 	if err == nil {
 		m, err = m.With(words[1:]...)
@@ -23,7 +23,7 @@ func gpuOf(t testing.TB, spec string) *isa.GPU {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m.Spec.(*isa.GPU)
+	return m.Spec.(*spec.GPU)
 }
 
 func load(t testing.TB, text string) *program.Program {
@@ -45,7 +45,7 @@ var (
 	withoutCounters = Options{Ignore: []string{missingWait, sgprWait}}
 )
 
-func check(t testing.TB, gpu *isa.GPU, text string, o Options) []Finding {
+func check(t testing.TB, gpu *spec.GPU, text string, o Options) []Finding {
 	t.Helper()
 	findings, err := Check(load(t, text), gpu, o)
 	if err != nil {
@@ -54,7 +54,7 @@ func check(t testing.TB, gpu *isa.GPU, text string, o Options) []Finding {
 	return findings
 }
 
-func fix(t testing.TB, gpu *isa.GPU, text string, o Options) *Mended {
+func fix(t testing.TB, gpu *spec.GPU, text string, o Options) *Mended {
 	t.Helper()
 	mended, err := Fix(load(t, text), gpu, o)
 	if err != nil {

@@ -3,7 +3,7 @@ package hazard
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 )
 
 // A search walks backwards from one operand of a consumer. It enters a block again only with
@@ -21,17 +21,17 @@ const personalSteps = 256
 type breach struct {
 	rule               *rule
 	producer, consumer *node
-	operand            *isa.GPUOperand // the consumer's
-	units              isa.UnitRange   // what it shares with the producer's
+	operand            *amdgpu.Operand  // the consumer's
+	units              amdgpu.UnitRange // what it shares with the producer's
 	needed, present    int
-	waits              []isa.GPUWait // that it lacks, under a rule with counters
+	waits              []amdgpu.Wait // that it lacks, under a rule with counters
 }
 
 func (b breach) shortfall() int { return b.needed - b.present }
 
 // trail is what a search knows of the path behind it.
 type trail struct {
-	units    isa.UnitRange // of the consumer's operand
+	units    amdgpu.UnitRange // of the consumer's operand
 	distance int16
 	stage    uint8 // progress through a pattern of three instructions
 	seen     uint8 // for the rule's own use
@@ -69,7 +69,7 @@ type search struct {
 	*graph
 	rule     *rule
 	consumer *node
-	operand  *isa.GPUOperand
+	operand  *amdgpu.Operand
 	worst    breach
 	memo     *memo // the last looked up
 }
@@ -175,7 +175,7 @@ func (s *search) step(t *trail, n *node) verdict {
 }
 
 // without takes some units off either end of a range. It leaves those in the middle.
-func without(units, taken isa.UnitRange) isa.UnitRange {
+func without(units, taken amdgpu.UnitRange) amdgpu.UnitRange {
 	switch {
 	case !units.Overlaps(taken):
 	case taken.From <= units.From:
@@ -190,7 +190,7 @@ func without(units, taken isa.UnitRange) isa.UnitRange {
 func (s *search) meet(t *trail, n *node) {
 	p := pair{target: s.gpu.Target, producer: n.op, consumer: s.consumer.op, taken: s.operand}
 	if s.rule.producer.operands == nil {
-		s.weigh(t, n, p, isa.UnitRange{})
+		s.weigh(t, n, p, amdgpu.UnitRange{})
 		return
 	}
 	for i := range n.Operands {
@@ -200,7 +200,7 @@ func (s *search) meet(t *trail, n *node) {
 	}
 }
 
-func (s *search) weigh(t *trail, n *node, p pair, units isa.UnitRange) {
+func (s *search) weigh(t *trail, n *node, p pair, units amdgpu.UnitRange) {
 	needed := max(1, s.rule.distance)
 	if s.rule.varies != nil {
 		needed = s.rule.varies(p)

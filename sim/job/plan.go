@@ -93,7 +93,7 @@ func (w *Plan) Inputs() (paths []string) {
 }
 
 // loader is machines.Load, or a stand-in for it.
-type loader func(name string, likeLLVMMCA bool, prefer ...isa.Arch) (*spec.Machine, error)
+type loader func(name string, likeLLVMMCA bool, prefer ...*isa.Arch) (*spec.Machine, error)
 
 // preload starts to load the machine that the options name, since that takes as long as
 // reading a short file does.
@@ -103,7 +103,7 @@ func preload(o Options) loader {
 	}
 	named := sync.OnceValues(func() (*spec.Machine, error) { return machines.Load(o.CPU, o.LikeLLVMMCA) })
 	go named()
-	return func(name string, likeLLVMMCA bool, prefer ...isa.Arch) (*spec.Machine, error) {
+	return func(name string, likeLLVMMCA bool, prefer ...*isa.Arch) (*spec.Machine, error) {
 		if m, err := named(); err != nil || slices.Contains(m.Archs, prefer[0]) {
 			return m, err
 		}
@@ -114,7 +114,7 @@ func preload(o Options) loader {
 // ReadFile is parse.ReadWith, with the instruction sets at hand.
 func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Syntax) (*syntax.File, error) {
 	flags.Decodes = func(in *syntax.Instruction) bool {
-		_, err := isa.LoadISA(isa.ArchOf(in.Syntax)).Decode(in)
+		_, err := machines.ArchOf(in.Syntax).Load().Decode(in)
 		return err == nil
 	}
 	return parse.ReadWith(flags, name, data, allowed...)
@@ -128,11 +128,7 @@ func Read(name string, data []byte, o Options) (*program.Program, error) {
 		if err != nil {
 			return nil, err
 		}
-		for notation := syntax.ATT; notation <= syntax.AMDGPU; notation++ {
-			if slices.Contains(archs, isa.ArchOf(notation)) {
-				allowed = append(allowed, notation)
-			}
-		}
+		allowed = machines.Syntaxes(archs)
 	}
 	file, err := ReadFile(name, data, o.Source, allowed...)
 	if err != nil {
@@ -170,7 +166,7 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 		return nil, noInstructions(p)
 	case o.Execute && repeats:
 		return nil, errors.New("--execute runs the whole program once, so it cannot go with --iterations or --region")
-	case o.Execute && p.ISA.Arch != isa.RISCV && p.ISA.Arch != isa.MIPS:
+	case o.Execute && p.ISA.Classroom == nil:
 		return nil, fmt.Errorf("%s is %s code; only RISC-V and MIPS programs can be executed", p.File.Name, p.ISA.Arch)
 	case o.Execute || m.Classroom() && !repeats && !p.File.Listing && assemble.Runnable(p):
 		w.Executes = true
@@ -211,8 +207,8 @@ func (l *taught) machine(p *program.Program, o Options, load loader) (*spec.Mach
 func loadMachine(name string, p *program.Program, o Options, load loader) (*spec.Machine, error) {
 	switch {
 	case name != "":
-	case p.ISA.Arch == isa.AMDGPU:
-		return ownGPU(p.File)
+	case p.ISA.MachineFor != nil:
+		return ownMachine(p)
 	default:
 		name = defaultMachine(p, o)
 	}
@@ -240,14 +236,14 @@ func checkLines(p *program.Program, m *spec.Machine) error {
 }
 
 func defaultMachine(p *program.Program, o Options) string {
-	if p.ISA.Arch == isa.RISCV && !p.File.Listing && !o.LikeLLVMMCA && !hasVectors(p) {
+	if p.ISA.Classroom != nil && !p.File.Listing && !o.LikeLLVMMCA && !hasVectors(p) {
 		return "five-stage"
 	}
 	return machines.Default(p.ISA.Arch)
 }
 
 func hasVectors(p *program.Program) bool {
-	return slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
+	return p.ISA.Vectors != nil && slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
 		if s.Kind != syntax.Operation {
 			return false
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -40,7 +39,7 @@ func (p *Plan) Repeat(region *program.Region) (*Repetition, error) {
 		return nil, err
 	}
 	r = r.OnPath(path)
-	if current := machines.Current(p.Program.ISA.Arch); p.onDefaultCore() && p.Machine.Name != current {
+	if current := p.Program.ISA.Machine; p.onDefaultCore() && p.Machine.Name != current {
 		return p.orOn(current, r), nil
 	}
 	return r, nil

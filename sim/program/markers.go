@@ -88,7 +88,7 @@ func commentText(comment *syntax.Statement, prefixes ...string) string {
 
 // byteMarker reads the marker whose bytes start at a statement, if there is one.
 func (p *Program) byteMarker(at int) (marker, bool) {
-	statements, want := p.File.Statements, p.ISA.Layout().Marker
+	statements, want := p.File.Statements, p.ISA.Marker
 	before, _ := slices.BinarySearch(p.operations, at)
 	if want == "" || before == 0 {
 		return marker{}, false

@@ -60,7 +60,7 @@ type scanner struct {
 	running bool
 	last    int  // the latest statement that has a role
 	narrow  bool // .code16 or .code32 is in force
-	venus   func() bool
+	exit    func() isa.Exit
 	flows   map[string]isa.Flow   // by mnemonic
 	shapes  map[spelling]isa.Flow // by the text before a target
 }
@@ -72,9 +72,9 @@ func (p *Program) scan(delaySlots bool) *outline {
 			roles:  make([]Role, len(statements)),
 			labels: map[string][]int{}, declared: map[string]bool{}, sections: []Section{{Name: ".text"}}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
-		p: p, venus: sync.OnceValue(p.isForVenus), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}},
+		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}},
 		flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
-		delayAll: delaySlots || p.File.Listing && p.ISA.Layout().DelaySlots,
+		delayAll: delaySlots || p.File.Listing && p.ISA.DelaySlots,
 	}
 	s.folded = sync.OnceValue(s.foldLabels)
 	for i := range statements {
@@ -150,7 +150,7 @@ func (s *scanner) directive(i int, text string) {
 func (s *scanner) setMode(mode string) {
 	switch n := len(s.pushedDelays); {
 	case mode == "reorder" || mode == "noreorder":
-		s.delay = mode == "noreorder" && s.p.ISA.Layout().DelaySlots
+		s.delay = mode == "noreorder" && s.p.ISA.DelaySlots
 	case mode == "push":
 		s.pushedDelays = append(s.pushedDelays, s.delay)
 	case mode == "pop" && n > 0:

@@ -37,6 +37,9 @@ func (p *Program) Path(region *Region) (*Path, error) {
 
 // sizeBranches lengthens each branch that has too much of the path between it and its target.
 func (p *Program) sizeBranches(path *Path) {
+	if p.ISA.Reaching == nil {
+		return
+	}
 	inText := slices.Clone(path.Code)
 	slices.SortStableFunc(inText, func(a, b *Instruction) int { return a.Statement - b.Statement })
 	offsets := make([]int, len(inText)+1)

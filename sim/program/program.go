@@ -9,6 +9,7 @@ package program
 import (
 	"sync"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -130,7 +131,7 @@ func Load(file *syntax.File) (*Program, error) { return load(file, false), nil }
 func (p *Program) WithDelaySlots() *Program { return load(p.File, true) }
 
 func load(file *syntax.File, delaySlots bool) *Program {
-	p := &Program{File: file, ISA: isa.LoadISA(isa.ArchOf(file.Syntax))}
+	p := &Program{File: file, ISA: machines.ArchOf(file.Syntax).Load()}
 	p.origins = sync.OnceValue(p.findOrigins)
 	p.vectorTypes = sync.OnceValue(p.findVectorTypes)
 	p.start = sync.OnceValue(p.findStart)

@@ -129,7 +129,7 @@ const maxOffset = 1024
 // atOffset follows a target such as -8 or .+12, where all instructions have one size.
 func (p *Program) atOffset(t *Transfer) int {
 	offset, ok := byteOffset(t.Target)
-	size := int64(p.ISA.Layout().InstructionBytes)
+	size := int64(p.ISA.InstructionBytes)
 	if ok && offset == 0 {
 		return t.at
 	}

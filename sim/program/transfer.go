@@ -51,8 +51,10 @@ func (s *scanner) transfer(i int) (Transfer, bool) {
 		// Its loop is still found, so that the fault is reported rather than passed over.
 		t.Target = &syntax.Expr{Kind: syntax.Symbol, Text: text[cut:]}
 	}
-	if label := s.longBranch(i, t.Flow); label != nil {
-		t.Flow, t.Target = isa.Jump, label
+	if computed := s.p.ISA.ComputedTarget; computed != nil && (t.Flow == isa.Return || t.Flow == isa.Jump) {
+		if label := computed(s.p.File, i); label != nil {
+			t.Flow, t.Target = isa.Jump, label
+		}
 	}
 	for t.Target != nil && t.Target.Kind == syntax.Relocation {
 		t.Target = t.Target.Left
@@ -79,21 +81,12 @@ func (s *scanner) exitsAt(call int) bool {
 			return false
 		}
 		for _, part := range slices.Backward(parts) {
-			if selects, exits := s.p.ISA.SelectsExit(part, s.venus()); selects || part.Flow != isa.Next || s.p.ISA.IsSystemCall(part.Syntax.Mnemonic) {
+			if selects, exits := s.p.ISA.SelectsExit(part, s.exit()); selects || part.Flow != isa.Next || s.p.ISA.IsSystemCall(part.Syntax.Mnemonic) {
 				return exits
 			}
 		}
 	}
 	return false
-}
-
-// isForVenus reports whether a RISC-V file never names the register that all others number their
-// system calls in.
-func (p *Program) isForVenus() bool {
-	return p.ISA.Arch == isa.RISCV && !slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
-		text := strings.ToLower(s.Text)
-		return s.Kind == syntax.Operation && (strings.Contains(text, "a7") || strings.Contains(text, "x17"))
-	})
 }
 
 // isDirect sets the flow of a listing's branch from its text up to the target. Nearly every

@@ -24,7 +24,7 @@ type vectorSetting struct {
 
 func (p *Program) findVectorTypes() *vectorTypes {
 	v := &vectorTypes{}
-	if !p.ISA.Layout().VectorTypes {
+	if p.ISA.Vectors == nil {
 		return v
 	}
 	for i := range p.File.Statements {
@@ -45,14 +45,14 @@ func (p *Program) vectorTypeSet(i int, before isa.VectorType) (isa.VectorType, b
 		word, value := firstWord(commentText(statement, "LLVM-MCA-RISCV-"))
 		return before.With(strings.ToLower(value)), word != ""
 	}
-	if mnemonic, _ := firstWord(statement.Text); p.roles[i] != Operation || !p.ISA.SetsVectorType(mnemonic) {
+	if mnemonic, _ := firstWord(statement.Text); p.roles[i] != Operation || !p.ISA.Vectors.SetsType(mnemonic) {
 		return before, false
 	}
 	parsed, err := grammar.Instruction(statement.Syntax, statement.Text)
 	if err != nil {
 		return isa.VectorType{}, true
 	}
-	return p.ISA.VectorTypeSet(parsed), true
+	return p.ISA.Vectors.TypeSet(parsed), true
 }
 
 // before is the type that the text last set before a statement.
@@ -134,7 +134,7 @@ func (p *Program) findDoubts(v *vectorTypes) {
 // pinUnsized marks the vector instructions of a block whose groups may not be the size that they
 // are taken to be. They may touch more registers than they list.
 func (p *Program) pinUnsized(block *Block, code []*Instruction) {
-	if !p.ISA.Layout().VectorTypes {
+	if p.ISA.Vectors == nil {
 		return
 	}
 	doubted := p.vectorTypes().doubted[block]
@@ -142,7 +142,7 @@ func (p *Program) pinUnsized(block *Block, code []*Instruction) {
 		switch {
 		case in.Instruction == nil, in.Flow == isa.Call:
 			doubted = true
-		case p.ISA.SetsVectorType(in.Syntax.Mnemonic):
+		case p.ISA.Vectors.SetsType(in.Syntax.Mnemonic):
 			doubted = false
 		case in.Has(isa.Vector) && (doubted || in.Vector.SEW == 0):
 			pinned := *in.Instruction
@@ -155,7 +155,7 @@ func (p *Program) pinUnsized(block *Block, code []*Instruction) {
 // applyVectorTypes types and groups the instructions of a path that starts with vtype in force.
 // It returns the type in force at the end.
 func (p *Program) applyVectorTypes(code []*Instruction, vtype isa.VectorType) isa.VectorType {
-	if !p.ISA.Layout().VectorTypes {
+	if p.ISA.Vectors == nil {
 		return vtype
 	}
 	v, previous := p.vectorTypes(), Nowhere
@@ -167,7 +167,7 @@ func (p *Program) applyVectorTypes(code []*Instruction, vtype isa.VectorType) is
 			vtype = set
 		}
 		if in.Vector, previous = vtype, in.Statement; in.ungrouped != nil {
-			in.Instruction = p.ISA.Grouped(in.ungrouped, vtype)
+			in.Instruction = p.ISA.Vectors.Grouped(in.ungrouped, vtype)
 		}
 	}
 	return vtype
@@ -175,7 +175,7 @@ func (p *Program) applyVectorTypes(code []*Instruction, vtype isa.VectorType) is
 
 // typeVectors goes round a path twice, since each iteration starts with what the last left.
 func (p *Program) typeVectors(path *Path) {
-	if !p.ISA.Layout().VectorTypes {
+	if p.ISA.Vectors == nil {
 		return
 	}
 	p.applyVectorTypes(path.Code, p.applyVectorTypes(path.Code, p.vectorTypeAt(path.Code[0].Statement)))
@@ -197,7 +197,7 @@ func (p *Program) vectorTypeAt(statement int) isa.VectorType {
 // LikeLLVMMCA returns the path as llvm-mca reads it: each vector instruction takes the type
 // that the text last set, and an operand is one register rather than a group.
 func (p *Program) LikeLLVMMCA(path *Path) *Path {
-	if !p.ISA.Layout().VectorTypes {
+	if p.ISA.Vectors == nil {
 		return path
 	}
 	plain := *path

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim/hazard"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
@@ -84,7 +84,7 @@ func checkRules(names []string) error {
 	return nil
 }
 
-func (f *simFlags) openGPU(path string) (*program.Program, *isa.GPU, error) {
+func (f *simFlags) openGPU(path string) (*program.Program, *spec.GPU, error) {
 	options, err := f.one()
 	if err != nil {
 		return nil, nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
@@ -37,7 +38,7 @@ SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
 			if err != nil {
 				return err
 			}
-			file, err := job.ReadFile(s.name, s.data, flags, syntax.RISCV, syntax.MIPS)
+			file, err := job.ReadFile(s.name, s.data, flags, machines.Syntaxes(machines.ClassroomArchs())...)
 			if err != nil {
 				return err
 			}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/hazard"
 	"github.com/pipescope/pipescope/sim/rewrite/merge"
@@ -115,7 +115,7 @@ var claims = map[string]func(*reader, run){
 		it.says("%d cycles become %d", r.Cycles(), merged.Cycles())
 	},
 	"gpu-wait-states.s": func(it *reader, r run) {
-		findings := must(hazard.Check(r.workload.Program, r.workload.Machine.Spec.(*isa.GPU), hazard.Options{}))
+		findings := must(hazard.Check(r.workload.Program, r.workload.Machine.Spec.(*spec.GPU), hazard.Options{}))
 		it.says("needs %d wait states", findings[0].Needed)
 		it.holds("the second does not", len(findings) == 1 && findings[0].Register == "s2")
 		it.says("Does nothing for %d wait states", r.at(2, "issue")-r.at(1, "issue"))

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/hazard"
 	"github.com/pipescope/pipescope/sim/program"
@@ -17,7 +17,7 @@ import (
 // Hazards is the result of checking a file for a GPU.
 type Hazards struct {
 	File     *syntax.File
-	GPU      *isa.GPU
+	GPU      *spec.GPU
 	Findings []hazard.Finding
 	Inserted int // instructions, by a fix
 }

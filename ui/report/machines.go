@@ -19,7 +19,7 @@ func WriteMachines(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		group := string(m.Archs[0])
+		group := m.Archs[0].Name
 		if m.Classroom() {
 			group = "classroom (riscv and mips)"
 		}

@@ -10,6 +10,7 @@
 package shape
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -17,6 +18,22 @@ import (
 	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
+
+// Notation is how one instruction set's operands differ from another's.
+type Notation struct {
+	// TakesTarget reports whether a mnemonic's last operand is where a direct branch goes, given
+	// whether it looks like a register. Some instruction sets let a label have a register's name.
+	TakesTarget func(mnemonic string, register bool) bool
+	// Keyword returns the key of a name that is no register, or "" if it may be a symbol.
+	Keyword func(name string) string `nil:"ok"`
+	// BareAddresses says that a symbol by itself stands for what is at that address.
+	BareAddresses bool
+	// AddressKey returns the key of a memory operand, given those of its parts.
+	AddressKey func(in *syntax.Instruction, a *syntax.Address, base, index, modifiers string) string
+}
+
+// Condition is the key of a condition's name, which is never taken for a symbol.
+const Condition = "cond"
 
 // Registers is an instruction set's registers, by number and by every name.
 type Registers struct {
@@ -51,8 +68,9 @@ type Shape struct {
 	Target  *syntax.Expr    // of a direct branch
 	Unknown *syntax.Operand // a word that must be a register, but is not
 
-	in   *syntax.Instruction
-	regs *Registers
+	in       *syntax.Instruction
+	regs     *Registers
+	notation *Notation
 }
 
 // Slot is one register or number.
@@ -92,8 +110,8 @@ func (s *Shape) Address(slot int) Address { return s.Slots[slot:] }
 func (a Address) Part(role Role) *Slot { return &a[role-Base] }
 
 // Of reduces an instruction's operands.
-func Of(in *syntax.Instruction, regs *Registers) *Shape {
-	s := &Shape{in: in, regs: regs, Slots: make([]Slot, 0, 8)}
+func Of(in *syntax.Instruction, regs *Registers, notation *Notation) *Shape {
+	s := &Shape{in: in, regs: regs, notation: notation, Slots: make([]Slot, 0, 8)}
 	parts := make([]string, len(in.Operands))
 	for n := range parts {
 		i := n
@@ -120,7 +138,17 @@ func IsKeyed(prefix string) bool {
 	return slices.Contains([]string{"lock", "{vex}", "{evex}", "{nf}"}, prefix)
 }
 
-func (s *Shape) x86() bool { return s.in.Syntax == syntax.ATT || s.in.Syntax == syntax.Intel }
+func (s *Shape) isTarget(o *syntax.Operand) bool {
+	return (o.Kind == syntax.Word || o.Kind == syntax.Immediate) && !o.Indirect && s.notation.TakesTarget(s.in.Mnemonic, s.isRegister(o))
+}
+
+// isRegister goes by the sigil in AT&T syntax, where every register has one, and else by the name.
+func (s *Shape) isRegister(o *syntax.Operand) bool {
+	if s.in.Syntax == syntax.ATT {
+		return o.Sigil
+	}
+	return s.regs.Operand(o.Name) != 0
+}
 
 func (s *Shape) operand(o *syntax.Operand) (key string) {
 	switch o.Kind {
@@ -168,18 +196,13 @@ func (s *Shape) list(items []syntax.Operand) string {
 }
 
 func (s *Shape) word(o *syntax.Operand) string {
-	att := s.in.Syntax == syntax.ATT
 	switch {
-	case att && o.Sigil, !att && s.regs.Operand(o.Name) != 0, o.Suffix != "":
+	case s.isRegister(o), o.Suffix != "":
 		return s.register(o, Register)
-	case s.x86():
+	case s.notation.BareAddresses:
 		return s.memory(&syntax.Address{Displacement: o.Value}, o.Span)
-	case s.in.Syntax == syntax.AArch64 && IsCondition(o.Name):
-		return "cond"
-	case s.in.Syntax == syntax.AArch64 && o.Name == "all": // Some cores count a whole SVE vector faster.
-		return "all"
-	case s.in.Syntax == syntax.RISCV && slices.Contains(roundingModes, o.Name):
-		return "rounding"
+	case s.notation.Keyword != nil:
+		return cmp.Or(s.notation.Keyword(o.Name), "name")
 	}
 	return "name"
 }
@@ -215,7 +238,7 @@ func (s *Shape) nameSpan(o *syntax.Operand) syntax.Span {
 }
 
 func (s *Shape) immediate(o *syntax.Operand) string {
-	if s.x86() && !o.Sigil {
+	if s.notation.BareAddresses && !o.Sigil {
 		if _, constant := o.Value.Constant(); !constant || s.in.Syntax == syntax.ATT {
 			return s.memory(&syntax.Address{Displacement: o.Value}, o.Span)
 		}
@@ -250,39 +273,5 @@ func (s *Shape) memory(a *syntax.Address, span syntax.Span) string {
 	s.register(a.Segment, Segment)
 	s.Slots = append(s.Slots, Slot{Role: Scale, Value: int64(max(a.Scale, 1))})
 	s.number(a.Displacement, Displacement, span)
-	switch s.in.Syntax {
-	case syntax.RISCV:
-		return "offset(" + base + ")"
-	case syntax.AArch64:
-		return s.bracketed(a, base, index)
-	}
-	key := "mem"
-	if strings.HasSuffix(index, "mm") {
-		key += "[" + index + "]"
-	}
-	if a.Size != "" {
-		key = a.Size + " " + key
-	}
-	if a.Broadcast && !strings.Contains(s.in.Text, "{1to") {
-		key += "{bcst}"
-	}
-	return key
-}
-
-// bracketed is the key of an AArch64 address, where each way of writing one is its own form.
-func (s *Shape) bracketed(a *syntax.Address, base, index string) string {
-	key := "[" + base
-	if index != "" {
-		key += ", " + index
-	}
-	if a.Displacement != nil {
-		key += ", imm"
-	}
-	if a.Modifiers != nil {
-		key += ", " + s.operands(a.Modifiers)
-	}
-	if a.PreIndex {
-		return key + "]!"
-	}
-	return key + "]"
+	return s.notation.AddressKey(s.in, a, base, index, s.operands(a.Modifiers))
 }

@@ -3,6 +3,7 @@ package classroom
 import (
 	"strings"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
@@ -92,7 +93,7 @@ func (m *Model) decode(lines map[int]spec.LineOverride) {
 	if len(code) == 0 {
 		return
 	}
-	m.isa = isa.LoadISA(isa.ArchOf(code[0].Syntax.Syntax))
+	m.isa = machines.ArchOf(code[0].Syntax.Syntax).Load()
 	d := decoder{m, map[isa.RegUnit]int{}, map[isa.Reg]sim.ThingID{}}
 	m.Forms = make([]Form, len(code))
 	for slot, in := range code {

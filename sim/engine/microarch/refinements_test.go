@@ -10,6 +10,9 @@ import (
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/aarch64"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
+	"github.com/pipescope/pipescope/machines/isa/x86"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/job"
@@ -154,10 +157,10 @@ func TestNotesNameTheFrontEndsRoute(t *testing.T) {
 // Every overlay must fit the model of each CPU that it names, and every what-if must be a
 // setting that the machine takes.
 func TestEveryCoreRunsAndCanBeRelaxed(t *testing.T) {
-	code := map[isa.Arch]string{
-		isa.X86:     "pushq %rax;addq %rax,8(%rsp);movups (%rdi),%xmm0;leaq 8(%rax,%rbx),%rcx;divl %ecx",
-		isa.AArch64: "ldr x0,[x1];add x0,x0,x0;str x0,[x1]",
-		isa.RISCV:   "lw a0,0(a1);add a0,a0,a0;sw a0,0(a1)",
+	code := map[*isa.Arch]string{
+		x86.Arch:     "pushq %rax;addq %rax,8(%rsp);movups (%rdi),%xmm0;leaq 8(%rax,%rbx),%rcx;divl %ecx",
+		aarch64.Arch: "ldr x0,[x1];add x0,x0,x0;str x0,[x1]",
+		riscv.Arch:   "lw a0,0(a1);add a0,a0,a0;sw a0,0(a1)",
 	}
 	for _, family := range machines.Families() {
 		m, err := family[0].Load(false)

@@ -8,13 +8,14 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/hazard"
 )
 
 // connect gives each instruction its inputs and outputs.
 func (m *model) connect() {
-	var writers [isa.GPURegUnits]int // the slot that last wrote each unit, plus 1
+	var writers [amdgpu.RegUnits]int // the slot that last wrote each unit, plus 1
 	write := func(slot int) {
 		for _, x := range m.ops[slot].Operands {
 			for unit := x.Units.From; x.Written && unit < x.Units.To; unit++ {
@@ -28,7 +29,7 @@ func (m *model) connect() {
 		}
 	}
 	cells, names := map[isa.RegUnit]int{}, map[isa.Reg]sim.ThingID{}
-	registers := isa.LoadISA(isa.AMDGPU).Registers
+	registers := amdgpu.Arch.Open().Registers
 	for slot := range m.ops {
 		o := &m.ops[slot]
 		var producers []int

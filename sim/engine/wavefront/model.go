@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/hazard"
@@ -14,15 +15,15 @@ import (
 
 // model is all that does not change during a run.
 type model struct {
-	gpu   *isa.GPU
+	gpu   *spec.GPU
 	info  sim.Info
 	ops   []op
 	cells int
 
 	issueSlot, branch, valuResults sim.ThingID
 	unitThings                     [unitKinds]sim.ThingID
-	counters                       [isa.MemoryCounters]struct{ wait, room sim.ThingID }
-	usesCounter                    isa.GPUCounters
+	counters                       [amdgpu.MemoryCounters]struct{ wait, room sim.ThingID }
+	usesCounter                    amdgpu.Counters
 }
 
 // op is an instruction of the path, ready to run.
@@ -30,8 +31,8 @@ type op struct {
 	hazard.Step
 	unit          unitKind
 	busy, latency sim.Cycle
-	counts        []isa.GPUCounter
-	awaits        []isa.GPUWait
+	counts        []amdgpu.Counter
+	awaits        []amdgpu.Wait
 	inputs        []input
 	outputs       []int // cells
 	marker        int   // the cell in which it leaves its number, if an s_nop pays for it
@@ -70,7 +71,7 @@ const (
 var unitNames = [unitKinds]string{"", "SALU", "VALU", "transcendental unit", "matrix unit", "scalar memory unit", "vector memory unit", "LDS", "export unit"}
 
 func newModel(machine *spec.Machine, path *program.Path) (*model, error) {
-	m := &model{gpu: machine.Spec.(*isa.GPU)}
+	m := &model{gpu: machine.Spec.(*spec.GPU)}
 	steps, err := hazard.Along(path, m.gpu)
 	if err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func newModel(machine *spec.Machine, path *program.Path) (*model, error) {
 }
 
 func (m *model) moreWaves() []string {
-	most := m.gpu.Occupancy(0, 0, 0).Most
+	most := m.gpu.Mode().MaxWaves
 	if m.gpu.Waves == most {
 		return nil
 	}
@@ -112,11 +113,11 @@ func (m *model) moreWaves() []string {
 }
 
 func (m *model) newOp(step hazard.Step, line spec.LineOverride) op {
-	o := op{Step: step, ordered: !m.gpu.Target.Unordered(step.GPUInstruction), override: line}
+	o := op{Step: step, ordered: !m.gpu.Target.Unordered(step.Instruction), override: line}
 	var latency int
-	o.unit, latency = m.unitOf(step.GPUInstruction)
+	o.unit, latency = m.unitOf(step.Instruction)
 	o.busy = sim.Cycle(max(1, step.Busy))
-	if m.gpu.Target.Generation >= 10 && m.gpu.Wave == 64 && step.Is(isa.VALU) {
+	if m.gpu.Target.Generation >= 10 && m.gpu.Wave == 64 && step.Is(amdgpu.VALU) {
 		o.busy *= 2 // the SIMD has 32 lanes
 	}
 	if line.Latency > 0 {
@@ -129,17 +130,17 @@ func (m *model) newOp(step hazard.Step, line spec.LineOverride) op {
 	if o.unit != noUnit {
 		m.unitThings[o.unit] = m.info.Intern(sim.Thing{Name: unitNames[o.unit], Kind: sim.Unit, Capacity: 1})
 	}
-	for c := range isa.MemoryCounters {
+	for c := range amdgpu.MemoryCounters {
 		if step.Counts.Has(c) {
 			o.counts = append(o.counts, c)
 			m.nameCounter(c)
 		}
 		if step.Flow == isa.Halt { // the wave's registers are not free until then
-			o.awaits = append(o.awaits, isa.GPUWait{Counter: c})
+			o.awaits = append(o.awaits, amdgpu.Wait{Counter: c})
 		}
 	}
 	for _, wait := range step.Awaits {
-		if wait.Counter < isa.MemoryCounters || wait == (isa.GPUWait{Counter: isa.VAVdst}) {
+		if wait.Counter < amdgpu.MemoryCounters || wait == (amdgpu.Wait{Counter: amdgpu.VAVdst}) {
 			o.awaits = append(o.awaits, wait)
 		}
 	}
@@ -147,29 +148,29 @@ func (m *model) newOp(step hazard.Step, line spec.LineOverride) op {
 }
 
 // unitOf returns where an instruction runs, and for how long.
-func (m *model) unitOf(in *isa.GPUInstruction) (unitKind, int) {
+func (m *model) unitOf(in *amdgpu.Instruction) (unitKind, int) {
 	switch {
-	case in.Is(isa.VMEM), in.Named("tensor_"):
+	case in.Is(amdgpu.VMEM), in.Named("tensor_"):
 		return vectorMemory, m.gpu.Latency.VMEM
-	case in.Is(isa.SMEM):
+	case in.Is(amdgpu.SMEM):
 		return scalarMemory, m.gpu.Latency.SMEM
-	case in.Is(isa.LDS | isa.LDSDirect):
+	case in.Is(amdgpu.LDS | amdgpu.LDSDirect):
 		return lds, m.gpu.Latency.LDS
-	case in.Is(isa.Export):
+	case in.Is(amdgpu.Export):
 		return export, m.gpu.Latency.Export
-	case in.Is(isa.MFMA):
+	case in.Is(amdgpu.MFMA):
 		return matrix, in.Latency
-	case in.Is(isa.Trans) && m.gpu.Target.Generation >= 10:
+	case in.Is(amdgpu.Trans) && m.gpu.Target.Generation >= 10:
 		return transcendental, in.Latency
-	case in.Is(isa.VALU):
+	case in.Is(amdgpu.VALU):
 		return valu, in.Latency
-	case in.Is(isa.SOPP), in.Named("s_wait", "s_barrier"): // the sequencer's own
+	case in.Is(amdgpu.SOPP), in.Named("s_wait", "s_barrier"): // the sequencer's own
 		return noUnit, 1
 	}
 	return salu, in.Latency
 }
 
-func (m *model) nameCounter(c isa.GPUCounter) {
+func (m *model) nameCounter(c amdgpu.Counter) {
 	name := m.gpu.Target.CounterName(c)
 	m.usesCounter |= 1 << c
 	m.counters[c].wait = m.info.Intern(sim.Thing{

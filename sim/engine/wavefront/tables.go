@@ -3,7 +3,7 @@ package wavefront
 import (
 	"fmt"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -11,7 +11,7 @@ import (
 func (e *Engine) Tables() []sim.Table {
 	cycle := e.now - 1
 	tables := []sim.Table{e.waveTable(cycle)}
-	for c := range isa.MemoryCounters {
+	for c := range amdgpu.MemoryCounters {
 		if e.usesCounter.Has(c) {
 			tables = append(tables, e.counterTable(c, cycle))
 		}
@@ -43,7 +43,7 @@ func (e *Engine) waveTable(cycle sim.Cycle) sim.Table {
 }
 
 // counterTable lists the operations outstanding on a counter, and marks those that hold a wave.
-func (e *Engine) counterTable(c isa.GPUCounter, cycle sim.Cycle) sim.Table {
+func (e *Engine) counterTable(c amdgpu.Counter, cycle sim.Cycle) sim.Table {
 	table := sim.Table{
 		Title: e.gpu.Target.CounterName(c), Columns: []string{"wave", "left", "holds", "instruction"},
 		Capacity: e.info.Things[e.counters[c].room].Capacity,

@@ -3,7 +3,7 @@ package wavefront
 import (
 	"slices"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -22,7 +22,7 @@ type wave struct {
 
 	writers     []past // by cell
 	slowestVALU past
-	counters    [isa.MemoryCounters][]operation // each in order of completion
+	counters    [amdgpu.MemoryCounters][]operation // each in order of completion
 }
 
 // operation is an instruction on a wait counter.
@@ -106,7 +106,7 @@ func (e *Engine) obstacle(w *wave) (worst obstacle) {
 		}
 	}
 	for _, wait := range o.awaits {
-		if wait.Counter == isa.VAVdst {
+		if wait.Counter == amdgpu.VAVdst {
 			consider(e.readyAt(w.slowestVALU), w.slowestVALU, e.valuResults, sim.Register)
 		} else if op, ok := w.over(wait.Counter, wait.Most); ok {
 			consider(op.done, op.past, e.counters[wait.Counter].wait, sim.Memory)
@@ -124,7 +124,7 @@ func (e *Engine) obstacle(w *wave) (worst obstacle) {
 }
 
 // over returns the operation whose completion brings a counter down to a number.
-func (w *wave) over(c isa.GPUCounter, most int) (operation, bool) {
+func (w *wave) over(c amdgpu.Counter, most int) (operation, bool) {
 	if ops := w.counters[c]; len(ops) > most {
 		return ops[len(ops)-1-most], true
 	}
@@ -201,7 +201,7 @@ func (e *Engine) exchange(w *wave, o *op, r *sim.Record, self past) {
 	for _, cell := range o.outputs {
 		w.writers[cell] = self
 	}
-	if o.Is(isa.VALU) && len(o.counts) == 0 && e.readyAt(self) > e.readyAt(w.slowestVALU) {
+	if o.Is(amdgpu.VALU) && len(o.counts) == 0 && e.readyAt(self) > e.readyAt(w.slowestVALU) {
 		w.slowestVALU = self
 	}
 }

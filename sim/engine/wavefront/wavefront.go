@@ -19,7 +19,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/compact"
@@ -40,8 +40,8 @@ type Engine struct {
 	first  int // the wave that chooses first; they take turns
 	units  [unitKinds]holder
 
-	records compact.Ring[sim.Record]  // by Seq: those that have not been handed over
-	counted [isa.MemoryCounters]int64 // cycles that operations spend on each counter
+	records compact.Ring[sim.Record]     // by Seq: those that have not been handed over
+	counted [amdgpu.MemoryCounters]int64 // cycles that operations spend on each counter
 }
 
 // holder is the instruction that last took a unit.

@@ -3,7 +3,7 @@ package process
 import (
 	"cmp"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 )
 
@@ -49,7 +49,7 @@ func (p *Process) startRegisters() {
 	if x.EntersMain {
 		p.Regs[c.First], p.Regs[c.First+1] = 1, d.SP+word
 	}
-	if d.Arch == isa.MIPS && x.Entry >= 0 {
+	if d.Arch == mips.Arch && x.Entry >= 0 {
 		const t9 = 25 // position-independent code finds $gp from it
 		p.Regs[t9] = x.Instructions[x.Entry].Address
 	}

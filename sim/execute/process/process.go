@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
@@ -91,7 +91,7 @@ func (p *Process) Exit(status uint64) { p.Set(ExitReg, status&0xff+1) }
 
 // Box returns a single as a register holds it.
 func (p *Process) Box(single uint64) uint64 {
-	if p.Exe.Dialect.Arch == isa.MIPS {
+	if p.Exe.Dialect.Arch == mips.Arch {
 		return alu.Extend32(single)
 	}
 	return single | NaNBox

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/process"
@@ -45,7 +45,7 @@ func (c *call) word() uint64 {
 	n, size := c.taken, uint64(c.Exe.WordBytes)
 	c.taken++
 	inRegisters, skipped := uint64(8), uint64(8)
-	if c.Exe.Dialect.Arch == isa.MIPS && size == 4 {
+	if c.Exe.Dialect.Arch == mips.Arch && size == 4 {
 		inRegisters, skipped = 4, 0 // o32 leaves room on the stack for the first four
 	}
 	if n < inRegisters {

@@ -255,7 +255,7 @@ func (t *Ties) operation(i int) {
 
 func (t *Ties) isAnchor(instruction int) bool {
 	parts, err := t.p.Decode(instruction)
-	return err == nil && len(parts) == 1 && t.p.ISA.Anchors(parts[0])
+	return err == nil && len(parts) == 1 && t.p.ISA.Anchors.Has(parts[0].Syntax.Mnemonic)
 }
 
 // exceptionRanges ties the code that has a landing pad. With -fnon-call-exceptions any access or

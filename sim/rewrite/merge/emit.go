@@ -108,10 +108,7 @@ func (e *emitter) branch(n *node, taken bool, label string) string {
 }
 
 func (e *emitter) leave(p *plan) {
-	jump := "j"
-	if e.manner.GNU && e.ISA.Arch == isa.MIPS {
-		jump = "b" // which is position-independent
-	}
+	jump := e.ISA.JumpFor(e.manner.GNU)
 	switch n := p.exit; {
 	case n == nil:
 		e.transfer(instruction(jump, e.labelOf(p.resume)), nil)
@@ -129,7 +126,7 @@ func (e *emitter) leave(p *plan) {
 func (e *emitter) newLabel(kind string, n *node) string {
 	prefix := ""
 	if e.manner.Compiled {
-		prefix = map[isa.Arch]string{isa.RISCV: ".L", isa.MIPS: "$L"}[e.ISA.Arch]
+		prefix = e.ISA.Classroom.LocalPrefix
 	}
 	return e.editor.NewLabel(fmt.Sprintf("%s%s%d", prefix, kind, n.line))
 }

@@ -74,7 +74,7 @@ func newSource(file *syntax.File, im *execute.Image, counts []job.Branch) (*sour
 	s := &source{Program: p, image: im, manner: im.Manner(), lines: rewrite.NewEditor(file),
 		analyser: dataflow.New(p, dataflow.CautiousWhole), live: map[*program.Function]*dataflow.Liveness{},
 		liveAt: map[*node]dataflow.Set{}}
-	s.ownsAt = p.ISA.Arch == isa.MIPS && !s.manner.Textbook && s.analyser.Ties.Mentions["$at"]+s.analyser.Ties.Mentions["$1"] == 0
+	s.ownsAt = p.ISA.Temporary != nil && !s.manner.Textbook && s.analyser.Ties.Mentions["$at"]+s.analyser.Ties.Mentions["$1"] == 0
 	if reason := s.analyser.Ties.Unsupported(); reason != "" {
 		return nil, fmt.Errorf("%s cannot be rewritten: %s", syntax.Printable(file.Name), reason)
 	}
@@ -182,7 +182,7 @@ func (s *source) describe(n *node) {
 func (s *source) unitsOf(accesses []isa.Access) (units []isa.RegUnit) {
 	for _, access := range accesses {
 		register := &s.ISA.Registers[access.Reg]
-		if !register.Constant && (register.Class != isa.SpecialRegs || s.ISA.Arch == isa.MIPS) {
+		if !register.Constant && (register.Class != isa.SpecialRegs || s.ISA.Classroom.SpecialResults) {
 			units = append(units, access.Units...)
 		}
 	}
@@ -232,13 +232,7 @@ func (s *source) dependsOnPlace(in *syntax.Instruction) bool {
 
 // registerOf returns the register that an operand names, or 0.
 func (s *source) registerOf(op *syntax.Operand) isa.Reg {
-	if s.ISA.Arch == isa.MIPS {
-		return isa.MIPSRegister(op)
-	}
-	if op.Kind != syntax.Word {
-		return 0
-	}
-	return s.ISA.Names[op.Name]
+	return s.ISA.Classroom.RegisterOf(op)
 }
 
 func (n *node) spelling(op *syntax.Operand) string { return n.syntax.Text[op.Span.From:op.Span.To] }

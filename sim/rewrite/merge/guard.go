@@ -238,15 +238,14 @@ func instruction(mnemonic string, operands ...string) string {
 	return mnemonic + "\t" + strings.Join(operands, ", ")
 }
 
-// nameOf spells a register as the source would. The MIPS ABIs disagree about the names of
-// temporaries, so code for GNU as numbers them.
+// nameOf spells a register as the source would.
 func (s *source) nameOf(r isa.Reg) string {
 	register := &s.ISA.Registers[r]
 	switch number := strconv.Itoa(int(register.Units[0])); {
 	case s.manner.Textbook:
 		return "R" + number
-	case s.manner.GNU && s.ISA.Arch == isa.MIPS:
-		return "$" + number
+	case s.manner.GNU && s.ISA.Classroom.GNUNumber != "":
+		return s.ISA.Classroom.GNUNumber + number
 	}
 	return register.Name
 }

@@ -93,18 +93,6 @@ var hoistable = [...]string{
 		"feq.s flt.s fle.s fgt.s fge.s feq.d flt.d fle.d fgt.d fge.d",
 }
 
-// untrapped returns the twin of a mnemonic that ignores overflow.
-func (s *source) untrapped(mnemonic string) string {
-	switch {
-	case s.ISA.Arch != isa.MIPS:
-	case mnemonic == "daddi" && s.manner.Textbook:
-		return "daddui"
-	case hasWord("add addi sub subi neg dadd daddi dsub", mnemonic):
-		return mnemonic + "u"
-	}
-	return mnemonic
-}
-
 func hasWord(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 
 func (h *hoister) hoist(at int) (*value, error) {
@@ -116,7 +104,7 @@ func (h *hoister) hoist(at int) (*value, error) {
 		return nil, fmt.Errorf("its condition comes from the %s on %s, which cannot safely run early", n.syntax.Mnemonic, n)
 	}
 	result := &h.ISA.Registers[h.registerOf(&n.syntax.Operands[0])]
-	v := &value{mnemonic: h.untrapped(n.syntax.Mnemonic), class: result.Class, from: n, unit: result.Units[0]}
+	v := &value{mnemonic: h.ISA.Classroom.Untrapped(n.syntax.Mnemonic, h.manner.Textbook), class: result.Class, from: n, unit: result.Units[0]}
 	for i := range n.syntax.Operands[1:] {
 		op, err := h.copyOperand(&n.syntax.Operands[1+i], at)
 		if err != nil {
@@ -142,7 +130,7 @@ func (h *hoister) canCopy(n *node) bool {
 	}
 	result := &h.ISA.Registers[h.registerOf(&operands[0])]
 	// A comparison of NaNs raises a flag, and MIPS's doubles may be pairs.
-	if n.parts[0].Kind == isa.FloatAdd && h.readsFlags || h.ISA.Arch == isa.MIPS && result.Class != isa.GeneralRegs {
+	if n.parts[0].Kind == isa.FloatAdd && h.readsFlags || h.ISA.PairedDoubles && result.Class != isa.GeneralRegs {
 		return false
 	}
 	const at = 1

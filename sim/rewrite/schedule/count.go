@@ -151,7 +151,7 @@ func (c *count) guard(unrolled, single string) (texts []string) {
 		texts = c.delayed(append(texts, c.retargeted(single, true))...)
 	}
 	c.test.Label = unrolled
-	return append(texts, c.delayed(c.test.Test(c.p.File.Statements[c.branch.statement()].Syntax)...)...)
+	return append(texts, c.delayed(c.isa.Test(c.test, c.p.File.Statements[c.branch.statement()].Syntax)...)...)
 }
 
 // copies writes the unrolled body. Updates that only addresses and the test depend on are

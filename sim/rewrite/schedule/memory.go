@@ -91,7 +91,7 @@ func (v *values) access(p *place, in *program.Instruction) {
 // addressOf finds a label of a program in the books' MIPS, whose data lies where it is written.
 // With that, X(R1) and Y(R1) are a known distance apart.
 func (s *scheduler) addressOf(label string) (uint64, bool) {
-	if label == "" || s.isa.Arch != isa.MIPS || !s.w.Executes {
+	if label == "" || !s.w.Executes {
 		return 0, false
 	}
 	job, err := s.whole()

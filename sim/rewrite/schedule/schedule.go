@@ -150,8 +150,8 @@ func Check(w *job.Plan) error {
 	switch pipeline, _ := w.Machine.Spec.(*spec.FiveStage); {
 	case p.File.Listing:
 		return fmt.Errorf("%s is a listing, which no assembler takes; schedule the compiler's output (-S) instead", syntax.Printable(p.File.Name))
-	case p.ISA.Arch == isa.AMDGPU:
-		return errors.New("GPU code cannot be scheduled, since its hazards and wait counts depend on its order")
+	case p.ISA.NoRewriting != "":
+		return errors.New(p.ISA.NoRewriting)
 	case pipeline != nil && !pipeline.HazardDetection:
 		return errors.New("with hazard_detection=false, what a program computes depends on its timing, so it cannot be reordered")
 	}

@@ -122,12 +122,12 @@ func (c *cutter) classify(i int) {
 		c.pinned[i], c.glued[i] = true, true
 		return
 	}
-	anchors := len(it.code) == 1 && c.isa.Anchors(first.Instruction)
+	anchors := len(it.code) == 1 && c.isa.Anchors.Has(first.Syntax.Mnemonic)
 	c.pinned[i] = c.pinned[i] || !editable || anchors && !anchored || c.namesTemporary(it) || c.ties.Described(it.statement()) || c.isTied(it) ||
 		i == 0 && c.p.InDelaySlot(it.statement()) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
 		return in.Flow != isa.Next || c.isa.IsHint(in.Instruction) || c.isa.Pinned(in.Instruction)
 	})
-	c.glued[i] = anchored || last.Delayed || c.isa.Leads(last.Instruction) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].code[0])
+	c.glued[i] = anchored || last.Delayed || c.isa.Leaders.Has(last.Syntax.Mnemonic) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].code[0])
 }
 
 func (s *scheduler) isTied(it item) bool { return s.ties.At(it.statement()) != ties.Untied }
@@ -199,7 +199,7 @@ func (c *cutter) mentionsOf(label string) int {
 
 func (c *cutter) completes(i int, label string) bool {
 	in := c.items[i].code[0].Instruction
-	return in != nil && c.isa.Anchors(in) && i+1 < len(c.items) && c.mentionsOf(label) == 1 &&
+	return in != nil && c.isa.Anchors.Has(in.Syntax.Mnemonic) && i+1 < len(c.items) && c.mentionsOf(label) == 1 &&
 		(strings.Contains(c.items[i+1].text, "("+label+")") || strings.Contains(c.items[i+1].text, "("+label+"b)"))
 }
 
@@ -219,7 +219,7 @@ func (s *scheduler) fuses(first, second *program.Instruction) bool {
 
 // gather makes the stretch that starts at an item, and returns the item after it.
 func (c *cutter) gather(from int) (next int) {
-	s := &stretch{block: c.block, tight: c.isa.SizeVaries() && (c.block.Function.NarrowTable || c.room.Tight(c.items[from].statement()))}
+	s := &stretch{block: c.block, tight: c.isa.SizeVaries && (c.block.Function.NarrowTable || c.room.Tight(c.items[from].statement()))}
 	start := from // of the latest group
 	for next = from; next < len(c.items) && !s.closed && len(s.groups) < maxStretch && (next == from || !c.fenced[next]); {
 		start = next

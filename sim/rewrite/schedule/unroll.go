@@ -210,7 +210,7 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 func (s *scheduler) resistsCopying(it item) bool {
 	_, editable := s.editor.Line(it.statement())
 	return !editable || s.isTied(it) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
-		return in.Instruction == nil || s.isa.IsExclusive(in.Instruction) || it.code[0].Pseudo == "" && s.isa.Anchors(in.Instruction)
+		return in.Instruction == nil || s.isa.IsExclusive(in.Instruction) || it.code[0].Pseudo == "" && s.isa.Anchors.Has(in.Syntax.Mnemonic)
 	})
 }
 
@@ -254,7 +254,7 @@ func (u *unrolling) writeCounted(c *count, single, done string) []string {
 		top = append(top, single+":")
 	}
 	u.editor.Replace(u.items[0].code[0].Line, append(top, u.indented([]string{first.Code + first.Comment})...)...)
-	return slices.Concat(u.indented(u.delayed(u.isa.JumpTo(done, u.p.Compiled()))), []string{u.label + ":"}, u.indented(c.copies()))
+	return slices.Concat(u.indented(u.delayed(u.isa.JumpFor(u.p.Compiled())+" "+done)), []string{u.label + ":"}, u.indented(c.copies()))
 }
 
 func (u *unrolling) indented(texts []string) (lines []string) {

@@ -22,7 +22,7 @@ import (
 // the feed that reads the stream.
 func Model(machine *spec.Machine, stream sim.Stream) (*microarch.Model, frontend.Feed, error) {
 	m := microarch.NewModel(machine, stream)
-	b := &builder{Model: m, isa: isa.LoadISA(machine.Archs[0]), buffers: map[string]int32{}, registers: map[isa.Reg]sim.ThingID{}}
+	b := &builder{Model: m, isa: machine.Archs[0].Load(), buffers: map[string]int32{}, registers: map[isa.Reg]sim.ThingID{}}
 	plans, err := b.plan(machine.Lines)
 	if err != nil {
 		return nil, frontend.Feed{}, err
