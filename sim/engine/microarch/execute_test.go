@@ -21,10 +21,12 @@ func onBothEngines(t *testing.T, code string, test func(*testing.T, job.Workload
 	}
 }
 
+// bumps adds 5, 4, 3, 2 and 1 to a word in memory, each by a call, and prints it.
+const bumps = "main:;li t0,5;sw zero,-4(sp);L:;jal bump;addi t0,t0,-1;bnez t0,L;lw a0,-4(sp);li a7,1;ecall;li a7,10;ecall;" +
+	"bump:;addi t2,sp,-8;lw t1,4(t2);add t1,t1,t0;sw t1,-4(sp);ret"
+
 func TestAProgramRunsWithItsRealAddressesAndBranches(t *testing.T) {
-	const code = "main:;li t0,5;sw zero,-4(sp);L:;jal bump;addi t0,t0,-1;bnez t0,L;lw a0,-4(sp);li a7,1;ecall;li a7,10;ecall;" +
-		"bump:;addi t2,sp,-8;lw t1,4(t2);add t1,t1,t0;sw t1,-4(sp);ret"
-	onBothEngines(t, code, func(t *testing.T, job job.Workload) {
+	onBothEngines(t, bumps, func(t *testing.T, job job.Workload) {
 		stream := job.Stream(execute.NewInput(strings.NewReader(""))).(*execute.Stream)
 		e, err := job.About().StartOn(stream)
 		if err != nil {

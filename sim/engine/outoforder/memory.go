@@ -22,9 +22,14 @@ func (e *Engine) orderMemory(in *instruction, horizon sim.Seq) (sooner int32) {
 	byAddress := e.model.Core.Memory.ByAddress
 	switch {
 	case !byAddress && stores:
-		e.followAccesses(in, m.lastStore, e.model.Things.StoreOrder)
+		// The next store waits only for this one's data, so that may not run ahead either.
+		first := &in.parts[op.Result]
+		if data := &in.parts[op.StoreData]; data.spec.Starts {
+			first = data
+		}
+		e.followAccesses(first, m.lastStore, e.model.Things.StoreOrder)
 	case op.LoadBarrier || op.StoreBarrier:
-		e.followAccesses(in, max(m.loadFence, m.storeFence), e.model.Things.Fence)
+		e.followAccesses(&in.parts[op.Result], max(m.loadFence, m.storeFence), e.model.Things.Fence)
 	}
 	if stores {
 		e.followFence(&in.parts[op.StoreData], m.storeFence)
@@ -52,13 +57,13 @@ func (e *Engine) orderMemory(in *instruction, horizon sim.Seq) (sooner int32) {
 	return sooner
 }
 
-// followAccesses makes an instruction wait for the issue of each load and store back to
+// followAccesses makes a part wait for the issue of each load and store back to
 // since, which has itself waited for those before it.
-func (e *Engine) followAccesses(in *instruction, since sim.Seq, on sim.ThingID) {
-	for older := max(since, e.oldest); older < in.Seq; older++ {
+func (e *Engine) followAccesses(p *part, since sim.Seq, on sim.ThingID) {
+	for older := max(since, e.oldest); older < p.in.Seq; older++ {
 		if access := e.instruction(older); access.unissued > 0 {
 			if index := max(access.op.Load, access.op.StoreData); index != microarch.NoPart {
-				in.parts[in.op.Result].depend(&access.parts[index], needs(0, sim.Memory, on), e.now)
+				p.depend(&access.parts[index], needs(0, sim.Memory, on), e.now)
 			}
 		}
 	}

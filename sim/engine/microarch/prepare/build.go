@@ -122,6 +122,12 @@ func (b *builder) addParts(op *microarch.Op, p *plan) {
 	if op.Result == microarch.NoPart {
 		op.Result = op.StoreAddress
 		op.Parts[op.StoreData].Latency = int32(p.Latency)
+		// Its results, such as flags, are timed from the address part, which must last until they come.
+		for _, write := range p.Timing.Writes {
+			if address := &op.Parts[op.Result]; !write.Ignored {
+				address.Latency = max(address.Latency, int32(write.Latency))
+			}
+		}
 		markStarters(op, op.StoreAddress, op.StoreData)
 	} else {
 		markStarters(op, op.Result)
