@@ -1,10 +1,14 @@
 package program
 
 import (
+	"cmp"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // answersTo reports whether a name is a symbol's without what tools add to it: Mach-O's
@@ -23,10 +27,14 @@ var rustHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // plainName is a symbol as its source names it, with its scopes: ns::dot.
 func plainName(symbol string) string {
-	if mangled, ok := strings.CutPrefix(strings.TrimPrefix(symbol, "_"), "_Z"); ok || strings.HasPrefix(symbol, "_Z") {
-		symbol = itaniumName(strings.TrimPrefix(mangled, "Z"))
-	} else if mangled, ok := strings.CutPrefix(symbol, "?"); ok {
-		symbol = strings.TrimPrefix(mangled, "?$") // Microsoft's puts the name first
+	switch mangled, _, _ := strings.Cut(strings.TrimLeft(symbol, "_"), "@"); {
+	case strings.HasPrefix(symbol, "?"):
+		symbol = strings.TrimPrefix(symbol[1:], "?$") // Microsoft's puts the name first
+	case syntax.HasPrefix(mangled, "ZZ", "ZT"): // a lambda or a thunk is not the function that it is named after
+	case syntax.HasPrefix(symbol, "_Z", "__Z", "_R", "__R"):
+		// A short symbol can stand for a name of exponential length.
+		name, _ := demangle.ToString("_"+mangled, demangle.NoParams, demangle.NoTemplateParams, demangle.NoABITags, demangle.MaxLength(12))
+		symbol = cmp.Or(name, symbol)
 	}
 	symbol = strings.ReplaceAll(symbol, "(anonymous namespace)::", "")
 	var b strings.Builder
@@ -45,24 +53,4 @@ func plainName(symbol string) string {
 		}
 	}
 	return rustHash().ReplaceAllString(b.String(), "")
-}
-
-// itaniumName reads the names that a mangled symbol starts with, each after its length.
-func itaniumName(mangled string) string {
-	nested := strings.HasPrefix(mangled, "N")
-	mangled = strings.TrimLeft(mangled, "NKLSt")
-	var names []string
-	for len(names) == 0 || nested {
-		rest := strings.TrimLeft(mangled, "0123456789")
-		length, err := strconv.Atoi(mangled[:len(mangled)-len(rest)])
-		if err != nil || length > len(rest) {
-			break
-		}
-		names, mangled = append(names, rest[:length]), rest[length:]
-		// A class's template arguments, if simple, stand before its member's name.
-		if _, member, ok := strings.Cut(mangled, "E"); ok && mangled[0] == 'I' {
-			mangled = member
-		}
-	}
-	return strings.Join(names, "::")
 }
