@@ -108,5 +108,6 @@ func readBuiltin(name string) (*machineFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return listKeys(name, data)
+	file, _, err := listKeys(name, data, nil)
+	return file, err
 }

@@ -1,13 +1,18 @@
 package machines
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 
 	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/machines/spec"
@@ -103,18 +108,19 @@ func TestValidTOMLKeepsItsTypography(t *testing.T) {
 
 func TestAWrongFileSaysWhereAndWhatIsAllowed(t *testing.T) {
 	for text, want := range map[string]string{
-		"extends = \"five-stage\"\nforwardng = true":             "m.toml:2:1: five-stage has no setting \"forwardng\"; did you mean forwarding?",
-		"extends = \"five-stage\"\n[branch]\n  resolve = \"WB\"": "m.toml:3:3: branch.resolve cannot be \"WB\"; it takes ID, EX or MEM",
-		"extends = \"skylake\"\ndispatch.width = 0":              "it takes a whole number from 1 to",
-		"extends = \"skylake\"\nbuffer.reorder = 0":              "reorder",
-		"extends = \"skylak\"":                                   "did you mean skylake?",
-		"forwarding = false":                                     "extends = ",
-		"format = 2\nextends = \"skylake\"":                      "format 1, not 2",
-		"extends = \"skylake\"\nextends = \"haswell\"":           "m.toml:2:",
-		"extends = \"skylake\"\n[[unit]]":                        "single brackets",
-		"description = 'Ada’s'\nextends = five-stage":            "m.toml:2:",
-		"description = “Ada”\nextends = five-stage":              "m.toml:2:",
-		"extends = five-stage":                                   "m.toml:1:",
+		"extends = \"five-stage\"\nforwardng = true":                    "m.toml:2:1: five-stage has no setting \"forwardng\"; did you mean forwarding?",
+		"extends = \"five-stage\"\n[branch]\n  resolve = \"WB\"":        "m.toml:3:3: branch.resolve cannot be \"WB\"; it takes ID, EX or MEM",
+		"extends = \"skylake\"\ndispatch.width = 0":                     "it takes a whole number from 1 to",
+		"extends = \"skylake\"\nbuffer.reorder = 0":                     "reorder",
+		"extends = \"skylake\"\nretire.width = 0x1_0000_0000_0000_0000": "m.toml:2:8: retire.width cannot be \"0x1_0000",
+		"extends = \"skylak\"":                                          "did you mean skylake?",
+		"forwarding = false":                                            "extends = ",
+		"format = 2\nextends = \"skylake\"":                             "format 1, not 2",
+		"extends = \"skylake\"\nextends = \"haswell\"":                  "m.toml:2:",
+		"extends = \"skylake\"\n[[unit]]":                               "single brackets",
+		"description = 'Ada’s'\nextends = five-stage":                   "m.toml:2:",
+		"description = “Ada”\nextends = five-stage":                     "m.toml:2:",
+		"extends = five-stage":                                          "m.toml:1:",
 	} {
 		if _, err := parseMachine("m.toml", []byte(text), false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", text, err, want)
@@ -170,6 +176,40 @@ func TestEveryGPULoads(t *testing.T) {
 			t.Error(err)
 		} else if _, err := m.With("waves=2"); err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// The library's decoder knows all of TOML's rules, so a fault must be the one that it finds.
+func TestAFaultIsTheOneThatTOMLsDecoderFinds(t *testing.T) {
+	key := rapid.StringMatching(`([ab]|"a\.b")( ?\.[ab]){0,2}`)
+	line := rapid.Custom(func(t *rapid.T) string {
+		shape := rapid.SampledFrom([]string{"[K]", " [ K ]", "K = 1", "  K = 'x'", "K = [1,\n2]", "K = {K = 1, K = 2}", "K = {K = {}}", "K = 1", "[K]", "K =", "K = x", "[K", "K 1", `K = "`, "K = 1 2"}).Draw(t, "shape")
+		for strings.Contains(shape, "K") {
+			shape = strings.Replace(shape, "K", key.Draw(t, "key"), 1)
+		}
+		return shape
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		data := []byte(strings.Join(rapid.SliceOfN(line, 1, 5).Draw(t, "lines"), "\n"))
+		want := toml.Unmarshal(data, new(map[string]any))
+		if fault, ok := errors.AsType[*toml.DecodeError](want); ok {
+			var at fileEntry
+			at.line, at.column = fault.Position()
+			want = (&machineFile{name: "m.toml", data: data}).errorAt(at, errors.New(strings.TrimPrefix(fault.Error(), "toml: ")))
+		}
+		if _, _, got := listKeys("m.toml", data, new(definition)); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Fatalf("%q gave %v, want %v", data, got, want)
+		}
+	})
+}
+
+func TestBuiltInFilesDefineNothingTwice(t *testing.T) {
+	names, _ := fs.Glob(builtinFiles, "*/*.toml")
+	for _, name := range names {
+		data, _ := builtinFiles.ReadFile(name)
+		if _, _, err := listKeys(name, data, new(definition)); err != nil {
+			t.Error(err)
 		}
 	}
 }
