@@ -104,8 +104,6 @@ type Classroom struct {
 	RegisterOf func(*syntax.Operand) Reg
 	// Untrapped returns the twin of a mnemonic that ignores overflow, for the books' dialect or the others.
 	Untrapped func(mnemonic string, textbook bool) string
-	// SpecialResults says that ordinary instructions leave results in SpecialRegs, and not only status.
-	SpecialResults bool
 	// LocalPrefix begins a compiler's local labels.
 	LocalPrefix string
 	// GNUNumber, if any, goes before a register's number for GNU as, whose names depend on the ABI.

@@ -156,7 +156,7 @@ func (a *Analyser) effectsOf(f *program.Function, in *program.Instruction) effec
 		return effects{reads: a.all, defines: a.all}
 	case a.isa.IsSystemCall(in.Syntax.Mnemonic):
 		return effects{reads: united(a.systemArguments, a.unsure), defines: a.systemResults}
-	case in.Flow == isa.Call && (a.stance == Conventional || a.Program.CallsOut(in)):
+	case in.Flow == isa.Call && (a.stance == Conventional || a.Program.CallsOut(in.Statement)):
 		e := effects{reads: united(a.arguments, a.unsure, NewSet(a.isa, a.Convention.Stack)), defines: a.results}
 		if a.stance == Conventional { // some routines, such as __chkstk, are known to keep more
 			e.clobbers = a.clobbered

@@ -50,9 +50,9 @@ func (l *Liveness) Chains() *Chains {
 		meetings: make([][]node, len(l.Blocks)), current: make([]*node, l.a.isa.RegUnits), entry: map[isa.Reg]*node{},
 	}
 	for i, b := range l.Blocks {
-		k.meetings[i] = make([]node, 0, b.In.size())
+		k.meetings[i] = make([]node, 0, b.In.Size())
 		preds := len(l.Function.Blocks[i].Preds)
-		room := make([]*node, preds*b.In.size())
+		room := make([]*node, preds*b.In.Size())
 		for unit := range b.In.Units() {
 			k.meetings[i], room = append(k.meetings[i], node{block: i, unit: unit, incoming: room[:0:preds]}), room[preds:]
 		}

@@ -49,20 +49,27 @@ func (s *Step) shifts() []isa.Shift[isa.RegUnit] {
 
 // Liveness analyses one function.
 func (a *Analyser) Liveness(f *program.Function) *Liveness {
-	l := &Liveness{Function: f, Blocks: make([]Block, len(f.Blocks)), a: a, order: reversePostorder(f)}
-	for i, b := range f.Blocks {
-		code, err := a.Program.Instructions(b)
-		l.Err = cmp.Or(l.Err, err)
-		l.Blocks[i].First = len(l.Steps)
-		l.addSteps(b, code)
-		l.Blocks[i].End = len(l.Steps)
-	}
+	l := a.stepsOf(f)
+	l.order = reversePostorder(f)
 	if a.stance == Conventional {
 		l.pruneAssumedReads()
 	}
 	l.solve(nil)
 	if a.stance == Cautious {
 		l.doubtConvention()
+	}
+	return l
+}
+
+// stepsOf decodes a function, and leaves its sets to be solved.
+func (a *Analyser) stepsOf(f *program.Function) *Liveness {
+	l := &Liveness{Function: f, Blocks: make([]Block, len(f.Blocks)), a: a}
+	for i, b := range f.Blocks {
+		code, err := a.Program.Instructions(b)
+		l.Err = cmp.Or(l.Err, err)
+		l.Blocks[i].First = len(l.Steps)
+		l.addSteps(b, code)
+		l.Blocks[i].End = len(l.Steps)
 	}
 	return l
 }
@@ -88,6 +95,11 @@ func (l *Liveness) addSteps(b *program.Block, code []*program.Instruction) {
 	}
 }
 
+// Of returns a block's steps.
+func (l *Liveness) Of(b *program.Block) []Step {
+	return l.Steps[l.Blocks[b.Index].First:l.Blocks[b.Index].End]
+}
+
 // Before returns what is live as a step begins.
 func (l *Liveness) Before(step int) Set {
 	if b := &l.Blocks[l.Steps[step].Block]; step == b.First {
@@ -98,16 +110,49 @@ func (l *Liveness) Before(step int) Set {
 
 // StepOf returns the first step of a statement, or -1 if that is not in the function.
 func (l *Liveness) StepOf(statement int) int {
-	b := l.a.Program.BlockAt(statement)
-	if b == nil || b.Function != l.Function {
-		return -1
+	block := Block{End: len(l.Steps)} // the whole program's are in text order
+	if b := l.a.Program.BlockAt(statement); b != nil && b.Function == l.Function {
+		block = l.Blocks[b.Index]
 	}
-	block := &l.Blocks[b.Index]
 	i, found := slices.BinarySearchFunc(l.Steps[block.First:block.End], statement, func(s Step, at int) int { return s.Statement - at })
 	if !found {
 		return -1
 	}
 	return block.First + i
+}
+
+// Effect is what some instructions do to the registers, seen from outside.
+type Effect struct {
+	Reads  Set // the units whose earlier values they need
+	Writes Set
+}
+
+// EffectOf leaves out the instructions that are not understood.
+func (a *Analyser) EffectOf(code ...*program.Instruction) Effect {
+	e, needs := Effect{NewSet(a.isa), NewSet(a.isa)}, NewSet(a.isa)
+	for _, in := range code {
+		if in.Instruction == nil {
+			continue
+		}
+		if !IgnoresInputs(in) {
+			a.addUnits(needs, in.Reads)
+		}
+		for i, write := range in.Writes {
+			if !a.Replaces(in, write) {
+				a.addUnits(needs, in.Writes[i:i+1])
+			}
+		}
+		needs.Subtract(e.Writes)
+		e.Reads.Union(needs)
+		a.addUnits(e.Writes, in.Writes)
+	}
+	return e
+}
+
+// Undo turns what is live after the instructions into what is live before them.
+func (e Effect) Undo(live Set) {
+	live.Subtract(e.Writes)
+	live.Union(e.Reads)
 }
 
 // Replaces reports whether a write certainly leaves nothing of the old value in its units.
@@ -169,14 +214,17 @@ func (l *Liveness) solve(atEnds Set) {
 				undone[i] = append(undone[i], shifts)
 			}
 		}
-		if b.Out.Union(l.Steps[b.End-1].exit); stops(l.Function.Blocks[i]) {
+		if b.First < b.End { // a junction is empty
+			b.Out.Union(l.Steps[b.End-1].exit)
+		}
+		if stops(l.Function.Blocks[i]) {
 			b.Out.Union(atEnds)
 		}
 	}
 	live := NewSet(set)
 	backwards := slices.Clone(l.order)
 	slices.Reverse(backwards)
-	iterate(backwards, func(block *program.Block) []*program.Block {
+	Iterate(backwards, func(block *program.Block) []*program.Block {
 		b := &l.Blocks[block.Index]
 		for _, next := range block.Succs {
 			b.Out.Union(l.Blocks[next.Index].In)
@@ -203,8 +251,8 @@ func (l *Liveness) solve(atEnds Set) {
 // stops reports whether the code can just end after a block, as a snippet does.
 func stops(b *program.Block) bool { return b.Leaves && b.Flow != isa.Jump && b.Next == nil }
 
-// iterate visits every block in order, and again whenever a visit returns it, until none does.
-func iterate(order []*program.Block, visit func(*program.Block) []*program.Block) {
+// Iterate visits every block in order, and again whenever a visit returns it, until none does.
+func Iterate(order []*program.Block, visit func(*program.Block) []*program.Block) {
 	queue, done := slices.Clone(order), make([]bool, len(order))
 	for len(queue) > 0 {
 		b := queue[0]
@@ -256,7 +304,7 @@ func (l *Liveness) forward(atEntry, elsewhere Set, advance func(Set, *Step), vis
 			advance(set, &l.Steps[at])
 		}
 	}
-	iterate(l.order, func(block *program.Block) (changed []*program.Block) {
+	Iterate(l.order, func(block *program.Block) (changed []*program.Block) {
 		walk(block, func(Set, *Step) {})
 		for _, next := range block.Succs {
 			if in[next.Index].Union(set) {

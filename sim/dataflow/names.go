@@ -42,6 +42,17 @@ func findFamilies(set *isa.ISA) *families {
 // Family returns the architectural register that a unit is part of.
 func (a *Analyser) Family(unit isa.RegUnit) isa.Reg { return a.families().of[unit] }
 
+// FamilyOf returns the architectural register that a register starts in, or 0 for none.
+func (a *Analyser) FamilyOf(reg isa.Reg) isa.Reg {
+	if units := a.isa.Registers[reg].Units; len(units) > 0 {
+		return a.Family(units[0])
+	}
+	return 0
+}
+
+// UnitsOf returns all of that register's units.
+func (a *Analyser) UnitsOf(reg isa.Reg) []isa.RegUnit { return a.isa.Registers[a.FamilyOf(reg)].Units }
+
 // Namer names sets of units as one function spells them.
 type Namer struct {
 	a        *Analyser

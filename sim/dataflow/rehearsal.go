@@ -10,77 +10,73 @@ import (
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-// rehearsal runs a path on made-up values.
+// Addresses are found by running code on made-up values. Each is an unknown plus a constant, and an
+// unknown (a register on entry, a symbol, a result that is not followed) is a number.
+//
+// A rewrite must be certain, so it follows only copies and steps by a constant, and every other result
+// is an unknown of its own. Timing wants what is likely, so it also computes every linear result, takes
+// any other to be a scramble of its operands, and follows values through memory as if no two unknown
+// addresses overlapped.
+
+type value struct {
+	unknown uint64
+	offset  int64
+}
+
+func (v value) number() uint64 { return v.unknown + uint64(v.offset) }
+
+// rehearsal is the state of such a run.
 type rehearsal struct {
 	isa        *isa.ISA
+	certain    *Analyser             // nil if what is likely will do
 	convention func() isa.Convention // seldom needed
-	code       []*program.Instruction
-	sums       [][]isa.Sum // by slot
-	accessAt   []*access   // by slot
-	accesses   []*access
-	registers  []uint64 // by the first unit of the whole register
-	memory     map[uint64]uint64
+	registers  []value               // by the first unit of the whole register
+	memory     map[uint64]value
 	made       uint64 // unknowns so far
 }
 
-func newRehearsal(set *isa.ISA, path *program.Path) *rehearsal {
-	r := &rehearsal{isa: set, code: path.Code, accessAt: make([]*access, len(path.Code))}
-	for slot, in := range path.Code {
-		if len(in.Memory) > 0 && in.Flow != isa.Call && in.Flow != isa.Return {
-			// Of two operands, as in push (%rax), the implicit one comes last and is the one that moves.
-			r.accessAt[slot] = &access{MemoryOperand: in.Memory[len(in.Memory)-1], slot: slot, line: in.Line}
-			r.accesses = append(r.accesses, r.accessAt[slot])
-		}
-	}
-	if r.accesses == nil {
-		return r
-	}
+func newRehearsal(set *isa.ISA, certain *Analyser) *rehearsal {
+	r := &rehearsal{isa: set, certain: certain, memory: map[uint64]value{}, registers: make([]value, set.RegUnits)}
 	r.convention = sync.OnceValue(func() isa.Convention { return set.Convention(false) })
-	r.memory, r.registers = map[uint64]uint64{}, make([]uint64, set.RegUnits)
-	for unit := range r.registers {
-		r.registers[unit] = r.fresh()
-	}
-	for _, in := range path.Code {
-		r.sums = append(r.sums, set.Sums(in.Instruction))
-	}
+	r.forget()
 	return r
 }
 
-func (r *rehearsal) iterate(column int) {
-	for slot, in := range r.code {
-		var address uint64
-		if a := r.accessAt[slot]; a != nil {
-			address = r.address(in, a)
-			a.addresses[column] = address
-		}
-		if in.Flow == isa.Call {
-			r.call()
-		} else {
-			r.execute(slot, address)
-		}
+// forget leaves a new unknown in every register.
+func (r *rehearsal) forget() {
+	for unit := range r.registers {
+		r.registers[unit] = r.fresh()
 	}
 }
 
-func (r *rehearsal) address(in *program.Instruction, a *access) uint64 {
-	if r.isa.Registers[a.Index].Class == isa.VectorRegs || r.isa.Registers[a.Base].Class == isa.VectorRegs {
-		a.Size, a.gathers = 0, true // it has no one address
+// place returns where a memory operand points, leaving its segment aside.
+func (r *rehearsal) place(m isa.MemoryOperand) Place {
+	base, index, scale := r.value(m.Base, 0), r.value(m.Index, 0), max(1, m.Scale)
+	p := Place{origin: origin{base: base.unknown, symbol: m.Symbol}, Offset: base.offset + index.offset*int64(scale) + m.Displacement, Size: m.Size}
+	if index.unknown != 0 {
+		p.origin.index, p.origin.scale = index.unknown, uint64(scale)
 	}
-	base := r.value(a.Base, 0)
-	if a.Base != 0 && r.isa.Registers[a.Base].Class != isa.GeneralRegs && a.Base == r.convention().ProgramCounter {
-		switch {
-		case a.Symbol != "":
-			base = 0
+	return p
+}
+
+// address makes up a number for the place of an instruction's memory operand.
+func (r *rehearsal) address(in *program.Instruction, m isa.MemoryOperand) uint64 {
+	address := r.value(m.Segment, 0).number()
+	if m.Base != 0 && r.isa.Registers[m.Base].Class != isa.GeneralRegs && m.Base == r.convention().ProgramCounter {
+		switch m.Base = 0; {
+		case m.Symbol != "":
 		case in.Address != 0:
-			base = in.Address + uint64(max(in.Size, len(in.Bytes)))
+			address += in.Address + uint64(max(in.Size, len(in.Bytes)))
 		default: // each copy of the code would reach a place of its own
-			base = r.fresh()
+			address += r.fresh().unknown
 		}
 	}
-	return base + r.value(a.Segment, 0) + r.value(a.Index, 0)*uint64(max(1, a.Scale)) + symbol(a.Symbol) + uint64(a.Displacement)
+	p := r.place(m)
+	return address + p.origin.base + p.origin.index*p.origin.scale + symbol(p.origin.symbol) + uint64(p.Offset)
 }
 
 // cell returns where a register's value is kept, or nil if it has none.
-func (r *rehearsal) cell(reg isa.Reg) *uint64 {
+func (r *rehearsal) cell(reg isa.Reg) *value {
 	register := &r.isa.Registers[reg]
 	if whole := &r.isa.Registers[register.Whole]; !register.Constant && len(whole.Units) > 0 {
 		return &r.registers[whole.Units[0]]
@@ -88,54 +84,69 @@ func (r *rehearsal) cell(reg isa.Reg) *uint64 {
 	return nil
 }
 
-func (r *rehearsal) value(reg isa.Reg, address uint64) uint64 {
+func (r *rehearsal) value(reg isa.Reg, address uint64) value {
 	if reg == isa.InMemory {
-		if value, written := r.memory[address]; written {
-			return value
+		if v, written := r.memory[address]; written {
+			return v
 		}
-		return scramble(address, 2) & unknowns
+		return madeUp(address, 2)
 	}
 	if cell := r.cell(reg); cell != nil {
 		return *cell
 	}
-	return 0
+	return value{}
 }
 
-func (r *rehearsal) set(reg isa.Reg, address, value uint64) {
+func (r *rehearsal) set(reg isa.Reg, address uint64, v value) {
 	if reg == isa.InMemory {
-		r.memory[address] = value
+		r.memory[address] = v
 	} else if cell := r.cell(reg); cell != nil {
-		*cell = value
+		*cell = v
 	}
 }
 
-func (r *rehearsal) execute(slot int, address uint64) {
-	in, a, sums := r.code[slot], r.accessAt[slot], r.sums[slot]
-	var linear [2]uint64
+// execute runs an instruction, given its sums, and the memory operand that is followed with its address.
+func (r *rehearsal) execute(in *program.Instruction, sums []isa.Sum, m *isa.MemoryOperand, address uint64) {
+	var linear [2]value
 	for i, sum := range sums {
-		linear[i] = symbol(sum.Symbol) + uint64(sum.Constant)
+		linear[i] = value{symbol(sum.Symbol), sum.Constant}
 		for _, term := range sum.Terms {
-			linear[i] += r.value(term.Reg, address) * uint64(term.Scale)
+			v := r.value(term.Reg, address)
+			linear[i] = value{linear[i].unknown + v.unknown*uint64(term.Scale), linear[i].offset + v.offset*term.Scale}
 		}
 	}
-	opaque := r.operands(in, a, address)
+	if r.certain == nil {
+		r.guessResults(in, m, address)
+	}
+	for i := 0; r.certain != nil && i < len(in.Writes); i++ {
+		for _, unit := range in.Writes[i].Units {
+			r.set(r.certain.Family(unit), 0, r.fresh())
+		}
+	}
+	for i, sum := range sums {
+		if _, steps := Stepped(sum); steps || r.certain == nil {
+			r.set(sum.To, address, linear[i])
+		}
+	}
+}
+
+// guessResults gives equal results to instructions that are alike and have equal operands.
+func (r *rehearsal) guessResults(in *program.Instruction, m *isa.MemoryOperand, address uint64) {
+	opaque := r.operands(in, m, address)
 	for i, write := range in.Writes {
 		if in.Has(isa.ZeroIdiom) {
-			r.set(write.Reg, 0, 0)
+			r.set(write.Reg, 0, value{})
 		} else {
-			r.set(write.Reg, 0, scramble(opaque, uint64(i))&unknowns)
+			r.set(write.Reg, 0, madeUp(opaque, uint64(i)))
 		}
 	}
-	if a != nil && a.Store {
-		r.memory[address] = opaque & unknowns
-	}
-	for i, sum := range sums {
-		r.set(sum.To, address, linear[i])
+	if m != nil && m.Store {
+		r.memory[address] = value{unknown: opaque & unknowns}
 	}
 }
 
 // operands scrambles together all that decides an instruction's results.
-func (r *rehearsal) operands(in *program.Instruction, a *access, address uint64) uint64 {
+func (r *rehearsal) operands(in *program.Instruction, m *isa.MemoryOperand, address uint64) uint64 {
 	mixed := uint64(in.Form)
 	for _, operand := range in.Syntax.Operands {
 		if operand.Kind == syntax.Immediate || operand.Kind == syntax.Modifier || operand.Kind == syntax.Word && in.RegisterAt(operand.Span) == 0 {
@@ -143,10 +154,10 @@ func (r *rehearsal) operands(in *program.Instruction, a *access, address uint64)
 		}
 	}
 	for _, read := range in.Reads {
-		mixed = scramble(mixed, r.value(read.Reg, 0))
+		mixed = scramble(mixed, r.value(read.Reg, 0).number())
 	}
-	if a != nil && a.Load {
-		mixed = scramble(mixed, r.value(isa.InMemory, address))
+	if m != nil && m.Load {
+		mixed = scramble(mixed, r.value(isa.InMemory, address).number())
 	}
 	return mixed
 }
@@ -154,23 +165,25 @@ func (r *rehearsal) operands(in *program.Instruction, a *access, address uint64)
 // call leaves new unknowns in every register that the callee need not preserve.
 func (r *rehearsal) call() {
 	kept := slices.Concat(r.convention().Preserved, r.convention().Fixed)
-	values := make([]uint64, len(kept))
+	values := make([]value, len(kept))
 	for i, reg := range kept {
 		values[i] = r.value(reg, 0)
 	}
-	for unit := range r.registers {
-		r.registers[unit] = r.fresh()
-	}
+	r.forget()
 	for i, reg := range kept {
 		r.set(reg, 0, values[i])
 	}
 }
 
 // fresh makes up an unknown that equals no other.
-func (r *rehearsal) fresh() uint64 {
-	r.made++
-	return scramble(r.made, 0) & unknowns
+func (r *rehearsal) fresh() value {
+	if r.made++; r.certain != nil {
+		return value{unknown: r.made} // nothing is added to it, so a count will do, and cannot repeat
+	}
+	return madeUp(r.made, 0)
 }
+
+func madeUp(a, b uint64) value { return value{unknown: scramble(a, b) & unknowns} }
 
 func symbol(name string) uint64 {
 	if name == "" {

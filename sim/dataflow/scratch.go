@@ -13,8 +13,10 @@ import (
 // may give some a job of their own, and a function may keep to a stricter convention. A cautious
 // stance looks for signs of each.
 
-// Scratch lists the registers that a rewrite may take over while they are dead, under a cautious stance.
-func (a *Analyser) Scratch() []isa.Reg { return a.scratch }
+// Free lists the registers that a rewrite may take over, under a cautious stance, where some units are busy.
+func (a *Analyser) Free(busy Set) []isa.Reg {
+	return slices.DeleteFunc(slices.Clone(a.scratch), func(reg isa.Reg) bool { return busy.Has(a.UnitsOf(reg)...) })
+}
 
 func (a *Analyser) findScratch() []isa.Reg {
 	optional, signs := a.isa.Named(a.isa.Optional), a.isa.Named(a.isa.FullSigns)
@@ -118,7 +120,7 @@ func (l *Liveness) doubtConvention() {
 		}
 	}
 	spoilt.Subtract(restored)
-	if spoilt.Intersect(a.witnesses); more == nil && a.Program.Compiled() && a.witnesses.size() > 0 && spoilt.size() == 0 {
+	if spoilt.Intersect(a.witnesses); more == nil && a.Program.Compiled() && a.witnesses.Size() > 0 && spoilt.Size() == 0 {
 		more = united(a.all)
 		for _, reg := range a.isa.Named(a.isa.NeverSaved) {
 			more.Remove(a.isa.Registers[a.isa.Registers[reg].Whole].Units...)

@@ -95,7 +95,8 @@ func (s Set) shift(shifts []isa.Shift[isa.RegUnit], undo bool) {
 	s.Add(members...)
 }
 
-func (s Set) size() (n int) {
+// Size counts the members.
+func (s Set) Size() (n int) {
 	for _, word := range s {
 		n += bits.OnesCount64(word)
 	}

@@ -11,11 +11,9 @@ import (
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-// A repeated region has no values, so its addresses are found by running it on made-up ones.
-// Each unknown (a register on entry, a symbol, memory not yet written) is a large scrambled
-// number. Linear results are computed, and any other is a scramble of its operands. Two
-// addresses then come out close together only if they are the same sum of the same unknowns
-// but for a constant, whatever copies, spills and reloads lie between. With rdi made up as P:
+// A repeated region has no values, so its addresses are found by rehearsing it. With unknowns that
+// are large and scrambled, two addresses come out close together only if they are the same sum of the
+// same unknowns but for a constant, whatever copies, spills and reloads lie between. With rdi made up as P:
 //
 //	                       iteration 4   5      6      stride
 //	movsd -8(%rdi), %xmm0        P+24    P+32   P+40   P-8, step 8
@@ -33,23 +31,55 @@ const (
 
 // Strides gives each instruction of a path the addresses that it touches, with sentences on
 // what was assumed where those cannot be compared.
-func Strides(isa *isa.ISA, path *program.Path) (strides []sim.Stride, assumptions []string) {
+func Strides(set *isa.ISA, path *program.Path) (strides []sim.Stride, assumptions []string) {
 	strides = make([]sim.Stride, len(path.Code))
-	r := newRehearsal(isa, path)
-	if len(r.accesses) == 0 {
+	accesses := observe(set, path.Code)
+	if accesses == nil {
 		return strides, nil
 	}
-	for i := range settling + observed {
-		r.iterate(max(0, i-settling))
-	}
 	seen := map[uint64]sighting{}
-	for _, a := range r.accesses {
+	for _, a := range accesses {
 		a.findStride(seen)
 	}
-	for _, a := range r.accesses {
+	for _, a := range accesses {
 		strides[a.slot] = a.stride
 	}
-	return strides, describe(path.Code[0].File, r.accesses)
+	return strides, describe(path.Code[0].File, accesses)
+}
+
+// observe rehearses some iterations of a path, and returns its accesses with their last addresses.
+func observe(set *isa.ISA, code []*program.Instruction) (accesses []*access) {
+	accessAt, sums := make([]*access, len(code)), make([][]isa.Sum, len(code))
+	for slot, in := range code {
+		if len(in.Memory) > 0 && in.Flow != isa.Call && in.Flow != isa.Return {
+			// Of two operands, as in push (%rax), the implicit one comes last and is the one that moves.
+			a := &access{MemoryOperand: in.Memory[len(in.Memory)-1], slot: slot, line: in.Line}
+			if set.Registers[a.Index].Class == isa.VectorRegs || set.Registers[a.Base].Class == isa.VectorRegs {
+				a.Size, a.gathers = 0, true // it has no one address
+			}
+			accessAt[slot], accesses = a, append(accesses, a)
+		}
+	}
+	if accesses == nil {
+		return nil
+	}
+	for slot, in := range code {
+		sums[slot] = set.Sums(in.Instruction)
+	}
+	r := newRehearsal(set, nil)
+	for i := range settling + observed {
+		for slot, in := range code {
+			if a, column := accessAt[slot], max(0, i-settling); a != nil {
+				a.addresses[column] = r.address(in, a.MemoryOperand)
+				r.execute(in, sums[slot], &a.MemoryOperand, a.addresses[column])
+			} else if in.Flow == isa.Call {
+				r.call()
+			} else {
+				r.execute(in, sums[slot], nil, 0)
+			}
+		}
+	}
+	return accesses
 }
 
 // access is an instruction's memory operand, and where it was seen to go.

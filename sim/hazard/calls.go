@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -37,17 +36,17 @@ var usesBranchStack = named("s_cbranch_g_fork", "s_cbranch_join")
 // linker joins the functions of a graph.
 type linker struct {
 	*graph
-	program *program.Program
-	starts  map[*program.Block]*block
-	ways    map[*function][]*node // each function's jumps to an address in a register
-	calls   []*node
+	program   *program.Program
+	functions map[*program.Function]*function
+	ways      map[*function][]*node // each function's jumps to an address in a register
+	calls     []*node
 }
 
-// transfer follows a branch into another function, or notes a call or return for later. It fails,
-// with a *syntax.Error, if there is a target that cannot be followed.
+// transfer notes a call or return for later. It fails, with a *syntax.Error, if there is a
+// target that cannot be followed.
 func (l *linker) transfer(n *node) error {
 	t := cmp.Or(l.program.TransferAt(n.source.Statement), &program.Transfer{To: program.Nowhere})
-	target, to := t.Target, l.program.BlockAt(t.To)
+	target := t.Target
 	var err error
 	switch {
 	case l.program.File.Listing: // it may show only a part, and leaves addresses for the linker
@@ -62,9 +61,7 @@ func (l *linker) transfer(n *node) error {
 	switch f := n.block.function; {
 	case n.Flow == isa.Call:
 		l.calls = append(l.calls, n)
-	case to != nil && !slices.Contains(n.block.succs, l.starts[to]):
-		link(n.block, l.starts[to])
-	case to == nil && n.Flow == isa.Return:
+	case n.Flow == isa.Return && n.block.Target == nil:
 		l.ways[f] = append(l.ways[f], n)
 	}
 	if err != nil {
@@ -74,25 +71,22 @@ func (l *linker) transfer(n *node) error {
 }
 
 // junction is where calls meet on their way to subroutines, and returns on their way back.
-// It saves an edge from every return to every call.
-type junction struct{ in, out *block }
+type junction struct{ in, out *program.Block }
 
-func (l *linker) newJunction() junction {
-	return junction{l.newBlock(&function{}, math.MaxInt), l.newBlock(&function{}, math.MaxInt)}
-}
+func (l *linker) newJunction() junction { return junction{l.emptyBlock().Block, l.emptyBlock().Block} }
 
 // linkCalls sends each call to the subroutine that it names or, if it goes through a register,
 // to every subroutine. It marks the calls and returns that lead out of sight.
 func (l *linker) linkCalls() {
-	indirect, direct := l.newJunction(), map[*block]junction{}
-	backTo := map[*function][]*block{}
+	indirect, direct := l.newJunction(), map[*program.Block]junction{}
+	backTo := map[*function][]*program.Block{}
 	enter := func(j junction, entry *block) {
-		link(j.in, entry)
+		program.Link(j.in, entry.Block)
 		backTo[entry.function] = append(backTo[entry.function], j.out)
 	}
 	throughRegister := slices.ContainsFunc(l.calls, func(n *node) bool { return n.Target == nil })
 	for _, source := range l.program.Functions {
-		f := l.starts[source.Blocks[0]].function
+		f := l.functions[source]
 		f.inherits = (source.Declared || l.program.File.Listing) && slices.ContainsFunc(l.ways[f], func(n *node) bool {
 			return returnsByConvention(n.op) || l.program.Compiled() // or else it is a tail call, which no kernel makes
 		})
@@ -100,49 +94,33 @@ func (l *linker) linkCalls() {
 			enter(indirect, f.entry)
 		}
 	}
-	for _, n := range slices.Backward(l.calls) { // so that splitting moves each node once
-		t := cmp.Or(l.program.TransferAt(n.source.Statement), &program.Transfer{To: program.Nowhere})
-		switch entry := l.starts[l.program.BlockAt(t.To)]; {
-		case t.Target == nil && indirect.in.succs != nil:
-			l.follow(n, indirect)
-		case entry == nil || entry.function.inherits || waitsFirst(entry):
+	for _, n := range l.calls {
+		switch entry := n.block.Target; {
+		case n.Target == nil && indirect.in.Succs != nil:
+			n.block.Detour(indirect.in, indirect.out)
+		case entry == nil || l.blocks[entry.Index].function.inherits || waitsFirst(l.blocks[entry.Index]):
 			n.op = l.inContext(n.op, context{exit: callsOut})
 		default:
 			if direct[entry].in == nil {
 				direct[entry] = l.newJunction()
-				enter(direct[entry], entry)
+				enter(direct[entry], l.blocks[entry.Index])
 			}
-			l.follow(n, direct[entry])
+			n.block.Detour(direct[entry].in, direct[entry].out)
 		}
 	}
 	for _, source := range l.program.Functions {
-		f := l.starts[source.Blocks[0]].function
+		f := l.functions[source]
 		l.linkReturns(f, backTo[f], l.keepsConvention(source, f))
 		f.calledFromOutside = f.calledFromOutside || f.inherits || l.ways[f] != nil && waitsFirst(f.entry)
 	}
 }
 
-// follow ends a call's block at the call, and leads through a junction to the rest of it.
-func (l *linker) follow(call *node, j junction) {
-	head, rest := call.block, l.newBlock(call.block.function, call.source.Statement)
-	rest.leaves, rest.succs, head.leaves, head.succs = head.leaves, head.succs, false, nil
-	for _, to := range rest.succs {
-		to.preds[slices.Index(to.preds, head)] = rest
-	}
-	for n := call.next; n != nil; n = call.next {
-		n.remove()
-		rest.insert(n, rest.last)
-	}
-	link(head, j.in)
-	link(j.out, rest)
-}
-
 // linkReturns leads a function's jumps through a register back to its calls. With none in sight,
 // such a jump is a tail call if the function keeps the convention, and otherwise a return.
-func (l *linker) linkReturns(f *function, backTo []*block, conventional bool) {
+func (l *linker) linkReturns(f *function, backTo []*program.Block, conventional bool) {
 	for _, n := range l.ways[f] {
 		for _, out := range backTo {
-			link(n.block, out)
+			program.Link(n.block.Block, out)
 		}
 		switch {
 		case returnsByConvention(n.op) || backTo == nil && !conventional:
@@ -160,15 +138,6 @@ func (l *linker) keepsConvention(source *program.Function, f *function) bool {
 // waitsFirst reports whether a function starts as the convention asks.
 func waitsFirst(entry *block) bool {
 	return entry.first != nil && entry.first.Drains(amdgpu.VMCnt) && entry.first.Drains(amdgpu.LGKMCnt)
-}
-
-// runsInto reports whether control falls from one function's text into the next one's, as it
-// does past a label that nothing names. Compilers end a real function with .size.
-func runsInto(file *syntax.File, from, to *program.Block) bool {
-	return from.Function != to.Function && from.Next == nil && (from.Flow == isa.Next || from.Flow == isa.Branch) &&
-		!slices.ContainsFunc(file.Statements[from.End:to.First], func(s syntax.Statement) bool {
-			return s.Kind == syntax.Directive && strings.HasPrefix(s.Text, ".size")
-		})
 }
 
 // fromCompiler reports whether a file shows signs of having been compiled.

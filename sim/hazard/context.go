@@ -11,6 +11,8 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/amdgpu"
+	"github.com/pipescope/pipescope/sim/dataflow"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // context is the facts that bear on one instruction.
@@ -48,25 +50,14 @@ func (h history) join(other history) history {
 
 // solve repeats a step over the blocks until none changes what leaves its block.
 func solve[State any](g *graph, step func(b *block, exits []State) (exit State, changed bool)) []State {
-	exits, stale := make([]State, len(g.blocks)), make([]bool, len(g.blocks))
-	queue := make([]*block, len(g.blocks))
-	for i, b := range g.blocks {
-		queue[i], stale[i] = b, true
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		b := queue[0]
-		stale[b.index] = false
-		exit, changed := step(b, exits)
-		if !changed {
-			continue
+	exits := make([]State, len(g.blocks))
+	dataflow.Iterate(g.control.Blocks, func(b *program.Block) []*program.Block {
+		if exit, changed := step(g.blocks[b.Index], exits); changed {
+			exits[b.Index] = exit
+			return b.Succs
 		}
-		exits[b.index] = exit
-		for _, to := range b.succs {
-			if !stale[to.index] {
-				queue, stale[to.index] = append(queue, to), true
-			}
-		}
-	}
+		return nil
+	})
 	return exits
 }
 
@@ -75,14 +66,14 @@ var errTwoBanks = errors.New("the paths to this instruction leave different sett
 // bindContexts gives each instruction its context. It returns the first whose registers are not known.
 func (g *graph) bindContexts() (ambiguous *node) {
 	entering := func(b *block, exits []history) (h history) {
-		if f := b.function; b == f.entry || len(b.preds) == 0 || f.entry == nil {
+		if f := b.function; b == f.entry || len(b.Preds) == 0 || f.entry == nil {
 			h.banks = [4]uint8{1, 1, 1, 1}
 			if f.calledFromOutside {
 				h.forgetScalarsAndLDS()
 			}
 		}
-		for _, pred := range b.preds {
-			h = h.join(exits[pred.index])
+		for _, pred := range b.Preds {
+			h = h.join(exits[pred.Index])
 		}
 		return h
 	}
@@ -91,8 +82,8 @@ func (g *graph) bindContexts() (ambiguous *node) {
 		for n := b.first; n != nil; n = n.next {
 			g.record(&h, n)
 		}
-		h = h.join(exits[b.index])
-		return h, h != exits[b.index]
+		h = h.join(exits[b.Index])
+		return h, h != exits[b.Index]
 	})
 	for _, b := range g.blocks {
 		h := entering(b, exits)

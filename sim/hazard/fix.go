@@ -131,13 +131,11 @@ func shiftsAddress(n *node) bool {
 }
 
 func (w *writer) before(in *program.Instruction, lines []string) bool {
-	line, editable := w.Line(in.Statement)
 	switch {
 	case w.atEdge(in, -1):
 		w.InsertBefore(in.Line, w.indented(in, lines)...)
-	case editable: // after the labels on its line, which branches go to
-		labels, indent := strings.TrimRight(line.Head, " \t"), line.Indent()
-		w.Replace(in.Line, slices.Concat([]string{labels}, w.indented(in, lines), []string{indent + line.Code + line.Comment})...)
+	case w.Editable(in.Statement):
+		w.InsertAt(in.Statement, w.indented(in, lines)...)
 	default:
 		return false
 	}

@@ -14,11 +14,12 @@ import (
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-// graph is the code as linked instructions, into which fixes can be put.
+// graph is a control-flow graph with its instructions in linked lists, into which fixes can be put.
 type graph struct {
 	gpu      *spec.GPU
 	rules    []*rule // those of the target
-	blocks   []*block
+	control  *program.Function
+	blocks   []*block                    // beside its Blocks
 	ops      map[*syntax.Instruction]*op // with the empty context
 	variants map[variant]*op
 	present  ruleSet // the rules of which some instruction is a producer, or that need none
@@ -46,13 +47,10 @@ type node struct {
 }
 
 type block struct {
-	index        int
-	statement    int // at or before its first
-	first, last  *node
-	preds, succs []*block
-	before       *block // in the text
-	function     *function
-	leaves       bool // control may pass from it to code that is not known
+	*program.Block
+	first, last *node
+	before      *block // in the text
+	function    *function
 
 	walk   int     // the last to enter it
 	trails []trail // and with which
@@ -72,7 +70,7 @@ func allRules() []rule {
 }
 
 func newGraph(gpu *spec.GPU, ignore ...string) *graph {
-	g := &graph{gpu: gpu, ops: map[*syntax.Instruction]*op{}, variants: map[variant]*op{}, searcher: searcher{longSearch: 48}}
+	g := &graph{gpu: gpu, control: &program.Function{}, ops: map[*syntax.Instruction]*op{}, variants: map[variant]*op{}, searcher: searcher{longSearch: 48}}
 	for _, r := range allRules() {
 		if !r.on(gpu) {
 			continue
@@ -95,30 +93,18 @@ func newGraph(gpu *spec.GPU, ignore ...string) *graph {
 // programGraph fails if an instruction is not understood. Other faults are left in the graph.
 func programGraph(p *program.Program, gpu *spec.GPU, ignore ...string) (*graph, error) {
 	g := newGraph(gpu, ignore...)
-	g.compiled = fromCompiler(p)
-	l := linker{graph: g, program: p, starts: map[*program.Block]*block{}, ways: map[*function][]*node{}}
-	var sources []*program.Block
-	functions := map[*program.Function]*function{}
+	g.control, g.compiled = p.Whole(), fromCompiler(p)
+	l := linker{graph: g, program: p, functions: map[*program.Function]*function{}, ways: map[*function][]*node{}}
 	for _, f := range p.Functions {
-		sources, functions[f] = append(sources, f.Blocks...), &function{}
+		l.functions[f] = &function{}
 	}
-	slices.SortFunc(sources, func(a, b *program.Block) int { return a.First - b.First })
-	for _, source := range sources {
-		b := g.newBlock(functions[source.Function], source.First)
-		b.leaves, l.starts[source] = source.Leaves || source.Flow == isa.Return, b
-		if source.Index == 0 {
+	for _, source := range g.control.Blocks {
+		b := g.newBlock(source, l.functions[source.Function])
+		if source.First == source.Function.Blocks[0].First {
 			b.function.entry = b
 		}
-		if err := g.fill(b, p, source); err != nil {
+		if err := g.fill(b, p); err != nil {
 			return nil, err
-		}
-	}
-	for i, source := range sources {
-		for _, to := range source.Succs {
-			link(l.starts[source], l.starts[to])
-		}
-		if i > 0 && runsInto(p.File, sources[i-1], source) {
-			link(l.starts[sources[i-1]], l.starts[source])
 		}
 	}
 	for n := range g.nodes() {
@@ -127,25 +113,14 @@ func programGraph(p *program.Program, gpu *spec.GPU, ignore ...string) (*graph, 
 		}
 	}
 	l.linkCalls()
-	g.order()
 	if n := g.bindContexts(); n != nil {
 		return nil, p.File.ErrorAt(n.source.Line, n.source.Column, errTwoBanks)
 	}
 	return g, nil
 }
 
-// order puts the blocks in the order of the text.
-func (g *graph) order() {
-	slices.SortStableFunc(g.blocks, func(a, b *block) int { return cmp.Compare(a.statement, b.statement) })
-	for i, b := range g.blocks {
-		if b.index = i; i > 0 {
-			b.before = g.blocks[i-1]
-		}
-	}
-}
-
-func (g *graph) fill(b *block, p *program.Program, source *program.Block) error {
-	code, unknown := p.Instructions(source)
+func (g *graph) fill(b *block, p *program.Program) error {
+	code, unknown := p.Instructions(b.Block)
 	for _, in := range code {
 		var err error
 		if in.Instruction == nil { // the target's own complaint is the more exact
@@ -168,7 +143,7 @@ func (g *graph) fill(b *block, p *program.Program, source *program.Block) error 
 func pathGraph(path *program.Path, gpu *spec.GPU) (*graph, error) {
 	g := newGraph(gpu)
 	g.compiled = true // or the engine would see dependences on all that an index might reach
-	b := g.newBlock(&function{}, 0)
+	b := g.emptyBlock()
 	for _, in := range path.Code {
 		if err := g.add(b, in); err != nil {
 			return nil, &sim.InstructionError{Inst: in, Err: err}
@@ -180,19 +155,22 @@ func pathGraph(path *program.Path, gpu *spec.GPU) (*graph, error) {
 		}
 	}
 	if path.Loops {
-		link(b, b)
+		program.Link(b.Block, b.Block)
 	}
 	g.bindContexts() // where a path leaves the banks in doubt, it lacks the code that sets them
 	return g, nil
 }
 
-func (g *graph) newBlock(f *function, statement int) *block {
-	b := &block{index: len(g.blocks), statement: statement, function: f}
+func (g *graph) newBlock(source *program.Block, f *function) *block {
+	b := &block{Block: source, function: f}
+	if b.Index > 0 {
+		b.before = g.blocks[b.Index-1]
+	}
 	g.blocks = append(g.blocks, b)
 	return b
 }
 
-func link(from, to *block) { from.succs, to.preds = append(from.succs, to), append(to.preds, from) }
+func (g *graph) emptyBlock() *block { return g.newBlock(g.control.NewBlock(), &function{}) }
 
 // add appends an instruction of the source to a block.
 func (g *graph) add(b *block, in *program.Instruction) error {

@@ -157,7 +157,7 @@ func (g *graph) check() (findings []Finding) {
 	type cause struct {
 		rule     *rule
 		producer *node
-		block    *block
+		block    *program.Block
 	}
 	mended := map[cause]int{} // the shortfall that the first finding's fix makes up
 	g.forget()
@@ -169,7 +169,7 @@ func (g *graph) check() (findings []Finding) {
 			}
 			n.reported |= r.bit
 			finding := g.finding(b)
-			if c := (cause{r, b.producer, n.block}); r.advice == nil && b.producer != nil {
+			if c := (cause{r, b.producer, n.block.Of}); r.advice == nil && b.producer != nil {
 				finding.Repeats = b.shortfall() <= mended[c]
 				mended[c] = max(mended[c], b.shortfall())
 			}

@@ -268,8 +268,8 @@ func (s *search) everyPath(b *block, n *node, t trail) {
 			return
 		}
 	}
-	for _, pred := range b.preds {
-		s.everyPath(pred, pred.last, t)
+	for _, pred := range b.Preds {
+		s.everyPath(s.blocks[pred.Index], s.blocks[pred.Index].last, t)
 	}
 }
 

@@ -35,12 +35,12 @@ func (s *search) recall(v visit) bool {
 		return false
 	}
 	m := s.memoOf(v.trail)
-	if m.reaches.Bit(v.block.index) == 1 {
+	if m.reaches.Bit(v.block.Index) == 1 {
 		s.worst = m.witness
 		s.worst.operand = s.operand
 		return true
 	}
-	return m.clean.Bit(v.block.index) == 1
+	return m.clean.Bit(v.block.Index) == 1
 }
 
 // remember notes the outcome of a walk, which ended in a visit.
@@ -51,19 +51,19 @@ func (s *search) remember(start trail, last int) {
 		}
 		for _, v := range s.visits {
 			m := s.memoOf(v.trail)
-			m.clean.SetBit(&m.clean, v.block.index, 1)
+			m.clean.SetBit(&m.clean, v.block.Index, 1)
 		}
 		return
 	}
 	// The path stays open only as far as it lies behind the consumer in the text, where no
 	// more fixes will come.
-	for at := last; at >= 0 && s.settled() && s.visits[at].block.index < s.consumer.block.index; at = s.visits[at].parent {
+	for at := last; at >= 0 && s.settled() && s.visits[at].block.Index < s.consumer.block.Index; at = s.visits[at].parent {
 		m := s.memoOf(s.visits[at].trail)
 		if m.witness.producer != s.worst.producer {
 			m.witness = s.worst
 			m.reaches.SetInt64(0)
 		}
-		m.reaches.SetBit(&m.reaches, s.visits[at].block.index, 1)
+		m.reaches.SetBit(&m.reaches, s.visits[at].block.Index, 1)
 	}
 }
 

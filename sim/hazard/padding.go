@@ -12,7 +12,7 @@ func (g *graph) dependsOn(nop *node) (worst breach) {
 	states := nop.states
 	g.probe, nop.states = nop, 0
 	defer func() { g.probe, nop.states = nil, states }()
-	following(nop, func(n *node, distance int) {
+	g.following(nop, func(n *node, distance int) {
 		for r := range g.rulesOf(n) {
 			if r.clock != waitStates || r.reach <= distance {
 				continue
@@ -27,7 +27,7 @@ func (g *graph) dependsOn(nop *node) (worst breach) {
 
 // following visits the instructions close enough after one to depend on it, with the wait
 // states between. It reports whether unknown code is that close too.
-func following(start *node, visit func(n *node, distance int)) (escapes bool) {
+func (g *graph) following(start *node, visit func(n *node, distance int)) (escapes bool) {
 	nearest := map[*block]int{}
 	var walk func(b *block, n *node, distance int)
 	walk = func(b *block, n *node, distance int) {
@@ -38,8 +38,9 @@ func following(start *node, visit func(n *node, distance int)) (escapes bool) {
 		if distance >= longestDistance {
 			return
 		}
-		escapes = escapes || b.leaves
-		for _, to := range b.succs {
+		escapes = escapes || b.Of != nil && (b.Of.Leaves || b.Flow == isa.Return)
+		for _, next := range b.Succs {
+			to := g.blocks[next.Index]
 			if known, ok := nearest[to]; !ok || distance < known {
 				nearest[to] = distance
 				walk(to, to.first, distance)
@@ -57,7 +58,7 @@ const longNop = "long-nop"
 func (g *graph) longNops() (findings []Finding) {
 	g.ignored = 0 // an s_nop that pays for a rule is needed, even if that is not checked
 	for n := range g.nodes() {
-		if !n.isNop() || hasOtherPurpose(n) || following(n, func(*node, int) {}) {
+		if !n.isNop() || hasOtherPurpose(n) || g.following(n, func(*node, int) {}) {
 			continue
 		}
 		b := g.dependsOn(n)
@@ -82,7 +83,7 @@ func (g *graph) longNops() (findings []Finding) {
 // pause after an export, and the one that must precede the message that frees registers.
 func hasOtherPurpose(n *node) bool {
 	b := n.block
-	if len(b.preds) == 0 && b != b.function.entry {
+	if len(b.Preds) == 0 && b != b.function.entry {
 		return true
 	}
 	return n.states == 1 && (b.function.exports || n.next != nil && n.next.Named("s_sendmsg") || aligns(n))

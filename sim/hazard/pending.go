@@ -87,10 +87,10 @@ func (p *pending) grow(o *op) {
 // is then taken to be there, so that one omission is one finding.
 func (g *graph) missingWaits(report func(breach)) {
 	exits := solve(g, func(b *block, exits [][]pending) ([]pending, bool) {
-		return merge(exits[b.index], g.flow(b, exits, nil))
+		return merge(exits[b.Index], g.flow(b, exits, nil))
 	})
 	for _, b := range g.blocks {
-		exits[b.index] = g.flow(b, exits, report)
+		exits[b.Index] = g.flow(b, exits, report)
 	}
 }
 
@@ -99,8 +99,8 @@ func (g *graph) flow(b *block, exits [][]pending, report func(breach)) (list []p
 	if b == b.function.entry && b.function.inherits {
 		list, _ = merge(list, g.callersLoads())
 	}
-	for _, pred := range b.preds {
-		list, _ = merge(list, exits[pred.index])
+	for _, pred := range b.Preds {
+		list, _ = merge(list, exits[pred.Index])
 	}
 	for n := b.first; n != nil; n = n.next {
 		list = cover(list, n.Awaits...)

@@ -126,7 +126,8 @@ func (s *search) cross(b *block, n *node, t trail, from int) (steps int) {
 			return steps
 		}
 	}
-	for _, pred := range b.preds {
+	for _, source := range b.Preds {
+		pred := s.blocks[source.Index]
 		if pred.walk != s.walks {
 			pred.walk, pred.trails = s.walks, pred.trails[:0]
 		}

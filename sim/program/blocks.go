@@ -136,7 +136,7 @@ func (c *cutter) start(i int) {
 	}
 	c.open, c.running[c.section], c.slot = &d, &d, false
 	c.drafts = append(c.drafts, &d)
-	c.p.blocks = append(c.p.blocks, d.Block)
+	c.p.Blocks = append(c.p.Blocks, d.Block)
 }
 
 func (c *cutter) close() { c.open, c.slot = nil, false }

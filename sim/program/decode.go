@@ -150,14 +150,14 @@ func Tidy(text string) string {
 // BlockAt returns the block that holds a statement, or nil.
 func (p *Program) BlockAt(statement int) *Block {
 	if i := p.blockIndex(statement); i != Nowhere {
-		return p.blocks[i]
+		return p.Blocks[i]
 	}
 	return nil
 }
 
 func (p *Program) blockIndex(statement int) int {
-	i, _ := slices.BinarySearchFunc(p.blocks, statement+1, func(b *Block, end int) int { return b.End - end })
-	if i == len(p.blocks) || p.blocks[i].First > statement {
+	i, _ := slices.BinarySearchFunc(p.Blocks, statement+1, func(b *Block, end int) int { return b.End - end })
+	if i == len(p.Blocks) || p.Blocks[i].First > statement {
 		return Nowhere
 	}
 	return i

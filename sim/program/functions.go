@@ -110,9 +110,9 @@ func (p *Program) findStart() *Function {
 // Compiled reports whether the file has directives that only compilers write.
 func (p *Program) Compiled() bool { return p.outline.compiled }
 
-// CallsOut reports whether an instruction calls a named function that is not in the file.
-func (p *Program) CallsOut(in *Instruction) bool {
-	t := p.TransferAt(in.Statement)
+// CallsOut reports whether a statement calls, or jumps to, a named function that is not in the file.
+func (p *Program) CallsOut(statement int) bool {
+	t := p.TransferAt(statement)
 	if t == nil || t.To != Nowhere || t.Target == nil || t.Target.Kind != syntax.Symbol {
 		return false
 	}
@@ -188,7 +188,7 @@ func (b *Block) link(to *Block) *Block {
 		return nil
 	}
 	if len(b.Succs) != 1 || b.Succs[0] != to {
-		b.Succs, to.Preds = append(b.Succs, to), append(to.Preds, b)
+		Link(b, to)
 	}
 	return to
 }

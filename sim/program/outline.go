@@ -51,11 +51,11 @@ const (
 
 type scanner struct {
 	*outline
-	p       *Program
-	section sectionStack
-	// delayAll and delay say that branches have delay slots everywhere, and here.
-	delayAll, delay bool
-	pushedDelays    []bool // by .set push
+	p            *Program
+	section      sectionStack
+	delays       func(statement int) bool // which branches have delay slots, if the file does not decide that
+	delay        bool                     // they have them here, by the file's directives
+	pushedDelays []bool                   // by .set push
 	// running says that control can run from the last statement into this one.
 	running bool
 	last    int  // the latest statement that has a role
@@ -65,7 +65,7 @@ type scanner struct {
 	shapes  map[spelling]isa.Flow // by the text before a target
 }
 
-func (p *Program) scan(delaySlots bool) *outline {
+func (p *Program) scan(delays func(int) bool) *outline {
 	statements := p.File.Statements
 	s := scanner{
 		outline: &outline{
@@ -74,7 +74,7 @@ func (p *Program) scan(delaySlots bool) *outline {
 		},
 		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}},
 		flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
-		delayAll: delaySlots || p.File.Listing && p.ISA.DelaySlots,
+		delays: delays, delay: p.File.Listing && p.ISA.DelaySlots,
 	}
 	s.folded = sync.OnceValue(s.foldLabels)
 	for i := range statements {
@@ -106,7 +106,7 @@ func (s *scanner) operation(i int, statement *syntax.Statement) {
 	}
 	s.p.Profiled = s.p.Profiled || statement.Percent > 0
 	if t, ok := s.transfer(i); ok {
-		t.Delayed = (s.delayAll || s.delay) && !t.stops
+		t.Delayed = !t.stops && (s.delays == nil && s.delay || s.delays != nil && s.delays(i))
 		s.transfers = append(s.transfers, t)
 		s.running = t.Flow == isa.Branch || t.Flow == isa.Call
 	}

@@ -19,15 +19,12 @@ type Program struct {
 	File      *syntax.File
 	ISA       *isa.ISA
 	Functions []*Function
+	Blocks    []*Block // of every function, in text order
 	// Profiled says that the listing gives each instruction's share of samples.
 	Profiled bool
-	// OffsetLine is that of the first branch that counts bytes to its target, or 0. If there is
-	// one, no code may move.
-	OffsetLine int
 
 	*outline
 	constants constants
-	blocks    []*Block // of every function, in text order
 	decoded   sync.Map // spelling to decoding
 
 	origins     func() []originAt
@@ -84,9 +81,10 @@ type Block struct {
 	First, End   int // its statements are File.Statements[First:End]
 	Head         int // the statement of its first instruction
 	Succs, Preds []*Block
-	Loop         *Loop // the innermost that holds it
+	Loop         *Loop  // the innermost that holds it
+	Of           *Block // in the Whole graph: the block of a function that it is part of
 
-	// Flow is how it ends: Next if it runs into what follows, and never Call.
+	// Flow is how it ends: Next if it runs into what follows, and Call only in the Whole graph.
 	Flow isa.Flow
 	// Last is the statement that Flow describes. A delay slot may follow it.
 	Last int
@@ -125,19 +123,22 @@ func (l *Loop) Holds(b *Block) bool {
 
 // Load finds a file's structure. Branches have delay slots where the file says so: in a
 // MIPS listing, and under .set noreorder.
-func Load(file *syntax.File) (*Program, error) { return load(file, false), nil }
+func Load(file *syntax.File) (*Program, error) { return load(file, nil), nil }
 
 // WithDelaySlots returns the program as a machine sees it that gives every branch a delay slot.
-func (p *Program) WithDelaySlots() *Program { return load(p.File, true) }
+func (p *Program) WithDelaySlots() *Program { return p.Delaying(func(int) bool { return true }) }
 
-func load(file *syntax.File, delaySlots bool) *Program {
+// Delaying returns the program with delay slots after just the statements chosen.
+func (p *Program) Delaying(chosen func(statement int) bool) *Program { return load(p.File, chosen) }
+
+func load(file *syntax.File, delays func(statement int) bool) *Program {
 	p := &Program{File: file, ISA: machines.ArchOf(file.Syntax).Load()}
 	p.origins = sync.OnceValue(p.findOrigins)
 	p.vectorTypes = sync.OnceValue(p.findVectorTypes)
 	p.start = sync.OnceValue(p.findStart)
 	p.loopRegions = sync.OnceValue(p.findLoopRegions)
 	p.constants = findConstants(file)
-	p.outline = p.scan(delaySlots)
+	p.outline = p.scan(delays)
 	p.resolveTargets()
 	p.findFunctions(p.cutBlocks())
 	for _, f := range p.Functions {

@@ -25,7 +25,7 @@ func (p *Program) resolveTargets() {
 		case t.Target.Kind == syntax.Symbol && t.Target.Text != ".":
 			t.To = o.FindLabel(t.Target.Text, t.at)
 		default:
-			t.To, p.OffsetLine = p.atOffset(t), cmp.Or(p.OffsetLine, p.File.Statements[t.at].Line)
+			t.To = p.atOffset(t)
 		}
 		if t.To != Nowhere {
 			o.targeted[t.To] |= [...]reach{isa.Branch: branchedTo, isa.Jump: jumpedTo, isa.Call: called, isa.Halt: called}[t.Flow]

@@ -33,7 +33,7 @@ func (p *Program) findVectorTypes() *vectorTypes {
 		}
 	}
 	if v.settings != nil {
-		v.propagate(p.blocks)
+		v.propagate(p.Blocks)
 		p.findDoubts(v)
 	}
 	return v
@@ -111,7 +111,7 @@ func (p *Program) findDoubts(v *vectorTypes) {
 			}
 		}
 	}
-	for _, b := range p.blocks {
+	for _, b := range p.Blocks {
 		if b.Index == 0 || b.Entered || len(b.Preds) == 0 {
 			doubt(b)
 		}

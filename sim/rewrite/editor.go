@@ -1,4 +1,3 @@
-// Package rewrite edits assembly source a line at a time, leaving every other byte as it was.
 package rewrite
 
 import (
@@ -114,6 +113,22 @@ func (e *Editor) InsertBefore(line int, lines ...string) {
 // InsertAfter adds lines below one, after any already added there.
 func (e *Editor) InsertAfter(line int, lines ...string) {
 	e.after[line] = append(e.after[line], lines...)
+}
+
+// Editable reports whether Line can cut up the line of an instruction.
+func (e *Editor) Editable(statement int) bool {
+	_, ok := e.Line(statement)
+	return ok
+}
+
+// InsertAt adds lines between an editable instruction and any labels on its line, so that branches
+// to those run the new lines too.
+func (e *Editor) InsertAt(statement int, lines ...string) {
+	line, _ := e.Line(statement)
+	if labels := strings.TrimRight(line.Head, " \t"); labels != "" {
+		lines = slices.Insert(lines, 0, labels)
+	}
+	e.Replace(e.file.Statements[statement].Line, append(lines, line.Indent()+line.Code+line.Comment)...)
 }
 
 // NewLabel returns a label like the one wanted that the file neither defines nor refers to.

@@ -13,7 +13,7 @@ import (
 var Arch = &isa.Arch{
 	Name: "mips", Syntaxes: []syntax.Syntax{syntax.MIPS}, Open: open, Tables: "", Machine: "five-stage", MachineFor: nil, NoRewriting: "",
 	Classroom: &isa.Classroom{
-		IsTextbook: IsTextbook, RegisterOf: RegisterOf, Untrapped: untrapped, SpecialResults: true, LocalPrefix: "$L", GNUNumber: "$", GNULengthens: false,
+		IsTextbook: IsTextbook, RegisterOf: RegisterOf, Untrapped: untrapped, LocalPrefix: "$L", GNUNumber: "$", GNULengthens: false,
 	},
 	ControlFlow: isa.ControlFlow{InstructionBytes: 4, DelaySlots: true, Marker: "", TrapReturns: "eret", Anchors: "", Reaching: nil, ComputedTarget: nil},
 	DataFlow: isa.DataFlow{

@@ -14,7 +14,7 @@ var Arch = &isa.Arch{
 	Name: "riscv", Syntaxes: Dialect.Syntaxes, Open: open, Tables: tables, Machine: "sifive-p670", MachineFor: nil, NoRewriting: "",
 	Classroom: &isa.Classroom{
 		IsTextbook: isTextbook, RegisterOf: registerOf, Untrapped: func(mnemonic string, _ bool) string { return mnemonic },
-		SpecialResults: false, LocalPrefix: ".L", GNUNumber: "", GNULengthens: true,
+		LocalPrefix: ".L", GNUNumber: "", GNULengthens: true,
 	},
 	ControlFlow: isa.ControlFlow{
 		InstructionBytes: 4, DelaySlots: false, Marker: "", TrapReturns: "mret sret uret dret mnret", Anchors: "auipc", Reaching: nil, ComputedTarget: nil,

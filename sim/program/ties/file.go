@@ -3,26 +3,32 @@ package ties
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// CountsBytes returns the line of an instruction that reaches code or data by counting bytes, or 0.
+// CountsBytes returns the first instruction that reaches code or data by counting bytes, or nil.
 // If there is one, no code may move and none may be added.
-func (t *Ties) CountsBytes() int {
-	if t.p.OffsetLine != 0 {
-		return t.p.OffsetLine
-	}
-	for _, s := range t.p.File.Statements {
-		if s.Kind == syntax.Operation {
-			if in, err := grammar.Instruction(s.Syntax, s.Text); err == nil && t.p.ISA.CountsBytes(in) {
-				return s.Line
-			}
+func (t *Ties) CountsBytes() *syntax.Statement {
+	for i, s := range t.p.File.Statements {
+		if s.Kind != syntax.Operation {
+			continue
+		}
+		transfer := t.p.TransferAt(i)
+		in, err := grammar.Instruction(s.Syntax, s.Text)
+		if transfer != nil && transfer.Target != nil && transfer.Target.Kind != syntax.Symbol ||
+			err == nil && (t.p.ISA.CountsBytes(in) || t.isAnchor(i) && !slices.ContainsFunc(in.Operands, isRelocated)) {
+			return &s
 		}
 	}
-	return 0
+	return nil
+}
+
+func isRelocated(op syntax.Operand) bool {
+	return op.Value != nil && op.Value.Kind == syntax.Relocation
 }
 
 // Unsupported says why no part of a file can safely be rewritten, or returns "".

@@ -3,7 +3,6 @@ package merge
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -33,11 +32,8 @@ func (s *source) textWith(plans []*plan) string {
 
 func (e *emitter) hotPath(p *plan) {
 	first := p.trace[0]
-	line, _ := e.editor.Line(first.statement)
+	line, _ := e.editor.Line(first.Statement())
 	e.out, e.indent, e.fillsSlots = nil, line.Indent(), first.slot != nil
-	if labels := strings.TrimRight(line.Head, " \t"); labels != "" {
-		e.out = append(e.out, labels)
-	}
 	cold, dropped := e.newLabel("cold", first), e.unneeded(p)
 	for i, n := range slices.Concat(p.trace, p.tail) {
 		if g := slices.IndexFunc(p.guards, func(g *guard) bool { return g.from == i }); g == 0 {
@@ -49,17 +45,17 @@ func (e *emitter) hotPath(p *plan) {
 		}
 	}
 	e.leave(p)
-	e.editor.Replace(first.line, append(e.out, cold+":", e.indent+line.Code+line.Comment)...)
+	e.editor.InsertAt(first.Statement(), append(e.out, cold+":")...)
 }
 
 func (e *emitter) add(text string) { e.out = append(e.out, e.indent+text) }
 
 // copy keeps a line's comment, if the line can be cut up.
 func (e *emitter) copy(n *node) {
-	if line, ok := e.editor.Line(n.statement); ok {
-		e.add(n.syntax.Text + line.Comment)
+	if line, ok := e.editor.Line(n.Statement()); ok {
+		e.add(n.Text + line.Comment)
 	} else {
-		e.add(n.syntax.Text)
+		e.add(n.Text)
 	}
 }
 
@@ -96,13 +92,13 @@ func (e *emitter) guard(p *plan, g *guard, cold string) {
 
 // branch spells one that goes to a label when a node's is taken, or when it is not.
 func (e *emitter) branch(n *node, taken bool, label string) string {
-	mnemonic := n.syntax.Mnemonic
+	mnemonic := n.Syntax.Mnemonic
 	if !taken {
 		mnemonic, _ = e.ISA.Inverted(mnemonic)
 	}
 	var operands []string
-	for i := range n.syntax.Operands[:len(n.syntax.Operands)-1] {
-		operands = append(operands, n.spelling(&n.syntax.Operands[i]))
+	for i := range n.Syntax.Operands[:len(n.Syntax.Operands)-1] {
+		operands = append(operands, n.Spelling(&n.Syntax.Operands[i]))
 	}
 	return instruction(mnemonic, append(operands, label)...)
 }
@@ -113,13 +109,13 @@ func (e *emitter) leave(p *plan) {
 	case n == nil:
 		e.transfer(instruction(jump, e.labelOf(p.resume)), nil)
 	case n.flow == isa.Branch:
-		usual, rare := n.ways()
+		usual, rare := e.ways(n)
 		e.transfer(e.branch(n, n.UsuallyTaken(), e.labelOf(usual)), n.slot)
 		e.transfer(instruction(jump, e.labelOf(rare)), nil)
-	case n.target != nil:
-		e.transfer(instruction(jump, e.labelOf(n.target)), n.slot)
+	case e.target(n) != nil:
+		e.transfer(instruction(jump, e.labelOf(e.target(n))), n.slot)
 	default:
-		e.transfer(n.syntax.Text, n.slot)
+		e.transfer(n.Text, n.slot)
 	}
 }
 
@@ -128,7 +124,7 @@ func (e *emitter) newLabel(kind string, n *node) string {
 	if e.manner.Compiled {
 		prefix = e.ISA.Classroom.LocalPrefix
 	}
-	return e.editor.NewLabel(fmt.Sprintf("%s%s%d", prefix, kind, n.line))
+	return e.editor.NewLabel(fmt.Sprintf("%s%s%d", prefix, kind, n.Line()))
 }
 
 // labelOf returns a node's label, adding one if it has none.
@@ -138,16 +134,16 @@ func (e *emitter) labelOf(n *node) string {
 	}
 	if e.labels[n] == "" {
 		e.labels[n] = e.newLabel("line", n)
-		e.editor.InsertBefore(n.line, e.labels[n]+":")
+		e.editor.InsertBefore(n.Line(), e.labels[n]+":")
 	}
 	return e.labels[n]
 }
 
 // ownLabel returns a label just above a node that means it from anywhere in the file, or "".
 func (s *source) ownLabel(n *node) string {
-	for _, statement := range slices.Backward(s.File.Statements[:n.statement]) {
+	for _, statement := range slices.Backward(s.File.Statements[:n.Statement()]) {
 		switch {
-		case statement.Kind == syntax.Operation || statement.Kind == syntax.Directive || n.syntax == nil:
+		case statement.Kind == syntax.Operation || statement.Kind == syntax.Directive:
 			return ""
 		case statement.Kind == syntax.Label && !statement.Expanded && !isNumbered(statement.Text):
 			return statement.Text
@@ -158,11 +154,7 @@ func (s *source) ownLabel(n *node) string {
 
 // canName reports whether labelOf can give a node a label.
 func (s *source) canName(n *node) bool {
-	if n == nil || n.syntax == nil {
-		return false
-	}
-	_, editable := s.lines.Line(n.statement)
-	return editable || s.ownLabel(n) != ""
+	return n != nil && s.File.Statements[n.Statement()].Kind == syntax.Operation && (s.Editor.Editable(n.Statement()) || s.ownLabel(n) != "")
 }
 
 // isNumbered matches the labels that may be defined many times, and references to them.

@@ -96,17 +96,17 @@ func (h *hoister) earliness(v *value) int {
 // condition returns a branch's word or, if isUsual, its bit.
 func (h *hoister) condition(at int) (v *value, isUsual bool, err error) {
 	n := h.trace[at]
-	c, ok := comparisonOf(n.syntax.Mnemonic)
+	c, ok := comparisonOf(n.Syntax.Mnemonic)
 	if !ok {
 		return nil, false, fmt.Errorf("the branch on %s tests a floating-point flag", n)
 	}
 	sides := [2]*value{h.zero(), h.zero()}
-	for i := range n.syntax.Operands[:len(n.syntax.Operands)-1] {
-		op := &n.syntax.Operands[i]
+	for i := range n.Syntax.Operands[:len(n.Syntax.Operands)-1] {
+		op := &n.Syntax.Operands[i]
 		if h.registerOf(op) != 0 {
 			sides[i], err = h.valueOf(op, at)
 		} else if constant, known := op.Value.Constant(); !known || constant != 0 {
-			sides[i] = &value{mnemonic: "li", operands: []operand{{before: n.spelling(op)}}, class: isa.GeneralRegs}
+			sides[i] = &value{mnemonic: "li", operands: []operand{{before: n.Spelling(op)}}, class: isa.GeneralRegs}
 		}
 		if err != nil {
 			return nil, false, err
@@ -196,11 +196,13 @@ func inOrder(root *value) (order []*value) {
 
 // allocate writes out the values, each into a register that is dead at a node.
 func (s *source) allocate(order []*value, at *node) (code []string, ok bool) {
-	live := s.liveBefore(at)
-	free := slices.DeleteFunc(slices.Clone(s.analyser.Scratch()), func(r isa.Reg) bool {
-		units := s.ISA.Registers[r].Units
-		return live == nil || live.Has(units...) || slices.ContainsFunc(order, func(v *value) bool { return v.moved && v.unit == units[0] })
-	})
+	busy := s.liveBefore(at)
+	for _, v := range order {
+		if v.moved {
+			busy.Add(v.unit)
+		}
+	}
+	free := s.Free(busy)
 	held := map[*value]isa.Reg{}
 	for i, v := range order {
 		if v.mnemonic == "" {
@@ -221,7 +223,7 @@ func (s *source) allocate(order []*value, at *node) (code []string, ok bool) {
 		}
 		switch choice := slices.IndexFunc(free, func(r isa.Reg) bool { return s.ISA.Registers[r].Class == v.class }); {
 		case v.moved:
-			v.register = v.from.spelling(&v.from.syntax.Operands[0])
+			v.register = v.from.Spelling(&v.from.Syntax.Operands[0])
 		case choice < 0:
 			return nil, false
 		default:

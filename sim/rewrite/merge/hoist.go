@@ -59,7 +59,7 @@ func (s *source) newHoister(t trace) *hoister {
 // writerOf returns the index of the last node before one that writes a unit, or 0 if none does.
 func (h *hoister) writerOf(unit isa.RegUnit, before int) int {
 	for i := before - 1; i > 0; i-- {
-		if slices.Contains(h.trace[i].writes, unit) {
+		if h.trace[i].Writes.Has(unit) {
 			return i
 		}
 	}
@@ -77,7 +77,7 @@ func (h *hoister) valueOf(op *syntax.Operand, at int) (*value, error) {
 		return h.zero(), nil
 	}
 	if h.found[unit] == nil {
-		h.found[unit] = &value{register: h.trace[at].spelling(op), unit: unit}
+		h.found[unit] = &value{register: h.trace[at].Spelling(op), unit: unit}
 	}
 	return h.found[unit], nil
 }
@@ -101,40 +101,43 @@ func (h *hoister) hoist(at int) (*value, error) {
 		return v, nil
 	}
 	if !h.canCopy(n) {
-		return nil, fmt.Errorf("its condition comes from the %s on %s, which cannot safely run early", n.syntax.Mnemonic, n)
+		return nil, fmt.Errorf("its condition comes from the %s on %s, which cannot safely run early", n.Syntax.Mnemonic, n)
 	}
-	result := &h.ISA.Registers[h.registerOf(&n.syntax.Operands[0])]
-	v := &value{mnemonic: h.ISA.Classroom.Untrapped(n.syntax.Mnemonic, h.manner.Textbook), class: result.Class, from: n, unit: result.Units[0]}
-	for i := range n.syntax.Operands[1:] {
-		op, err := h.copyOperand(&n.syntax.Operands[1+i], at)
+	result := &h.ISA.Registers[h.registerOf(&n.Syntax.Operands[0])]
+	v := &value{mnemonic: h.ISA.Classroom.Untrapped(n.Syntax.Mnemonic, h.manner.Textbook), class: result.Class, from: n, unit: result.Units[0]}
+	for i := range n.Syntax.Operands[1:] {
+		op, err := h.copyOperand(&n.Syntax.Operands[1+i], at)
 		if err != nil {
 			return nil, err
 		}
 		v.operands = append(v.operands, op)
 	}
-	if n.has(isa.MayLoad) {
+	if n.Has(isa.MayLoad) {
 		if err := h.checkLoad(at, v); err != nil {
 			return nil, err
 		}
 	}
-	live := h.liveBefore(h.trace[0])
-	v.moved = v.mnemonic == n.syntax.Mnemonic && h.writerOf(v.unit, at) == 0 && live != nil && !live.Has(v.unit) && !result.Constant
+	v.moved = v.mnemonic == n.Syntax.Mnemonic && h.writerOf(v.unit, at) == 0 && !h.liveBefore(h.trace[0]).Has(v.unit) && !result.Constant
 	h.copies[n] = v
 	return v, nil
 }
 
 func (h *hoister) canCopy(n *node) bool {
-	operands := n.syntax.Operands
-	if len(operands) >= len(hoistable) || !hasWord(hoistable[len(operands)], n.syntax.Mnemonic) || h.registerOf(&operands[0]) == 0 {
+	operands := n.Syntax.Operands
+	if len(operands) >= len(hoistable) || !hasWord(hoistable[len(operands)], n.Syntax.Mnemonic) || h.registerOf(&operands[0]) == 0 {
 		return false
 	}
 	result := &h.ISA.Registers[h.registerOf(&operands[0])]
 	// A comparison of NaNs raises a flag, and MIPS's doubles may be pairs.
-	if n.parts[0].Kind == isa.FloatAdd && h.readsFlags || h.ISA.PairedDoubles && result.Class != isa.GeneralRegs {
+	if n.Code[0].Kind == isa.FloatAdd && h.readsFlags || h.ISA.PairedDoubles && result.Class != isa.GeneralRegs {
 		return false
 	}
 	const at = 1
-	return !slices.ContainsFunc(n.writes, func(unit isa.RegUnit) bool { return unit != result.Units[0] && !(h.ownsAt && unit == at) })
+	others := slices.Clone(n.Writes)
+	if others.Remove(result.Units[0]); h.ownsAt {
+		others.Remove(at)
+	}
+	return others.Size() == 0
 }
 
 func (h *hoister) copyOperand(op *syntax.Operand, at int) (copied operand, err error) {
@@ -143,10 +146,10 @@ func (h *hoister) copyOperand(op *syntax.Operand, at int) (copied operand, err e
 		named = op.Address.Base
 	}
 	// A label may be spelt like a register that the instruction does not read.
-	if reg := h.registerOf(named); reg == 0 || !slices.Contains(n.reads, h.ISA.Registers[reg].Units[0]) {
-		return operand{before: n.spelling(op)}, nil
+	if reg := h.registerOf(named); reg == 0 || !n.Reads.Has(h.ISA.Registers[reg].Units[0]) {
+		return operand{before: n.Spelling(op)}, nil
 	}
-	copied = operand{before: n.syntax.Text[op.Span.From:named.Span.From], after: n.syntax.Text[named.Span.To:op.Span.To]}
+	copied = operand{before: n.Text[op.Span.From:named.Span.From], after: n.Text[named.Span.To:op.Span.To]}
 	copied.value, err = h.valueOf(named, at)
 	return copied, err
 }

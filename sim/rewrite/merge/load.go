@@ -6,49 +6,54 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/dataflow"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
-// place is the bytes that a load or store touches: at an offset from a register or, if it is
-// fixed, from address 0.
-type place struct {
-	fixed        bool
-	base         isa.RegUnit
-	offset, size int64
-}
-
-// placeOf reports false if the address is anything less plain than 8(a0) or a label.
-func (s *source) placeOf(n *node) (place, bool) {
-	access := n.parts[len(n.parts)-1]
-	if len(access.Memory) != 1 || n.syntax == nil || len(n.syntax.Operands) < 2 {
-		return place{}, false
+// accessOf returns a node's memory operand, with no base if it is at a label. Its size is 0 if the
+// address is anything less plain than 8(a0) or a label.
+func (s *source) accessOf(n *node) isa.MemoryOperand {
+	if len(n.Last().Memory) != 1 || len(n.Syntax.Operands) < 2 {
+		return isa.MemoryOperand{}
 	}
-	size, op := accessBytes(access.Syntax.Mnemonic), &n.syntax.Operands[1]
-	if op.Kind == syntax.Word && len(n.parts) == 2 {
-		address, ok := s.image.AddressOf(op.Value.Text)
-		return place{fixed: true, offset: int64(address), size: size}, ok && size > 0
-	}
-	if op.Kind != syntax.Memory || len(n.parts) != 1 {
-		return place{}, false
-	}
-	offset, ok := op.Address.Displacement.Constant()
-	return place{base: s.ISA.Registers[s.registerOf(op.Address.Base)].Units[0], offset: offset, size: size}, ok && size > 0
-}
-
-// accessBytes is the size of a plain load or store, else 0.
-func accessBytes(mnemonic string) int64 {
-	for power, mnemonics := range [...]string{"lb lbu sb", "lh lhu sh", "lw lwu sw flw fsw lwc1 swc1", "ld sd fld fsd ldc1 sdc1"} {
-		if hasWord(mnemonics, mnemonic) {
-			return 1 << power
+	switch op, size := &n.Syntax.Operands[1], n.Last().Memory[0].Size; {
+	case op.Kind == syntax.Word && len(n.Code) == 2:
+		if address, ok := s.image.AddressOf(op.Value.Text); ok {
+			return isa.MemoryOperand{Displacement: int64(address), Size: size}
+		}
+	case op.Kind == syntax.Memory && len(n.Code) == 1:
+		if offset, ok := op.Address.Displacement.Constant(); ok {
+			return isa.MemoryOperand{Base: s.registerOf(op.Address.Base), Displacement: offset, Size: size}
 		}
 	}
-	return 0
+	return isa.MemoryOperand{}
+}
+
+// placesOn returns what each node of a trace does to memory.
+func (s *source) placesOn(t trace) []dataflow.Place {
+	code := make([][]*program.Instruction, len(t))
+	for i, n := range t {
+		// Where the dialect writes a register that the program's model does not, nothing is known.
+		unseen := slices.Clone(n.Writes)
+		unseen.Subtract(s.EffectOf(n.decoded...).Writes)
+		if code[i] = n.decoded; unseen.Size() > 0 {
+			code[i] = []*program.Instruction{{}}
+		}
+	}
+	places := s.Places(code, nil)
+	for i, n := range t {
+		if m := s.accessOf(n); m.Base == 0 {
+			places[i] = dataflow.Place{Offset: m.Displacement, Size: m.Size}
+		}
+	}
+	return places
 }
 
 // checkLoad says why a load cannot be made at the guard, if it cannot.
 func (h *hoister) checkLoad(at int, v *value) error {
-	n := h.trace[at]
+	n, places := h.trace[at], h.placesOn(h.trace[:at+1])
 	for i, store := range h.trace[:at] {
-		if store.has(isa.MayStore) && !h.disjoint(i, at) {
+		if store.Has(isa.MayStore) && (h.manner.Terminal || !places[i].Apart(places[at])) {
 			return fmt.Errorf("its condition comes from the load on %s, which may read what %s stores", n, store)
 		}
 	}
@@ -58,33 +63,26 @@ func (h *hoister) checkLoad(at int, v *value) error {
 	return nil
 }
 
-func (h *hoister) disjoint(i, j int) bool {
-	a, knownA := h.placeOf(h.trace[i])
-	b, knownB := h.placeOf(h.trace[j])
-	comparable := a.fixed == b.fixed && (a.fixed || a.base == b.base && h.writerOf(a.base, i) == h.writerOf(b.base, j))
-	return knownA && knownB && comparable && !h.manner.Terminal && (a.offset+a.size <= b.offset || b.offset+b.size <= a.offset)
-}
-
 // isKnownValid reports whether a load is of a label, of a compiled function's frame, or of what
 // the guard's own block has just accessed.
 func (h *hoister) isKnownValid(at int) bool {
-	p, ok := h.placeOf(h.trace[at])
+	m, first := h.accessOf(h.trace[at]), h.trace[0]
+	base := h.ISA.Registers[m.Base].Units
 	switch {
-	case !ok:
+	case m.Size == 0:
 		return false
-	case p.fixed:
-		return p.offset%p.size == 0
-	case h.writerOf(p.base, at) > 0:
+	case m.Base == 0:
+		return m.Displacement%int64(m.Size) == 0
+	case h.writerOf(base[0], at) > 0:
 		return false
-	case h.manner.Compiled && p.base == h.ISA.Registers[h.analyser.Convention.Stack].Units[0]:
-		return 0 <= p.offset && p.offset < 2048 && p.offset%p.size == 0
+	case h.manner.Compiled && h.FamilyOf(m.Base) == h.FamilyOf(h.Convention.Stack):
+		return 0 <= m.Displacement && m.Displacement < 2048 && m.Displacement%int64(m.Size) == 0
 	}
-	block := h.BlockAt(h.trace[0].statement)
-	for _, n := range slices.Backward(h.nodes[:h.trace[0].index]) {
-		if h.BlockAt(n.statement) != block || n.obstacle != "" || slices.Contains(n.writes, p.base) {
+	for _, n := range slices.Backward(h.nodes[first.block][:first.index]) {
+		if n.obstacle != "" || n.Writes.Has(base...) {
 			break
 		}
-		if earlier, ok := h.placeOf(n); ok && earlier == p {
+		if h.accessOf(n) == m {
 			return true
 		}
 	}
@@ -100,7 +98,7 @@ func (h *hoister) isCertain(load *value) bool {
 	chases := false // the address itself comes from memory
 	for _, v := range inOrder(load) {
 		if v.from != nil {
-			steps, chases = append(steps, v.from), chases || v != load && v.from.has(isa.MayLoad)
+			steps, chases = append(steps, v.from), chases || v != load && v.from.Has(isa.MayLoad)
 		}
 		if v != load {
 			units = append(units, v.unit)
@@ -108,15 +106,14 @@ func (h *hoister) isCertain(load *value) bool {
 	}
 	before := h.trace[:slices.Index(h.trace, load.from)]
 	harmless := func(n *node) bool {
-		return slices.Contains(before, n) || n.obstacle == "" && !(n.has(isa.MayStore) && (chases || h.manner.Terminal)) &&
-			!slices.ContainsFunc(n.writes, func(unit isa.RegUnit) bool { return slices.Contains(units, unit) })
+		return slices.Contains(before, n) || n.obstacle == "" && !(n.Has(isa.MayStore) && (chases || h.manner.Terminal)) && !n.Writes.Has(units...)
 	}
-	return !slices.ContainsFunc(steps, func(goal *node) bool { return !alwaysReaches(h.trace[0], goal, harmless) })
+	return !slices.ContainsFunc(steps, func(goal *node) bool { return !h.alwaysReaches(h.trace[0], goal, harmless) })
 }
 
 // alwaysReaches reports whether every path from a node soon comes to a goal, with no loop, and
 // through nodes that all pass a test.
-func alwaysReaches(from, goal *node, passes func(*node) bool) bool {
+func (s *source) alwaysReaches(from, goal *node, passes func(*node) bool) bool {
 	const mostNodes = 4 * MaxCopied
 	reaches := map[*node]bool{} // false while it is being explored
 	var explore func(n *node) bool
@@ -130,11 +127,11 @@ func alwaysReaches(from, goal *node, passes func(*node) bool) bool {
 			reaches[n] = true
 		case !passes(n) || n.slot != nil && !passes(n.slot):
 		case n.flow == isa.Next:
-			reaches[n] = explore(n.next)
+			reaches[n] = explore(s.next(n))
 		case n.flow == isa.Jump:
-			reaches[n] = explore(n.target)
+			reaches[n] = explore(s.target(n))
 		case n.flow == isa.Branch:
-			reaches[n] = explore(n.next) && explore(n.target)
+			reaches[n] = explore(s.next(n)) && explore(s.target(n))
 		}
 		return reaches[n]
 	}

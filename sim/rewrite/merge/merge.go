@@ -112,12 +112,12 @@ func newMerger(ctx context.Context, w *job.Plan, input *execute.Input, bias floa
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := newSource(file, whole.Image, counts)
+	s, err := newSource(w.Program, whole.Image, counts)
 	if err != nil {
 		return nil, nil, err
 	}
 	return &merger{source: s, Result: &Result{Text: file.Text, Machine: w.Machine.Name, Bias: bias, file: file},
-		workload: w, input: input, starts: map[*node]bool{}, room: len(s.nodes)/2 + 2*MaxCopied}, whole, nil
+		workload: w, input: input, starts: map[*node]bool{}, room: len(s.all)/2 + 2*MaxCopied}, whole, nil
 }
 
 // merge keeps the faster of a trace's hot paths with and without the branch that ends its loop.
@@ -226,7 +226,7 @@ func (m *merger) keep(a *attempt) {
 }
 
 func (m *merger) split(branch *node, reason string) {
-	m.Splits = append(m.Splits, Split{branch.line, reason})
+	m.Splits = append(m.Splits, Split{branch.Line(), reason})
 }
 
 // tidy leaves the first reason for each split that stands, in the order of the source.

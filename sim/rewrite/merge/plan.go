@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/sim/dataflow"
 )
 
 // plan is the hot path that replaces one trace: its nodes without their branches, guards where
@@ -65,20 +64,20 @@ func (g *guard) isLone() bool { return g.from == g.to }
 func (m *merger) findWayBack(p *plan) bool {
 	last := p.trace[len(p.trace)-1]
 	p.tail = withSlot(last)[1:]
-	p.resume, _ = last.ways()
+	p.resume, _ = m.ways(last)
 	tail := p.tail
-	for n, steps := p.resume, 0; n != nil && n.obstacle == "" && !n.isHeader && !m.starts[n] && steps <= longestTail; steps++ {
+	for n, steps := p.resume, 0; n != nil && n.obstacle == "" && !n.isHeader() && !m.starts[n] && steps <= longestTail; steps++ {
 		if n.flow == isa.Next {
-			tail, n = append(tail, n), n.next
+			tail, n = append(tail, n), m.next(n)
 			continue
 		}
-		if (n.target == nil || m.canName(n.target)) && (n.flow != isa.Branch || m.canName(n.next)) && (n.slot == nil || p.trace[0].slot != nil) {
+		if (m.target(n) == nil || m.canName(m.target(n))) && (n.flow != isa.Branch || m.canName(m.next(n))) && (n.slot == nil || p.trace[0].slot != nil) {
 			p.tail, p.exit, p.resume = tail, n, n
 		}
 		if n.flow != isa.Jump {
 			break
 		}
-		tail, n = append(tail, withSlot(n)[1:]...), n.target
+		tail, n = append(tail, withSlot(n)[1:]...), m.target(n)
 	}
 	return p.exit != nil || m.canName(p.resume)
 }
@@ -95,21 +94,12 @@ func (p *plan) size() int {
 // unneeded returns the nodes that the hot path can leave out: those that have moved to a guard,
 // and those that a guard has copied and that only fed a branch.
 func (s *source) unneeded(p *plan) map[*node]bool {
-	dropped := map[*node]bool{}
-	live := dataflow.NewSet(s.ISA)
-	revive := func(n *node) bool {
-		before := s.liveBefore(n)
-		live.Union(before)
-		return before != nil
-	}
-	if !revive(p.resume) {
-		return nil
-	}
+	dropped, live := map[*node]bool{}, s.liveBefore(p.resume)
 	for i, n := range slices.Backward(slices.Concat(p.trace, p.tail)) {
 		var copied *value
 		for _, g := range p.guards {
-			if g.from == i && !revive(n) {
-				return nil
+			if g.from == i {
+				live.Union(s.liveBefore(n))
 			}
 			if g.from < i && i < g.to {
 				copied = g.hoisted[n]
@@ -117,11 +107,10 @@ func (s *source) unneeded(p *plan) map[*node]bool {
 		}
 		switch {
 		case n.flow == isa.Branch:
-		case n.syntax.Mnemonic == "nop", copied != nil && (copied.moved || copied.mnemonic == n.syntax.Mnemonic && !live.Has(copied.unit)):
+		case n.Syntax.Mnemonic == "nop", copied != nil && (copied.moved || copied.mnemonic == n.Syntax.Mnemonic && !live.Has(copied.unit)):
 			dropped[n] = true
 		default:
-			live.Remove(n.writes...)
-			live.Add(n.reads...)
+			n.Undo(live)
 		}
 	}
 	return dropped

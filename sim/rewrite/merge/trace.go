@@ -24,7 +24,7 @@ func (t trace) branches() (indexes []int) {
 
 func (t trace) lines() (lines []int) {
 	for _, i := range t.branches() {
-		lines = append(lines, t[i].line)
+		lines = append(lines, t[i].Line())
 	}
 	return lines
 }
@@ -46,10 +46,10 @@ type leg struct {
 
 // legFrom follows a branch's usual way. It gives up at the top of a loop, so that a loop's
 // branches are merged in the order of its body.
-func legFrom(branch *node) (l leg) {
+func (s *source) legFrom(branch *node) (l leg) {
 	l.between = withSlot(branch)[1:]
-	n, _ := branch.ways()
-	for steps := 0; n != nil && !n.isHeader && steps < MaxCopied; steps++ {
+	n, _ := s.ways(branch)
+	for steps := 0; n != nil && !n.isHeader() && steps < MaxCopied; steps++ {
 		if l.obstacle == nil && n.obstacle != "" {
 			l.obstacle = n
 		}
@@ -58,9 +58,9 @@ func legFrom(branch *node) (l leg) {
 			l.to = n
 			return l
 		case isa.Jump:
-			l.between, n = append(l.between, withSlot(n)[1:]...), n.target
+			l.between, n = append(l.between, withSlot(n)[1:]...), s.target(n)
 		case isa.Next, isa.Call:
-			l.between, n = append(l.between, n), n.next
+			l.between, n = append(l.between, n), s.next(n)
 		default:
 			return leg{}
 		}
@@ -71,11 +71,11 @@ func legFrom(branch *node) (l leg) {
 // findTraces chains the biased branches, each into one trace at most, and returns those with
 // two or more, the hottest first.
 func (m *merger) findTraces() (traces []trace) {
-	biased := slices.DeleteFunc(slices.Clone(m.nodes), func(n *node) bool { return !m.isBiased(n) })
+	biased := slices.DeleteFunc(slices.Clone(m.all), func(n *node) bool { return !m.isBiased(n) })
 	slices.SortStableFunc(biased, func(a, b *node) int { return cmp.Compare(b.Count, a.Count) })
 	legs, follows := map[*node]leg{}, map[*node]bool{}
 	for _, n := range biased {
-		switch l := legFrom(n); {
+		switch l := m.legFrom(n); {
 		case l.to == nil || !m.isBiased(l.to) || follows[l.to]:
 		case n.obstacle != "":
 			m.split(l.to, fmt.Sprintf("%s is %s", n, n.obstacle))
@@ -114,7 +114,6 @@ func (m *merger) isBiased(n *node) bool {
 
 // leavesLoop reports whether a branch's rare way is the end of its loop.
 func (s *source) leavesLoop(n *node) bool {
-	_, rare := n.ways()
-	loop := s.BlockAt(n.statement).Loop
-	return loop != nil && !loop.Holds(s.BlockAt(rare.statement))
+	_, rare := s.ways(n)
+	return n.block.Loop != nil && !n.block.Loop.Holds(rare.block)
 }

@@ -38,7 +38,7 @@ func (s *scheduler) arenas() (arenas []*arena, failures []error) {
 	all := s.stretches()
 	unclaimed := map[int]*stretch{} // by first statement
 	for _, st := range all {
-		unclaimed[st.groups[0][0].statement()] = st
+		unclaimed[st.groups[0][0].Statement()] = st
 	}
 	blocked := map[*program.Block]bool{}
 	for _, region := range s.regions {
@@ -52,11 +52,11 @@ func (s *scheduler) arenas() (arenas []*arena, failures []error) {
 		}
 	}
 	for _, st := range all {
-		if s.only || blocked[st.block] || unclaimed[st.groups[0][0].statement()] == nil {
+		if s.only || blocked[st.block] || unclaimed[st.groups[0][0].Statement()] == nil {
 			continue
 		}
 		blocked[st.block] = true
-		if a, err := s.newArena(s.p.BlockRegion(st.block), unclaimed); err == nil {
+		if a, err := s.newArena(s.BlockRegion(st.block), unclaimed); err == nil {
 			arenas = append(arenas, a)
 		}
 	}
@@ -72,7 +72,7 @@ func (s *scheduler) newArena(region *program.Region, unclaimed map[int]*stretch)
 		return nil, err
 	}
 	a := &arena{region: region, job: job}
-	if a.path, err = s.p.Path(region); err != nil {
+	if a.path, err = s.Path(region); err != nil {
 		return nil, err
 	}
 	for at, in := range a.path.Code {
@@ -122,7 +122,7 @@ func (s *scheduler) improve(ctx context.Context, a *arena, budget int) (*Region,
 
 func (s *scheduler) onPath(job *job.Repetition, path *program.Path) *job.Repetition {
 	if s.w.Options.LikeLLVMMCA {
-		path = s.p.LikeLLVMMCA(path)
+		path = s.LikeLLVMMCA(path)
 	}
 	return job.OnPath(path)
 }

@@ -31,7 +31,7 @@ func (u *unrolling) findCount() (*count, string) {
 	if bits.OnesCount(uint(u.times)) != 1 {
 		return nil, "the factor is not a power of two"
 	}
-	if len(u.slot) > 0 && u.parsed(u.slot[0]).Mnemonic != "nop" {
+	if len(u.slot) > 0 && u.slot[0].Syntax.Mnemonic != "nop" {
 		return nil, "its delay slot is already filled"
 	}
 	for _, update := range u.inductions(u.graph) {
@@ -46,7 +46,7 @@ func (u *unrolling) findCount() (*count, string) {
 // readTest reports whether the branch tests this induction register, once updated, against a bound.
 func (c *count) readTest() (counter, bound side, ok bool) {
 	tester := len(c.body)
-	_, relation := c.isa.Inverted(c.parsed(c.branch).Mnemonic)
+	_, relation := c.ISA.Inverted(c.branch.Syntax.Mnemonic)
 	sides := c.sidesOf(c.branch)
 	if len(sides) == 0 { // it tests flags
 		setters := c.producers(tester)
@@ -57,7 +57,7 @@ func (c *count) readTest() (counter, bound side, ok bool) {
 		switch {
 		case tester == c.node && relation == isa.Unequal:
 			sides = sides[:1]
-		case c.isa.Compares(c.body[tester].code[0].Instruction):
+		case c.ISA.Compares(c.body[tester].Code[0].Instruction):
 			c.compare = tester
 		default:
 			return counter, bound, false
@@ -69,15 +69,15 @@ func (c *count) readTest() (counter, bound side, ok bool) {
 	sides = append(sides, side{})
 	counter, bound = sides[0], sides[1]
 	rising := relation == isa.Less
-	if c.familyOf(bound.reg) == c.familyOf(c.reg) {
+	if c.FamilyOf(bound.reg) == c.FamilyOf(c.reg) {
 		counter, bound, rising = bound, counter, !rising
 	}
 	c.ordered = relation == isa.Less || relation == isa.Greater
-	fixed := !slices.ContainsFunc(c.graph.Nodes, func(n Node) bool { return n.writes.Has(c.unitsOf(bound.reg)...) })
-	width := c.isa.Registers[counter.reg].Bits
+	fixed := !slices.ContainsFunc(c.graph.Nodes, func(n Node) bool { return n.Writes.Has(c.UnitsOf(bound.reg)...) })
+	width := c.ISA.Registers[counter.reg].Bits
 	// Stepping past the bound, or wrapping short of it, would end the loop between two tests.
-	lands := rising == (c.step > 0) && bits.OnesCount64(uint64(max(c.step, -c.step))) == 1 && width == c.isa.Registers[c.reg].Bits && (!c.narrow || width < 64)
-	return counter, bound, c.familyOf(counter.reg) == c.familyOf(c.reg) && tester >= c.node && fixed && width >= 32 &&
+	lands := rising == (c.step > 0) && bits.OnesCount64(uint64(max(c.step, -c.step))) == 1 && width == c.ISA.Registers[c.reg].Bits && (!c.narrow || width < 64)
+	return counter, bound, c.FamilyOf(counter.reg) == c.FamilyOf(c.reg) && tester >= c.node && fixed && width >= 32 &&
 		(relation == isa.Unequal || c.ordered && lands)
 }
 
@@ -94,22 +94,22 @@ func (c *count) producers(node int) (from []int) {
 // sidesOf returns an item's operands, destination first and a branch's target left out. One
 // that is neither a register nor a constant is InMemory.
 func (c *count) sidesOf(it item) (sides []side) {
-	in := c.parsed(it)
+	in := it.Syntax
 	operands := in.Operands
-	if it.statement() == c.branch.statement() {
+	if it.Statement() == c.branch.Statement() {
 		operands = operands[:len(operands)-1]
 	}
 	for _, operand := range operands {
 		constant, isConstant := operand.Value.Constant()
-		switch reg := c.isa.Names[operand.Name]; {
+		switch reg := c.ISA.Names[operand.Name]; {
 		case operand.Kind == syntax.Immediate && isConstant:
 			sides = append(sides, side{constant: constant})
 		case operand.Kind != syntax.Word || reg == 0:
 			sides = append(sides, side{reg: isa.InMemory})
-		case c.isa.Registers[reg].Constant:
+		case c.ISA.Registers[reg].Constant:
 			sides = append(sides, side{})
 		default:
-			sides = append(sides, side{reg: reg, spelling: it.text[operand.Span.From:operand.Span.To]})
+			sides = append(sides, side{reg: reg, spelling: it.Spelling(&operand)})
 		}
 	}
 	if in.Syntax == syntax.ATT {
@@ -121,11 +121,10 @@ func (c *count) sidesOf(it item) (sides []side) {
 // withGuard works out the test that a multiple of the copies is left.
 func (c *count) withGuard(counter, bound side) (*count, string) {
 	mask, live := int64(c.times)*(c.step&-c.step)-1, c.graph.stretch.liveIn
-	free := slices.IndexFunc(c.scratch, func(reg isa.Reg) bool {
-		return c.isa.Registers[reg].Class == isa.GeneralRegs && !live.Has(c.unitsOf(reg)...)
-	})
+	scratch := c.Free(live)
+	free := slices.IndexFunc(scratch, func(reg isa.Reg) bool { return c.ISA.Registers[reg].Class == isa.GeneralRegs })
 	flagsLive := slices.ContainsFunc(slices.Collect(live.Units()), func(unit isa.RegUnit) bool {
-		return c.isa.Registers[c.analyser.Family(unit)].Class == isa.FlagRegs
+		return c.ISA.Registers[c.Family(unit)].Class == isa.FlagRegs
 	})
 	switch {
 	case mask > isa.MaxStep:
@@ -136,7 +135,7 @@ func (c *count) withGuard(counter, bound side) (*count, string) {
 	name := strings.TrimLeft(counter.spelling, "%$")
 	c.test = isa.Congruence{
 		Register: counter.spelling, Bound: bound.spelling, Constant: bound.constant, Mask: mask,
-		Scratch: strings.TrimSuffix(counter.spelling, name) + c.isa.Respell(name, c.scratch[free]),
+		Scratch: strings.TrimSuffix(counter.spelling, name) + c.ISA.Respell(name, scratch[free]),
 	}
 	return c, ""
 }
@@ -145,13 +144,13 @@ func (c *count) withGuard(counter, bound side) (*count, string) {
 // past its bound still runs once, so that goes to the single copy.
 func (c *count) guard(unrolled, single string) (texts []string) {
 	if c.ordered && c.compare >= 0 {
-		texts = append(texts, c.body[c.compare].text)
+		texts = append(texts, c.body[c.compare].Text)
 	}
 	if c.ordered {
 		texts = c.delayed(append(texts, c.retargeted(single, true))...)
 	}
 	c.test.Label = unrolled
-	return append(texts, c.delayed(c.isa.Test(c.test, c.p.File.Statements[c.branch.statement()].Syntax)...)...)
+	return append(texts, c.delayed(c.ISA.Test(c.test, c.branch.Syntax.Syntax)...)...)
 }
 
 // copies writes the unrolled body. Updates that only addresses and the test depend on are
@@ -160,7 +159,7 @@ func (c *count) copies() []string {
 	copies := make([][]item, c.times)
 	for k := range copies {
 		copies[k] = slices.Clone(c.body)
-		if k < c.times-1 && c.compare >= 0 && c.onlyForBranch(c.compare, c.graph.Nodes[c.compare].writes) {
+		if k < c.times-1 && c.compare >= 0 && c.onlyForBranch(c.compare, c.graph.Nodes[c.compare].Writes) {
 			copies[k][c.compare] = item{}
 		}
 	}
@@ -169,23 +168,23 @@ func (c *count) copies() []string {
 			copies = folded
 		}
 	}
-	return texts(slices.DeleteFunc(slices.Concat(copies...), func(it item) bool { return it.code == nil }))
+	return texts(slices.DeleteFunc(slices.Concat(copies...), func(it item) bool { return it.Code == nil }))
 }
 
 // onlyForBranch reports whether nothing but the branch, in this trip or later, can read what a
 // node leaves in some units.
 func (c *count) onlyForBranch(node int, units dataflow.Set) bool {
 	list := slices.Collect(units.Units())
-	block := c.live[c.region.Function].Blocks[c.graph.stretch.block.Index]
-	return !block.Out.Has(list...) && !slices.ContainsFunc(c.graph.Nodes[node+1:len(c.body)], func(n Node) bool { return n.reads.Has(list...) })
+	block := c.Live(c.region.Function).Blocks[c.graph.stretch.block.Index]
+	return !block.Out.Has(list...) && !slices.ContainsFunc(c.graph.Nodes[node+1:len(c.body)], func(n Node) bool { return n.Reads.Has(list...) })
 }
 
 func (c *count) fold(copies [][]item, update induction) (folded [][]item, ok bool) {
-	flags := slices.Clone(c.graph.Nodes[update.node].writes)
-	flags.Remove(c.unitsOf(update.reg)...)
-	text, ok := c.isa.WithStepTimes(c.parsed(c.body[update.node]), int64(c.times))
+	flags := slices.Clone(c.graph.Nodes[update.node].Writes)
+	flags.Remove(c.UnitsOf(update.reg)...)
+	text, ok := c.ISA.WithStepTimes(c.body[update.node].Syntax, int64(c.times))
 	whole, understood := c.respelt(c.body[update.node], text)
-	if !ok || !understood || len(whole.code) != 1 || !c.onlyForBranch(update.node, flags) {
+	if !ok || !understood || len(whole.Code) != 1 || !c.onlyForBranch(update.node, flags) {
 		return nil, false
 	}
 	for k, items := range copies {
@@ -200,7 +199,7 @@ func (c *count) fold(copies [][]item, update induction) (folded [][]item, ok boo
 				items[i] = whole
 			case i == update.node:
 				items[i] = item{}
-			case it.code != nil && c.graph.Nodes[i].reads.Has(c.unitsOf(update.reg)...) && !(last && i > update.node):
+			case it.Code != nil && c.graph.Nodes[i].Reads.Has(c.UnitsOf(update.reg)...) && !(last && i > update.node):
 				if items[i], ok = c.compensated(it, update, steps*update.step); !ok {
 					return nil, false
 				}

@@ -10,25 +10,25 @@ import (
 func (s *scheduler) emit(plan *Plan) {
 	was, now := plan.stretch.items(), plan.items(plan.Order, plan.Filled)
 	for i, old := range was {
-		if i < len(now) && now[i].statement() == old.statement() && !now[i].edited {
+		if i < len(now) && now[i].Statement() == old.Statement() && !now[i].edited {
 			continue
 		}
 		for _, line := range old.carried {
-			s.editor.Replace(line)
+			s.Editor.Replace(line)
 		}
-		place, _ := s.editor.Line(old.statement())
+		place, _ := s.Editor.Line(old.Statement())
 		if i < len(now) {
-			s.editor.Replace(old.code[0].Line, s.linesOf(now[i], place)...)
+			s.Editor.Replace(old.Line(), s.linesOf(now[i], place)...)
 		} else {
-			s.editor.Replace(old.code[0].Line, s.remainsOf(old, place)...)
+			s.Editor.Replace(old.Line(), s.remainsOf(old, place)...)
 		}
 	}
 }
 
 func (s *scheduler) linesOf(it item, place rewrite.Line) []string {
-	line, _ := s.editor.Line(it.statement())
+	line, _ := s.Editor.Line(it.Statement())
 	if line.Head = place.Head; it.edited {
-		line.Code = it.text
+		line.Code = it.Text
 	}
 	return append(s.carriedLines(it), line.String())
 }
@@ -44,7 +44,7 @@ func (s *scheduler) remainsOf(nop item, place rewrite.Line) []string {
 
 func (s *scheduler) carriedLines(it item) (lines []string) {
 	for _, line := range it.carried {
-		lines = append(lines, s.editor.Raw(line))
+		lines = append(lines, s.Editor.Raw(line))
 	}
 	return lines
 }

@@ -27,9 +27,9 @@ type Node struct {
 	Height  int   // cycles on the longest path from it to the end
 	In, Out []int // indexes of Edges
 
-	group         group
-	reads, writes dataflow.Set
-	demands       []sim.Demand
+	group group
+	dataflow.Effect
+	demands []sim.Demand
 	// crossed is the node's form on the other side of the node update, if it may go there.
 	crossed  *item
 	update   int
@@ -75,11 +75,11 @@ func (s *scheduler) buildGraph(st *stretch, groups []group) *Graph {
 	for i, group := range groups {
 		var texts []string
 		for _, it := range group {
-			texts = append(texts, program.Tidy(it.text))
+			texts = append(texts, program.Tidy(it.Text))
 		}
-		g.Nodes[i] = Node{Text: strings.Join(texts, "; "), Line: group[0].code[0].Line, group: group}
-		g.Nodes[i].reads, g.Nodes[i].writes = s.accesses(group)
-		g.Nodes[i].fitsSlot = st.nop != nil && len(group.code()) == 1 && s.isa.FitsDelaySlot(s.parsed(group[0]), group[0].code[0].Instruction)
+		g.Nodes[i] = Node{Text: strings.Join(texts, "; "), Line: group[0].Line(), group: group}
+		g.Nodes[i].Effect = s.EffectOf(group.code()...)
+		g.Nodes[i].fitsSlot = st.nop != nil && len(group.code()) == 1 && s.ISA.FitsDelaySlot(group[0].Syntax, group[0].Code[0].Instruction)
 	}
 	s.findCrossings(g)
 	liveAfter, places := g.liveAfter(), s.places(g)
@@ -96,50 +96,16 @@ func (s *scheduler) buildGraph(st *stretch, groups []group) *Graph {
 	return g
 }
 
-// accesses returns the units whose earlier values a group needs, and those that it writes.
-func (s *scheduler) accesses(g group) (reads, writes dataflow.Set) {
-	reads, writes = dataflow.NewSet(s.isa), dataflow.NewSet(s.isa)
-	need := func(access isa.Access) {
-		for _, unit := range access.Units {
-			if !writes.Has(unit) && !s.isa.Registers[access.Reg].Constant {
-				reads.Add(unit)
-			}
-		}
-	}
-	for _, in := range g.code() {
-		if in.Instruction == nil {
-			continue
-		}
-		for _, read := range in.Reads {
-			if !dataflow.IgnoresInputs(in) {
-				need(read)
-			}
-		}
-		for _, write := range in.Writes {
-			if !s.analyser.Replaces(in, write) {
-				need(write)
-			}
-		}
-		for _, write := range in.Writes {
-			if !s.isa.Registers[write.Reg].Constant {
-				writes.Add(write.Units...)
-			}
-		}
-	}
-	return reads, writes
-}
-
 // liveAfter returns what is live after each node, in source order.
 func (g *Graph) liveAfter() []dataflow.Set {
 	sets, live := make([]dataflow.Set, len(g.Nodes)), slices.Clone(g.stretch.liveOut)
 	for i, node := range slices.Backward(g.Nodes) {
 		if i >= g.stretch.movable() {
-			sets[i] = node.writes
+			sets[i] = node.Writes
 			continue
 		}
 		sets[i] = slices.Clone(live)
-		live.Subtract(node.writes)
-		live.Union(node.reads)
+		node.Undo(live)
 	}
 	return sets
 }
@@ -158,12 +124,12 @@ func (s *scheduler) addRegisterEdges(g *Graph, to int, history map[isa.RegUnit]*
 		}
 		return history[unit]
 	}
-	for unit := range g.Nodes[to].reads.Units() {
+	for unit := range g.Nodes[to].Reads.Units() {
 		h := of(unit)
 		link(Data, unit, h.writer)
 		h.readers = append(h.readers, to)
 	}
-	for unit := range g.Nodes[to].writes.Units() {
+	for unit := range g.Nodes[to].Writes.Units() {
 		h := of(unit)
 		if link(Anti, unit, h.readers...); !liveAfter.Has(unit) {
 			h.deadWrites = append(h.deadWrites, to)

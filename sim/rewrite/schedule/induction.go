@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/parse/grammar"
-	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/dataflow"
 )
 
 // An induction update adds a constant to a register that nothing else in the stretch writes.
@@ -30,12 +29,12 @@ func (s *scheduler) inductions(g *Graph) (found []induction) {
 		if len(code) != 1 || code[0].Instruction == nil || code[0].Has(isa.MayLoad|isa.MayStore) {
 			continue
 		}
-		for _, sum := range s.isa.Sums(code[0].Instruction) {
-			from, ok := steps(sum)
-			if !ok || s.familyOf(from) != s.familyOf(sum.To) || sum.Constant == 0 || s.isFixed(from) {
+		for _, sum := range s.ISA.Sums(code[0].Instruction) {
+			from, ok := dataflow.Stepped(sum)
+			if !ok || s.FamilyOf(from) != s.FamilyOf(sum.To) || sum.Constant == 0 || s.isFixed(from) {
 				continue
 			}
-			writes := func(n Node) bool { return n.writes.Has(s.unitsOf(from)...) }
+			writes := func(n Node) bool { return n.Writes.Has(s.UnitsOf(from)...) }
 			if !slices.ContainsFunc(nodes[:i], writes) && !slices.ContainsFunc(nodes[i+1:], writes) {
 				found = append(found, induction{i, sum.To, sum.Constant, sum.Narrow})
 			}
@@ -69,7 +68,7 @@ func (s *scheduler) findCrossings(g *Graph) {
 func (s *scheduler) mayCross(g *Graph, a, b int, unit isa.RegUnit) bool {
 	crosses := func(access, update int) bool {
 		n := &g.Nodes[access]
-		return n.crossed != nil && n.update == update && s.isa.Registers[s.analyser.Family(unit)].Class == isa.GeneralRegs && !n.writes.Has(unit)
+		return n.crossed != nil && n.update == update && s.ISA.Registers[s.Family(unit)].Class == isa.GeneralRegs && !n.Writes.Has(unit)
 	}
 	return crosses(a, b) || crosses(b, a)
 }
@@ -77,18 +76,18 @@ func (s *scheduler) mayCross(g *Graph, a, b int, unit isa.RegUnit) bool {
 // compensated returns an access that touches what it would if the induction register held more
 // by change. It reports false unless the register serves it only as an address.
 func (s *scheduler) compensated(it item, update induction, change int64) (item, bool) {
-	in, family := it.code[0], s.familyOf(update.reg)
-	if len(it.code) != 1 || len(in.Memory) != 1 || in.Memory[0].Size == 0 || update.narrow {
+	in, family := it.Code[0], s.FamilyOf(update.reg)
+	if len(it.Code) != 1 || len(in.Memory) != 1 || in.Memory[0].Size == 0 || update.narrow {
 		return it, false
 	}
 	m, uses, factor := in.Memory[0], 0, int64(0)
 	for _, term := range []isa.Term{{Reg: m.Base, Scale: 1}, {Reg: m.Index, Scale: int64(max(1, m.Scale))}} {
-		if term.Reg != 0 && s.familyOf(term.Reg) == family && s.isa.Registers[term.Reg].Bits == s.isa.Registers[update.reg].Bits {
+		if term.Reg != 0 && s.FamilyOf(term.Reg) == family && s.ISA.Registers[term.Reg].Bits == s.ISA.Registers[update.reg].Bits {
 			uses, factor = uses+1, factor+term.Scale
 		}
 	}
 	for _, access := range slices.Concat(in.Reads, in.Writes) {
-		if s.familyOf(access.Reg) == family {
+		if s.FamilyOf(access.Reg) == family {
 			uses--
 		}
 	}
@@ -98,25 +97,16 @@ func (s *scheduler) compensated(it item, update induction, change int64) (item, 
 	if m.Displacement += factor * change; change == 0 {
 		return it, true
 	}
-	text, ok := s.isa.WithOffset(s.parsed(it), m)
+	text, ok := s.ISA.WithOffset(it.Syntax, m)
 	if !ok {
 		return it, false
 	}
 	moved, ok := s.respelt(it, text)
-	return moved, ok && len(moved.code) == 1 && slices.Equal(moved.code[0].Memory, []isa.MemoryOperand{m})
-}
-
-// parsed is an item as it was written, where its code may be an expansion.
-func (s *scheduler) parsed(it item) *syntax.Instruction {
-	in, err := grammar.Instruction(s.p.File.Statements[it.statement()].Syntax, it.text)
-	if err != nil {
-		return &syntax.Instruction{}
-	}
-	return in
+	return moved, ok && len(moved.Code) == 1 && slices.Equal(moved.Code[0].Memory, []isa.MemoryOperand{m})
 }
 
 // respelt returns an item with another text, and whether that is understood.
 func (s *scheduler) respelt(it item, text string) (item, bool) {
-	code, err := s.p.Variant(it.code[0], text)
-	return item{text: text, code: code, carried: it.carried, edited: true}, err == nil
+	other, ok := s.Respelt(it.Item, text)
+	return item{other, it.carried, true}, ok
 }

@@ -130,7 +130,7 @@ func scramble(t *testing.T, source string, options job.Options, random *rand.Ran
 			u.write()
 		}
 	}
-	if s, err = newScheduler(open(t, s.editor.Text(), options), random.IntN(4) > 0); err != nil {
+	if s, err = newScheduler(open(t, s.Editor.Text(), options), random.IntN(4) > 0); err != nil {
 		t.Fatal(err)
 	}
 	for _, st := range s.stretches() {
@@ -144,7 +144,7 @@ func scramble(t *testing.T, source string, options job.Options, random *rand.Ran
 		}
 		s.emit(&Plan{Graph: g, Order: order, Renames: renames, Filled: g.fillsSlot(order[st.movable()-1])})
 	}
-	return s.editor.Text()
+	return s.Editor.Text()
 }
 
 // outcome executes a program, and returns its output and some of its final registers.

@@ -33,19 +33,19 @@ func (s *scheduler) findRenames(g *Graph) (renames []Rename) {
 	}
 	busy := slices.Clone(g.stretch.liveIn)
 	for _, node := range g.Nodes {
-		busy.Union(node.reads)
-		busy.Union(node.writes)
+		busy.Union(node.Reads)
+		busy.Union(node.Writes)
 	}
-	free := slices.DeleteFunc(slices.Clone(s.scratch), func(reg isa.Reg) bool { return busy.Has(s.unitsOf(reg)...) })
+	free := s.Free(busy)
 	groups, liveAfter := slices.Clone(g.stretch.groups), g.liveAfter()
 	for i := range g.stretch.movable() {
-		for _, write := range groups[i][0].code[len(groups[i][0].code)-1].Writes {
-			class := s.isa.Registers[write.Reg].Class
-			at := slices.IndexFunc(free, func(reg isa.Reg) bool { return s.isa.Registers[reg].Class == class })
-			if at < 0 || s.isa.Registers[write.Reg].Constant || s.isFixed(write.Reg) {
+		for _, write := range groups[i][0].Last().Writes {
+			class := s.ISA.Registers[write.Reg].Class
+			at := slices.IndexFunc(free, func(reg isa.Reg) bool { return s.ISA.Registers[reg].Class == class })
+			if at < 0 || s.ISA.Registers[write.Reg].Constant || s.isFixed(write.Reg) {
 				continue
 			}
-			r := Rename{node: i, from: s.familyOf(write.Reg), to: s.familyOf(free[at])}
+			r := Rename{node: i, from: s.FamilyOf(write.Reg), to: s.FamilyOf(free[at])}
 			if renamed, ok := s.rename(groups, liveAfter[:g.stretch.movable()], &r); ok && s.touches(renamed, r.from) {
 				groups, renames, free = renamed, append(renames, r), slices.Delete(free, at, at+1)
 				break
@@ -56,10 +56,10 @@ func (s *scheduler) findRenames(g *Graph) (renames []Rename) {
 }
 
 func (s *scheduler) touches(groups []group, family isa.Reg) bool {
-	units := s.unitsOf(family)
+	units := s.UnitsOf(family)
 	return slices.ContainsFunc(groups, func(g group) bool {
-		reads, writes := s.accesses(g)
-		return reads.Has(units...) || writes.Has(units...)
+		e := s.EffectOf(g.code()...)
+		return e.Reads.Has(units...) || e.Writes.Has(units...)
 	})
 }
 
@@ -107,8 +107,8 @@ func (s *scheduler) rename(groups []group, liveAfter []dataflow.Set, r *Rename) 
 // unitsThrough returns the units that a group needs and writes, through operands that are in
 // a family or overlap the units held.
 func (s *scheduler) unitsThrough(g group, family isa.Reg, held []isa.RegUnit) (reads, writes []isa.RegUnit) {
-	needed, written := s.accesses(g)
-	concerned := dataflow.NewSet(s.isa, family)
+	e := s.EffectOf(g.code()...)
+	concerned := dataflow.NewSet(s.ISA, family)
 	concerned.Add(held...)
 	for _, in := range g.code() {
 		for _, access := range slices.Concat(in.Reads, in.Writes) {
@@ -117,9 +117,9 @@ func (s *scheduler) unitsThrough(g group, family isa.Reg, held []isa.RegUnit) (r
 			}
 		}
 	}
-	needed.Intersect(concerned)
-	written.Intersect(concerned)
-	return slices.Collect(needed.Units()), slices.Collect(written.Units())
+	e.Reads.Intersect(concerned)
+	e.Writes.Intersect(concerned)
+	return slices.Collect(e.Reads.Units()), slices.Collect(e.Writes.Units())
 }
 
 func subset(part, whole []isa.RegUnit) bool {
@@ -130,19 +130,19 @@ func subset(part, whole []isa.RegUnit) bool {
 func (s *scheduler) substitute(g group, r *Rename, incoming, outgoing bool) (group, bool) {
 	it := g[0]
 	tokens := s.tokens(it, r.from)
-	if len(g) > 1 || slices.ContainsFunc(it.code, func(in *program.Instruction) bool { return !s.isa.Renamable(in.Instruction) }) {
+	if len(g) > 1 || it.Any(func(in *program.Instruction) bool { return !s.ISA.Renamable(in.Instruction) }) {
 		return nil, false
 	}
 	for chosen := uint(1); chosen < 1<<len(tokens); chosen++ {
-		text := it.text
+		text := it.Text
 		for i, token := range slices.Backward(tokens) {
 			if chosen>>i&1 != 0 {
-				text = text[:token.From] + s.isa.Respell(text[token.From:token.To], r.to) + text[token.To:]
+				text = text[:token.From] + s.ISA.Respell(text[token.From:token.To], r.to) + text[token.To:]
 			}
 		}
-		if renamed, ok := s.respelt(it, text); ok && s.isRenaming(it.code, renamed.code, r, incoming, outgoing) {
+		if renamed, ok := s.respelt(it, text); ok && s.isRenaming(it.Code, renamed.Code, r, incoming, outgoing) {
 			if token := tokens[bits.TrailingZeros(chosen)]; r.From == "" {
-				r.From, r.To = it.text[token.From:token.To], s.isa.Respell(it.text[token.From:token.To], r.to)
+				r.From, r.To = it.Text[token.From:token.To], s.ISA.Respell(it.Text[token.From:token.To], r.to)
 			}
 			return group{renamed}, true
 		}
@@ -153,14 +153,14 @@ func (s *scheduler) substitute(g group, r *Rename, incoming, outgoing bool) (gro
 // tokens finds where an item's text names a register of a family, in order.
 func (s *scheduler) tokens(it item, family isa.Reg) (spans []syntax.Span) {
 	add := func(word *syntax.Operand) {
-		if word == nil || word.Kind != syntax.Word || s.familyOf(s.isa.Names[word.Name]) != family {
+		if word == nil || word.Kind != syntax.Word || s.FamilyOf(s.ISA.Names[word.Name]) != family {
 			return
 		}
-		if at := strings.Index(strings.ToLower(it.text[word.Span.From:word.Span.To]), word.Name); at >= 0 {
+		if at := strings.Index(strings.ToLower(it.Text[word.Span.From:word.Span.To]), word.Name); at >= 0 {
 			spans = append(spans, syntax.Span{From: word.Span.From + at, To: word.Span.From + at + len(word.Name)})
 		}
 	}
-	for _, operand := range s.parsed(it).Operands {
+	for _, operand := range it.Syntax.Operands {
 		if add(&operand); operand.Address != nil {
 			add(operand.Address.Base)
 			add(operand.Address.Index)
@@ -174,18 +174,18 @@ func (s *scheduler) tokens(it item, family isa.Reg) (spans []syntax.Span) {
 func (s *scheduler) isRenaming(old, renamed []*program.Instruction, r *Rename, incoming, outgoing bool) bool {
 	same := func(moves bool) func(a, b isa.Access) bool {
 		return func(a, b isa.Access) bool {
-			want := s.familyOf(a.Reg)
+			want := s.FamilyOf(a.Reg)
 			if want == r.from && moves {
 				want = r.to
 			}
-			return s.familyOf(b.Reg) == want && len(a.Units) == len(b.Units) && s.isa.Registers[a.Reg].Bits == s.isa.Registers[b.Reg].Bits
+			return s.FamilyOf(b.Reg) == want && len(a.Units) == len(b.Units) && s.ISA.Registers[a.Reg].Bits == s.ISA.Registers[b.Reg].Bits
 		}
 	}
 	return slices.EqualFunc(old, renamed, func(a, b *program.Instruction) bool {
 		ok := a.Syntax.Mnemonic == b.Syntax.Mnemonic && slices.EqualFunc(a.Reads, b.Reads, same(incoming)) && slices.EqualFunc(a.Writes, b.Writes, same(outgoing))
 		for _, write := range a.Writes {
-			if s.familyOf(write.Reg) == r.from {
-				ok = ok && (incoming == outgoing || s.analyser.Replaces(a, write))
+			if s.FamilyOf(write.Reg) == r.from {
+				ok = ok && (incoming == outgoing || s.Replaces(a, write))
 				incoming = outgoing // a later part of an expansion reads this part's result
 			}
 		}

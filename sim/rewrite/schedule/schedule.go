@@ -61,7 +61,7 @@ type Plan struct {
 // Code returns the stretch's instructions as they end up.
 func (p *Plan) Code() (code []string) {
 	for _, it := range p.items(p.Order, p.Filled) {
-		code = append(code, program.Tidy(it.text))
+		code = append(code, program.Tidy(it.Text))
 	}
 	return code
 }
@@ -86,19 +86,19 @@ func Rewrite(ctx context.Context, w *job.Plan, o Options) (*Result, error) {
 		return nil, err
 	}
 	if why := s.untouchable(); why != "" {
-		return &Result{Text: s.p.File.Text, Notes: []string{why}}, nil
+		return &Result{Text: s.File.Text, Notes: []string{why}}, nil
 	}
 	result, err := s.rewrite(ctx, o.Unroll)
 	if err != nil || s.plain {
 		return result, err
 	}
-	s.plain, s.room = true, s.ties.Room(growth)
+	s.plain, s.room = true, s.Ties.Room(growth)
 	result.Plain, err = s.rewrite(ctx, o.Unroll)
 	return result, err
 }
 
 func (s *scheduler) rewrite(ctx context.Context, unroll int) (*Result, error) {
-	if s.editor = rewrite.NewEditor(s.p.File); unroll > 1 {
+	if s.Editor = rewrite.NewEditor(s.File); unroll > 1 {
 		return s.unrollAndRun(ctx, unroll)
 	}
 	return s.run(ctx)
@@ -120,26 +120,20 @@ func isForTeaching(w *job.Plan) bool {
 }
 
 type scheduler struct {
-	w        *job.Plan
-	p        *program.Program
-	isa      *isa.ISA
-	regions  []*program.Region
-	only     bool // nothing outside regions may change
-	analyser *dataflow.Analyser
-	editor   *rewrite.Editor
-	ties     *ties.Ties
-	scratch  []isa.Reg
-	fixed    []isa.Reg // the registers that a signal handler counts on at every instruction
-	plain    bool      // no access is volatile or atomic
-	devices  bool
-	room     *ties.Room
+	*rewrite.Source
+	w       *job.Plan
+	regions []*program.Region
+	only    bool      // nothing outside regions may change
+	fixed   []isa.Reg // the registers that a signal handler counts on at every instruction
+	plain   bool      // no access is volatile or atomic
+	devices bool
+	room    *ties.Room
 	// asAssembled is the program with only the delay slots that its own directives give it.
 	asAssembled func() *program.Program
 	whole       func() (*job.Execution, error) // the program, if it executes
 
-	live   map[*program.Function]*dataflow.Liveness
 	namers map[*program.Function]*dataflow.Namer
-	frames map[*program.Function]frame
+	frames map[*program.Function]dataflow.Frame
 	// settled holds, by arena, the outcomes that plain memory would not change.
 	settled map[int]*Region
 }
@@ -168,25 +162,21 @@ func newScheduler(w *job.Plan, plain bool) (*scheduler, error) {
 		stance = dataflow.CautiousWhole
 	}
 	s := &scheduler{
-		w: w, p: p, isa: p.ISA, regions: w.Regions, only: w.Options.Region != "", analyser: dataflow.New(p, stance),
-		editor: rewrite.NewEditor(p.File), plain: plain,
-		live: map[*program.Function]*dataflow.Liveness{}, namers: map[*program.Function]*dataflow.Namer{}, frames: map[*program.Function]frame{}, settled: map[int]*Region{},
+		Source: rewrite.NewSource(p, stance), w: w, regions: w.Regions, only: w.Options.Region != "", plain: plain,
+		namers: map[*program.Function]*dataflow.Namer{}, frames: map[*program.Function]dataflow.Frame{}, settled: map[int]*Region{},
 	}
-	s.ties, s.room = s.analyser.Ties, s.analyser.Ties.Room(growth)
-	s.scratch, s.fixed = s.analyser.Scratch(), s.analyser.Convention.Fixed
+	s.room, s.fixed = s.Ties.Room(growth), s.Convention.Fixed
 	if stance == dataflow.CautiousWhole { // the books use the others as they please
-		s.fixed = []isa.Reg{s.analyser.Convention.Stack}
+		s.fixed = []isa.Reg{s.Convention.Stack}
 	}
 	s.asAssembled = sync.OnceValue(func() *program.Program {
-		if own, err := program.Load(p.File); err == nil && (p.Compiled() || s.ties.Mentions["reorder"]+s.ties.Mentions["noreorder"] > 0) {
+		if own, err := program.Load(p.File); err == nil && (p.Compiled() || s.Ties.Mentions["reorder"]+s.Ties.Mentions["noreorder"] > 0) {
 			return own
 		}
 		return p
 	})
 	for _, f := range p.Functions {
-		s.live[f] = s.analyser.Liveness(f)
-		s.namers[f] = s.live[f].Namer()
-		s.frames[f] = s.findFrame(s.live[f])
+		s.namers[f], s.frames[f] = s.Live(f).Namer(), s.Live(f).Frame()
 	}
 	s.devices, s.whole = s.namesDevice(), sync.OnceValues(w.Execute)
 	var err error
@@ -196,29 +186,16 @@ func newScheduler(w *job.Plan, plain bool) (*scheduler, error) {
 	return s, err
 }
 
-// familyOf returns the architectural register that a register starts in, or 0 for none.
-func (s *scheduler) familyOf(reg isa.Reg) isa.Reg {
-	if units := s.isa.Registers[reg].Units; len(units) > 0 {
-		return s.analyser.Family(units[0])
-	}
-	return 0
-}
-
-// unitsOf returns all of that register's units.
-func (s *scheduler) unitsOf(reg isa.Reg) []isa.RegUnit {
-	return s.isa.Registers[s.familyOf(reg)].Units
-}
-
 func (s *scheduler) isFixed(reg isa.Reg) bool {
-	return slices.ContainsFunc(s.fixed, func(fixed isa.Reg) bool { return s.familyOf(fixed) == s.familyOf(reg) })
+	return slices.ContainsFunc(s.fixed, func(fixed isa.Reg) bool { return s.FamilyOf(fixed) == s.FamilyOf(reg) })
 }
 
 // untouchable says why no line of the file may move, or returns "".
 func (s *scheduler) untouchable() string {
-	if line := s.ties.CountsBytes(); line != 0 {
-		return fmt.Sprintf("The instruction on %s reaches code or data by counting bytes, so nothing may move. Use a label there.", s.p.File.NameLines(line))
+	if at := s.Ties.CountsBytes(); at != nil {
+		return fmt.Sprintf("The instruction on %s reaches code or data by counting bytes, so nothing may move. Use a label there.", s.File.NameLines(at.Line))
 	}
-	if reason := s.ties.Unsupported(); reason != "" {
+	if reason := s.Ties.Unsupported(); reason != "" {
 		return "Nothing may move: " + reason + "."
 	}
 	return ""
@@ -256,24 +233,23 @@ func (s *scheduler) run(ctx context.Context) (*Result, error) {
 		result.Regions = append(result.Regions, region)
 	}
 	slices.SortStableFunc(result.Regions, func(a, b *Region) int { return cmp.Compare(a.Line, b.Line) })
-	result.Text = s.editor.Text()
+	result.Text = s.Editor.Text()
 	return result, nil
 }
 
 // hasRawBytes reports whether an instruction is given as bytes. That it cannot be timed is no
 // fault of the file's: compilers write some so.
 func (s *scheduler) hasRawBytes() bool {
-	return slices.ContainsFunc(s.p.Functions, func(f *program.Function) bool {
-		return slices.ContainsFunc(s.live[f].Steps, func(step dataflow.Step) bool { return s.p.File.Statements[step.Statement].Kind == syntax.Directive })
+	return slices.ContainsFunc(s.Functions, func(f *program.Function) bool {
+		return slices.ContainsFunc(s.Live(f).Steps, func(step dataflow.Step) bool { return s.File.Statements[step.Statement].Kind == syntax.Directive })
 	})
 }
 
 // tieOf says what ties a region down, if all of its instructions are tied.
 func (s *scheduler) tieOf(region *program.Region) (tie ties.Tie) {
 	for _, b := range region.Blocks() {
-		live := s.live[b.Function]
-		for _, step := range live.Steps[live.Blocks[b.Index].First:live.Blocks[b.Index].End] {
-			if tie = s.ties.At(step.Statement); tie == ties.Untied {
+		for _, step := range s.Steps(b) {
+			if tie = s.Ties.At(step.Statement); tie == ties.Untied {
 				return tie
 			}
 		}

@@ -170,7 +170,7 @@ func TestKeepsWhatAStricterConventionSaves(t *testing.T) {
 			t.Fatal(err)
 		}
 		for name := range strings.FieldsSeq(c.taken) {
-			if !s.live[s.p.Functions[0]].Steps[0].After.Has(s.unitsOf(s.isa.Names[name])...) {
+			if !s.Live(s.Functions[0]).Steps[0].After.Has(s.UnitsOf(s.ISA.Names[name])...) {
 				t.Errorf("%s: %s is free", c.name, name)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/program/ties"
+	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
 // maxStretch bounds the instructions ordered together, which keeps long blocks linear.
@@ -18,20 +19,17 @@ const maxStretch = 128
 
 // item is one line's instruction.
 type item struct {
-	text    string
-	code    []*program.Instruction
+	rewrite.Item
 	carried []int // the comments, .loc directives and label above it, by line, which move with it
 	edited  bool
 }
-
-func (it item) statement() int { return it.code[0].Statement }
 
 // group is items that move as one.
 type group []item
 
 func (g group) code() (code []*program.Instruction) {
 	for _, it := range g {
-		code = append(code, it.code...)
+		code = append(code, it.Code...)
 	}
 	return code
 }
@@ -73,7 +71,6 @@ func (s *stretch) items() []item {
 // cutter cuts a block into stretches.
 type cutter struct {
 	*scheduler
-	live      *dataflow.Liveness
 	block     *program.Block
 	items     []item
 	fenced    []bool // by item: nothing may cross what stands between it and the one before
@@ -84,7 +81,7 @@ type cutter struct {
 
 // stretches returns all those in the file that have more than one order.
 func (s *scheduler) stretches() (all []*stretch) {
-	for _, f := range s.p.Functions {
+	for _, f := range s.Functions {
 		for _, b := range f.Blocks {
 			all = append(all, slices.DeleteFunc(s.cut(b), (*stretch).isFixed)...)
 		}
@@ -93,15 +90,9 @@ func (s *scheduler) stretches() (all []*stretch) {
 }
 
 func (s *scheduler) cut(block *program.Block) []*stretch {
-	live := s.live[block.Function]
-	c := cutter{scheduler: s, live: live, block: block}
-	b := live.Blocks[block.Index]
-	for _, step := range live.Steps[b.First:b.End] {
-		if n := len(c.items); n == 0 || c.items[n-1].statement() != step.Statement {
-			c.items = append(c.items, item{text: s.p.File.Statements[step.Statement].Text})
-		}
-		last := &c.items[len(c.items)-1]
-		last.code = append(last.code, step.Instruction)
+	c := cutter{scheduler: s, block: block}
+	for _, it := range s.Items(block) {
+		c.items = append(c.items, item{Item: it})
 	}
 	c.fenced, c.pinned, c.glued = make([]bool, len(c.items)), make([]bool, len(c.items)), make([]bool, len(c.items))
 	for i := range c.items {
@@ -116,32 +107,31 @@ func (s *scheduler) cut(block *program.Block) []*stretch {
 func (c *cutter) classify(i int) {
 	it := c.items[i]
 	anchored := c.readGap(i)
-	_, editable := c.editor.Line(it.statement())
-	first, last := it.code[0], it.code[len(it.code)-1]
+	first, last := it.Code[0], it.Last()
 	if first.Instruction == nil { // for all we know, a prefix
 		c.pinned[i], c.glued[i] = true, true
 		return
 	}
-	anchors := len(it.code) == 1 && c.isa.Anchors.Has(first.Syntax.Mnemonic)
-	c.pinned[i] = c.pinned[i] || !editable || anchors && !anchored || c.namesTemporary(it) || c.ties.Described(it.statement()) || c.isTied(it) ||
-		i == 0 && c.p.InDelaySlot(it.statement()) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
-		return in.Flow != isa.Next || c.isa.IsHint(in.Instruction) || c.isa.Pinned(in.Instruction)
+	anchors := len(it.Code) == 1 && c.ISA.Anchors.Has(first.Syntax.Mnemonic)
+	c.pinned[i] = c.pinned[i] || !c.Editor.Editable(it.Statement()) || anchors && !anchored || c.namesTemporary(it) || c.Ties.Described(it.Statement()) || c.isTied(it) ||
+		i == 0 && c.InDelaySlot(it.Statement()) || it.Any(func(in *program.Instruction) bool {
+		return in.Flow != isa.Next || c.ISA.IsHint(in.Instruction) || c.ISA.Pinned(in.Instruction)
 	})
-	c.glued[i] = anchored || last.Delayed || c.isa.Leaders.Has(last.Syntax.Mnemonic) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].code[0])
+	c.glued[i] = anchored || last.Delayed || c.ISA.Leaders.Has(last.Syntax.Mnemonic) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].Code[0])
 }
 
-func (s *scheduler) isTied(it item) bool { return s.ties.At(it.statement()) != ties.Untied }
+func (s *scheduler) isTied(it item) bool { return s.Ties.At(it.Statement()) != ties.Untied }
 
 // readGap looks at what stands above an item. It reports whether that has a label which only
 // the next instruction names, to complete this one's address.
 func (c *cutter) readGap(i int) (anchored bool) {
 	it := &c.items[i]
-	at, from := it.statement(), c.block.First
+	at, from := it.Statement(), c.block.First
 	if i > 0 {
-		from = c.items[i-1].statement() + 1
+		from = c.items[i-1].Statement() + 1
 	}
 	for j := from; j < at; j++ {
-		s := &c.p.File.Statements[j]
+		s := &c.File.Statements[j]
 		directive, _ := grammar.SplitDirective(s.Text)
 		remark := s.Kind == syntax.Comment && !isMarker(s.Text)
 		switch {
@@ -149,7 +139,7 @@ func (c *cutter) readGap(i int) (anchored bool) {
 			it.carried, anchored = append(it.carried, s.Line), true
 		case s.Kind == syntax.Label && i == 0:
 			it.carried = nil // what is above the block's label describes the block
-		case s.Kind == syntax.Label && c.mentionsOf(s.Text) == 0, remark && c.editor.OnLine(j)[0] != *s:
+		case s.Kind == syntax.Label && c.mentionsOf(s.Text) == 0, remark && c.Editor.OnLine(j)[0] != *s:
 		case (remark || s.Kind == syntax.Directive && directive == ".loc") && c.ownsLine(j):
 			it.carried = append(it.carried, s.Line)
 		default:
@@ -165,17 +155,17 @@ func (c *cutter) readGap(i int) (anchored bool) {
 
 // ownsLine reports whether a statement has a line to itself, but for a comment after it.
 func (c *cutter) ownsLine(statement int) bool {
-	s, line := c.p.File.Statements[statement], c.editor.OnLine(statement)
-	return line[0] == s && (len(line) == 1 || len(line) == 2 && line[1].Kind == syntax.Comment) && !s.Expanded && c.editor.SelfContained(s.Line)
+	s, line := c.File.Statements[statement], c.Editor.OnLine(statement)
+	return line[0] == s && (len(line) == 1 || len(line) == 2 && line[1].Kind == syntax.Comment) && !s.Expanded && c.Editor.SelfContained(s.Line)
 }
 
 // hidesText reports whether lines between two statements made none of their own: conditionals,
 // and definitions of macros and aliases.
 func (c *cutter) hidesText(from, to int) bool {
-	statements := c.p.File.Statements
+	statements := c.File.Statements
 	for j := from; j < to; j++ {
 		for line := statements[j].Line + 1; line < statements[j+1].Line; line++ {
-			if strings.Trim(c.p.File.Lines[line-1], " #;") != "" {
+			if strings.Trim(c.File.Lines[line-1], " #;") != "" {
 				return true
 			}
 		}
@@ -194,32 +184,32 @@ func (c *cutter) mentionsOf(label string) int {
 	if label[0] <= '9' && label[0] >= '0' {
 		label += ":"
 	}
-	return c.ties.Mentions[strings.ToLower(label)]
+	return c.Ties.Mentions[strings.ToLower(label)]
 }
 
 func (c *cutter) completes(i int, label string) bool {
-	in := c.items[i].code[0].Instruction
-	return in != nil && c.isa.Anchors.Has(in.Syntax.Mnemonic) && i+1 < len(c.items) && c.mentionsOf(label) == 1 &&
-		(strings.Contains(c.items[i+1].text, "("+label+")") || strings.Contains(c.items[i+1].text, "("+label+"b)"))
+	in := c.items[i].Code[0].Instruction
+	return in != nil && c.ISA.Anchors.Has(in.Syntax.Mnemonic) && i+1 < len(c.items) && c.mentionsOf(label) == 1 &&
+		(strings.Contains(c.items[i+1].Text, "("+label+")") || strings.Contains(c.items[i+1].Text, "("+label+"b)"))
 }
 
 // namesTemporary reports whether an item's own text uses the assembler's register, which any
 // pseudo-instruction may overwrite.
 func (c *cutter) namesTemporary(it item) bool {
-	temporary := c.isa.AssemblerTemporary(it.text)
-	return temporary != 0 && len(c.tokens(it, c.analyser.Family(c.isa.Registers[temporary].Units[0]))) > 0
+	temporary := c.ISA.AssemblerTemporary(it.Text)
+	return temporary != 0 && len(c.tokens(it, c.Family(c.ISA.Registers[temporary].Units[0]))) > 0
 }
 
 // fuses reports whether the machine runs a comparison and the branch after it as one.
 func (s *scheduler) fuses(first, second *program.Instruction) bool {
 	core, ok := s.w.Machine.Spec.(*spec.Core)
 	return ok && len(core.Pairs) > 0 && second.Instruction != nil && second.Flow == isa.Branch && len(first.Writes) > 0 &&
-		!slices.ContainsFunc(first.Writes, func(write isa.Access) bool { return s.isa.Registers[write.Reg].Class != isa.FlagRegs })
+		!slices.ContainsFunc(first.Writes, func(write isa.Access) bool { return s.ISA.Registers[write.Reg].Class != isa.FlagRegs })
 }
 
 // gather makes the stretch that starts at an item, and returns the item after it.
 func (c *cutter) gather(from int) (next int) {
-	s := &stretch{block: c.block, tight: c.isa.SizeVaries && (c.block.Function.NarrowTable || c.room.Tight(c.items[from].statement()))}
+	s := &stretch{block: c.block, tight: c.ISA.SizeVaries && (c.block.Function.NarrowTable || c.room.Tight(c.items[from].Statement()))}
 	start := from // of the latest group
 	for next = from; next < len(c.items) && !s.closed && len(s.groups) < maxStretch && (next == from || !c.fenced[next]); {
 		start = next
@@ -230,11 +220,12 @@ func (c *cutter) gather(from int) (next int) {
 		s.groups = append(s.groups, c.items[start:next])
 	}
 	c.findEmptySlot(s, next-1)
-	s.liveIn = c.live.Before(c.live.StepOf(c.items[from].statement()))
+	s.liveIn = c.LiveAt(c.items[from].Statement())
 	if last := c.items[next-1]; s.closed {
-		s.liveOut = c.live.Before(c.live.StepOf(c.items[start].statement()))
+		s.liveOut = c.LiveAt(c.items[start].Statement())
 	} else {
-		s.liveOut = c.live.Steps[c.live.StepOf(last.statement())+len(last.code)-1].After
+		live := c.Live(c.block.Function)
+		s.liveOut = live.Steps[live.StepOf(last.Statement())+len(last.Code)-1].After
 	}
 	c.stretches = append(c.stretches, s)
 	return next
@@ -245,10 +236,8 @@ func (c *cutter) findEmptySlot(s *stretch, last int) {
 	if len(closing) != 2 || c.fenced[last] {
 		return
 	}
-	branch, slot := closing[0].code[len(closing[0].code)-1], closing[1].code[0]
-	_, branchEditable := c.editor.Line(branch.Statement)
-	_, slotEditable := c.editor.Line(slot.Statement)
-	if c.hasOwnSlot(branch) && !c.isa.Annuls(branch.Instruction) && !slices.ContainsFunc(closing, c.isTied) && branchEditable && slotEditable && slot.Instruction != nil && slot.Syntax.Mnemonic == "nop" {
+	branch, stays := closing[0].Last(), func(it item) bool { return c.isTied(it) || !c.Editor.Editable(it.Statement()) }
+	if slot := closing[1].Code[0]; c.hasOwnSlot(branch) && !c.ISA.Annuls(branch.Instruction) && !slices.ContainsFunc(closing, stays) && slot.Instruction != nil && slot.Syntax.Mnemonic == "nop" {
 		s.groups[len(s.groups)-1], s.nop = closing[:1], &closing[1]
 	}
 }
@@ -257,5 +246,5 @@ func (c *cutter) findEmptySlot(s *stretch, last int) {
 // as it is to the machine. Under .set reorder the assembler supplies the slot, and so it does for a
 // call after which it has to restore $gp.
 func (s *scheduler) hasOwnSlot(branch *program.Instruction) bool {
-	return branch.Delayed && s.asAssembled().HasDelaySlot(branch.Statement) && (branch.Syntax.Mnemonic != "jal" || s.ties.Mentions[".cprestore"] == 0)
+	return branch.Delayed && s.asAssembled().HasDelaySlot(branch.Statement) && (branch.Syntax.Mnemonic != "jal" || s.Ties.Mentions[".cprestore"] == 0)
 }

@@ -100,7 +100,7 @@ func (r *Region) changes(numbered bool) (changes []string) {
 		if !numbered {
 			return ""
 		}
-		return " (" + r.Plans[0].stretch.groups[0][0].code[0].File.NameLines(lines...) + ")"
+		return " (" + r.Plans[0].stretch.groups[0][0].Code[0].File.NameLines(lines...) + ")"
 	}
 	if moved > 0 {
 		changes = append(changes, "  moved "+words.Count(moved, "instruction"))

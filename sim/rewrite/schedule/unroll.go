@@ -83,11 +83,11 @@ func (s *scheduler) unrollAndRun(ctx context.Context, times int) (*Result, error
 
 // runUnrolled unrolls some loops and schedules the outcome. It also returns those that gained nothing.
 func (s *scheduler) runUnrolled(ctx context.Context, loops []*unrolling) (result *Result, slower []*unrolling, err error) {
-	s.editor = rewrite.NewEditor(s.p.File)
+	s.Editor = rewrite.NewEditor(s.File)
 	for _, u := range loops {
 		u.write()
 	}
-	next, err := s.reopen(s.editor.Text(), loops)
+	next, err := s.reopen(s.Editor.Text(), loops)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -115,7 +115,7 @@ func (s *scheduler) reopen(text string, loops []*unrolling) (*scheduler, error) 
 	}
 	options := s.w.Options
 	options.Region = ""
-	w, err := job.Open(s.p.File.Name, []byte(text), options)
+	w, err := job.Open(s.File.Name, []byte(text), options)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (s *scheduler) reopen(text string, loops []*unrolling) (*scheduler, error) 
 		next.regions = nil
 	}
 	for _, u := range loops {
-		found, err := next.p.Regions(u.label)
+		found, err := next.Regions(u.label)
 		if err != nil {
 			return nil, err
 		}
@@ -169,8 +169,8 @@ func (s *scheduler) pace(ctx context.Context, region *program.Region) (float64, 
 
 // newUnrolling returns nil, and why, for a region that cannot be unrolled.
 func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling, string) {
-	b := s.p.FirstBlock(region)
-	if b == nil || b.Target != b || b.Flow != isa.Branch || region.Size != s.p.BlockRegion(b).Size {
+	b := s.FirstBlock(region)
+	if b == nil || b.Target != b || b.Flow != isa.Branch || region.Size != s.BlockRegion(b).Size {
 		return nil, "it is not a loop of one block that ends in a conditional branch"
 	}
 	if region.Size*times > maxUnrolled {
@@ -179,23 +179,22 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 	if b.Function.NarrowTable {
 		return nil, "its function has a jump table whose entries might overflow"
 	}
-	if tie := s.ties.At(b.Last); tie != ties.Untied {
+	if tie := s.Ties.At(b.Last); tie != ties.Untied {
 		return nil, tie.String()
 	}
 	stretches := s.cut(b)
 	items := stretches[0].items()
-	at := slices.IndexFunc(items, func(it item) bool { return it.statement() == b.Last })
+	at := slices.IndexFunc(items, func(it item) bool { return it.Statement() == b.Last })
 	if len(stretches) > 1 || at < 0 || slices.ContainsFunc(items, s.resistsCopying) {
 		return nil, "it holds a call, a macro, a directive or another thing that cannot be copied"
 	}
 	u := &unrolling{scheduler: s, region: region, times: times, items: items, body: items[:at], branch: items[at], slot: items[at+1:]}
-	if inverse, _ := s.isa.Inverted(s.parsed(u.branch).Mnemonic); inverse == "" {
+	if inverse, _ := s.ISA.Inverted(u.branch.Syntax.Mnemonic); inverse == "" {
 		return nil, "its branch has no opposite"
 	}
-	if branch := u.branch.code[len(u.branch.code)-1]; branch.Delayed && !s.hasOwnSlot(branch) {
+	if branch := u.branch.Last(); branch.Delayed && !s.hasOwnSlot(branch) {
 		return nil, "the assembler fills its delay slot"
 	}
-	live := s.live[b.Function]
 	if !s.room.Take(b, int64(times), guardBytes) {
 		return nil, "more code there might put a label out of a branch's reach"
 	}
@@ -203,14 +202,13 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 	for _, it := range items[:at+1] {
 		groups = append(groups, group{it})
 	}
-	u.graph = s.buildGraph(&stretch{block: b, groups: groups, closed: true, liveIn: stretches[0].liveIn, liveOut: live.Before(live.StepOf(b.Last))}, groups)
+	u.graph = s.buildGraph(&stretch{block: b, groups: groups, closed: true, liveIn: stretches[0].liveIn, liveOut: s.LiveAt(b.Last)}, groups)
 	return u, ""
 }
 
 func (s *scheduler) resistsCopying(it item) bool {
-	_, editable := s.editor.Line(it.statement())
-	return !editable || s.isTied(it) || slices.ContainsFunc(it.code, func(in *program.Instruction) bool {
-		return in.Instruction == nil || s.isa.IsExclusive(in.Instruction) || it.code[0].Pseudo == "" && s.isa.Anchors.Has(in.Syntax.Mnemonic)
+	return !s.Editor.Editable(it.Statement()) || s.isTied(it) || it.Any(func(in *program.Instruction) bool {
+		return in.Instruction == nil || s.ISA.IsExclusive(in.Instruction) || it.Code[0].Pseudo == "" && s.ISA.Anchors.Has(in.Syntax.Mnemonic)
 	})
 }
 
@@ -219,46 +217,46 @@ func (u *unrolling) write() {
 	if name == "" || strings.ContainsAny(name[:1], "0123456789") || strings.ContainsAny(name, " (<") {
 		name = ".Lloop"
 	}
-	if u.ties.Mentions["__text"] > 0 && !strings.HasPrefix(name, "L") { // in Mach-O, any other label starts a piece that the linker may move
+	if u.Ties.Mentions["__text"] > 0 && !strings.HasPrefix(name, "L") { // in Mach-O, any other label starts a piece that the linker may move
 		name = "L" + name
 	}
-	u.label = u.editor.NewLabel(fmt.Sprintf("%s_x%d", name, u.times))
-	done := u.editor.NewLabel(name + "_done")
+	u.label = u.Editor.NewLabel(fmt.Sprintf("%s_x%d", name, u.times))
+	done := u.Editor.NewLabel(name + "_done")
 	var lines []string
 	var count *count
 	if count, u.exits = u.findCount(); count == nil {
 		lines = u.writeWithExits(done)
 	} else {
-		lines = u.writeCounted(count, u.editor.NewLabel(name+"_x1"), done)
+		lines = u.writeCounted(count, u.Editor.NewLabel(name+"_x1"), done)
 	}
 	closing := u.indented(append([]string{u.retargeted(u.label, false)}, texts(u.slot)...))
-	u.editor.InsertAfter(u.items[len(u.items)-1].code[0].Line, slices.Concat(lines, closing, []string{done + ":"})...)
+	u.Editor.InsertAfter(u.items[len(u.items)-1].Line(), slices.Concat(lines, closing, []string{done + ":"})...)
 }
 
 // writeWithExits makes the loop as written the first copy, and returns the others.
 func (u *unrolling) writeWithExits(done string) []string {
-	u.editor.InsertBefore(u.items[0].code[0].Line, u.label+":")
-	line, _ := u.editor.Line(u.branch.statement())
+	u.Editor.InsertBefore(u.items[0].Line(), u.label+":")
+	line, _ := u.Editor.Line(u.branch.Statement())
 	line.Code = u.retargeted(done, true)
-	u.editor.Replace(u.branch.code[0].Line, line.String())
+	u.Editor.Replace(u.branch.Line(), line.String())
 	middle := slices.Concat(texts(u.body), []string{line.Code}, texts(u.slot))
 	return u.indented(append(slices.Repeat(middle, u.times-2), texts(u.body)...))
 }
 
 // writeCounted puts the guard at the top of the loop as written, and returns what follows that.
 func (u *unrolling) writeCounted(c *count, single, done string) []string {
-	first, _ := u.editor.Line(u.items[0].statement())
+	first, _ := u.Editor.Line(u.items[0].Statement())
 	guard := c.guard(u.label, single)
 	top := append([]string{cmp.Or(first.Head, "\t") + guard[0]}, u.indented(guard[1:])...)
 	if c.ordered {
 		top = append(top, single+":")
 	}
-	u.editor.Replace(u.items[0].code[0].Line, append(top, u.indented([]string{first.Code + first.Comment})...)...)
-	return slices.Concat(u.indented(u.delayed(u.isa.JumpFor(u.p.Compiled())+" "+done)), []string{u.label + ":"}, u.indented(c.copies()))
+	u.Editor.Replace(u.items[0].Line(), append(top, u.indented([]string{first.Code + first.Comment})...)...)
+	return slices.Concat(u.indented(u.delayed(u.ISA.JumpFor(u.Compiled())+" "+done)), []string{u.label + ":"}, u.indented(c.copies()))
 }
 
 func (u *unrolling) indented(texts []string) (lines []string) {
-	like, _ := u.editor.Line(u.branch.statement())
+	like, _ := u.Editor.Line(u.branch.Statement())
 	for _, text := range texts {
 		lines = append(lines, cmp.Or(like.Indent(), "\t")+text)
 	}
@@ -275,9 +273,9 @@ func (u *unrolling) delayed(texts ...string) []string {
 
 // retargeted returns the loop's branch with another target, and perhaps the opposite sense.
 func (u *unrolling) retargeted(label string, invert bool) string {
-	in, text := u.parsed(u.branch), u.branch.text
+	in, text := u.branch.Syntax, u.branch.Text
 	text = text[:in.Operands[len(in.Operands)-1].Span.From] + label
-	if inverse, _ := u.isa.Inverted(in.Mnemonic); invert {
+	if inverse, _ := u.ISA.Inverted(in.Mnemonic); invert {
 		if text[in.Span.From] < 'a' {
 			inverse = strings.ToUpper(inverse)
 		}
@@ -288,7 +286,7 @@ func (u *unrolling) retargeted(label string, invert bool) string {
 
 func texts(items []item) (texts []string) {
 	for _, it := range items {
-		texts = append(texts, it.text)
+		texts = append(texts, it.Text)
 	}
 	return texts
 }
