@@ -50,9 +50,9 @@ func (l *Liveness) Chains() *Chains {
 		meetings: make([][]node, len(l.Blocks)), current: make([]*node, l.a.isa.RegUnits), entry: map[isa.Reg]*node{},
 	}
 	for i, b := range l.Blocks {
-		k.meetings[i] = make([]node, 0, b.In.size())
+		k.meetings[i] = make([]node, 0, b.In.Size())
 		preds := len(l.Function.Blocks[i].Preds)
-		room := make([]*node, preds*b.In.size())
+		room := make([]*node, preds*b.In.Size())
 		for unit := range b.In.Units() {
 			k.meetings[i], room = append(k.meetings[i], node{block: i, unit: unit, incoming: room[:0:preds]}), room[preds:]
 		}
@@ -251,7 +251,7 @@ func (k *linker) markDead() {
 			register := &k.a.isa.Registers[v.Reg]
 			// What is on the x87 stack may be a function's result, and has to be popped in any case.
 			v.Dead = v.Source == Written && !register.Constant && register.Class != isa.SpecialRegs && l.Steps[at].Flow != isa.Call &&
-				!k.a.isa.UsesRegisterStack(l.Steps[at].Instruction.Instruction) && !slices.ContainsFunc(v.Units, l.Steps[at].needs)
+				!k.a.isa.RegisterStack.Begin(l.Steps[at].Syntax.Mnemonic) && !slices.ContainsFunc(v.Units, l.Steps[at].needs)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
@@ -20,7 +20,7 @@ type Mended struct {
 }
 
 // Fix inserts the least that mends a program, and leaves the rest of its text as it is.
-func Fix(p *program.Program, gpu *isa.GPU, o Options) (*Mended, error) {
+func Fix(p *program.Program, gpu *spec.GPU, o Options) (*Mended, error) {
 	if p.File.Listing {
 		return nil, errors.New(p.File.Name + " is a disassembler's listing, which cannot be assembled again; mend its source")
 	}
@@ -131,13 +131,11 @@ func shiftsAddress(n *node) bool {
 }
 
 func (w *writer) before(in *program.Instruction, lines []string) bool {
-	line, editable := w.Line(in.Statement)
 	switch {
 	case w.atEdge(in, -1):
 		w.InsertBefore(in.Line, w.indented(in, lines)...)
-	case editable: // after the labels on its line, which branches go to
-		labels, indent := strings.TrimRight(line.Head, " \t"), line.Indent()
-		w.Replace(in.Line, slices.Concat([]string{labels}, w.indented(in, lines), []string{indent + line.Code + line.Comment})...)
+	case w.Editable(in.Statement):
+		w.InsertAt(in.Statement, w.indented(in, lines)...)
 	default:
 		return false
 	}

@@ -51,30 +51,30 @@ const (
 
 type scanner struct {
 	*outline
-	p       *Program
-	section sectionStack
-	// delayAll and delay say that branches have delay slots everywhere, and here.
-	delayAll, delay bool
-	pushedDelays    []bool // by .set push
+	p            *Program
+	section      sectionStack
+	delays       func(statement int) bool // which branches have delay slots, if the file does not decide that
+	delay        bool                     // they have them here, by the file's directives
+	pushedDelays []bool                   // by .set push
 	// running says that control can run from the last statement into this one.
 	running bool
 	last    int  // the latest statement that has a role
 	narrow  bool // .code16 or .code32 is in force
-	venus   func() bool
+	exit    func() isa.Exit
 	flows   map[string]isa.Flow   // by mnemonic
 	shapes  map[spelling]isa.Flow // by the text before a target
 }
 
-func (p *Program) scan(delaySlots bool) *outline {
+func (p *Program) scan(delays func(int) bool) *outline {
 	statements := p.File.Statements
 	s := scanner{
 		outline: &outline{
 			roles:  make([]Role, len(statements)),
 			labels: map[string][]int{}, declared: map[string]bool{}, sections: []Section{{Name: ".text"}}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
-		p: p, venus: sync.OnceValue(p.isForVenus), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}},
+		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}},
 		flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
-		delayAll: delaySlots || p.File.Listing && p.ISA.Layout().DelaySlots,
+		delays: delays, delay: p.File.Listing && p.ISA.DelaySlots,
 	}
 	s.folded = sync.OnceValue(s.foldLabels)
 	for i := range statements {
@@ -106,7 +106,7 @@ func (s *scanner) operation(i int, statement *syntax.Statement) {
 	}
 	s.p.Profiled = s.p.Profiled || statement.Percent > 0
 	if t, ok := s.transfer(i); ok {
-		t.Delayed = (s.delayAll || s.delay) && !t.stops
+		t.Delayed = !t.stops && (s.delays == nil && s.delay || s.delays != nil && s.delays(i))
 		s.transfers = append(s.transfers, t)
 		s.running = t.Flow == isa.Branch || t.Flow == isa.Call
 	}
@@ -150,7 +150,7 @@ func (s *scanner) directive(i int, text string) {
 func (s *scanner) setMode(mode string) {
 	switch n := len(s.pushedDelays); {
 	case mode == "reorder" || mode == "noreorder":
-		s.delay = mode == "noreorder" && s.p.ISA.Layout().DelaySlots
+		s.delay = mode == "noreorder" && s.p.ISA.DelaySlots
 	case mode == "push":
 		s.pushedDelays = append(s.pushedDelays, s.delay)
 	case mode == "pop" && n > 0:

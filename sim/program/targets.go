@@ -25,7 +25,7 @@ func (p *Program) resolveTargets() {
 		case t.Target.Kind == syntax.Symbol && t.Target.Text != ".":
 			t.To = o.FindLabel(t.Target.Text, t.at)
 		default:
-			t.To, p.OffsetLine = p.atOffset(t), cmp.Or(p.OffsetLine, p.File.Statements[t.at].Line)
+			t.To = p.atOffset(t)
 		}
 		if t.To != Nowhere {
 			o.targeted[t.To] |= [...]reach{isa.Branch: branchedTo, isa.Jump: jumpedTo, isa.Call: called, isa.Halt: called}[t.Flow]
@@ -129,7 +129,7 @@ const maxOffset = 1024
 // atOffset follows a target such as -8 or .+12, where all instructions have one size.
 func (p *Program) atOffset(t *Transfer) int {
 	offset, ok := byteOffset(t.Target)
-	size := int64(p.ISA.Layout().InstructionBytes)
+	size := int64(p.ISA.InstructionBytes)
 	if ok && offset == 0 {
 		return t.at
 	}

@@ -9,8 +9,6 @@
 //	      oldest to newest      path and addresses
 package recording
 
-import "github.com/pipescope/pipescope/machines/isa"
-
 // Format is the version of the file that this release writes. Every earlier one must keep opening.
 const Format = 1
 
@@ -27,11 +25,11 @@ const (
 
 // Header says what was recorded, and where.
 type Header struct {
-	Arch     isa.Arch `json:"arch"`
-	Program  string   `json:"program"`            // its name, without its folder or arguments
-	Function string   `json:"function,omitempty"` // empty for a whole run
-	CPU      string   `json:"cpu,omitempty"`      // the built-in machine that it ran on; empty under emulation
-	Caches   []Cache  `json:"caches,omitempty"`   // that computer's data caches, from the first level
+	Arch     string  `json:"arch"`               // the Name of an isa.Arch
+	Program  string  `json:"program"`            // its name, without its folder or arguments
+	Function string  `json:"function,omitempty"` // empty for a whole run
+	CPU      string  `json:"cpu,omitempty"`      // the built-in machine that it ran on; empty under emulation
+	Caches   []Cache `json:"caches,omitempty"`   // that computer's data caches, from the first level
 }
 
 // Cache is the shape of one level.
