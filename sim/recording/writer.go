@@ -17,23 +17,12 @@ type Writer struct {
 
 	bytes, instructions int64
 	code, windows       int
-	blocks              []writtenBlock
-	newCode             []byte // the blocks defined since the last code frame
+	shapes              []shape // by BlockID
+	newCode             []byte  // the blocks defined since the last code frame
 
-	// The path being gathered. Its frame numbers blocks in order of first use, and gives each word
-	// as the difference from the same word in the block's last run.
-	kind              frameKind
-	used              []BlockID
-	last              []uint64
-	order, words      []byte
-	runs, ran, worded int
-	frame             []byte
-}
-
-type writtenBlock struct {
-	instructions, words int32
-	local               int32 // its number in the path being gathered, from 1; or 0
-	last                int32 // where its words are in Writer.last
+	kind  frameKind // of the path being gathered
+	path  Packer
+	frame []byte
 }
 
 // ErrFull ends a recording that would pass one of the limits. It can still be named and closed.
@@ -62,7 +51,7 @@ func (w *Writer) stopIf(full bool, limit int, what string) {
 func (w *Writer) Define(b *Block) BlockID {
 	w.code += len(b.Instructions)
 	w.stopIf(w.code > MaxCode, MaxCode, "instructions of code")
-	w.blocks = append(w.blocks, writtenBlock{instructions: int32(len(b.Instructions)), words: int32(b.Words())})
+	w.shapes = append(w.shapes, shape{int32(len(b.Instructions)), int32(b.Words())})
 	if w.err == nil {
 		w.newCode = appendNumber(appendNumber(appendNumber(w.newCode, b.Address), b.Exit), len(b.Instructions))
 		for _, in := range b.Instructions {
@@ -72,7 +61,7 @@ func (w *Writer) Define(b *Block) BlockID {
 			}
 		}
 	}
-	return BlockID(len(w.blocks) - 1)
+	return BlockID(len(w.shapes) - 1)
 }
 
 // StartWindow starts the lead-in of a window. Touched lists, oldest first, the lines used since the
@@ -102,26 +91,17 @@ func (w *Writer) StartTiming() {
 
 // Ran adds a run of a block, with as many words as it has.
 func (w *Writer) Ran(id BlockID, words []uint64) {
-	if w.err != nil {
-		return
+	if s := w.shapes[id]; w.err == nil && w.path.Ran(id, int(s.instructions), words[:s.words]) {
+		w.Add(w.path.Take())
 	}
-	b := &w.blocks[id]
-	if b.local == 0 {
-		w.used = append(w.used, id)
-		b.local, b.last = int32(len(w.used)), int32(len(w.last))
-		w.last = append(w.last, make([]uint64, b.words)...)
-	}
-	w.order = appendNumber(w.order, b.local-1)
-	last := w.last[b.last:][:b.words]
-	for i, word := range words[:len(last)] {
-		w.words, last[i] = appendDifference(w.words, last[i], word), word
-	}
-	w.runs, w.ran, w.worded = w.runs+1, w.ran+int(b.instructions), w.worded+len(last)
-	if w.ran >= pathInstructions || w.worded >= pathWords {
-		w.flush()
-		w.stopIf(w.instructions > MaxInstructions-2*pathInstructions, MaxInstructions, "instructions")
-		w.stopIf(w.bytes > MaxBytes-4*maxPayload, MaxBytes>>30, "GiB")
-	}
+}
+
+// Add adds a piece of path that was packed beforehand.
+func (w *Writer) Add(piece Piece) {
+	w.flush()
+	w.writePiece(piece)
+	w.stopIf(w.instructions > MaxInstructions-2*pathInstructions, MaxInstructions, "instructions")
+	w.stopIf(w.bytes > MaxBytes-4*maxPayload, MaxBytes>>30, "GiB")
 }
 
 // flush writes the path so far, after the code that it needs.
@@ -130,17 +110,14 @@ func (w *Writer) flush() {
 		w.write(codeFrame, 0, w.newCode)
 		w.newCode = w.newCode[:0]
 	}
-	if w.runs == 0 {
-		return
+	w.writePiece(w.path.Take())
+}
+
+func (w *Writer) writePiece(piece Piece) {
+	if piece.Instructions > 0 {
+		w.writePacked(w.kind, piece.Instructions, piece.packed)
+		w.instructions += int64(piece.Instructions)
 	}
-	data := appendNumber(nil, len(w.used))
-	for _, id := range w.used {
-		data, w.blocks[id].local = appendNumber(data, id), 0
-	}
-	data = slices.Concat(appendNumber(appendNumber(data, w.runs), w.worded), w.order, w.words)
-	w.write(w.kind, w.ran, data)
-	w.instructions += int64(w.ran)
-	w.used, w.last, w.order, w.words, w.runs, w.ran, w.worded = w.used[:0], w.last[:0], w.order[:0], w.words[:0], 0, 0, 0
 }
 
 // Name adds to what the code is called.
@@ -184,13 +161,16 @@ func (w *Writer) writeJSON(kind frameKind, value any) {
 }
 
 func (w *Writer) write(kind frameKind, count int, data []byte) {
+	w.writePacked(kind, count, packer().EncodeAll(data, nil))
+}
+
+func (w *Writer) writePacked(kind frameKind, count int, packed []byte) {
 	if w.err != nil {
 		return
 	}
-	f := packer().EncodeAll(data, append(w.frame[:0], make([]byte, headBytes)...))
-	head := binary.LittleEndian.AppendUint32(append(f[:0], byte(kind)), uint32(len(f)-headBytes))
-	appendSum(binary.LittleEndian.AppendUint32(head, uint32(count)), 0)
-	w.frame = appendSum(f, headBytes)
+	head := binary.LittleEndian.AppendUint32(append(w.frame[:0], byte(kind)), uint32(len(packed)))
+	head = appendSum(binary.LittleEndian.AppendUint32(head, uint32(count)), 0)
+	w.frame = appendSum(append(head, packed...), headBytes)
 	w.bytes += int64(len(w.frame))
 	_, w.err = w.out.Write(w.frame)
 }
