@@ -22,6 +22,7 @@ type Target struct {
 	Path      string
 	Overwrite bool
 	Inputs    []string // the files that were read, which are never written over
+	Private   bool     // only its owner may read it
 }
 
 // Check refuses a target that is an input, under any name or link. Unless told to overwrite, it
@@ -127,7 +128,12 @@ func (t Target) replace(content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	file.Close()
+	if t.Private {
+		err = file.Chmod(0o600)
+	}
+	if file.Close(); err != nil {
+		return err
+	}
 	// A symbolic link stays, and the file that it names is replaced.
 	path, err := filepath.EvalSymlinks(t.Path)
 	if err != nil {

@@ -76,7 +76,7 @@ func TestSaveNeverReplacesAnInput(t *testing.T) {
 	must(t, os.Link("old", "hard"), os.Symlink("old", "soft"), os.Symlink(".", "here"))
 	for _, path := range []string{"old", "./old", "hard", "soft", "here/old"} {
 		for _, input := range []string{"old", "soft"} {
-			if err := (Target{path, true, []string{"", input}}).Save(writing("new", nil)); err == nil || !strings.Contains(err.Error(), "is an input") {
+			if err := (Target{Path: path, Overwrite: true, Inputs: []string{"", input}}).Save(writing("new", nil)); err == nil || !strings.Contains(err.Error(), "is an input") {
 				t.Errorf("%s over %s gave %v", path, input, err)
 			}
 		}

@@ -15,15 +15,21 @@ const (
 	marker   = "pipescope"
 )
 
+// wasEmpty tells a variable that was set to nothing from one that was not set.
+var wasEmpty bool
+
 func init() {
-	if os.Getenv(variable) == "" {
+	if value, set := os.LookupEnv(variable); value == "" {
+		wasEmpty = set
 		os.Setenv(variable, marker)
 	}
 }
 
 // Restore undoes the change to the environment. It is the first thing that main calls.
 func Restore() {
-	if os.Getenv(variable) == marker {
+	if wasEmpty {
+		os.Setenv(variable, "")
+	} else if os.Getenv(variable) == marker {
 		os.Unsetenv(variable)
 	}
 }
