@@ -6,6 +6,7 @@ import "slices"
 // and then added to a Writer that has the same blocks, as lead-in or as timed.
 type Piece struct {
 	Instructions int
+	Blocks       []BlockID // that run in it, each once
 	packed       []byte
 }
 
@@ -57,7 +58,7 @@ func (p *Packer) Take() Piece {
 	data = append(append(appendNumber(appendNumber(data, p.runs), p.worded), p.order...), p.words...)
 	// The library's result has room for the whole input, which a piece that is kept must not hold on to.
 	p.order = packer().EncodeAll(data, p.order[:0])
-	piece := Piece{p.ran, slices.Clone(p.order)}
+	piece := Piece{p.ran, slices.Clone(p.used), slices.Clone(p.order)}
 	*p = Packer{blocks: p.blocks, used: p.used[:0], last: p.last[:0], order: p.order[:0], words: p.words[:0], data: data}
 	return piece
 }
