@@ -31,6 +31,7 @@ func Main(args []string) int {
 		reportCommand(),
 		whyCommand(),
 		runCommand(),
+		recordCommand(),
 		liveCommand(),
 		scheduleCommand(),
 		mergeCommand(),

@@ -27,7 +27,7 @@ type Catcher struct {
 func Catch(ctx context.Context) (context.Context, *Catcher) {
 	ctx, cancel := context.WithCancel(ctx)
 	c := &Catcher{signals: make(chan os.Signal, 1), done: make(chan struct{})}
-	c.notify()
+	Notify(c.signals)
 	go func() {
 		defer close(c.done)
 		defer cancel()
@@ -38,11 +38,12 @@ func Catch(ctx context.Context) (context.Context, *Catcher) {
 	return ctx, c
 }
 
-// notify leaves alone a signal that the process was started to ignore, as under nohup.
-func (c *Catcher) notify() {
+// Notify relays the signals to a channel. It leaves alone one that the process was started to
+// ignore, as under nohup.
+func Notify(signals chan<- os.Signal) {
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) {
-			signal.Notify(c.signals, s)
+			signal.Notify(signals, s)
 		}
 	}
 }
@@ -50,7 +51,7 @@ func (c *Catcher) notify() {
 // Without lets the signals end the process at once while a function runs.
 func (c *Catcher) Without(run func()) {
 	signal.Stop(c.signals)
-	defer c.notify()
+	defer Notify(c.signals)
 	run()
 }
 
