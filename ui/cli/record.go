@@ -18,7 +18,7 @@ import (
 	"github.com/pipescope/pipescope/sim/recording/capture"
 	"github.com/pipescope/pipescope/sim/recording/native"
 	"github.com/pipescope/pipescope/sim/words"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/save"
 )
 
 // recorder is a way of recording.
@@ -42,7 +42,7 @@ func recorderFor(path string) (r recorder) {
 
 func recordCommand() *cli.Command {
 	var options capture.Options
-	out, programArguments := report.Target{Private: true}, 1
+	out, programArguments := save.Target{Private: true}, 1
 	return &cli.Command{
 		Name:      "record",
 		ArgsUsage: "[flags] -- PROGRAM [ARGS]",
@@ -111,7 +111,7 @@ func findProgram(name string) (string, error) {
 	return path, nil
 }
 
-func recordAndSave(ctx context.Context, job *capture.Job, out report.Target) error {
+func recordAndSave(ctx context.Context, job *capture.Job, out save.Target) error {
 	out.Inputs = append([]string{job.Path}, job.Args[1:]...)
 	out.Overwrite = out.Overwrite || mayBeReplaced(out.Path)
 	if err := checkBeforeRunning(out); err != nil {
@@ -146,7 +146,7 @@ func mayBeReplaced(path string) bool {
 }
 
 // checkBeforeRunning finds what would keep a recording from being saved, while no run is lost by it.
-func checkBeforeRunning(out report.Target) error {
+func checkBeforeRunning(out save.Target) error {
 	if out.Path == "" {
 		return errors.New("--output needs a file's name")
 	}
