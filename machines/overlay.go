@@ -30,6 +30,7 @@ func loadCPU(cpu spec.CPU, likeLLVMMCA bool) (*spec.Machine, error) {
 		cpu = *entry.cpu
 	}
 	m := spec.LLVMMachine(cpu)
+	m.Spec.(*spec.Core).AssumeMemory()
 	for _, overlay := range slices.Backward(overlays) {
 		m.Checked = "" // what was measured was the parent
 		if err := overlay.applyTo(m); err != nil {

@@ -43,6 +43,12 @@ type Periodic interface {
 	Fingerprint() (hash uint64, next Seq)
 }
 
+// Restartable is an engine whose work on the code need not be done again for another stretch of a run.
+type Restartable interface {
+	// Restart returns an engine at its first cycle, for another stream of the same code.
+	Restart(Stream) Engine
+}
+
 // Sink receives a record, which is only valid during the call.
 type Sink func(*Record)
 

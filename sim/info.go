@@ -18,6 +18,7 @@ type Info struct {
 	NamedCells  bool // draw stages by name, as the books do, rather than a letter a cycle
 	StatusTable bool // the books also give its runs as a table of the cycle of each stage
 	MicroOps    bool // instructions become micro-ops, which run on named units
+	Width       int  // on a real core, the micro-ops that can pass Admit each cycle
 	Waves       int  // on a GPU: how many iterations run at once, their records interleaved
 	Things      []Thing
 	Code        []*program.Instruction // by slot; empty in a trace
@@ -58,6 +59,7 @@ type Thing struct {
 	Relax []string
 	// Remedy, if set, says what those do, where "one more" or "a bigger" would not.
 	Remedy string
+	Level  Level // of a cache, or memory, from which a miss is served
 	// Detail, if set, ends the sentence that explains a wait on it.
 	Detail string
 	// Phrase, if set, names it in a verdict.

@@ -23,9 +23,12 @@ type Record struct {
 	Inst       *program.Instruction
 	Slot       int32 // index into Info.Code; -1 in a trace
 	Squashed   bool
-	Stale      bool    // it read a register before its value had arrived
-	Unfinished bool    // a trace says neither that it retired nor that it was squashed
-	Wave       uint8   // on a GPU that runs several, from 1
+	Stale      bool  // it read a register before its value had arrived
+	Unfinished bool  // a trace says neither that it retired nor that it was squashed
+	Wave       uint8 // on a GPU that runs several, from 1
+	Marks      Marks
+	Served     Level   // the furthest that had a line of its access, where caches are simulated
+	Address    uint64  // of that access
 	Iteration  int64   // of a repeated region, from 0
 	End        Cycle   // the cycle after its last; Never while it is in flight
 	Stages     []Entry // beside Info.Stages

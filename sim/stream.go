@@ -54,4 +54,7 @@ type Op struct {
 	Out       [2]uint64 // beside its Writes
 	Address   uint64    // of its memory access
 	Size      int32     // bytes accessed; 0 if none, or if the address is not known
+	// StoreAt and StoreSize are those of its store, if it also loads from another place.
+	StoreAt   uint64
+	StoreSize int32
 }

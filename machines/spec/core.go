@@ -21,6 +21,8 @@ type Core struct {
 	Units         []Unit         `toml:"unit" open:"true"`
 	RegisterFiles []RegisterFile `toml:"registers"`
 	Refinements
+	Hierarchy
+	Speculation Speculation `toml:"branch"`
 
 	InOrder     bool
 	LoadLatency int // of the first cache, as the model's load-and-operate classes assume

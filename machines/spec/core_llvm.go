@@ -43,7 +43,7 @@ func LLVMMachine(cpu CPU) *Machine {
 	tables := table.Open(cpu.Arch.Tables)
 	model := tables.Models.At(cpu.index)
 	core := newCore(&model, tables.Registers.Len())
-	core.model = llvmModel{cpu, tables}
+	core.model, core.Speculation.Predictor = llvmModel{cpu, tables}, "perfect"
 
 	order := "out-of-order"
 	if core.InOrder {
@@ -53,7 +53,6 @@ func LLVMMachine(cpu CPU) *Machine {
 		Name:        cpu.Name,
 		Description: fmt.Sprintf("%s, %s", model.Title, order),
 		Source:      fmt.Sprintf("LLVM %s's scheduling model of %s", tables.Catalog.At(0).Version, model.Title),
-		Assumptions: []string{"Loads hit the first cache.", "Branches are predicted correctly."},
 		Archs:       []*isa.Arch{cpu.Arch},
 		Spec:        core,
 	}

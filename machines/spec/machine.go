@@ -44,8 +44,20 @@ type LineOverride struct {
 	Latency     int  `toml:"latency" range:"0,100000" doc:"cycles until the line's results are ready; 0 keeps the model's"`
 	Independent bool `toml:"independent" doc:"the line waits for nothing from an earlier iteration"`
 	Ready       bool `toml:"ready" doc:"the line waits for no other's result at all"`
+
+	// These need a real core.
+	Served       string  `toml:"served" choices:"as-run,L1,L2,L3,memory" doc:"the level that has what the line loads"`
+	Mispredicted float64 `toml:"mispredicted" range:"0,1" doc:"the share of the runs of the line's branch that are mispredicted; 0 keeps the predictor's"`
+	Predicted    bool    `toml:"predicted" doc:"the line's branch is never mispredicted"`
 }
+
+const asRun = "as-run"
 
 // Ignores reports whether the line is cut loose from a producer, which is or is not of an
 // earlier iteration.
 func (o LineOverride) Ignores(carried bool) bool { return o.Ready || o.Independent && carried }
+
+// SetsOutcome reports whether the line's access or branch fares otherwise than it would.
+func (o LineOverride) SetsOutcome() bool {
+	return o.Served != "" && o.Served != asRun || o.Mispredicted > 0 || o.Predicted
+}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -92,13 +93,14 @@ func (m *Machine) Set(key string, values []string) error {
 		return m.setIn(field{value: reflect.ValueOf(m.Spec).Elem()}, key, path, values)
 	}
 	if len(path) != 3 {
-		return fmt.Errorf("%q is not a setting; a line's are line.N.latency, line.N.independent and line.N.ready", key)
+		return fmt.Errorf("%q is not a setting; a line's are such as line.N.latency and line.N.ready", key)
 	}
 	line, err := strconv.Atoi(path[1])
 	if err != nil || line < 1 {
 		return fmt.Errorf("%q in %s is not a line number", path[1], key)
 	}
 	override := m.Lines[line]
+	override.Served = cmp.Or(override.Served, asRun)
 	if err := m.setIn(field{key: "line." + path[1], value: reflect.ValueOf(&override).Elem()}, key, path[2:], values); err != nil {
 		return err
 	}

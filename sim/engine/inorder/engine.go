@@ -53,6 +53,10 @@ type Engine struct {
 	loadFence, storeFence deadline
 
 	counters sim.Counters
+
+	misses   microarch.Misses
+	accesses microarch.Accesses // of the last instruction to issue
+	last     sim.Seq            // that one
 }
 
 // deadline is the cycle in which an instruction completes.
@@ -67,17 +71,33 @@ func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{model: model, feed: feed, units: model.Units.NewPool()}
+	return start(model, feed), nil
+}
+
+// Restart implements sim.Restartable.
+func (e *Engine) Restart(stream sim.Stream) sim.Engine {
+	return start(e.model, e.feed.Restarted(stream))
+}
+
+func start(model *microarch.Model, feed frontend.Feed) *Engine {
+	e := &Engine{model: model, feed: feed, misses: model.NewMisses(), last: sim.Nobody, units: model.Units.NewPool()}
 	e.cells = slices.Repeat([]writer{{seq: sim.Nobody}}, len(model.Cells))
 	if e.beginNext(); e.feed.Next == nil {
 		e.err = sim.ErrFinished
 	}
-	return e, nil
+	return e
 }
 
-func (e *Engine) Info() *sim.Info        { return &e.model.Info }
-func (e *Engine) Now() sim.Cycle         { return e.now }
-func (e *Engine) Counters() sim.Counters { return e.counters }
+func (e *Engine) Info() *sim.Info { return &e.model.Info }
+func (e *Engine) Now() sim.Cycle  { return e.now }
+
+func (e *Engine) Counters() sim.Counters {
+	counters := e.counters
+	if e.model.Meets {
+		counters.Events = e.misses.Events()
+	}
+	return counters
+}
 
 func (e *Engine) Advance(until sim.Cycle, sink sim.Sink) error {
 	for ; e.err == nil && e.now < until; e.now++ {
@@ -114,7 +134,9 @@ func (e *Engine) retire(sink sim.Sink) {
 		if record.End > e.now+1 {
 			return
 		}
-		e.err = e.feed.Commit(record)
+		if !record.Squashed {
+			e.err = e.feed.Commit(record)
+		}
 		sink(record)
 	}
 }
@@ -124,6 +146,7 @@ func (e *Engine) InFlight(sink sim.Sink) {
 	for seq := e.oldest; int64(seq) < e.records.Next; seq++ {
 		r.CopyFrom(e.record(seq))
 		switch {
+		case r.Squashed:
 		case r.End == sim.Never:
 			microarch.Unreach(&r, microarch.Dispatch)
 			r.Producers = r.Producers[:0]
@@ -141,12 +164,13 @@ func (e *Engine) Clone() sim.Engine {
 	clone := *e
 	clone.feed, clone.units, clone.stores = e.feed.Clone(), e.units.Clone(), e.stores.Clone()
 	clone.cells, clone.records = slices.Clone(e.cells), compact.CloneRecords(&e.records)
+	clone.misses = e.misses.Clone()
 	return &clone
 }
 
 func (e *Engine) Footprint() int {
 	const listsPerRecord = 200
-	return int(unsafe.Sizeof(*e)) + e.feed.Footprint() + e.units.Footprint() + e.stores.Footprint() +
+	return int(unsafe.Sizeof(*e)) + e.feed.Footprint() + e.misses.Footprint() + e.units.Footprint() + e.stores.Footprint() +
 		e.records.Footprint() + e.records.Len()*listsPerRecord + len(e.cells)*int(unsafe.Sizeof(writer{}))
 }
 

@@ -39,10 +39,12 @@ func (h *hazard) raise(until sim.Cycle, cause sim.Cause, on sim.ThingID, by sim.
 // operands, units, and the order of results. It is over by now if there is none.
 func (e *Engine) hazard(op *microarch.Op) hazard {
 	switch {
+	case e.feed.Resumes > e.now:
+		return awaiting(e.feed.Resumes, sim.Branch, e.model.Things.Misprediction, e.last)
 	case e.feed.Held:
 		return hazard{e.now + 1, compact.Entered(e.lastDone.by, microarch.Retire).Because(compact.Why(sim.Order, e.model.Things.Drain))}
 	case e.feed.Arrives > e.now:
-		return awaiting(e.feed.Arrives, sim.FrontEnd, e.feed.Late, e.issued-1)
+		return awaiting(e.feed.Arrives, sim.FrontEnd, e.feed.Late, e.last)
 	case !e.linked:
 		e.link(op)
 	}
@@ -77,6 +79,7 @@ func (e *Engine) link(op *microarch.Op) {
 		}
 	}
 	if op.StoreData != microarch.NoPart {
+		e.awaitStoreBuffer()
 		last.raise(e.storeFence.at, sim.Memory, e.model.Things.Fence, e.storeFence.by)
 	} else if op.Load != microarch.NoPart {
 		last.raise(e.loadFence.at, sim.Memory, e.model.Things.Fence, e.loadFence.by)
@@ -101,11 +104,21 @@ func (e *Engine) noteResults(op *microarch.Op, seq sim.Seq) {
 	for i := range writes {
 		write := &writes[i]
 		e.cells[write.Cell] = writer{seq: seq, issued: e.now, latency: write.After(e.sooner), resource: write.Resource}
+		if write.Loaded {
+			e.cells[write.Cell].latency += e.accesses.Late.Cycles
+		}
 	}
 	if run := &e.feed.Run; op.StoreData != microarch.NoPart && run.Size > 0 && e.model.Core.Memory.ByAddress {
 		if e.stores.Len() == rememberedStores {
 			e.stores.DropOldest()
 		}
 		e.stores.Add(op, run, e.now)
+	}
+}
+
+// awaitStoreBuffer holds a store while all the misses that can be in flight are.
+func (e *Engine) awaitStoreBuffer() {
+	if e.model.Meets {
+		e.operands.raise(e.misses.NextFree(), sim.Cache, e.model.Things.MissBuffers, e.last)
 	}
 }

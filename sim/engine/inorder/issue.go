@@ -24,7 +24,7 @@ func (e *Engine) issue(until sim.Cycle) {
 		op := e.feed.Next
 		// An instruction wider than the core starts in any cycle, however little is left of it.
 		if e.spill > 0 || op.Slots > slots && op.Slots <= width || op.BeginGroup && issuedAny {
-			e.wait(awaiting(e.now+1, sim.Width, e.model.Things.DispatchWidth, e.issued-1))
+			e.wait(awaiting(e.now+1, sim.Width, e.model.Things.DispatchWidth, e.last))
 			return
 		}
 		if h := e.hazard(op); h.until > e.now {
@@ -44,6 +44,9 @@ func (e *Engine) issue(until sim.Cycle) {
 		e.start(op)
 		e.feed.Step(e.now)
 		e.beginNext()
+		if e.feed.Astray {
+			e.squash()
+		}
 	}
 }
 
@@ -87,12 +90,15 @@ func (e *Engine) start(op *microarch.Op) {
 	seq, part := e.issued, &op.Parts[0]
 	r := e.record(seq)
 	if len(r.Waits) == 0 {
-		e.enabler = compact.Entered(seq-1, microarch.Issue).Because(compact.Why(sim.Order, e.model.Things.Order))
+		e.enabler = compact.Entered(e.last, microarch.Issue).Because(compact.Why(sim.Order, e.model.Things.Order))
 	}
-	e.issued, e.linked = seq+1, false
+	e.issued, e.last, e.linked = seq+1, seq, false
 	done := deadline{e.now + sim.Cycle(max(0, part.Latency-e.sooner)), seq}
 	if !op.RetireOutOfOrder {
 		e.lastWrite = done
+	}
+	if e.model.Meets {
+		done.at += e.access(op, r) // later results need not wait for a miss
 	}
 	if op.LoadBarrier {
 		e.loadFence = done
@@ -118,4 +124,41 @@ func (e *Engine) start(op *microarch.Op) {
 	r.Uses = slices.Grow(r.Uses, op.Uses)
 	e.units.Take(part.Class, &holder, &r.Uses)
 	e.noteResults(op, seq)
+}
+
+// access sends an instruction that issues to the caches, and returns how much longer it takes for that.
+func (e *Engine) access(op *microarch.Op, r *sim.Record) sim.Cycle {
+	a := &e.accesses
+	if e.misses.Admit(a, r, op, &e.feed.Run, &e.feed.Outcome, e.now); !a.Timed {
+		return 0
+	}
+	if op.Load != microarch.NoPart {
+		e.misses.Load(a, r, e.now)
+		hit := e.now + sim.Cycle(max(0, op.LoadLatency-e.sooner))
+		e.model.AddMissWaits(r, a.Late, hit, 0, compact.NoEvent, microarch.Executed)
+	}
+	if op.StoreData != microarch.NoPart {
+		e.misses.Store(a, op, e.now)
+	}
+	e.misses.Retire(a)
+	return sim.Cycle(a.Late.Cycles)
+}
+
+// squash follows a branch that has just issued, and is mispredicted. Nothing behind it can have
+// issued before it resolves, so the wrong path is only the instructions that were next in line.
+func (e *Engine) squash() {
+	resolves := max(e.now+1, e.record(e.last).Stages[microarch.Executed].At)
+	for n := 1; e.feed.Next != nil; n++ {
+		r := e.record(e.issued)
+		r.Squashed, r.End, r.Marks, r.Served, r.Address = true, resolves, 0, sim.NoLevel, 0
+		microarch.Unreach(r, microarch.Dispatch)
+		awaiting(resolves, sim.Branch, e.model.Things.Misprediction, e.last).event.AddWait(r, e.now, resolves, microarch.Dispatch)
+		if e.issued++; n == e.model.Core.Dispatch.Width || e.feed.Held {
+			break
+		}
+		e.feed.Step(e.now)
+		e.beginNext()
+	}
+	e.feed.Recover(resolves)
+	e.beginNext()
 }

@@ -19,7 +19,10 @@ func (e *Engine) Tables() []sim.Table {
 			row.Cells[1] = e.model.Describe(wait)
 			pipeline.Rows = append(pipeline.Rows, row)
 		}
-		if r.End == sim.Never {
+		if r.Squashed && r.End == cycle+1 {
+			events.Rows = append(events.Rows, e.model.EventRow("squashed", seq, r.Slot))
+		}
+		if r.End == sim.Never || r.Squashed {
 			continue
 		}
 		if issued == cycle {

@@ -15,9 +15,11 @@ import (
 	"github.com/pipescope/pipescope/sim/simtest"
 )
 
+var ideal = []string{"branch.predictor=perfect", "l1d.size=0", "l1i.size=0", "tlb.data=0", "tlb.code=0"}
+
 func onBothEngines(t *testing.T, code string, test func(*testing.T, job.Workload)) {
 	for _, cpu := range []string{"sifive-p670", "sifive-u74"} {
-		t.Run(cpu, func(t *testing.T) { test(t, open(t, code, job.Options{CPU: cpu, Execute: true})) })
+		t.Run(cpu, func(t *testing.T) { test(t, open(t, code, job.Options{CPU: cpu, Execute: true, Settings: ideal})) })
 	}
 }
 

@@ -30,12 +30,18 @@ type Model struct {
 	Buffers  []Buffer
 	Cells    []string // the registers that the code writes, by Cell
 	Executes bool     // the stream is a running program, not a repeated region
+	Meets    bool     // its instructions have outcomes: they may miss a cache, or be mispredicted
 }
 
 // NewModel starts a model, with no Ops yet, of a machine whose Spec is a valid *spec.Core.
 func NewModel(machine *spec.Machine, stream sim.Stream) *Model {
 	m := &Model{Core: machine.Spec.(*spec.Core), Executes: stream.Path() == nil}
+	m.Meets = m.Executes
+	for _, line := range machine.Lines {
+		m.Meets = m.Meets || line.SetsOutcome()
+	}
 	m.Info = sim.Info{
+		Width:    m.Core.Dispatch.Width,
 		Machine:  machine.Name,
 		Code:     stream.Code(),
 		MicroOps: true,
@@ -52,6 +58,9 @@ func NewModel(machine *spec.Machine, stream sim.Stream) *Model {
 		m.Info.Admit = Issue
 	}
 	m.Things = nameThings(m.Core, &m.Info)
+	if m.Meets {
+		m.Things.nameOutcomes(m.Core, &m.Info)
+	}
 	m.Units = ports.NewLayout(m.Core, &m.Info)
 
 	return m
@@ -64,6 +73,7 @@ func (m *Model) Reset(r *sim.Record, seq sim.Seq, slot int32, iteration int64) {
 		r.Stages = make([]sim.Entry, Stages)
 	}
 	r.Seq, r.Inst, r.Slot, r.Iteration, r.End, r.Note = seq, m.Info.Code[slot], slot, iteration, sim.Never, ""
+	r.Squashed = false
 	r.Waits, r.Producers, r.Uses = r.Waits[:0], r.Producers[:0], r.Uses[:0]
 }
 

@@ -34,6 +34,7 @@ type Op struct {
 	UntilRetire, UntilIssue, Lingering []Share
 	Buffers                            uint64 // a bit for each buffer in Shares, as far as bits go
 
+	StoreQueue  int32 // the buffer that its store is in until it reaches the cache; -1 if none
 	FirstWrite  int32 // the least latency of its results
 	LoadLatency int32 // the cycles of Parts[Load] that are spent loading
 	Move        *Move // set if a register file may eliminate it
@@ -44,6 +45,7 @@ type Op struct {
 	Zeroes                    bool // its result is known at dispatch to be zero
 	Fused                     bool // it rides in the slot of the instruction before it
 	Override                  spec.LineOverride
+	Overridden                bool   // that sets its outcome
 	Remark                    string // what the front end or the renamer did with it, for tables
 	Widens                    bool   // it loads a byte or two into a wider register
 	Serial                    bool   // it is in a running program, and may read input

@@ -35,6 +35,9 @@ func (s *Stores) eachLine(address uint64, size int32, visit func(*uint16)) {
 func (s *Stores) Add(op *Op, run *sim.Op, now sim.Cycle) {
 	store := s.Push()
 	store.Op, store.Seq, store.Address, store.Size, store.Added = op, run.Seq, run.Address, run.Size, now
+	if run.StoreSize > 0 {
+		store.Address, store.Size = run.StoreAt, run.StoreSize
+	}
 	s.eachLine(store.Address, store.Size, func(n *uint16) { *n++ })
 }
 

@@ -1,6 +1,8 @@
 package microarch
 
 import (
+	"fmt"
+
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
@@ -13,6 +15,10 @@ type Things struct {
 	Forward, FailedForward     sim.ThingID
 	RenamedStore               sim.ThingID
 	OwnPart                    [roles]sim.ThingID
+
+	// Where instructions have outcomes:
+	Misprediction, TLB, MissBuffers sim.ThingID
+	Level                           [sim.Levels]sim.ThingID
 }
 
 // The largest values that settings allow, which a what-if must not pass.
@@ -58,6 +64,23 @@ func nameThings(core *spec.Core, info *sim.Info) Things {
 			"After a push or a pop, an extra micro-op must bring the stack pointer up to date.", NoStackSync)
 	}
 	return t
+}
+
+func (t *Things) nameOutcomes(core *spec.Core, info *sim.Info) {
+	t.Misprediction = info.Intern(sim.Thing{
+		Name: "misprediction", Kind: sim.Branch, Phrase: "mispredicted branches", Relax: []string{"branch.predictor=perfect"},
+		Detail: fmt.Sprintf("Starting again on the right path costs %d cycles.", core.Speculation.Penalty),
+	})
+	t.TLB = info.Intern(sim.Thing{
+		Name: "TLB", Kind: sim.Cache, Phrase: "TLB misses", Relax: []string{"tlb.data=0"}, Remedy: "no TLB misses, as with huge pages",
+	})
+	t.MissBuffers = info.Intern(sim.Thing{
+		Name: "miss buffers", Kind: sim.Cache, Capacity: core.L1D.Misses, Phrase: "the limit on misses in flight",
+		Relax: sim.Raise("l1d.misses", core.L1D.Misses, core.L1D.Misses, MaxWidth),
+	})
+	for level := sim.L1; level < sim.Levels; level++ {
+		t.Level[level] = info.Intern(sim.Thing{Name: level.String(), Kind: sim.Cache, Level: level, Phrase: "cache misses served by " + level.String()})
+	}
 }
 
 // width describes slots of which there are so many each cycle; 0 is no limit.

@@ -118,5 +118,5 @@ func (e *Engine) headOf(buffer int32) sim.Seq {
 }
 
 func (in *instruction) occupies(buffer int32, untilIssue bool) bool {
-	return (in.unstarted > 0 || !untilIssue) && in.op.Holds(buffer)
+	return !in.Squashed && (in.unstarted > 0 || !untilIssue) && in.op.Holds(buffer)
 }

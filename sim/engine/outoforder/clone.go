@@ -10,7 +10,11 @@ import (
 func (e *Engine) Clone() sim.Engine {
 	clone := *e
 	clone.feed, clone.stalls, clone.units = e.feed.Clone(), e.stalls.Clone(), e.units.Clone()
-	clone.renamer, clone.memory.stores, clone.waits = e.renamer.clone(), e.memory.stores.Clone(), nil
+	clone.renamer, clone.wrong.renamer, clone.memory.stores, clone.waits, clone.misses = renamer{}, renamer{}, e.memory.stores.Clone(), nil, e.misses.Clone()
+	clone.renamer.copyFrom(&e.renamer)
+	if e.wrong.branch != sim.Nobody {
+		clone.wrong.renamer.copyFrom(&e.wrong.renamer)
+	}
 	clone.buffers = buffers{states: slices.Clone(e.buffers.states), lingering: slices.Clone(e.buffers.lingering)}
 	clone.ownInstructions()
 	return &clone
@@ -18,7 +22,7 @@ func (e *Engine) Clone() sim.Engine {
 
 func (e *Engine) Footprint() int {
 	parts, reads, uses := e.census()
-	return int(unsafe.Sizeof(*e)) + e.feed.Footprint() + e.units.Footprint() + e.scheduler.footprint() +
+	return int(unsafe.Sizeof(*e)) + e.feed.Footprint() + e.misses.Footprint() + e.units.Footprint() + e.scheduler.footprint() +
 		e.instructions.Footprint() + e.stalls.Footprint() + e.memory.stores.Footprint() + bytes[writer](len(e.renamer.cells)) +
 		bytes[instruction](e.instructions.Len()) + bytes[part](parts) + bytes[waiter](usualWaiters*parts) +
 		bytes[sim.Producer](reads) + bytes[sim.Use](uses)
@@ -60,8 +64,15 @@ func (e *Engine) ownInstructions() {
 	for i, p := range e.scheduler.pending {
 		e.scheduler.pending[i] = e.own(p)
 	}
-	for i := range e.renamer.cells {
-		if w := &e.renamer.cells[i]; w.seq >= e.kept() {
+	e.ownWriters(e.renamer.cells)
+	if e.wrong.branch != sim.Nobody {
+		e.ownWriters(e.wrong.renamer.cells)
+	}
+}
+
+func (e *Engine) ownWriters(cells []writer) {
+	for i := range cells {
+		if w := &cells[i]; w.seq >= e.kept() {
 			w.part = e.own(w.part)
 		} else {
 			w.part = nil

@@ -10,9 +10,10 @@ import (
 // cycle and room in every buffer. An instruction wider than the core needs a whole cycle,
 // and spills into the following ones.
 type dispatcher struct {
-	spill      int   // slots owed to later cycles
-	firstStall int64 // of the next instruction in line
-	fullBuffer int32 // what its last stall was on, if that was a buffer
+	spill      int     // slots owed to later cycles
+	firstStall int64   // of the next instruction in line
+	last       sim.Seq // the instruction before it in line
+	fullBuffer int32   // what its last stall was on, if that was a buffer
 }
 
 func (e *Engine) dispatch() {
@@ -25,12 +26,15 @@ func (e *Engine) dispatch() {
 	e.renamer.startCycle()
 	for e.feed.Next != nil && e.err == nil {
 		op := e.feed.Next
+		if e.feed.Resumes > e.now {
+			return // squash has noted why
+		}
 		if slots < op.Room {
-			e.stall(sim.Width, e.model.Things.DispatchWidth, e.next()-1)
+			e.stall(sim.Width, e.model.Things.DispatchWidth, d.last)
 			return
 		}
 		if e.feed.Held {
-			e.stall(sim.Order, e.model.Things.Drain, e.next()-1)
+			e.stall(sim.Order, e.model.Things.Drain, d.last)
 			return
 		}
 		if e.feed.Arrives > e.now {
@@ -73,7 +77,7 @@ func (e *Engine) stall(cause sim.Cause, on sim.ThingID, by sim.Seq) {
 
 // dispatchEvent returns what lets the next instruction be dispatched now.
 func (e *Engine) dispatchEvent() compact.Event {
-	previous := compact.Entered(e.next()-1, microarch.Dispatch)
+	previous := compact.Entered(e.dispatcher.last, microarch.Dispatch)
 	if e.stalls.Next == e.dispatcher.firstStall {
 		return previous.Because(compact.Why(sim.Order, e.model.Things.Order))
 	}
@@ -81,35 +85,50 @@ func (e *Engine) dispatchEvent() compact.Event {
 	case sim.Buffer:
 		return e.buffers.states[e.dispatcher.fullBuffer].freed.Because(why)
 	case sim.Order:
-		return compact.Entered(e.next()-1, microarch.Retire).Because(why)
+		return compact.Entered(e.dispatcher.last, microarch.Retire).Because(why)
+	case sim.Branch:
+		return why
 	default:
+		if e.stalls.At(e.dispatcher.firstStall).event.Cause() == sim.Branch {
+			return e.stalls.At(e.dispatcher.firstStall).event
+		}
 		return previous.Because(why)
 	}
 }
 
-// admit enters the next instruction in the window.
-func (e *Engine) admit(op *microarch.Op) {
-	seq, run, enabled := e.next(), &e.feed.Run, e.dispatchEvent()
-	if op.Move != nil && e.renamer.eliminate(op.Move, e.model.Core) {
-		op = op.Move.Eliminated
-	}
-	in := e.vacant(op)
+// enter gives the next instruction its place in the window.
+func (e *Engine) enter(op *microarch.Op) *instruction {
+	in, run := e.vacant(op), &e.feed.Run
 	if e.instructions.Full() {
 		e.instructions.Grow()
 	}
+	in.Seq, in.Iteration, in.Slot, in.Squashed = e.next(), run.Iteration, run.Slot, false
 	*e.instructions.Add() = in
-	in.Seq, in.Iteration, in.Slot, in.dispatched = seq, run.Iteration, run.Slot, moment{e.now, enabled}
 	in.unissued, in.unstarted, in.executed.at = int8(len(op.Parts)), op.Starters, sim.Never
 	in.Producers, in.Uses = in.Producers[:0], in.Uses[:0]
 	in.firstStall, in.stalls = e.dispatcher.firstStall, int32(e.stalls.Next-e.dispatcher.firstStall)
 	e.dispatcher.firstStall = e.stalls.Next
+	if e.model.Meets {
+		e.misses.Admit(&in.accesses, &in.Record, op, run, &e.feed.Outcome, e.now)
+	}
+	return in
+}
+
+// admit dispatches it.
+func (e *Engine) admit(op *microarch.Op) {
+	enabled := e.dispatchEvent()
+	if op.Move != nil && e.renamer.eliminate(op.Move, e.model.Core) {
+		op = op.Move.Eliminated
+	}
+	in := e.enter(op)
+	in.dispatched, e.dispatcher.last = moment{e.now, enabled}, in.Seq
 	e.buffers.take(op.Shares, e.now)
 	e.pressure.growth += op.Slots
 	e.moved = true
 	in.resetParts()
 
 	horizon, sooner := e.feed.Horizon(), int32(0)
-	if op.Load != microarch.NoPart || op.StoreData != microarch.NoPart {
+	if (op.Load != microarch.NoPart || op.StoreData != microarch.NoPart) && !e.feed.Astray {
 		sooner = e.orderMemory(in, horizon)
 	}
 	for _, step := range op.Steps {
@@ -118,6 +137,9 @@ func (e *Engine) admit(op *microarch.Op) {
 	}
 	e.readOperands(in, horizon, sooner)
 	e.renamer.write(in, sooner)
+	if in.Marks&sim.Mispredicted != 0 {
+		e.mispredict(in)
+	}
 	e.schedule(in)
 }
 
@@ -126,7 +148,7 @@ func (in *instruction) resetParts() {
 	parts := in.parts
 	for i := range parts {
 		p := &parts[i]
-		p.rank, p.latency, p.issued, p.after = rankOf(in.Seq, i), p.spec.Latency, sim.Never, 0
+		p.rank, p.latency, p.issued, p.after, p.late = rankOf(in.Seq, i), p.spec.Latency, sim.Never, 0, 0
 		p.enabled, p.operand, p.otherAt = compact.Entered(in.Seq, microarch.Dispatch), moment{at: in.dispatched.at}, 0
 	}
 }

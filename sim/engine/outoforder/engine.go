@@ -46,6 +46,8 @@ type Engine struct {
 	units      ports.Pool
 	buffers    buffers
 	pressure   pressure
+	misses     microarch.Misses
+	wrong      misprediction
 
 	// These serve each record that is handed over.
 	stages [microarch.Stages]sim.Entry
@@ -58,19 +60,31 @@ func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	return start(model, feed), nil
+}
+
+// Restart implements sim.Restartable.
+func (e *Engine) Restart(stream sim.Stream) sim.Engine {
+	return start(e.model, e.feed.Restarted(stream))
+}
+
+func start(model *microarch.Model, feed frontend.Feed) *Engine {
 	e := &Engine{
-		model:     model,
-		feed:      feed,
-		units:     model.Units.NewPool(),
-		renamer:   newRenamer(model),
-		memory:    memoryOrder{lastStore: none, loadFence: none, storeFence: none},
-		scheduler: scheduler{classes: make([]readyList, model.Units.Classes()), wake: compact.NoEvent},
-		buffers:   newBuffers(model),
+		misses:     model.NewMisses(),
+		wrong:      misprediction{branch: sim.Nobody, resolves: compact.NoEvent},
+		dispatcher: dispatcher{last: sim.Nobody},
+		model:      model,
+		feed:       feed,
+		units:      model.Units.NewPool(),
+		renamer:    newRenamer(model),
+		memory:     memoryOrder{lastStore: none, loadFence: none, storeFence: none},
+		scheduler:  scheduler{classes: make([]readyList, model.Units.Classes()), wake: compact.NoEvent},
+		buffers:    newBuffers(model),
 	}
 	if e.feed.Next == nil {
 		e.err = sim.ErrFinished
 	}
-	return e, nil
+	return e
 }
 
 func (e *Engine) Info() *sim.Info { return &e.model.Info }
@@ -86,6 +100,9 @@ func (e *Engine) Advance(until sim.Cycle, sink sim.Sink) error {
 		}
 		e.moved = false
 		e.retire(sink)
+		if e.wrong.resolves <= e.now {
+			e.squash()
+		}
 		e.units.Release(e.now)
 		if len(e.buffers.lingering) > 0 {
 			e.buffers.releaseLingering(e.now)
@@ -112,7 +129,7 @@ func (e *Engine) Advance(until sim.Cycle, sink sim.Sink) error {
 
 // nextEvent returns the first cycle that can differ from this one.
 func (e *Engine) nextEvent() sim.Cycle {
-	next := min(e.scheduler.wake, e.units.NextRelease(), e.buffers.nextRelease())
+	next := min(e.scheduler.wake, e.units.NextRelease(), e.buffers.nextRelease(), e.wrong.resolves)
 	for _, p := range e.scheduler.pending {
 		if p.otherAt > e.now {
 			next = min(next, p.otherAt)
@@ -122,6 +139,9 @@ func (e *Engine) nextEvent() sim.Cycle {
 		if head := e.instruction(e.oldest); head.unissued == 0 {
 			next = min(next, head.executed.at+1)
 		}
+	}
+	if e.feed.Resumes > e.now {
+		next = min(next, e.feed.Resumes)
 	}
 	if e.feed.Arrives > e.now {
 		next = min(next, e.feed.Arrives)
@@ -134,6 +154,9 @@ func (e *Engine) Counters() sim.Counters {
 	counters.Occupancy = make([]int64, len(e.model.Info.Things))
 	for i, buffer := range e.model.Buffers {
 		counters.Occupancy[buffer.Thing] = e.buffers.states[i].occupancy(e.now)
+	}
+	if e.model.Meets {
+		counters.Events = e.misses.Events()
 	}
 	return counters
 }

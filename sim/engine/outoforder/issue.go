@@ -81,8 +81,14 @@ func (e *Engine) issuePart(p *part) {
 	if in.unstarted == 0 {
 		p.cited = entered
 	}
-	if done := now + sim.Cycle(p.latency); done >= in.executed.at {
+	if in.accesses.Timed {
+		e.access(p)
+	}
+	if done := now + sim.Cycle(p.latency+p.late); done >= in.executed.at {
 		in.finisher, in.executed = p.index, moment{done, finishes}
+	}
+	if in.Seq == e.wrong.branch && in.unissued == 0 {
+		e.wrong.resolves = max(in.executed.at, now+1)
 	}
 	e.units.Take(p.spec.Class, &ports.Holder{Seq: in.Seq, Slot: in.Slot, Cause: p.cited, From: now}, &in.Uses)
 

@@ -2,6 +2,7 @@ package outoforder
 
 import (
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
@@ -13,12 +14,15 @@ import (
 type memoryOrder struct {
 	stores                           microarch.Stores
 	lastStore, loadFence, storeFence sim.Seq
+	committed                        sim.Cycle // when the last store to retire reaches the cache
+	missed                           sim.Seq   // the store that makes it so late
 }
 
 // orderMemory links an access to older ones, and returns the cycles that forwarding saves it.
 func (e *Engine) orderMemory(in *instruction, horizon sim.Seq) (sooner int32) {
 	m, op, seq, run := &e.memory, in.op, in.Seq, &e.feed.Run
 	loads, stores := op.Load != microarch.NoPart, op.StoreData != microarch.NoPart
+	in.forwarded = false
 	byAddress := e.model.Core.Memory.ByAddress
 	switch {
 	case !byAddress && stores:
@@ -88,6 +92,7 @@ func (e *Engine) followStore(in *instruction, horizon sim.Seq) (sooner int32) {
 	parts, n := e.instruction(store.Seq).parts, needs(forward.Delay, sim.Memory, forward.On)
 	sooner = min(forward.Sooner, load.latency)
 	load.latency -= sooner
+	in.forwarded = forward.On != e.model.Things.FailedForward
 	load.depend(&parts[store.Op.StoreData], n, e.now)
 	if store.Op.StoreAddress != store.Op.StoreData && !forward.Renamed {
 		load.depend(&parts[store.Op.StoreAddress], n, e.now)
@@ -102,4 +107,31 @@ func (e *Engine) followStore(in *instruction, horizon sim.Seq) (sooner int32) {
 	}
 	in.Producers = append(in.Producers, sim.Producer{Seq: store.Seq, Latency: latency, On: forward.On})
 	return sooner
+}
+
+// access sends a part that has just issued to the caches, if it is the one that touches them.
+func (e *Engine) access(p *part) {
+	in, op := p.in, p.in.op
+	if p.index == op.Load {
+		if e.misses.Load(&in.accesses, &in.Record, e.now); in.forwarded {
+			in.accesses.Late.Cycles = 0
+		}
+		p.late = in.accesses.Late.Cycles
+	}
+	if p.index == op.StoreAddress {
+		e.misses.Store(&in.accesses, op, e.now)
+	}
+}
+
+// commitStore keeps a retiring store in its queue until it and all older ones have their lines.
+func (e *Engine) commitStore(in *instruction) {
+	m := &e.memory
+	if in.accesses.Timed && in.accesses.Stored > max(m.committed, e.now) {
+		m.committed, m.missed = in.accesses.Stored, in.Seq
+	}
+	if queue := in.op.StoreQueue; m.committed > e.now && queue >= 0 {
+		share := []microarch.Share{{Buffer: queue, Take: 1, Linger: int32(m.committed - e.now)}}
+		e.buffers.take(share, e.now)
+		e.buffers.linger(share, e.now, compact.Entered(m.missed, microarch.Retire))
+	}
 }

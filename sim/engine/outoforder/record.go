@@ -23,6 +23,9 @@ func (e *Engine) InFlight(sink sim.Sink) {
 
 func (e *Engine) recordSoFar(seq sim.Seq) *sim.Record {
 	in := e.instruction(seq)
+	if in.Squashed {
+		return e.squashedRecord(in)
+	}
 	r := e.recordOf(in)
 	r.End = sim.Never
 	switch {
@@ -54,8 +57,12 @@ func (e *Engine) recordOf(in *instruction) *sim.Record {
 	if since := in.dispatched.at + 1; starter.issued > since {
 		e.addWaits(r, starter, since, microarch.Issue)
 	}
+	if starter.late > 0 {
+		// An instruction that is not split has its operation's latency after the miss.
+		e.model.AddMissWaits(r, in.accesses.Late, starter.issued+sim.Cycle(min(starter.latency, in.op.LoadLatency)), 0, e.now, microarch.Executed)
+	}
 	if in.finisher != in.starter && in.unissued == 0 {
-		e.addWaits(r, &in.parts[in.finisher], starter.issued+sim.Cycle(starter.latency), microarch.Executed)
+		e.addWaits(r, &in.parts[in.finisher], starter.issued+sim.Cycle(starter.latency+starter.late), microarch.Executed)
 	}
 	if cap(r.Waits) > cap(e.waits) {
 		e.waits = r.Waits
@@ -80,6 +87,11 @@ func (e *Engine) addWaits(r *sim.Record, p *part, from sim.Cycle, stage uint8) {
 			earlier := &p.in.parts[p.index-p.after]
 			e.addWaits(r, earlier, from, stage)
 			from, operand.event = max(from, earlier.issued), compact.Entered(sim.Nobody, 0).Because(operand.event)
+			if hit := operand.at - sim.Cycle(earlier.late); earlier.late > 0 {
+				operand.event.AddWait(r, from, min(hit, e.now), stage)
+				e.model.AddMissWaits(r, p.in.accesses.Late, hit, from, e.now, stage)
+				from = max(from, operand.at)
+			}
 		}
 		operand.event.AddWait(r, from, min(operand.at, e.now), stage)
 	}
@@ -131,7 +143,7 @@ func (e *Engine) youngestAwaited(p *part) compact.Event {
 		for i := range parts {
 			for _, w := range parts[i].waiters {
 				if w.part == p {
-					return compact.Entered(seq, 0).Because(compact.Event(w.need.why))
+					return compact.Entered(seq, 0).Because(w.need.event())
 				}
 			}
 		}

@@ -27,7 +27,16 @@ type writer struct {
 	seq      sim.Seq
 	latency  int32
 	resource uint16
-	result   uint16 // which of the instruction's
+	result   uint8 // which of the instruction's
+	early    bool  // it does not wait for a load that misses
+}
+
+func (w *writer) needs(delay int32, on sim.ThingID) need {
+	n := needs(delay, sim.Register, on)
+	if w.early {
+		n.why |= early
+	}
+	return n
 }
 
 func newRenamer(model *microarch.Model) renamer {
@@ -42,10 +51,11 @@ func newRenamer(model *microarch.Model) renamer {
 	return r
 }
 
-func (r *renamer) clone() renamer {
-	return renamer{
-		cells: slices.Clone(r.cells), userRank: r.userRank,
-		aliases: slices.Clone(r.aliases), zeroes: slices.Clone(r.zeroes), eliminated: slices.Clone(r.eliminated),
+// copyFrom makes r an independent copy of another, in the storage that it has.
+func (r *renamer) copyFrom(from *renamer) {
+	r.cells, r.userRank = append(r.cells[:0], from.cells...), from.userRank
+	if from.aliases != nil {
+		r.aliases, r.zeroes, r.eliminated = append(r.aliases[:0], from.aliases...), append(r.zeroes[:0], from.zeroes...), append(r.eliminated[:0], from.eliminated...)
 	}
 }
 
@@ -67,7 +77,7 @@ func (e *Engine) readOperands(in *instruction, horizon sim.Seq, sooner int32) {
 		delay := read.Delay(w.latency, w.resource)
 		if w.seq < e.kept() {
 			delay = min(delay, w.latency) // it has retired, and a late bypass no longer matters
-		} else if reader, n := &in.parts[read.Part], needs(delay, sim.Register, read.On); w.part.issued != sim.Never {
+		} else if reader, n := &in.parts[read.Part], w.needs(delay, read.On); w.part.issued != sim.Never {
 			reader.follow(w.part, n, e.now)
 		} else {
 			reader.await(w.part, n)
@@ -96,8 +106,8 @@ func (r *renamer) write(in *instruction, sooner int32) {
 	for i := range writes {
 		write := &writes[i]
 		w := &r.cells[write.Cell]
-		w.seq, w.latency, w.resource, w.result = in.Seq, write.After(sooner), write.Resource, write.Result
-		w.part = result
+		w.seq, w.latency, w.resource, w.result = in.Seq, write.After(sooner), write.Resource, uint8(write.Result)
+		w.part, w.early = result, !write.Loaded
 	}
 	if r.aliases != nil {
 		for _, write := range writes {

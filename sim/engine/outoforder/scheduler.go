@@ -87,7 +87,7 @@ func (w *part) depend(p *part, n need, now sim.Cycle) {
 
 // follow is depend for a producer that has issued.
 func (w *part) follow(p *part, n need, now sim.Cycle) {
-	if p.issued+sim.Cycle(n.delay) > now {
+	if p.arrives(n) > now {
 		w.receive(p, n)
 	}
 }
@@ -101,7 +101,7 @@ func (w *part) await(p *part, n need) {
 // receive notes when an operand arrives, keeping the last. Of two that arrive together, a
 // register is blamed. The instruction's own load is part of its latency, not pressure.
 func (w *part) receive(p *part, n need) {
-	at, why, last := p.issued+sim.Cycle(n.delay), compact.Event(n.why), w.operand
+	at, why, last := p.arrives(n), n.event(), w.operand
 	otherKind := why.Cause() != last.event.Cause()
 	if at < last.at || at == last.at && last.event.Cause() == sim.Register {
 		if otherKind && p.in != w.in {

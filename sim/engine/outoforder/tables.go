@@ -16,11 +16,27 @@ func (e *Engine) Tables() []sim.Table {
 	}
 	tables = append(tables, e.units.Table(cycle, e.model.Label))
 	tables = e.appendBuffers(tables, microarch.MemoryQueue, cycle)
+	if e.model.Meets {
+		tables = append(tables, e.missTable(cycle))
+	}
 	tables = append(tables, e.mappingTable(cycle))
 	if files := e.registerFileTable(); len(files.Rows) > 0 {
 		tables = append(tables, files)
 	}
 	return append(tables, e.feed.Tables(cycle)...)
+}
+
+func (e *Engine) missTable(cycle sim.Cycle) sim.Table {
+	table := e.misses.Table(e.model, cycle)
+	for seq := e.oldest; seq < e.next(); seq++ {
+		if in := e.instruction(seq); in.accesses.Late.Cycles > 0 && !in.Squashed {
+			load := &in.parts[in.op.Load]
+			if arrives := load.issued + sim.Cycle(load.latency+load.late); arrives > cycle {
+				table.Rows = append(table.Rows, e.model.MissRow(&in.Record, in.accesses.Late, arrives))
+			}
+		}
+	}
+	return table
 }
 
 func (e *Engine) eventsTable(cycle sim.Cycle) sim.Table {
@@ -31,12 +47,14 @@ func (e *Engine) eventsTable(cycle sim.Cycle) sim.Table {
 	for seq := e.oldest; seq < e.next(); seq++ {
 		if in := e.instruction(seq); in.dispatched.at == cycle {
 			add(in.op.Remarked("dispatched"), seq)
+		} else if in.Squashed && in.End == cycle {
+			add("squashed", seq)
 		}
 	}
 	for seq := e.oldest; seq < e.next(); seq++ {
 		for _, p := range e.instruction(seq).parts {
 			switch {
-			case p.issued != cycle:
+			case p.issued != cycle || p.in.dispatched.at == sim.Never:
 			case len(p.in.parts) > 1:
 				add("issued "+p.spec.Role.String(), seq)
 			default:
@@ -45,7 +63,9 @@ func (e *Engine) eventsTable(cycle sim.Cycle) sim.Table {
 		}
 	}
 	for seq := e.kept(); seq < e.oldest; seq++ {
-		add("retired", seq)
+		if !e.instruction(seq).Squashed {
+			add("retired", seq)
+		}
 	}
 	return table
 }
@@ -111,7 +131,7 @@ func (e *Engine) mappingTable(cycle sim.Cycle) sim.Table {
 		in := e.instruction(w.seq)
 		mapping := microarch.Mapping{Seq: w.seq, Slot: in.Slot, Ready: sim.Never, Changed: in.dispatched.at == cycle}
 		if issued := w.part.issued; issued != sim.Never {
-			mapping.Ready = issued + sim.Cycle(w.latency)
+			mapping.Ready = issued + sim.Cycle(w.latency+w.part.late)
 		}
 		return mapping, true
 	})

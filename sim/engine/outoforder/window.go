@@ -11,6 +11,7 @@ type window struct {
 	// By Seq. Those before oldest retired in this cycle, and stay for its tables.
 	instructions compact.Ring[*instruction]
 	oldest       sim.Seq
+	retired      sim.Seq              // the last that was not squashed
 	stalls       compact.Ring[moment] // before dispatch; each lasts until the next
 }
 
@@ -32,6 +33,7 @@ type instruction struct {
 	later *instruction // the next run of op; from the newest, the oldest
 
 	dispatched, executed moment
+	accesses             microarch.Accesses
 
 	firstStall int64
 	stalls     int32
@@ -39,6 +41,8 @@ type instruction struct {
 	unstarted  int8 // parts that make up the issue stage
 	starter    int8 // the last of those to issue
 	finisher   int8 // the part that completes last
+	forwarded  bool // its load has its value from a store, and not from the cache
+	finished   bool // it had executed when it was squashed
 }
 
 type part struct {
@@ -50,6 +54,7 @@ type part struct {
 	ready   bool
 	after   int8 // how many parts back the operand's maker is, if in the same instruction
 	latency int32
+	late    int32 // cycles more that its load takes
 	missing int32 // producers that have not issued
 	rank    rank
 
@@ -75,7 +80,20 @@ type waiter struct {
 // need is how long after a part's issue another may follow, and why.
 type need struct {
 	delay int32
-	why   int32 // a compact.Event that names nobody
+	why   int32 // a compact.Event that names nobody, and perhaps early
+}
+
+// early marks a need for a result that a load gives without waiting for memory: its stepped base.
+const early = 1 << 30
+
+func (n need) event() compact.Event { return compact.Event(n.why &^ early) }
+
+// arrives returns when a part that has issued meets a need.
+func (p *part) arrives(n need) sim.Cycle {
+	if p.late > 0 && n.why&early == 0 {
+		return p.issued + sim.Cycle(n.delay+p.late)
+	}
+	return p.issued + sim.Cycle(n.delay)
 }
 
 func needs(delay int32, cause sim.Cause, on sim.ThingID) need {

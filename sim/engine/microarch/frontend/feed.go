@@ -11,13 +11,14 @@
 package frontend
 
 import (
+	"slices"
+
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 )
 
-// Feed holds the next instruction in line for dispatch. Branches are always predicted
-// correctly, so it never leaves the path that the program takes.
+// Feed holds the next instruction in line for dispatch.
 type Feed struct {
 	Next *microarch.Op // nil when the stream has ended
 	Run  sim.Op        // this run of Next
@@ -29,6 +30,16 @@ type Feed struct {
 	// therefore printed before its answer is read.
 	Held bool
 
+	// Where instructions have outcomes:
+	Outcome  sim.Outcome // of this run of Next
+	Astray   bool        // Next is on a wrong path
+	Resumes  sim.Cycle   // when the right path came back after the last
+	branch   sim.Seq     // that was last mispredicted
+	steered  sim.Cycle   // when prediction was last set right
+	decoded  bool        // the last instruction came through the decoders
+	owed     float64     // mispredictions that a line's setting calls for
+	foreseen sim.Foreseen
+
 	core   *microarch.Model
 	front  *model
 	stream sim.Stream
@@ -38,29 +49,34 @@ type Feed struct {
 // New starts reading the stream that a core was prepared for, and adds the front end's things,
 // notes and demands to the core's Info.
 func New(core *microarch.Model, code []Fetched, stream sim.Stream) Feed {
-	front := newModel(core, code, stream.Path())
+	return start(core, newModel(core, code, stream.Path()), stream)
+}
+
+func start(core *microarch.Model, front *model, stream sim.Stream) Feed {
 	f := Feed{core: core, front: front, stream: stream, stages: front.start()}
+	f.foreseen, _ = stream.(sim.Foreseen)
 	f.Step(0)
 	return f
 }
 
 // Step moves on to the following instruction.
 func (f *Feed) Step(now sim.Cycle) {
-	if !f.stream.Fetch(&f.Run) {
+	if f.Outcome.Marks&sim.Mispredicted != 0 && !f.stray() || !f.stream.Fetch(&f.Run) {
 		f.Next = nil
 		return
 	}
 	f.Next = &f.core.Ops[f.Run.Slot]
 	if f.Next.Serial || f.stream.Execute(&f.Run) != nil {
-		f.Held = true
+		f.Held, f.Outcome, f.Run.Size = true, sim.Outcome{}, 0
+	} else if f.core.Meets {
+		f.meet(now)
 	} else if f.front.limited {
-		f.deliver(now)
+		f.deliver(f.front, now)
 	}
 }
 
 // deliver passes Next through a front end that is limited.
-func (f *Feed) deliver(now sim.Cycle) {
-	m := f.front
+func (f *Feed) deliver(m *model, now sim.Cycle) {
 	f.stages.supply(m, &m.code[f.Run.Slot], f.Run.Taken, now-m.lead, m.route == decoders)
 	f.Arrives, f.Late = f.stages.supplied.cycle, f.stages.supplied.late
 }
@@ -79,9 +95,8 @@ func (f *Feed) tick(now sim.Cycle, empty bool) error {
 		if err := f.stream.Execute(&f.Run); err != nil {
 			return err
 		}
-		if f.Held = false; f.front.limited {
-			f.deliver(now)
-		}
+		f.Held = false
+		f.meet(now)
 	}
 	f.stream.Tick()
 	return nil
@@ -125,7 +140,8 @@ func (f *Feed) Tables(cycle sim.Cycle) []sim.Table {
 
 // Clone returns an independent copy.
 func (f Feed) Clone() Feed {
-	f.stream = f.stream.Clone()
+	f.stream, f.Outcome.Fills = f.stream.Clone(), slices.Clone(f.Outcome.Fills)
+	f.foreseen, _ = f.stream.(sim.Foreseen)
 	return f
 }
 
@@ -135,6 +151,9 @@ func (f *Feed) Footprint() int { return f.stream.Footprint() }
 // Fingerprint adds the feed's state to a hash.
 func (f *Feed) Fingerprint(h *compact.Hash, now sim.Cycle) {
 	h.Add(int64(f.Run.Slot), compact.Bit(f.Next == nil), 0)
+	if f.core.Meets {
+		h.Add(int64(now), 0, 0) // what is on its way is not hashed, so no state is taken to come back
+	}
 	if f.front.limited {
 		f.stages.fingerprint(h, f.front, now)
 	}

@@ -18,7 +18,7 @@ func newModel(core *microarch.Model, code []Fetched, path *program.Path) *model 
 		microOps += int(in.MicroOps)
 	}
 	m.chooseRoute(microOps, path, core.Core.Dispatch.Width)
-	if m.limited = !m.Ideal && (m.route != unmodelled || m.TakenBranches > 0); !m.limited {
+	if m.limited = !m.Ideal && (m.route != unmodelled || m.TakenBranches > 0 || path == nil); !m.limited {
 		return m
 	}
 	m.lead = sim.Cycle(m.Queue / core.Core.Dispatch.Width)
@@ -26,8 +26,25 @@ func newModel(core *microarch.Model, code []Fetched, path *program.Path) *model 
 	if path != nil {
 		m.addNote(&core.Info, path)
 		m.addDemands(&core.Info, path)
+	} else {
+		m.addRealCode(&core.Info)
 	}
 	return m
+}
+
+// addRealCode adds what only code on a real path meets.
+func (m *model) addRealCode(info *sim.Info) {
+	m.targets = info.Intern(sim.Thing{Name: "target buffer", Kind: sim.FrontEnd, Detail: "The first target buffer did not hold the branch that led here."})
+	m.codeCache = info.Intern(sim.Thing{
+		Name: "instruction cache", Kind: sim.FrontEnd, Detail: "Its line had to come from further away.",
+		Phrase: "misses in the instruction cache", Relax: []string{"l1i.size=0"}, Remedy: "no misses in the instruction cache",
+	})
+	if m.route == microOpCache && m.Decoders > 0 {
+		decoding := *m
+		decoding.route = decoders
+		decoding.nameThings(info)
+		m.decoding = &decoding
+	}
 }
 
 func (m *model) chooseRoute(microOps int, path *program.Path, dispatchWidth int) {
@@ -141,7 +158,10 @@ func (f *Feed) table(cycle sim.Cycle) sim.Table {
 		table.Title += ": " + info.Things[m.supply].Name
 	}
 	const mostRows = 16
-	ahead := f.Clone()
+	ahead := *f
+	if !f.core.Meets {
+		ahead = f.Clone()
+	}
 	for ahead.Next != nil && !ahead.Held && len(table.Rows) < mostRows && ahead.Arrives <= cycle+1 {
 		in, arrives := &m.code[ahead.Run.Slot], "queued"
 		if ahead.Arrives > cycle {
@@ -150,7 +170,7 @@ func (f *Feed) table(cycle sim.Cycle) sim.Table {
 		table.Rows = append(table.Rows, sim.Row{Seq: ahead.Run.Seq, Changed: ahead.Arrives == cycle, Cells: []string{
 			f.core.Label(ahead.Run.Seq, ahead.Run.Slot), strconv.Itoa(int(in.Bytes)), strconv.Itoa(int(in.MicroOps)), arrives,
 		}})
-		if f.core.Executes {
+		if f.core.Meets {
 			break
 		}
 		ahead.Step(cycle)

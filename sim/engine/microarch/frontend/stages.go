@@ -26,6 +26,8 @@ type model struct {
 	code    []Fetched // by slot
 
 	predecoder, prefix, supply, microcode, branches sim.ThingID
+	targets, codeCache                              sim.ThingID
+	decoding                                        *model // for real code that misses the micro-op cache
 }
 
 // Fetched is what the front end sees of an instruction.

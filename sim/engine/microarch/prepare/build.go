@@ -24,8 +24,8 @@ func (b *builder) build(plans []plan) error {
 			Inst: b.Info.Code[slot], ID: b.newOpID(), Slots: p.MicroOps,
 			BeginGroup: p.BeginGroup, EndGroup: p.EndGroup, RetireOutOfOrder: p.RetireOutOfOrder || b.Core.Retire.AnyOrder,
 			LoadBarrier: p.LoadBarrier, StoreBarrier: p.StoreBarrier,
-			Zeroes: p.ZeroIdiom, Fused: p.fused, Override: p.line, Vector: b.movesVectors(p), Widens: b.widens(p),
-			Remark: p.remark, Serial: b.Executes && p.Kind == isa.System,
+			Zeroes: p.ZeroIdiom, Fused: p.fused, Override: p.line, Overridden: p.line.SetsOutcome(), StoreQueue: -1, Vector: b.movesVectors(p), Widens: b.widens(p),
+			Remark: p.remark, Serial: b.Executes && b.drains(p),
 		}
 		op.Room = b.room(op)
 		b.addParts(op, p)
@@ -54,6 +54,12 @@ func (b *builder) build(plans []plan) error {
 		}
 	}
 	return nil
+}
+
+// drains reports whether an instruction of a running program waits for all older ones to retire. In
+// one that is executed, any that asks after the system does, since it may read input.
+func (b *builder) drains(p *plan) bool {
+	return p.Kind == isa.System && !b.recorded || b.isa.IsSystemCall(p.Syntax.Mnemonic)
 }
 
 func (b *builder) newOpID() int {

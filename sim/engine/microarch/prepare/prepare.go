@@ -15,6 +15,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
 	"github.com/pipescope/pipescope/sim/engine/microarch/frontend"
+	"github.com/pipescope/pipescope/sim/engine/unit/outcome"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -23,6 +24,7 @@ import (
 func Model(machine *spec.Machine, stream sim.Stream) (*microarch.Model, frontend.Feed, error) {
 	m := microarch.NewModel(machine, stream)
 	b := &builder{Model: m, isa: machine.Archs[0].Load(), buffers: map[string]int32{}, registers: map[isa.Reg]sim.ThingID{}}
+	_, b.recorded = stream.(sim.Foreseen)
 	plans, err := b.plan(machine.Lines)
 	if err != nil {
 		return nil, frontend.Feed{}, err
@@ -30,20 +32,39 @@ func Model(machine *spec.Machine, stream sim.Stream) (*microarch.Model, frontend
 	if err := b.build(plans); err != nil {
 		return nil, frontend.Feed{}, err
 	}
+	if m.Executes && !b.recorded {
+		stream = outcome.Foresee(stream, outcome.FiguresOf(m.Core))
+	}
+	m.Info.Notes = assumptions(m)
 	feed := frontend.New(m, b.fetched(plans), stream)
 	if slices.ContainsFunc(m.Info.Code, func(in *program.Instruction) bool { return in.Kind == isa.IntDivide }) {
 		m.Info.Notes = append(m.Info.Notes, "An integer division always takes the same time here. On many cores, large operands take longer than small ones.")
 	}
-	if m.Executes {
-		m.Info.Notes = append(m.Info.Notes, "Every branch is taken to be predicted correctly, and a system call waits for all older instructions to retire.")
-	}
 	return m, feed, nil
+}
+
+func assumptions(m *microarch.Model) (notes []string) {
+	unless := ""
+	if m.Meets && !m.Executes {
+		unless = ", unless their line says otherwise"
+	}
+	if !m.Executes || m.Core.L1D.Size == 0 {
+		notes = append(notes, "Loads hit the first cache"+unless+".")
+	}
+	if !m.Executes || !m.Core.Speculation.Predicts() {
+		notes = append(notes, "Branches are predicted correctly"+unless+".")
+	}
+	if m.Executes {
+		notes = append(notes, "A system call waits for all older instructions to retire. The system's own time, as for a page fault, is left out.")
+	}
+	return notes
 }
 
 // builder turns a stream's code into a model's Ops.
 type builder struct {
 	*microarch.Model
-	isa *isa.ISA
+	isa      *isa.ISA
+	recorded bool // the stream is a real run's
 
 	cells      cellMap
 	resources  []int // by Write.Resource

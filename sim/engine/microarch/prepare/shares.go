@@ -35,7 +35,8 @@ func (b *builder) addShares(op *microarch.Op, p *plan) {
 		op.UntilRetire = b.share(op.UntilRetire, b.buffer("load queue", "buffer.load", sizes.Load, microarch.MemoryQueue), 1, 1)
 	}
 	if p.stores() {
-		op.UntilRetire = b.share(op.UntilRetire, b.buffer("store queue", "buffer.store", sizes.Store, microarch.MemoryQueue), 1, 1)
+		op.StoreQueue = b.buffer("store queue", "buffer.store", sizes.Store, microarch.MemoryQueue)
+		op.UntilRetire = b.share(op.UntilRetire, op.StoreQueue, 1, 1)
 	}
 	for _, queue := range p.Queues {
 		b.addQueue(op, p, queue)

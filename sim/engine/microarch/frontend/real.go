@@ -1,0 +1,121 @@
+package frontend
+
+// Code that runs along a real path meets the predictors, and the caches that hold code. The
+// stream knows each outcome beforehand. After a branch that will turn out mispredicted, the feed
+// goes where the predictor sent it until the engine calls Recover:
+//
+//	jbe         D r r e · ✓               resolves in cycle 4
+//	add         D r r r                   on the wrong path, and squashed
+//	inc         j j j j j j j j j D e ✓   the right path, a penalty later
+
+import (
+	"sort"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/unit/outcome"
+)
+
+// meet finds what the instruction just fetched meets, and delivers it.
+func (f *Feed) meet(now sim.Cycle) {
+	if f.Astray {
+		f.Outcome.Marks, f.Outcome.Code, f.Outcome.Fills, f.Run.Size = 0, sim.NoLevel, nil, 0
+	} else if f.foreseen != nil {
+		f.Outcome = *f.foreseen.Outcome()
+	} else {
+		f.Outcome = sim.Outcome{}
+	}
+	if f.Next.Overridden && !f.Astray {
+		f.override()
+	}
+	if !f.front.limited {
+		return
+	}
+	m, o := f.front, &f.Outcome
+	if o.Marks&sim.Decoded != 0 && m.decoding != nil {
+		m = m.decoding
+	}
+	if decoded := m.route == decoders; decoded != f.decoded && f.front.decoding != nil {
+		f.decoded, f.stages.restarted = decoded, true
+		f.stages.supplied.advance(1, m.supply)
+	}
+	if o.Code != sim.NoLevel {
+		f.awaitCode(now)
+	}
+	f.deliver(m, now)
+	switch speculation := &f.core.Core.Speculation; {
+	case o.Marks&sim.FarTarget != 0:
+		f.stages.supplied.advance(sim.Cycle(speculation.FarPenalty), f.front.targets)
+	case o.Marks&sim.NewTarget != 0:
+		f.stages.supplied.advance(sim.Cycle(speculation.NewPenalty), f.front.targets)
+		f.steered = f.stages.supplied.cycle
+	}
+}
+
+// awaitCode holds the front end for a line of code. Prediction runs ahead and asks for it early,
+// but not before it was last set right.
+func (f *Feed) awaitCode(now sim.Cycle) {
+	core := f.core.Core
+	asked := max(f.steered, max(f.stages.supplied.cycle, now-f.front.lead)-sim.Cycle(core.Speculation.RunAhead))
+	latency := [...]int{sim.L2: core.L2.Latency, sim.L3: core.L3.Latency, sim.DRAM: core.DRAM.Latency}[f.Outcome.Code]
+	if f.Outcome.Marks&sim.MissedTLB != 0 {
+		latency += core.TLB.Latency + core.TLB.Walk + core.L2.Latency
+	}
+	f.stages.supplied.catchUp(asked+sim.Cycle(latency), f.front.codeCache)
+}
+
+// override applies the settings of an instruction's line.
+func (f *Feed) override() {
+	line, o, run := &f.Next.Override, &f.Outcome, &f.Run
+	if line.Predicted {
+		o.Marks &^= sim.Mispredicted
+	} else if share := line.Mispredicted; share > 0 && f.Next.Inst.Flow != isa.Next {
+		// The runs that are mispredicted are spread evenly.
+		f.owed += share
+		if o.Marks &^= sim.Mispredicted; f.owed >= 1 {
+			o.Marks, o.Guess, f.owed = o.Marks|sim.Mispredicted, 0, f.owed-1
+		}
+	}
+	for level := sim.L1; level < sim.Levels; level++ {
+		if line.Served == level.String() && f.Next.Inst.Has(isa.MayLoad) {
+			if o.Fills = nil; level > sim.L1 {
+				o.Fills = []sim.Fill{{Address: uint64(run.Seq+1) << 32, Lines: 1, Kind: sim.ForLoad, From: level}}
+			}
+		}
+	}
+}
+
+// stray leaves the right path after the instruction just dispatched. It reports false if the code
+// there is not known.
+func (f *Feed) stray() bool {
+	f.Astray, f.branch = true, f.Run.Seq
+	code, slot, guess := f.core.Info.Code, f.Run.Target, f.Outcome.Guess
+	if !f.core.Executes {
+		return false
+	}
+	if guess == outcome.After(code, f.Run.Slot) {
+		slot = f.Run.Slot + 1
+	} else if guess != 0 || f.Run.Taken {
+		slot = int32(sort.Search(len(code), func(i int) bool { return code[i].Address >= guess }))
+	}
+	if slot < 0 || int(slot) >= len(code) || (guess != 0 || f.Run.Taken) && code[slot].Address != guess {
+		return false
+	}
+	f.stream.Redirect(slot)
+	return true
+}
+
+// Recover returns to the right path once a mispredicted branch has resolved.
+func (f *Feed) Recover(now sim.Cycle) {
+	// The penalty counts from the branch's dispatch, had it been ready to issue in the next cycle.
+	const leastToResolve = 2
+	f.stream.Squash(f.branch)
+	f.Astray, f.Held, f.Outcome.Marks = false, false, 0
+	f.Resumes = now + sim.Cycle(max(0, f.core.Core.Speculation.Penalty-leastToResolve))
+	f.stages, f.steered, f.Arrives = f.front.start(), f.Resumes-sim.Cycle(f.core.Core.Speculation.Penalty/2), f.Resumes
+	f.stages.supplied.cycle, f.stages.marked.cycle, f.stages.restarted = f.Resumes, f.Resumes-1, true
+	f.Step(now)
+}
+
+// Restarted returns a feed that reads another stream of the same code, from the start.
+func (f *Feed) Restarted(stream sim.Stream) Feed { return start(f.core, f.front, stream) }

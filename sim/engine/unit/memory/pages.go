@@ -1,0 +1,100 @@
+package memory
+
+import (
+	"sort"
+
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/sim"
+)
+
+// Span is the addresses From <= a < To.
+type Span struct{ From, To uint64 }
+
+// pages is the TLBs, and the cache of upper page tables that shortens a walk.
+type pages struct {
+	code, data, second, directories Tags
+	huge                            []Span // in order
+}
+
+func newPages(s *spec.TLB) pages {
+	const ways, directories = 8, 64
+	return pages{code: NewTags(s.Code, ways), data: NewTags(s.Data, ways), second: NewTags(s.Second, ways), directories: NewTags(directories, ways)}
+}
+
+// SetHuge says which memory lies in huge pages from now on.
+func (h *Hierarchy) SetHuge(spans []Span) {
+	if !h.spec.TLB.Nested {
+		sort.Slice(spans, func(i, j int) bool { return spans[i].From < spans[j].From })
+		h.pages.huge = spans
+	}
+}
+
+// bits is the size of the page that holds a line.
+func (p *pages) bits(line uint64) uint {
+	if len(p.huge) > 0 {
+		address := line << lineBits
+		if i := sort.Search(len(p.huge), func(i int) bool { return p.huge[i].To > address }); i < len(p.huge) && p.huge[i].From <= address {
+			return hugeBits - lineBits
+		}
+	}
+	return pageBits - lineBits
+}
+
+// physical gives a line's page a place at random.
+func (p *pages) physical(line uint64) uint64 {
+	bits := p.bits(line)
+	return Scatter(line>>bits^line>>bits>>13)*0x2545f491>>8<<bits | line&(1<<bits-1)
+}
+
+type found uint8
+
+const (
+	inFirst found = iota
+	inSecond
+	inTables
+)
+
+func (p *pages) find(first *Tags, line uint64) found {
+	bits := p.bits(line)
+	page := line >> bits
+	key := page<<5 | uint64(bits)
+	// A first TLB is fully associative, which scattering its sets comes near to.
+	if hit, _ := first.Use(Scatter(page), key, false); hit {
+		return inFirst
+	}
+	if p.second.Exists() {
+		if hit, _ := p.second.Use(page, key, false); hit {
+			return inSecond
+		}
+	}
+	return inTables
+}
+
+// translate finds the page of a line of data.
+func (h *Hierarchy) translate(line uint64) {
+	page := line / linesInPage
+	if page == h.lastPage || !h.pages.data.Exists() {
+		return
+	}
+	h.lastPage = page
+	switch h.pages.find(&h.pages.data, line) {
+	case inSecond:
+		h.add(sim.Translated, line, sim.NoLevel)
+	case inTables:
+		h.walk(line)
+	}
+}
+
+// walk reads a page's entry through the caches, after its directory's if that is not at hand.
+func (h *Hierarchy) walk(line uint64) {
+	// Tables lie apart from the program's memory and from each other, eight entries to a line.
+	read := func(table, entry uint64) { h.add(sim.Walked, line, h.beyond(table<<52|entry>>3, false)) }
+	page := line >> h.pages.bits(line)
+	if hit, _ := h.pages.directories.Use(Scatter(page>>9), page>>9, false); !hit {
+		read(1, page>>9)
+	}
+	read(2, page)
+	if h.spec.TLB.Nested {
+		read(3, page)
+	}
+}
