@@ -81,7 +81,7 @@ func TestRandomCodeRunsAsInTheReference(t *testing.T) {
 
 func TestAProgramRunsAsInTheReference(t *testing.T) {
 	for _, cpu := range []string{"sifive-p670", "tt-ascalon-d8"} {
-		matchReference(t, open(t, bumps, job.Options{CPU: cpu, Execute: true}), rand.New(rand.NewPCG(0, 2)))
+		matchReference(t, open(t, bumps, job.Options{CPU: cpu, Execute: true, Settings: ideal}), rand.New(rand.NewPCG(0, 2)))
 	}
 }
 
