@@ -5,10 +5,10 @@ import (
 	"os"
 
 	"github.com/pipescope/pipescope/ui/cli"
-	"github.com/pipescope/pipescope/ui/tui/noquery"
+	"github.com/pipescope/pipescope/ui/tui/quiet"
 )
 
 func main() {
-	noquery.Restore()
+	quiet.Restore()
 	os.Exit(cli.Main(os.Args[1:]))
 }

@@ -8,11 +8,16 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/pipescope/pipescope/ui/tui/quiet"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"pipescope": main}) }
+func TestMain(m *testing.M) {
+	quiet.Restore()
+	testscript.Main(m, map[string]func(){"pipescope": main})
+}
 
 // TestCommands runs the scripts in testdata/script, in which $TESTDATA is that folder's parent.
 func TestCommands(t *testing.T) {

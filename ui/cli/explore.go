@@ -13,6 +13,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/tui"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 func exploreCommand() *cli.Command {
@@ -54,17 +55,17 @@ prints the report.`,
 
 func explore(paths []string, flags *simFlags) error {
 	return flags.withInputs(paths, func(sources []source) error {
-		var config tui.Config
+		var documents []session.Document
 		for _, s := range sources {
 			for _, options := range flags.each() {
-				document := tui.Document{Name: s.name, Path: s.path, Data: s.data, Options: options}
+				document := session.Document{Name: s.name, Path: s.path, Data: s.data, Options: options}
 				if s.trace != nil {
 					document.Trace = s.trace
 				}
-				config.Documents = append(config.Documents, document)
+				documents = append(documents, document)
 			}
 		}
-		return tui.Run(config)
+		return tui.Run(documents...)
 	})
 }
 

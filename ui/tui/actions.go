@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,175 +11,142 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
+	"github.com/pipescope/pipescope/ui/tui/dialog"
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/pane/state"
 	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
 )
+
+// What the keys of every pane do, where that is more than a call to the session.
 
 const filterExample = "stall:register   op:v* and wait>3   reg:xmm1   line:12   iter:3..5"
 
-// step moves by columns of the timeline, which zooming makes longer than a cycle. Stepping
-// past the end of a program that waits for input asks for it.
-func (m *model) step(columns int) {
-	s, scale := m.side(), sim.Cycle(1)
-	switch m.tab {
-	case timelineTab:
-		scale = max(1, s.timeline.axis.scale)
-	case scheduleTab:
-		s.schedule.move(m.scene(), columns)
-		return
+// step moves by cycles, or as the pane does. Stepping past the end of a program that waits for
+// input asks for it.
+func (m *model) step(s *session.Session, steps int) {
+	cycles := sim.Cycle(steps)
+	if step := m.shown().Step; step != nil {
+		cycles = step(s, steps)
 	}
-	if columns > 0 && s.awaitsInput() && m.atEnd() {
-		m.askInput()
-		return
-	}
-	s.do(seek.Step(sim.Cycle(columns) * scale))
-}
-
-func (m *model) goToEnd(way int) {
-	s := m.side()
-	if way < 0 {
-		s.do(seek.GoTo(0))
-		return
-	}
-	s.do(seek.Last)
-	if s.frame.Extent.Err == nil {
-		m.extend(s) // it was cancelled
+	if cycles > 0 && s.AwaitsInput() && s.AtEnd() {
+		state.AskInput(s)
+	} else {
+		s.Do(seek.Step(cycles))
 	}
 }
 
-func (m *model) askPlace() {
-	m.ask("Go to", "a cycle, or # and an instruction's number", "", func(text string) error {
+func (m *model) move(s *session.Session, lines int) {
+	if move := m.shown().Move; move != nil {
+		move(s, lines)
+	}
+}
+
+func (m *model) turnTab(s *session.Session, way int) {
+	tabs := m.tabs()
+	s.Show(tabs[(slices.Index(tabs, m.shown())+way+len(tabs))%len(tabs)].Name)
+}
+
+func (m *model) numberedTab(s *session.Session) {
+	if tabs, index := m.tabs(), int(m.pressed.Runes[0]-'1'); index < len(tabs) {
+		s.Show(tabs[index].Name)
+	}
+}
+
+func (m *model) help(s *session.Session) {
+	var marks []pane.Section
+	for _, p := range m.panes {
+		if p.Marks.Title != "" {
+			marks = append(marks, p.Marks)
+		}
+	}
+	dialog.Help(s, m.reference(), marks)
+}
+
+func askPlace(s *session.Session) {
+	dialog.Ask(s.Desk, "Go to", "a cycle, or # and an instruction's number", "", func(text string) error {
 		text, isSeq := strings.CutPrefix(strings.ReplaceAll(strings.TrimSpace(text), ",", ""), "#")
 		number, err := strconv.ParseInt(text, 10, 64)
-		switch s := m.side(); {
+		switch s := s.Side(); {
 		case text == "":
 		case err != nil || number < 0:
 			return errors.New("type a cycle, such as 120, or an instruction, such as #15")
 		case isSeq:
-			s.do(seek.Select(sim.Seq(number)))
+			s.Do(seek.Select(sim.Seq(number)))
 		default:
-			s.do(seek.GoTo(sim.Cycle(number)))
+			s.Do(seek.GoTo(sim.Cycle(number)))
 		}
 		return nil
 	})
 }
 
-func (s *session) stalls() seek.Target {
-	if s.filter == nil {
-		return seek.Stalls(nil)
-	}
-	return seek.Stalls(s.filter)
+func askFilter(s *session.Session) {
+	dialog.Ask(s.Desk, "Filter", filterExample, s.FilterText, s.SetFilter)
 }
 
-func (m *model) askFilter() {
-	m.ask("Filter", filterExample, m.filterText, m.setFilter)
-}
-
-func (m *model) setFilter(text string) error {
-	if _, err := filter.Compile(text, m.side().info); err != nil {
-		return err
+func askBreakpoint(s *session.Session) {
+	text := ""
+	if s.Breaks.Filter != nil {
+		text = s.Breaks.Filter.String()
 	}
-	m.filterText = strings.TrimSpace(text)
-	for _, s := range m.sides {
-		s.filter, _ = filter.Compile(text, s.info)
-		if r := s.frame.Record; r == nil || !s.passes(r) {
-			s.do(seek.Release)
+	dialog.Ask(s.Desk, "Break on", filterExample, text, func(text string) error {
+		compiled, err := filter.Compile(text, s.Side().Info)
+		if err == nil {
+			s.Side().Breaks.Filter, s.Notice = compiled, "Press c to run to the next breakpoint, or C to run back."
 		}
-	}
-	m.side().do(seek.Move(0))
-	return nil
+		return err
+	})
 }
 
 // escape undoes the most pressing thing that is going on.
-func (m *model) escape() {
+func escape(s *session.Session) {
 	switch {
-	case m.err != nil:
-		m.err = nil
-	case m.player.playing:
-		m.player.playing = false
-	case m.longestTask() != nil:
-		m.cancelWork()
-		m.notice = "Cancelled."
-	case m.filterText != "":
-		m.err = m.setFilter("")
-	case len(m.sides) == 2:
-		m.closeComparison()
+	case s.Err != nil:
+		s.Err = nil
+	case s.Playing:
+		s.Playing = false
+	case s.LongestTask() != nil:
+		s.CancelWork()
+		s.Notice = "Cancelled."
+	case s.FilterText != "":
+		s.Err = s.SetFilter("")
+	case s.Comparing():
+		s.CloseComparison()
 	default:
-		m.side().do(seek.Release)
+		s.Do(seek.Release)
 	}
 }
 
-// askInput types a line into a program that waits for one, and otherwise starts it again.
-func (m *model) askInput() {
-	s := m.side()
-	if !s.awaitsInput() || s.extending {
-		m.notice = "The program is not waiting for input. Press I to start it again."
-		return
-	}
-	if stateTab.offered(m) {
-		m.tab = stateTab
-	}
-	s.do(seek.Last)
-	resume := func() {
-		for _, side := range m.sides {
-			if side.input == s.input {
-				m.extend(side, seek.Last)
-			}
-		}
-	}
-	m.ask("Input", "enter sends a line; ctrl+d ends the input", "", func(text string) error {
-		s.input.Feed(text + "\n")
-		resume()
-		return nil
-	}).end = func() {
-		s.input.Close()
-		resume()
-	}
-}
-
-// line is the source line that keys act on: Code's cursor, or the selected instruction's.
-func (s scene) line() int {
-	switch {
-	case s.tab == codeTab:
-		return s.code.line
-	case s.frame.Record != nil:
-		return s.frame.Record.Inst.Line
+// pointedLine is the source line at the pane's own cursor, or 0.
+func (m *model) pointedLine() int {
+	if line := m.shown().Line; line != nil {
+		return line(m.Side())
 	}
 	return 0
 }
 
+// line is the source line that keys act on.
+func (m *model) line() int { return cmp.Or(m.pointedLine(), m.Side().SelectedLine()) }
+
 // missLatency is what a load takes when it is made to miss every cache.
 const missLatency = 200
 
-func (m *model) toggleMiss() {
-	s, line := m.side(), m.scene().line()
-	key := fmt.Sprintf("line.%d.latency", line)
-	loads := func(slot int) bool { return s.info.Code[slot].Has(isa.MayLoad) }
+func (m *model) toggleMiss(s *session.Session) {
+	line, file := m.line(), s.Info.File()
+	setting := fmt.Sprintf("line.%d.latency", line)
+	loads := func(slot int) bool { return s.Info.Code[slot].Has(isa.MayLoad) }
 	switch {
-	case s.job.Machine.Lines[line].Latency != 0:
-		m.vary(func() (subject, error) { return s.with(key) })
-	case slices.ContainsFunc(s.slots[line], loads):
-		m.notice = fmt.Sprintf("%s now takes %d cycles%s. Press x to undo.", capitalised(s.info.File().NameLines(line)), missLatency, s.costBefore())
-		m.vary(func() (subject, error) { return s.with(key + "=" + decimal(missLatency)) })
-	default:
-		m.notice = "Select a load to make it miss."
-	}
-}
-
-// costBefore is for a notice of a change, to set beside the new headline.
-func (s *session) costBefore() string {
-	if a := s.analysis.value; a != nil {
-		return "; it was " + a.Cost().String()
-	}
-	return ""
-}
-
-func (m *model) flipBranch() {
-	s, line := m.side(), m.scene().line()
-	if s.job != nil && s.job.Region != nil {
-		if _, err := s.workload.Program.Flip(s.job.Region, line); err != nil {
-			m.notice = "Nothing to flip: " + err.Error() + "."
-			return
+	case s.Setup.Machine.Lines[line].Latency != 0:
+		s.Vary(session.With(setting))
+	case slices.ContainsFunc(s.Slots[line], loads):
+		before := "" // to set beside the new headline
+		if s.Analysis.Ready {
+			before = "; it was " + s.Analysis.Value.Cost().String()
 		}
+		s.Notice = fmt.Sprintf("%s now takes %d cycles%s. Press x to undo.", widget.Capitalised(file.NameLines(line), file.IsIncluded(line)), missLatency, before)
+		s.Vary(session.With(setting + "=" + fmt.Sprint(missLatency)))
+	default:
+		s.Notice = "Select a load to make it miss."
 	}
-	m.vary(func() (subject, error) { return s.flipped(line) })
 }

@@ -3,6 +3,7 @@
 package tui
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"syscall"
@@ -14,6 +15,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 // reportCPU adds the processor time used from now on, which a busy machine does not inflate.
@@ -36,22 +38,22 @@ func BenchmarkKey(b *testing.B) {
 	long.Options.Iterations = 2_500_000
 	for _, run := range []struct {
 		name     string
-		document Document
+		document session.Document
 	}{{"400-cycles", dot(b)}, {"10M-cycles", long}} {
 		e := explore(b, 200, 50, run.document)
-		end := e.side().frame.Extent.End
+		end := e.Side().Frame.Extent.End
 		for _, key := range []struct{ name, tab, key string }{
 			{"step", "1", "right"}, {"rewind", "1", "left"}, {"select", "1", "down"}, {"stall", "1", "n"}, {"far", "1", ""},
 			{"machine", "2", "left"}, {"pressure", "3", "right"}, {"code", "5", "right"},
 		} {
 			b.Run(run.name+"/"+key.name, func(b *testing.B) {
-				e.press(key.tab, ":", decimal(end/2), "enter")
+				e.press(key.tab, ":", fmt.Sprint(end/2), "enter")
 				random, press := rand.New(rand.NewPCG(1, 2)), keyNamed(key.key)
 				defer reportCPU(b)()
 				var worst time.Duration
 				for b.Loop() {
-					if cycle := e.side().frame.Cycle; key.key == "" || cycle < end/8 || cycle > end*7/8 {
-						e.side().do(seek.GoTo(end/4 + sim.Cycle(random.Int64N(int64(end/2)))))
+					if cycle := e.Side().Frame.Cycle; key.key == "" || cycle < end/8 || cycle > end*7/8 {
+						e.Side().Do(seek.GoTo(end/4 + sim.Cycle(random.Int64N(int64(end/2)))))
 					}
 					start := time.Now()
 					e.Update(press)
@@ -71,8 +73,8 @@ func BenchmarkDraw(b *testing.B) {
 	e := explore(b, 200, 50, dot(b))
 	e.painter = canvas.NewPainter(termenv.ANSI256)
 	for i, t := range e.tabs() {
-		b.Run(t.String(), func(b *testing.B) {
-			e.press(decimal(i + 1))
+		b.Run(t.Name, func(b *testing.B) {
+			e.press(fmt.Sprint(i + 1))
 			defer reportCPU(b)()
 			for b.Loop() {
 				e.draw()
@@ -85,6 +87,6 @@ func BenchmarkFirstScreen(b *testing.B) {
 	document := dot(b)
 	defer reportCPU(b)()
 	for b.Loop() {
-		explore(b, 80, 24, document).side().end()
+		explore(b, 80, 24, document)
 	}
 }

@@ -12,12 +12,14 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/trace"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 // explorer drives the model as Bubble Tea would, with no terminal.
@@ -29,10 +31,10 @@ type explorer struct {
 // testTimeout is only reached by a test that fails.
 const testTimeout = 30 * time.Second
 
-func explore(t testing.TB, width, height int, documents ...Document) explorer {
+func explore(t testing.TB, width, height int, documents ...session.Document) explorer {
 	t.Helper()
-	e := explorer{newModel(t.Context(), termenv.Ascii), t}
-	if err := e.open(Config{documents}); err != nil {
+	e := explorer{newModel(t.Context(), termenv.Ascii, panes()), t}
+	if err := e.Open(documents...); err != nil {
 		t.Fatal(err)
 	}
 	e.Update(tea.WindowSizeMsg{Width: width, Height: height})
@@ -40,21 +42,21 @@ func explore(t testing.TB, width, height int, documents ...Document) explorer {
 	return e
 }
 
-func sample(t testing.TB, name string, options job.Options) Document {
+func sample(t testing.TB, name string, options job.Options) session.Document {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Document{Name: name, Data: data, Options: options}
+	return session.Document{Name: name, Data: data, Options: options}
 }
 
 // dot is on LLVM's own model, whose cycles do not move when an overlay is improved.
-func dot(t testing.TB) Document {
+func dot(t testing.TB) session.Document {
 	return sample(t, "../../../testdata/dot.s", job.Options{CPU: "skylake", LikeLLVMMCA: true})
 }
 
-func classroom(t testing.TB, name, cpu string) Document {
+func classroom(t testing.TB, name, cpu string) session.Document {
 	return sample(t, name, job.Options{CPU: cpu})
 }
 
@@ -63,7 +65,7 @@ func (e explorer) until(done func() bool) {
 	e.Helper()
 	for deadline := time.After(testTimeout); !done(); {
 		select {
-		case change := <-e.updates:
+		case change := <-e.Updates:
 			e.Update(change)
 		case <-deadline:
 			e.Fatalf("timed out on this screen:\n%s", e.text())
@@ -73,14 +75,12 @@ func (e explorer) until(done func() bool) {
 
 func (e explorer) settle() {
 	e.Helper()
-	e.until(func() bool {
-		return len(e.tasks) == 0 && e.fetching == nil && !slices.ContainsFunc(e.sides, func(s *session) bool { return s.stale || len(s.pending) > 0 })
-	})
+	e.until(e.Idle)
 }
 
 // keyNamed is the key with one of the names that bindings use, or else typed text.
 func keyNamed(name string) tea.KeyMsg {
-	if name == "space" {
+	if name == "space" || name == " " {
 		return tea.KeyMsg{Type: tea.KeySpace, Runes: []rune(" ")}
 	}
 	for code := tea.KeyF1; code <= tea.KeyBackspace; code++ {
@@ -101,6 +101,14 @@ func (e explorer) press(keys ...string) explorer {
 	return e
 }
 
+// await runs updates until the screen shows some text, and lets the work finish.
+func (e explorer) await(text string) explorer {
+	e.Helper()
+	e.until(func() bool { return e.has(text) })
+	e.settle()
+	return e
+}
+
 // click clicks on the first place that shows some text.
 func (e explorer) click(text string) explorer {
 	e.Helper()
@@ -117,11 +125,7 @@ func (e explorer) click(text string) explorer {
 
 // text is the screen without its escapes.
 func (e explorer) text() string {
-	pieces := strings.Split(e.View(), "\x1b")
-	for i := 1; i < len(pieces); i++ {
-		_, pieces[i], _ = strings.Cut(pieces[i], "m")
-	}
-	return strings.Join(pieces, "")
+	return ansi.Strip(e.View())
 }
 
 func (e explorer) has(text string) bool {
@@ -151,7 +155,7 @@ func (e explorer) hides(texts ...string) explorer {
 
 func (e explorer) isAt(cycle sim.Cycle, selected sim.Seq) explorer {
 	e.Helper()
-	if f := e.side().frame; f.Cycle != cycle || f.Selected != selected {
+	if f := e.Side().Frame; f.Cycle != cycle || f.Selected != selected {
 		e.Fatalf("at #%d in cycle %d, want #%d in cycle %d:\n%s", f.Selected, f.Cycle, selected, cycle, e.text())
 	}
 	return e
@@ -165,12 +169,12 @@ func (e explorer) checkSize() {
 	}
 }
 
-func traceOf(t testing.TB, name string) Document {
+func traceOf(t testing.TB, name string) session.Document {
 	document := sample(t, "../../../testdata/"+name, job.Options{})
 	return withTrace(t, document)
 }
 
-func withTrace(t testing.TB, document Document) Document {
+func withTrace(t testing.TB, document session.Document) session.Document {
 	log, err := trace.Open(document.Name, io.NopCloser(bytes.NewReader(document.Data)), int64(len(document.Data)))
 	if err != nil {
 		t.Fatal(err)

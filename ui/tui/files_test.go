@@ -2,15 +2,20 @@ package tui
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/job"
-	"github.com/pipescope/pipescope/ui/report"
-	"github.com/pipescope/pipescope/ui/save"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 func TestWatching(t *testing.T) {
@@ -25,28 +30,23 @@ func TestWatching(t *testing.T) {
 	}
 	save(original)
 	e := explore(t, 80, 24, document).press(":", "100", "enter", "down")
-	place := e.side().frame.Place
-	await := func(text string) {
-		t.Helper()
-		e.until(func() bool { return e.has(text) })
-		e.settle()
-	}
+	place := e.Side().Frame.Place
 
 	save(strings.Replace(original, "addss", "adss", 1))
-	await("dot.s:15:")
+	e.await("dot.s:15:")
 	e.shows("4.00 cycles/iteration")
 
 	save(strings.Replace(original, "addq\t$1", "addq\t$2", 1))
-	await("addq $2")
+	e.await("addq $2")
 	e.hides("dot.s:15:").isAt(place.Cycle, place.Selected)
 
 	if err := os.Remove(document.Path); err != nil {
 		t.Fatal(err)
 	}
-	await("Keeping the last version")
+	e.await("Keeping the last version")
 
 	save(strings.Replace(original, "addss", "paddd", 1))
-	await("paddd")
+	e.await("paddd")
 	e.press("d").shows("dot.s before the save", "4.00 cycles/iteration →", "as fast")
 }
 
@@ -63,26 +63,35 @@ func TestWatchingIncludesMachinesAndNewFolders(t *testing.T) {
 	write(t, "out/a.s", source)
 	write(t, "out/body.inc", "imul %rax,%rax")
 	write(t, "core.toml", `extends = "skylake"`)
-	document := Document{Name: "out/a.s", Path: "out/a.s", Data: []byte(source), Options: job.Options{CPU: "core.toml"}}
+	document := session.Document{Name: "out/a.s", Path: "out/a.s", Data: []byte(source), Options: job.Options{CPU: "core.toml"}}
 	e := explore(t, 80, 24, document).shows("3.00 cycles/iteration", "body.inc:1").press("5").shows("── body.inc ──")
-	await := func(text string) {
-		t.Helper()
-		e.until(func() bool { return e.has(text) })
-		e.settle()
-	}
 
 	write(t, "out/body.inc", "mulss %xmm0,%xmm0")
-	await("4.00 cycles/iteration")
+	e.await("4.00 cycles/iteration")
 	write(t, "core.toml", "extends = \"haswell\"\n")
-	await("5.00 cycles/iteration")
+	e.await("5.00 cycles/iteration")
 
 	if err := os.RemoveAll("out"); err != nil {
 		t.Fatal(err)
 	}
-	await("Keeping the last version")
+	e.await("Keeping the last version")
 	write(t, "out/body.inc", "addss %xmm0,%xmm0")
 	write(t, "out/a.s", source)
-	await("3.00 cycles/iteration")
+	e.await("3.00 cycles/iteration")
+}
+
+func TestWatchingForAMissingInclude(t *testing.T) {
+	options := dot(t).Options
+	for _, directive := range []string{".include", "#include"} {
+		t.Chdir(t.TempDir())
+		const source = "imul %rax,%rax\n"
+		write(t, "a.S", source)
+		e := explore(t, 80, 24, session.Document{Name: "a.S", Path: "a.S", Data: []byte(source), Options: options})
+		write(t, "a.S", directive+` "parts/body.inc"`)
+		e.await("cannot find").press("esc").shows("3.00 cycles/iteration")
+		write(t, "parts/body.inc", "mulss %xmm0,%xmm0")
+		e.await("4.00 cycles/iteration").hides("cannot find")
+	}
 }
 
 func TestExport(t *testing.T) {
@@ -109,6 +118,18 @@ func TestExport(t *testing.T) {
 	e.press("e", "svg", "enter", "enter", "ctrl+u", "slide.pdf", "enter").shows("end the name with .svg")
 }
 
+// putOff is a source whose first reading does nothing, as if it had been cancelled.
+type putOff struct {
+	sim.Source
+	asked atomic.Bool
+}
+
+func (p *putOff) Extend(ctx context.Context) {
+	if p.asked.Swap(true) {
+		p.Source.Extend(ctx)
+	}
+}
+
 func TestExportOfATraceIsWholeAndSparesIt(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const instructions = 20000
@@ -116,20 +137,38 @@ func TestExportOfATraceIsWholeAndSparesIt(t *testing.T) {
 	if err := os.WriteFile("run.log", log, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	e := explore(t, 80, 24, withTrace(t, Document{Name: "run.log", Data: log}))
+	e := explore(t, 80, 24, withTrace(t, session.Document{Name: "run.log", Data: log}))
 	e.press("e", "kanata", "enter", "enter", "ctrl+u", "./run.log", "enter").shows("is an input")
 
-	unread := &report.Subject{Source: withTrace(t, Document{Data: log}).Trace}
-	err := e.save(t.Context(), save.Target{Path: "all.csv"}, unread, nil, nil, report.Options{Format: "csv"})
-	if table, _ := os.ReadFile("all.csv"); err != nil || bytes.Count(table, []byte("\n")) != 1+instructions {
+	unread := withTrace(t, session.Document{Data: log})
+	unread.Trace = &putOff{Source: unread.Trace}
+	explore(t, 80, 24, unread).press("e", "csv", "enter", "ctrl+u", "enter", "ctrl+u", "all.csv", "enter")
+	if table, err := os.ReadFile("all.csv"); err != nil || bytes.Count(table, []byte("\n")) != 1+instructions {
 		t.Errorf("%v, and %d rows", err, bytes.Count(table, []byte("\n")))
 	}
 }
 
 func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
+	const hostile = "\x1b]0;title\a\x1b[2J\u009b\u202e\x1b[9mstruck"
 	document := dot(t)
-	document.Name, document.Data = "a\x1b]0;title\a.s", bytes.Replace(document.Data, []byte(".L3:"), []byte(".L3: # \x1b[2J\u009b\a"), 1)
-	if view := explore(t, 80, 24, document).press("5").View(); strings.ContainsAny(view, "\a\u009b") || strings.Contains(view, "\x1b[2J") {
-		t.Errorf("%q", view)
+	document.Name, document.Data = hostile+".s", bytes.Replace(document.Data, []byte(".L3:"), []byte(".L3: # "+hostile), 1)
+	e := explore(t, 160, 24, document)
+	check := func() {
+		t.Helper()
+		rest := regexp.MustCompile(`\x1b\[[0-7;]*m`).ReplaceAllString(e.shows("[9mstruck").View(), "")
+		if strings.ContainsAny(rest, "\x1b\a\u009b\u202e") {
+			t.Errorf("%q", e.View())
+		}
+	}
+	e.press("5")
+	check()
+	e.press("e", "enter", "enter") // which suggests a name made from the file's
+	check()
+
+	e = explore(t, 160, 24, dot(t))
+	for _, opens := range []string{"/", "m"} {
+		e.press(opens).Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("q\r" + hostile), Paste: true})
+		check()
+		e.shows("q ]0;title").press("esc")
 	}
 }

@@ -6,65 +6,57 @@ import (
 	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/widget"
 )
-
-func hint(keys, meaning string) canvas.Line {
-	return canvas.Line{keycap.Of(keys), muted.Of(" " + meaning)}
-}
-
-// drawHints puts a dialog's keys in the footer.
-func drawHints(footer canvas.Area, hints ...canvas.Line) {
-	footer.Fill(' ', plain)
-	spaced(footer.From(1), hints)
-}
 
 // longestNotice is in lines; all but the last cover the view.
 const longestNotice = 5
 
 // drawFooter shows a notice, or else as many keys as fit. Help and quit always do.
 func (m *model) drawFooter(l layout) {
-	a := l.footer.Inset(1, 0)
+	a := l.Footer.Inset(1, 0)
 	if status := m.status(); status != nil {
 		a = a.Sub(0, 0, a.Right(a.W, 0, status...)-2, 1)
 	}
 	switch {
-	case len(m.sides) == 0 || a.H == 0:
-	case m.notice != "":
-		lines := canvas.Line{changed.Of(m.notice)}.Wrap(a.W, 0)
+	case len(m.Sides) == 0 || a.H == 0:
+	case m.Notice != "":
+		lines := canvas.Line{widget.Changed.Of(m.Notice)}.Wrap(a.W, 0)
 		lines = lines[:min(len(lines), longestNotice)]
-		over := l.screen.Sub(0, l.screen.H-len(lines), a.W+2, len(lines))
-		over.Fill(' ', plain)
+		over := l.All.Sub(0, l.All.H-len(lines), a.W+2, len(lines))
+		over.Fill(' ', widget.Plain)
 		over.Inset(1, 0).Lines(lines)
-	case m.presenting:
-		spaced(a, []canvas.Line{hint("←→", "step"), hint("P", "stop presenting")})
+	case m.Presenting:
+		a.Text(0, 0, widget.Hints(a.W, widget.Hint("←→", "step"), widget.Hint("P", "stop presenting"))...)
 	default:
-		last := []canvas.Line{hint("?", "help"), hint("q", "quit")}
-		x := spaced(a.Sub(0, 0, a.W-len("  ? help  q quit"), 1), m.hints())
-		spaced(a.From(x), last)
+		last := widget.Hints(a.W, widget.Hint("?", "help"), widget.Hint("q", "quit"))
+		if x := a.Text(0, 0, widget.Hints(a.W-last.Width()-2, m.hints()...)...); x > 0 {
+			a = a.From(x + 2)
+		}
+		a.Text(0, 0, last...)
 	}
 }
 
 // status is the work in hand, or the mode that the explorer is in.
 func (m *model) status() canvas.Line {
-	frames := spinner.MiniDot.Frames
-	spin := accent.Of(frames[m.beats%len(frames)] + " ")
-	if t := m.longestTask(); t != nil {
-		text := t.label
-		if t.progress != nil && t.progress() >= 0 {
-			text += " " + present.Percent(t.progress())
-		}
-		if m.fetching != nil && t != m.fetching {
+	const gaugeWidth = 10
+	switch t := m.LongestTask(); {
+	case t != nil:
+		frames, text := spinner.MiniDot.Frames, t.Label
+		if m.Seeking != nil && t != m.Seeking {
 			text = "seeking, " + text
 		}
-		return append(canvas.Line{spin, plain.Of(text + "  ")}, hint("esc", "cancel")...)
-	}
-	switch {
-	case m.player.playing:
-		return canvas.Line{better.Of("▶ " + words.Thousands(speeds[m.player.speed]) + "/s")}
-	case m.fetching != nil:
-		return canvas.Line{accent.Of("seeking")}
-	case m.filterText != "":
-		return append(canvas.Line{chip(accent).Of(" /" + m.filterText + " "), plain.Of(" ")}, hint("esc", "clear")...)
+		line := canvas.Line{widget.Accent.Of(frames[m.Beats%len(frames)] + " "), widget.Plain.Of(text)}
+		if done := t.Progress(); done >= 0 {
+			line = append(append(line, widget.Plain.Of(" "+present.Percent(done)+" ")), widget.Gauge(gaugeWidth, done, widget.Accent)...)
+		}
+		return append(line, widget.Keycap.Of("  esc"), widget.Muted.Of(" cancel"))
+	case m.Playing:
+		return canvas.Line{widget.Better.Of("▶ " + words.Thousands(m.Speed()) + "/s")}
+	case m.Seeking != nil:
+		return canvas.Line{widget.Accent.Of("seeking")}
+	case m.FilterText != "":
+		return canvas.Line{widget.Chip(widget.Accent).Of(" /" + m.FilterText + " "), widget.Keycap.Of(" esc"), widget.Muted.Of(" clear")}
 	}
 	return nil
 }

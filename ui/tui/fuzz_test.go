@@ -3,18 +3,19 @@ package tui
 import (
 	"flag"
 	"math/rand/v2"
-	"strings"
+	"slices"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 // TestRandomSessions presses keys, clicks and resizes at random, mostly without waiting for
 // the work that each starts.
 func TestRandomSessions(t *testing.T) {
-	starts := map[string][]Document{
+	starts := map[string][]session.Document{
 		"loop":     {dot(t)},
 		"branches": {sample(t, "branchy.s", job.Options{CPU: "znver4"})},
 		"program":  {classroom(t, "double.s", "five-stage")},
@@ -23,8 +24,8 @@ func TestRandomSessions(t *testing.T) {
 		"lessons":  nil,
 	}
 	keys := []string{"enter", "enter", "enter", "esc", "esc", "esc", "down", "right", "12", "#3", "op:add*", "not (", "加\x1b"}
-	for _, b := range bindings() {
-		keys = append(keys, strings.Fields(b.back+" "+b.keys)...)
+	for _, b := range explore(t, 80, 24).reference() {
+		keys = slices.Concat(keys, b.Back.Keys(), b.Keys.Keys())
 	}
 	t.Chdir(t.TempDir()) // for exports
 	for name, documents := range starts {
@@ -39,14 +40,14 @@ func TestRandomSessions(t *testing.T) {
 				case n < 5:
 					e.Update(tea.MouseMsg{X: random.IntN(e.width), Y: random.IntN(e.height), Button: tea.MouseButton(random.IntN(8))})
 				case n < 9:
-					e.player.playing = false
+					e.Playing = false
 					e.settle()
 				default:
 					e.Update(keyNamed(keys[random.IntN(len(keys))]))
 				}
 				e.checkSize()
 			}
-			e.player.playing = false
+			e.Playing = false
 			e.settle()
 		})
 	}

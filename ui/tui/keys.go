@@ -1,129 +1,145 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/dialog"
+	"github.com/pipescope/pipescope/ui/tui/dialog/quiz"
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
-// binding is one line of the key reference. This table drives dispatch, the footer, the
-// help, and the table in docs/explorer.md.
+// binding is a line of the key reference, and the pane that it belongs to; "" for those of every pane.
 type binding struct {
-	group string
-	// keys act forwards, and back, where an action has two ways, backwards. Each is Bubble
-	// Tea's names, with spaces between; the first is the one that the footer shows.
-	back, keys string
-	meaning    string
-	hint       string // for the footer; empty to leave it out
-	rank       int    // the footer shows lower ranks first
-	home       tab    // if not the Timeline, the only view whose footer shows it
-	when       func(*model) bool
-	do         func(m *model, way int)
+	pane.Binding
+	home string
 }
 
-// once adapts an action that has no direction.
-func once(action func(*model)) func(*model, int) { return func(m *model, _ int) { action(m) } }
-
-func on(tabs ...tab) func(*model) bool {
-	return func(m *model) bool { return slices.Contains(tabs, m.tab) }
-}
-
-func simulated(m *model) bool  { return m.side().job != nil }
-func executing(m *model) bool  { return m.side().executes() }
-func rewritable(m *model) bool { return m.side().rewritable() }
-func comparing(m *model) bool  { return len(m.sides) == 2 }
-
-func grouped(group string, bindings ...binding) []binding {
-	for i := range bindings {
-		bindings[i].group = group
+// bind gathers the keys of every pane and of each, in the order of the reference.
+func (m *model) bind() {
+	keys, simulated := widget.Keys, (*session.Session).Simulated
+	selects := func(*session.Session) bool { return m.shown().Selects }
+	grouped := func(group pane.Group, bindings []pane.Binding) {
+		for _, b := range bindings {
+			b.Group = group
+			m.bindings = append(m.bindings, binding{Binding: b})
+		}
 	}
-	return bindings
+	const digits, stride = "1 2 3 4 5 6 7 8 9", 10
+	grouped(pane.Time, []pane.Binding{
+		{Back: keys("left h"), Keys: keys("right l"), Meaning: "step", Hint: "step", Rank: 1, Go: m.step},
+		{Back: keys("H shift+left"), Keys: keys("L shift+right"), Meaning: "step ten cycles",
+			Go: func(s *session.Session, way int) { m.step(s, stride*way) }},
+		{Back: keys("g home"), Keys: keys("G end"), Meaning: "first, last cycle", Go: (*session.Session).GoToEnd},
+		{Keys: keys(":"), Meaning: "go to a cycle or #number", Hint: "go to", Rank: 9, Do: askPlace},
+		{Keys: keys("space"), Meaning: "play or pause", Hint: "play", Rank: 5, Do: (*session.Session).TogglePlay},
+		{Back: keys("<"), Keys: keys(">"), Meaning: "play slower, faster", Go: (*session.Session).ChangeSpeed},
+		{Back: keys("N"), Keys: keys("n"), Meaning: "previous, next stall", Hint: "stall", Rank: 4, Go: (*session.Session).SeekStall},
+		{Keys: keys("b"), Meaning: "breakpoint on the line", When: simulated, Do: func(s *session.Session) { s.ToggleBreakpoint(m.line()) }},
+		{Keys: keys("B"), Meaning: "break on a filter", Do: askBreakpoint},
+		{Back: keys("C"), Keys: keys("c"), Meaning: "run back, on to a breakpoint", Go: (*session.Session).RunToBreakpoint},
+	})
+	grouped(pane.Selection, []pane.Binding{
+		{Back: keys("up k"), Keys: keys("down j"), Meaning: "select", Hint: "select", Rank: 1, When: selects, Go: m.move},
+		{Back: keys("up k"), Keys: keys("down j"), Meaning: "other views: scroll", Hint: "scroll", Rank: 1,
+			When: func(s *session.Session) bool { return !selects(s) }, Go: m.move},
+		{Back: keys("pgup ctrl+u"), Keys: keys("pgdown ctrl+d"), Meaning: "the same, by half a page",
+			Go: func(s *session.Session, way int) { m.move(s, way*max(1, m.height/2-4)) }},
+		{Keys: keys("u backspace ctrl+o"), Meaning: "jump back", Hint: "back", Rank: 2,
+			When: func(s *session.Session) bool { return len(s.Trail) > 0 }, Do: (*session.Session).JumpBack},
+		{Keys: keys("/"), Meaning: "filter every view", Hint: "filter", Rank: 6, Do: askFilter},
+	})
+	grouped(pane.Views, []pane.Binding{
+		{Keys: keys(digits[:min(len(digits), 2*len(m.panes))]), Meaning: "show a view", Do: m.numberedTab},
+		{Back: keys("shift+tab"), Keys: keys("tab"), Meaning: "previous, next view", Go: m.turnTab},
+		{Keys: keys("p"), Meaning: "light the critical path", Hint: "critical path", Rank: 8, When: simulated, Do: timeline.TogglePath},
+		{Keys: keys("P"), Meaning: "present: sparse, the future hidden", Do: func(s *session.Session) { s.Presenting = !s.Presenting }},
+		{Keys: keys("Q"), Meaning: "quiz on the next stall", Hint: "quiz", Rank: 10, Do: quiz.Start},
+	})
+	grouped(pane.Experiments, []pane.Binding{
+		{Keys: keys("r"), Meaning: "choose a function or loop", Hint: "region", Rank: 8,
+			When: simulated, Do: func(s *session.Session) { dialog.Regions(s.Desk, s.Subject) }},
+		{Keys: keys("m"), Meaning: "choose a machine", Hint: "machine", Rank: 7,
+			When: simulated, Do: func(s *session.Session) {
+				dialog.Machines(s, "Machines", func(on session.Change) { s.Side().Vary(on) })
+			}},
+		{Keys: keys("s"), Meaning: "change the machine's settings", Hint: "settings", Rank: 8, When: simulated, Do: dialog.Settings},
+		{Keys: keys("x"), Meaning: "make the line's load miss, or hit", When: simulated, Do: m.toggleMiss},
+		{Keys: keys("M"), Meaning: "compare with another machine",
+			When: simulated, Do: func(s *session.Session) { dialog.Machines(s, "Compare with", s.Compare) }},
+		{Keys: keys("d"), Meaning: "compare with before the last save",
+			When: func(s *session.Session) bool { return s.BeforeSave != nil }, Do: (*session.Session).CompareWithBeforeSave},
+		{Keys: keys("w"), Meaning: "switch side in a comparison", Hint: "other side", Rank: 2,
+			When: (*session.Session).Comparing, Do: func(s *session.Session) { s.Focus = 1 - s.Focus }},
+	})
+	grouped(pane.Other, []pane.Binding{
+		{Keys: keys("e"), Meaning: "export", Hint: "export", Rank: 10, Do: func(s *session.Session) { dialog.Export(s, timeline.Axis(s)) }},
+		{Keys: keys("o"), Meaning: "open a lesson", Do: func(s *session.Session) { dialog.Lessons(s.Desk) }},
+		{Keys: keys("esc"), Meaning: "cancel, clear the filter, stop comparing", Do: escape},
+		{Keys: keys("?"), Meaning: "help", Do: m.help},
+		{Keys: keys("q"), Meaning: "quit; so does ctrl+c, and ctrl+z suspends", Do: func(*session.Session) { m.command = tea.Quit }},
+	})
+	for _, p := range m.panes {
+		for _, b := range p.Keys {
+			m.bindings = append(m.bindings, binding{b, p.Name})
+		}
+	}
+	slices.SortStableFunc(m.bindings, func(a, b binding) int { return cmp.Compare(a.Group, b.Group) })
 }
 
-func bindings() []binding {
-	return slices.Concat(timeKeys(), selectionKeys(), viewKeys(), changeKeys(), otherKeys())
+// active lists the bindings that would act now.
+func (m *model) active() []binding {
+	shown := m.shown().Name
+	return slices.DeleteFunc(slices.Clone(m.bindings), func(b binding) bool {
+		return b.home != "" && b.home != shown && !b.Anywhere || b.When != nil && !b.When(m.Side())
+	})
 }
 
-func timeKeys() []binding {
-	const stride = 10
-	return grouped("Time",
-		binding{back: "left h", keys: "right l", meaning: "step", hint: "step", rank: 1, do: (*model).step},
-		binding{back: "H shift+left", keys: "L shift+right", meaning: "step ten cycles", do: func(m *model, way int) { m.step(stride * way) }},
-		binding{back: "g home", keys: "G end", meaning: "first, last cycle", do: (*model).goToEnd},
-		binding{keys: ":", meaning: "go to a cycle or #number", hint: "go to", rank: 9, do: once((*model).askPlace)},
-		binding{keys: "space", meaning: "play or pause", hint: "play", rank: 5, do: once((*model).togglePlay)},
-		binding{back: "<", keys: ">", meaning: "play slower, faster", do: (*model).changeSpeed},
-		binding{back: "N", keys: "n", meaning: "previous, next stall", hint: "stall", rank: 4, do: func(m *model, way int) {
-			m.side().do(seek.Search(m.side().stalls(), seek.Direction(way)))
-		}},
-		binding{keys: "b", meaning: "breakpoint on the line", when: simulated, do: once((*model).toggleBreakpoint)},
-		binding{keys: "B", meaning: "break on a filter", do: once((*model).askBreakpoint)},
-		binding{back: "C", keys: "c", meaning: "run back, on to a breakpoint", do: (*model).runToBreakpoint},
-	)
+func (m *model) dispatch(pressed tea.KeyMsg) {
+	m.pressed = pressed
+	for _, b := range m.active() {
+		switch {
+		case key.Matches(pressed, b.Back):
+			b.Go(m.Side(), -1)
+		case !key.Matches(pressed, b.Keys):
+			continue
+		case b.Go != nil:
+			b.Go(m.Side(), 1)
+		default:
+			b.Do(m.Side())
+		}
+		return
+	}
 }
 
-func selectionKeys() []binding {
-	move := func(m *model, lines int) { m.tab.pane(m.side()).move(m.scene(), lines) }
-	selects := on(timelineTab, bottleneckTab, codeTab, scheduleTab)
-	return grouped("Selection",
-		binding{back: "up k", keys: "down j", meaning: "select", hint: "select", rank: 1, when: selects, do: move},
-		binding{back: "up k", keys: "down j", meaning: "other views: scroll", hint: "scroll", rank: 1, when: func(m *model) bool { return !selects(m) }, do: move},
-		binding{back: "pgup ctrl+u", keys: "pgdown ctrl+d", meaning: "the same, by half a page", do: func(m *model, way int) { move(m, way*max(1, m.height/2-4)) }},
-		binding{keys: "enter", meaning: "jump to the culprit", hint: "cause", rank: 3, when: on(timelineTab, machineTab), do: once((*model).jumpToCulprit)},
-		binding{keys: "enter", meaning: "Bottleneck: compare with the what-if", hint: "compare", rank: 2, when: on(bottleneckTab), do: once((*model).openExperiment)},
-		binding{keys: "enter", meaning: "Code: find in the Timeline", when: on(codeTab), do: once((*model).showLine)},
-		binding{keys: "u backspace ctrl+o", meaning: "jump back", hint: "back", rank: 2, when: func(m *model) bool { return len(m.side().trail) > 0 }, do: once((*model).jumpBack)},
-		binding{back: "[", keys: "]", meaning: "Code: select an operand", hint: "operand", rank: 3, when: on(codeTab), do: (*model).turnOperand},
-		binding{back: "[", keys: "]", meaning: "Schedule: another block", hint: "block", rank: 3, when: on(scheduleTab), do: func(m *model, way int) {
-			m.side().schedule.block, m.side().schedule.choice = m.side().schedule.block+way, 0
-		}},
-		binding{keys: "/", meaning: "filter every view", hint: "filter", rank: 6, do: once((*model).askFilter)},
-	)
+// reference lists the bindings, once each though several panes share one.
+func (m *model) reference() (all []pane.Binding) {
+	for _, b := range m.bindings {
+		if !slices.ContainsFunc(all, func(listed pane.Binding) bool { return listed.Meaning == b.Meaning }) {
+			all = append(all, b.Binding)
+		}
+	}
+	return all
 }
 
-func viewKeys() []binding {
-	return grouped("Views",
-		binding{keys: "1 2 3 4 5 6 7 8", meaning: "show a view", do: (*model).numberedTab},
-		binding{back: "shift+tab", keys: "tab", meaning: "previous, next view", do: (*model).turnTab},
-		binding{back: "+ =", keys: "-", meaning: "Timeline: zoom in, out", hint: "zoom", rank: 7, when: on(timelineTab), do: (*model).zoomBy},
-		binding{keys: "z", meaning: "Timeline: the whole run, and back", hint: "whole run", rank: 9, when: on(timelineTab), do: once((*model).toggleWholeRun)},
-		binding{keys: "z", meaning: "Machine, State: tables in full", hint: "full tables", rank: 3, when: on(machineTab, stateTab), do: once((*model).toggleWholeTables)},
-		binding{keys: "p", meaning: "light the critical path", hint: "critical path", rank: 8, when: simulated, do: once((*model).toggleCriticalPath)},
-		binding{keys: "v", meaning: "Code: live ranges, or costs", hint: "live ranges", rank: 2, do: func(m *model, _ int) { m.registers = !m.registers },
-			when: func(m *model) bool { return m.tab == codeTab && m.width/len(m.sides) < bothLenses }},
-		binding{keys: "P", meaning: "present: sparse, the future hidden", do: func(m *model, _ int) { m.presenting = !m.presenting }},
-		binding{keys: "Q", meaning: "quiz on the next stall", hint: "quiz", rank: 9, do: once((*model).startQuiz)},
-	)
-}
-
-func changeKeys() []binding {
-	return grouped("Experiments",
-		binding{keys: "r", meaning: "choose a function or loop", hint: "region", rank: 8, when: simulated, do: func(m *model, _ int) { m.pickRegionOf(m.side().subject) }},
-		binding{keys: "m", meaning: "choose a machine", hint: "machine", rank: 7, when: simulated, do: func(m *model, _ int) { m.pickMachine("Machines", m.vary) }},
-		binding{keys: "s", meaning: "change the machine's settings", hint: "settings", rank: 8, when: simulated, do: func(m *model, _ int) { m.pickSetting(field{}, list{}) }},
-		binding{keys: "x", meaning: "make the line's load miss, or hit", when: simulated, do: once((*model).toggleMiss)},
-		binding{keys: "f", meaning: "Code: flip the branch", hint: "flip", rank: 3, do: once((*model).flipBranch),
-			when: func(m *model) bool { return m.tab == codeTab && !executing(m) }},
-		binding{keys: "M", meaning: "compare with another machine", when: simulated, do: func(m *model, _ int) { m.pickMachine("Compare with", m.compareWith) }},
-		binding{keys: "d", meaning: "compare with before the last save", when: func(m *model) bool { return m.beforeSave != nil }, do: once((*model).compareWithBeforeSave)},
-		binding{keys: "S", meaning: "compare with the code scheduled", hint: "compare scheduled", rank: 3, home: scheduleTab, when: rewritable, do: func(m *model, _ int) { m.openRewrite("scheduled", m.scheduler(1)) }},
-		binding{keys: "U", meaning: "the same, unrolled first", hint: "unroll", rank: 3, home: scheduleTab, when: rewritable, do: once((*model).askUnroll)},
-		binding{keys: "V", meaning: "Schedule: plain memory, or not", hint: "plain memory", rank: 3, when: on(scheduleTab), do: once((*model).togglePlainMemory)},
-		binding{keys: "J", meaning: "compare with biased branches merged", hint: "merge branches", rank: 4, home: codeTab, when: executing, do: func(m *model, _ int) { m.openRewrite("merged", mergeBranches) }},
-		binding{keys: "w", meaning: "switch side in a comparison", hint: "other side", rank: 2, when: comparing, do: func(m *model, _ int) { m.focus = 1 - m.focus }},
-		binding{keys: "i", meaning: "type the program's input", when: executing, do: once((*model).askInput)},
-		binding{keys: "I", meaning: "start again, with no input typed", when: executing, do: func(m *model, _ int) { m.vary(m.side().afresh) }},
-	)
-}
-
-func otherKeys() []binding {
-	return grouped("Other",
-		binding{keys: "e", meaning: "export", hint: "export", rank: 9, do: once((*model).pickExport)},
-		binding{keys: "o", meaning: "open a lesson", do: once((*model).pickLesson)},
-		binding{keys: "esc", meaning: "cancel, clear the filter, stop comparing", do: once((*model).escape)},
-		binding{keys: "?", meaning: "help", do: func(m *model, _ int) { m.dialog = &help{} }},
-		binding{keys: "q", meaning: "quit; so does ctrl+c, and ctrl+z suspends", do: func(m *model, _ int) { m.command = tea.Quit }},
-	)
+// hints are the keys for the footer, the most useful here first.
+func (m *model) hints() (hints []key.Binding) {
+	shown := slices.DeleteFunc(m.active(), func(b binding) bool { return b.Hint == "" || b.home != "" && b.home != m.Desk.View() })
+	slices.SortStableFunc(shown, func(a, b binding) int { return a.Rank - b.Rank })
+	for _, b := range shown {
+		names := strings.Fields(b.Names()[0])
+		if unicode.IsLetter([]rune(names[0])[0]) { // two letters together would read as a word
+			names = names[len(names)-1:]
+		}
+		hints = append(hints, widget.Hint(strings.Join(names, ""), b.Hint))
+	}
+	return hints
 }

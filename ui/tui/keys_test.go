@@ -3,16 +3,20 @@ package tui
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/lessons"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 func TestFirstScreenAnswers(t *testing.T) {
@@ -21,9 +25,9 @@ func TestFirstScreenAnswers(t *testing.T) {
 
 func TestMovingInTime(t *testing.T) {
 	e := explore(t, 80, 24, dot(t))
-	last := e.side().frame.Extent.End - 1
-	e.press("g", "left").isAt(0, e.side().frame.Selected).press("right", "l", "L").shows("cycle 12 of")
-	e.press("G", "right").shows("cycle " + decimal(last) + " of")
+	last := e.Side().Frame.Extent.End - 1
+	e.press("g", "left").isAt(0, e.Side().Frame.Selected).press("right", "l", "L").shows("cycle 12 of")
+	e.press("G", "right").shows("cycle " + fmt.Sprint(last) + " of")
 	e.press(":", "200", "enter").shows("cycle 200 of")
 	e.press(":", "soon", "enter").shows("type a cycle").press("ctrl+u", "#599", "enter").shows("▸ 599 jne")
 	e.press(":", "#600", "enter").shows("There is no instruction #600")
@@ -31,16 +35,16 @@ func TestMovingInTime(t *testing.T) {
 
 func TestJumpToCulpritAndBack(t *testing.T) {
 	e := explore(t, 80, 24, dot(t))
-	from := e.side().frame.Cycle
+	from := e.Side().Frame.Cycle
 	e.isAt(from, 15).press("enter").shows("▸ 9 addss", "▶ uses xmm1").press("enter").shows("▸ 3 addss")
 	e.press("u", "u").isAt(from, 15)
 }
 
 func TestPlayStopsAtTheEnd(t *testing.T) {
 	e := explore(t, 80, 24, dot(t)).press(">", ">", ">", ">", ">", "space")
-	e.until(func() bool { return !e.player.playing })
-	if !e.atEnd() {
-		t.Errorf("it stopped in cycle %d", e.side().frame.Cycle)
+	e.until(func() bool { return !e.Playing })
+	if !e.AtEnd() {
+		t.Errorf("it stopped in cycle %d", e.Side().Frame.Cycle)
 	}
 }
 
@@ -72,24 +76,29 @@ func TestChangingTheMachine(t *testing.T) {
 func TestWhatIfOpensAsAComparison(t *testing.T) {
 	e := explore(t, 160, 40, dot(t)).press("4").shows("break the xmm1 chain").press("enter").shows("4.00 cycles/iteration →", "as fast", " A ", " B ")
 	e.press("L", "w", "right")
-	if a, b := e.sides[0].frame.Cycle, e.sides[1].frame.Cycle; a != b {
+	if a, b := e.Sides[0].Frame.Cycle, e.Sides[1].Frame.Cycle; a != b {
 		t.Errorf("the sides are in cycles %d and %d", a, b)
 	}
-	e.press("G").shows("cycle " + decimal(e.sides[0].frame.Extent.End-1)).press("esc").shows("line.15.independent=true").hides(" A ")
+	e.press("G").shows("cycle " + fmt.Sprint(e.Sides[0].Frame.Extent.End-1)).press("esc").shows("line.15.independent=true").hides(" A ")
 }
 
 func TestCriticalPathIsLit(t *testing.T) {
 	e := explore(t, 80, 24, dot(t)).press("p").shows("critical path")
-	if lit := litCycles(e.scene()); len(lit[15]) == 0 || len(lit[14]) > 0 {
-		t.Errorf("want the addss lit and not the addq: %v", lit)
+	isLit := func(row string) bool {
+		lines := strings.Split(e.View(), "\n")
+		line := lines[slices.IndexFunc(lines, func(line string) bool { return strings.Contains(ansi.Strip(line), row) })]
+		return slices.ContainsFunc(canvas.Parse(line), func(s canvas.Span) bool { return s.Style.Attributes&canvas.Reverse != 0 })
+	}
+	if !isLit(" 9  addss") || isLit("14  addq") {
+		t.Errorf("want the addss lit and not the addq:\n%s", e.View())
 	}
 }
 
 func TestPathsAndRegions(t *testing.T) {
 	e := explore(t, 100, 30, sample(t, "branchy.s", job.Options{CPU: "skylake"})).press("5").shows("not taken", "branchy.c:5")
-	long := len(e.side().info.Code)
+	long := len(e.Side().Info.Code)
 	e.click("je .Lskip").press("f").hides("not taken")
-	if short := len(e.side().info.Code); short != long-3 {
+	if short := len(e.Side().Info.Code); short != long-3 {
 		t.Errorf("flipping left %d of %d instructions", short, long)
 	}
 	e.press("r", "again", "enter", "5").shows("notify .Lagain", "not followed")
@@ -101,11 +110,9 @@ func TestLibraryOpensOnItsList(t *testing.T) {
 		fmt.Fprintf(&source, ".globl f%d\nf%[1]d:\n.L%[1]d:\n%s %%rax\njne .L%[1]d\nret\n", i, map[bool]string{true: "dekq", false: "decq"}[i == 7])
 	}
 	path := filepath.Join(t.TempDir(), "lib.s")
-	e := explore(t, 80, 24, Document{Name: "lib.s", Path: path, Data: []byte(source.String()), Options: dot(t).Options}).shows("Functions and loops of lib.s")
-	write(t, path, strings.ReplaceAll(source.String(), "f21", "g21"))
-	e.Update(update(func() { e.saved(path) }))
-	e.settle()
-	e.press("f7 inner", "enter").shows("dekq", "Functions and loops").press("g21 inner", "enter").shows("g21 .L21", "cycles/iteration")
+	e := explore(t, 80, 24, session.Document{Name: "lib.s", Path: path, Data: []byte(source.String()), Options: dot(t).Options}).shows("Functions and loops of lib.s")
+	write(t, path, strings.ReplaceAll(source.String(), "f2", "g2"))
+	e.await("g2 .L2").press("f7 inner", "enter").shows("dekq", "Functions and loops").press("g21 inner", "enter").shows("g21 .L21", "cycles/iteration")
 }
 
 func TestOperandDefinitionsAndUses(t *testing.T) {
@@ -117,14 +124,14 @@ func TestBreakpoints(t *testing.T) {
 	e.press("5").click("lw   t2").press("b", "1")
 	var stops []sim.Cycle
 	for range 3 {
-		stops = append(stops, e.press("c").side().frame.Cycle)
-		if r := e.side().frame.Record; r.Inst.Line != 8 || r.Squashed {
+		stops = append(stops, e.press("c").Side().Frame.Cycle)
+		if r := e.Side().Frame.Record; r.Inst.Line != 8 || r.Squashed {
 			t.Fatalf("stopped at %+v", r)
 		}
 	}
-	e.press("c").shows("No later breakpoint").press("C").shows("cycle " + decimal(stops[1]) + " of")
+	e.press("c").shows("No later breakpoint").press("C").shows("cycle " + fmt.Sprint(stops[1]) + " of")
 	e.press("b", "B", "ecall and not squashed", "enter", "c").shows("ecall")
-	if text := e.side().frame.Record.Inst.Text; text != "ecall" {
+	if text := e.Side().Frame.Record.Inst.Text; text != "ecall" {
 		t.Errorf("stopped at %s", text)
 	}
 }
@@ -152,7 +159,7 @@ func TestPresentingHidesTheFuture(t *testing.T) {
 }
 
 func TestForwardingPathsNest(t *testing.T) {
-	source := Document{Name: "two.s", Data: []byte("addi x1, x0, 1\naddi x2, x0, 2\nadd x3, x1, x2\n")}
+	source := session.Document{Name: "two.s", Data: []byte("addi x1, x0, 1\naddi x2, x0, 2\nadd x3, x1, x2\n")}
 	explore(t, 80, 24, source).press("2", ":", "5", "enter").shows("▲─▲", "─ x1 = 1 ─", "─ x2 = 2 ─").hides("┼")
 }
 
@@ -173,7 +180,7 @@ func TestEveryLessonOpensAndShowsItsNotes(t *testing.T) {
 		e.press(example.Lesson.Title, "enter").shows(example.Name)
 		for _, note := range example.Lesson.Notes {
 			if note.Line == 0 {
-				e.press(":", decimal(note.Cycle), "enter").shows(whole(note.Text))
+				e.press(":", fmt.Sprint(note.Cycle), "enter").shows(whole(note.Text))
 			}
 		}
 		e.press("o")
@@ -190,8 +197,8 @@ func TestTraces(t *testing.T) {
 func TestLongWorkCanBeCancelled(t *testing.T) {
 	document := dot(t)
 	document.Options.Iterations = job.MaxIterations
-	e := explorer{newModel(t.Context(), termenv.Ascii), t}
-	if err := e.open(Config{[]Document{document}}); err != nil {
+	e := explorer{newModel(t.Context(), termenv.Ascii, panes()), t}
+	if err := e.Open(document); err != nil {
 		t.Fatal(err)
 	}
 	e.Update(tea.WindowSizeMsg{Width: 80, Height: 24})

@@ -1,8 +1,15 @@
 package tui
 
 import (
-	"github.com/pipescope/pipescope/sim"
+	"slices"
+
 	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/dialog"
+	"github.com/pipescope/pipescope/ui/tui/dialog/quiz"
+	"github.com/pipescope/pipescope/ui/tui/pane/compare"
+	"github.com/pipescope/pipescope/ui/tui/pane/why"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
 // layout is where the parts of the screen go.
@@ -12,43 +19,34 @@ import (
 //	           and below them the Why pane or what a view has in its place
 //	footer   keys, or a notice; work in hand
 type layout struct {
-	screen, header, body, below, footer canvas.Area
-	titles, sides                       []canvas.Area
+	session.Screen
+	header        canvas.Area
+	titles, sides []canvas.Area
 }
 
-// The sizes from which a screen is laid out more generously.
-const (
-	wideScreen = 120
-	hugeScreen = 160
-	tallScreen = 36
-	// A screen lower than this keeps its lines for the view.
-	lowScreen = 14
-)
+// lowScreen is the height below which a screen keeps its lines for the view.
+const lowScreen = 14
 
 func (m *model) layout() layout {
-	l := layout{screen: m.screen.Reset(m.width, m.height)}
-	rest, footer := l.screen.SplitY(max(1, m.height-1))
-	l.footer = footer
-	l.header, l.body = rest.SplitY(m.headerHeight())
-	if m.height >= tallScreen {
-		_, l.body = l.body.SplitY(1)
+	all := m.screen.Reset(m.width, m.height)
+	rest, footer := all.SplitY(max(1, m.height-1))
+	l := layout{Screen: session.Screen{All: all, Footer: footer}}
+	l.header, l.Body = rest.SplitY(m.headerHeight())
+	if m.height >= widget.TallScreen {
+		_, l.Body = l.Body.SplitY(1)
 	}
-	main, below := l.body.SplitY(l.body.H - m.belowHeight())
-	l.below, l.sides = below, []canvas.Area{main}
-	if len(m.sides) < 2 {
-		return l
-	}
-	if m.tab == compareTab {
-		l.sides = append(l.sides, main)
+	main, below := l.Body.SplitY(l.Body.H - m.belowHeight())
+	l.Below, l.sides = below, []canvas.Area{main, main}
+	if !m.Comparing() || m.shown().Joint {
 		return l
 	}
 	first, second := main.SplitY(main.H / 2)
-	if m.width >= wideScreen {
+	if m.width >= widget.WideScreen {
 		first, second = main.SplitX(main.W / 2)
 	}
 	l.sides = nil
-	for _, half := range []canvas.Area{first, second} {
-		title, side := half.SplitY(1)
+	for _, part := range []canvas.Area{first, second} {
+		title, side := part.SplitY(1)
 		l.titles, l.sides = append(l.titles, title), append(l.sides, side)
 	}
 	return l
@@ -58,73 +56,80 @@ func (m *model) headerHeight() int {
 	switch {
 	case m.height < lowScreen:
 		return 1
-	case m.presenting || len(m.sides) == 2:
+	case m.Presenting || m.Comparing():
 		return 2
 	}
 	return 3
 }
 
 func (m *model) belowHeight() int {
-	_, quizzing := m.dialog.(*quiz)
-	switch {
-	case len(m.sides) == 0 || m.height < lowScreen:
+	if len(m.Sides) == 0 || m.height < lowScreen {
 		return 0
-	case quizzing:
-		return quizHeight
-	case m.tab != timelineTab && m.tab != codeTab && m.tab != machineTab:
-		return 0
-	case m.height >= tallScreen:
-		return 8
-	case m.tab == machineTab && m.side().lesson() == nil && tableOf(m.side().frame.Tables, sim.Latches) == nil:
-		return 0 // tables need all the room, and say what each instruction waits for
-	case len(m.sides) == 2 && m.width < wideScreen:
-		return 3
-	case m.side().lesson() != nil && m.width < wideScreen && m.tab != machineTab:
-		return 9
 	}
-	return 5
+	_, quizzing := m.Dialog.(*quiz.Quiz)
+	p, height := m.shown(), 5
+	switch {
+	case quizzing:
+		return quiz.Height
+	case p.Below == nil:
+		return 0
+	case m.height >= widget.TallScreen:
+		return 8
+	case m.Comparing() && m.width < widget.WideScreen:
+		height = 3
+	case m.Side().Lesson != nil && m.width < widget.WideScreen:
+		height = 9
+	}
+	if p.Spares != nil {
+		return min(height, p.Spares(m.Side()))
+	}
+	return height
 }
 
 func (m *model) draw() {
 	l := m.layout()
-	if len(m.sides) == 0 {
-		l.header.Text(1, 0, keycap.Of("pipescope"), muted.Of("  what a processor does with your code, cycle by cycle"))
+	if len(m.Sides) == 0 {
+		l.header.Text(1, 0, widget.Keycap.Of("pipescope"), widget.Muted.Of("  what a processor does with your code, cycle by cycle"))
 	} else {
 		m.drawHeader(l.header)
 		m.drawSides(l)
-		m.drawBelow(l.below)
+		m.drawBelow(l.Below)
 	}
 	m.drawFooter(l)
-	if m.dialog != nil {
-		l.screen.OnClick(func(int, int) { m.dialog = nil })
-		m.dialog.draw(m, l)
+	if m.Dialog != nil {
+		l.All.OnClick(func(int, int) { m.Dialog = nil })
+		l.Footer.Fill(' ', widget.Plain)
+		m.Dialog.Draw(l.Screen)
 	}
-	if m.err != nil {
-		drawError(l.body, m.err)
+	if m.Err != nil {
+		dialog.DrawError(l.Body, m.Err)
 	}
 	m.view = m.screen.Render(m.painter)
 }
 
 func (m *model) drawSides(l layout) {
-	if m.tab == compareTab {
-		m.side().compare.draw(l.sides[0], m.scene())
-		return
+	if l.titles == nil {
+		m.shown().Draw(l.sides[0], m.Side())
 	}
-	for i, s := range m.sides {
-		m.tab.pane(s).draw(l.sides[i], m.sceneOf(s))
-		if len(m.sides) == 2 {
-			m.drawSideTitle(l.titles[i], i)
+	for i, a := range l.titles {
+		m.shown().Draw(l.sides[i], m.Sides[i])
+		mark := widget.Plain.Of("  ")
+		if i == m.Focus {
+			mark = widget.Keycap.Of(" ▸")
 		}
+		a.OnClick(func(int, int) { m.Focus = i })
+		a.Fill('─', widget.Border)
+		a.Text(0, 0, slices.Concat(canvas.Line{mark}, compare.Title(m.Desk, i), canvas.Line{widget.Plain.Of(" ")})...)
 	}
 }
 
-// window draws a titled box, of at most a size, over the dimmed view, and returns its inside.
-func (l layout) window(width, height int, title string) canvas.Area {
-	l.body.Restyle(func(canvas.Style) canvas.Style { return border })
-	width, height = min(width, l.body.W-2), min(height, l.body.H)
-	box := l.body.Sub((l.body.W-width)/2, (l.body.H-height)/3, width, height)
-	box.OnClick(func(int, int) {})
-	inside := box.Box(accent)
-	box.Inset(2, 0).Text(0, 0, strong.Of(" "+title+" "))
-	return inside
+// drawBelow gives a lesson's note if there is one, and then the pane's explanation.
+func (m *model) drawBelow(a canvas.Area) {
+	s := m.Side()
+	if a.H > 0 && s.Lesson != nil && (!m.Comparing() || a.W >= widget.WideScreen) {
+		a = why.DrawNote(a, s, m.pointedLine())
+	}
+	if below := m.shown().Below; below != nil && a.H >= 2 {
+		below(a, s)
+	}
 }

@@ -10,7 +10,8 @@ import (
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/muesli/termenv"
+
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 var rewriteGolden = flag.Bool("update", false, "rewrite the golden screens and those in the docs, with its key table")
@@ -39,7 +40,7 @@ func TestGoldenScreens(t *testing.T) {
 	for _, screen := range []struct {
 		name          string
 		width, height int
-		document      Document
+		document      session.Document
 		keys          string
 	}{
 		{"timeline", 80, 24, loop, ""},
@@ -53,6 +54,8 @@ func TestGoldenScreens(t *testing.T) {
 		{"schedule", 80, 24, loop, "6 right"},
 		{"comparison", 80, 24, loop, "4 enter"},
 		{"help", 80, 24, loop, "?"},
+		{"picker", 80, 24, loop, "e sheet down"},
+		{"prompt", 80, 24, loop, "/"},
 		{"five-stage", 80, 24, program, "n right"},
 		{"stage-boxes", 80, 24, program, "n right 2"},
 		{"presenting", 80, 24, program, "n P"},
@@ -68,7 +71,7 @@ func TestGoldenScreens(t *testing.T) {
 }
 
 func TestEveryViewFillsEverySize(t *testing.T) {
-	for _, documents := range [][]Document{{dot(t)}, {classroom(t, "sum.s", "five-stage"), classroom(t, "sum.s", "tomasulo-rob")}} {
+	for _, documents := range [][]session.Document{{dot(t)}, {classroom(t, "sum.s", "five-stage"), classroom(t, "sum.s", "tomasulo-rob")}} {
 		e := explore(t, 80, 24, documents...).press("n")
 		for range e.tabs() {
 			for _, size := range [][2]int{{1, 1}, {2, 3}, {1, 50}, {200, 1}, {13, 7}, {40, 14}, {79, 23}, {120, 36}, {200, 50}, {80, 24}} {
@@ -88,15 +91,16 @@ func TestGoldenDocs(t *testing.T) {
 		t.Fatal(err)
 	}
 	var table, group string
-	for _, b := range bindings() {
+	e := explore(t, 80, 24, dot(t))
+	for _, b := range e.reference() {
 		title := ""
-		if b.group != group {
-			title, group = "**"+b.group+"** ", b.group
+		if b.Group.String() != group {
+			title, group = "**"+b.Group.String()+"** ", b.Group.String()
 		}
-		table += fmt.Sprintf("| %s| `%s` | %s |\n", title, strings.Join(b.pairs(), "`, `"), b.meaning)
+		table += fmt.Sprintf("| %s| `%s` | %s |\n", title, strings.Join(b.Names(), "`, `"), b.Meaning)
 	}
 	text := replaceBetween(string(page), heading, "\n\n", strings.TrimSuffix(table, "\n"))
-	golden(t, path, replaceBetween(text, "```\n", "```\n", explore(t, 80, 24, dot(t)).trimmed()))
+	golden(t, path, replaceBetween(text, "```\n", "```\n", e.trimmed()))
 }
 
 func replaceBetween(text, open, shut, with string) string {
@@ -106,32 +110,20 @@ func replaceBetween(text, open, shut, with string) string {
 }
 
 func TestNoKeyIsShadowed(t *testing.T) {
-	e := explore(t, 80, 24, classroom(t, "sum.s", "five-stage"))
-	for e.tab = range tabCount {
-		meanings := map[string]string{}
-		for _, b := range e.bindings {
-			for _, key := range strings.Fields(b.back + " " + b.keys) {
-				if !b.applies(e.model) {
-					continue
+	program := classroom(t, "sum.s", "five-stage")
+	for _, documents := range [][]session.Document{{dot(t)}, {program}, {program, program}} {
+		e := explore(t, 80, 24, documents...)
+		for _, p := range e.tabs() {
+			e.Show(p.Name)
+			meanings := map[string]string{}
+			for _, b := range e.active() {
+				for _, key := range slices.Concat(b.Back.Keys(), b.Keys.Keys()) {
+					if other, taken := meanings[key]; taken {
+						t.Errorf("in %s, %s is both %q and %q", p.Name, key, other, b.Meaning)
+					}
+					meanings[key] = b.Meaning
 				}
-				if other, taken := meanings[key]; taken {
-					t.Errorf("in %v, %s is both %q and %q", e.tab, key, other, b.meaning)
-				}
-				meanings[key] = b.meaning
 			}
-		}
-	}
-}
-
-// The figure is the Web Content Accessibility Guidelines' least contrast for graphics and
-// large text.
-func TestColoursReadOnBlackAndOnWhite(t *testing.T) {
-	const leastContrast = 3
-	for _, color := range slices.Concat(causeColors[:], stageColors[:], laneColors[:], edgeColors[:]) {
-		red, green, blue := termenv.ConvertToRGB(termenv.ANSI256Color(color)).LinearRgb()
-		light := 0.2126*red + 0.7152*green + 0.0722*blue + 0.05
-		if onBlack, onWhite := light/0.05, 1.05/light; min(onBlack, onWhite) < leastContrast {
-			t.Errorf("colour %d has a contrast of %.1f on black and %.1f on white", color, onBlack, onWhite)
 		}
 	}
 }

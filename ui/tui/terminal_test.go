@@ -138,7 +138,8 @@ func TestTerminal(t *testing.T) {
 
 	t.Run("asks a silent terminal nothing", func(t *testing.T) {
 		term := launch(t, nil, nil, onDot...).shows(verdict)
-		term.send("q").leaves()
+		// Bubbles' own styles adapt to the terminal's background.
+		term.send("?").shows("step ten cycles").send("xmznver").shows("Machines").send("\x03").leaves()
 		for _, query := range []string{"\x1b]11;?", "\x1b[6n"} {
 			if bytes.Contains(term.output, []byte(query)) {
 				t.Errorf("it sent the query %q", query)

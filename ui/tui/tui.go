@@ -1,14 +1,11 @@
-// Package tui is the explorer.
+// Package tui is the explorer's root: one Bubble Tea model that routes, and the list of panes.
 //
-// One Bubble Tea model routes keys, through the table in keys.go, to small actions. An action
-// changes the model, queues a motion on a session, or starts a task. Then the motions are
-// applied and a frame is fetched, off the drawing goroutine, and the panes draw it:
+// A key goes to the dialog if one is open, and else through the bindings to an action, which
+// changes a pane's state, queues a motion on a session, or starts a task. Then the motions are
+// applied and a frame is fetched, off the drawing goroutine, and the pane draws it:
 //
-//	key ─▶ action ─▶ motions ─▶ seek.Cursor ─▶ seek.Frame ─▶ panes ─▶ canvas
+//	key ─▶ action ─▶ motions ─▶ seek.Cursor ─▶ seek.Frame ─▶ pane ─▶ canvas
 //	          └────▶ task ─▶ update
-//
-// A pane is a plain struct that draws a scene into a rectangle. None knows which engine or
-// instruction set it shows.
 package tui
 
 import (
@@ -21,34 +18,20 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
 
-	"github.com/pipescope/pipescope/sim"
-	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/interrupt"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
-// Config says what to explore: one document, two to compare, or none for the lessons.
-type Config struct {
-	Documents []Document
-}
-
-// Document is a source file to simulate, or a trace.
-type Document struct {
-	Name    string
-	Path    string // the file to watch; empty if there is none
-	Data    []byte
-	Options job.Options
-	Trace   sim.Source // if set, it is shown and nothing is simulated
-}
-
-// Run shows the explorer until the user leaves it. A document that cannot be opened is an
-// error before the terminal is touched. If standard input is not the terminal, keys are
-// read from the terminal all the same. A signal that ends it is an interrupt.Error.
-func Run(config Config) error {
+// Run shows one document, two to compare, or with none the lessons, until the user leaves. A
+// document that cannot be opened is an error before the terminal is touched. If standard input is
+// not the terminal, keys are read from the terminal all the same. A signal that ends it is an
+// interrupt.Error.
+func Run(documents ...session.Document) error {
 	tuneRuntime()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	m := newModel(ctx, termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile())
-	if err := m.open(config); err != nil {
+	m := newModel(ctx, termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile(), panes())
+	if err := m.Open(documents...); err != nil {
 		return err
 	}
 	// The renderer writes on a clock, and the default one would use all of a key's 16 ms.
@@ -57,7 +40,7 @@ func Run(config Config) error {
 	err := runSuspendable(m, catcher, tea.WithContext(signalled), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(fps))
 	err = cmp.Or(catcher.Release(), err)
 	cancel()
-	m.saving.Lock() // an export that is being put in place must not be left half done
+	m.StopExporting()
 	return err
 }
 
@@ -68,26 +51,4 @@ func tuneRuntime() {
 	const heapGrowth, leastThreads = 50, 4
 	debug.SetGCPercent(heapGrowth)
 	runtime.GOMAXPROCS(max(leastThreads, runtime.GOMAXPROCS(0)))
-}
-
-// open shows the documents, or a picker where there is a choice to make first.
-func (m *model) open(config Config) error {
-	if len(config.Documents) == 0 {
-		m.home = m.pickLesson
-	}
-	for _, document := range config.Documents {
-		s, err := read(document)
-		if err != nil {
-			return err
-		}
-		if len(config.Documents) == 1 && s.isLibrary() {
-			m.listRegionsOf(s)
-		} else if s, err = s.start(); err == nil {
-			m.show(len(m.sides), s)
-		} else {
-			return err
-		}
-		m.watchInputs(s, nil, launched)
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package canvas
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,4 +79,15 @@ func TestAnyDrawingKeepsTheSize(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAWidgetsStylesAreReadBack(t *testing.T) {
+	for _, style := range []Style{{}, {Ink: 32}, {Paper: 38, Ink: 48, Attributes: Bold}, {Attributes: Faint | Reverse}, {Ink: 244, Attributes: Underline | Strike}} {
+		var drawn, pasted Canvas
+		drawn.Reset(4, 1).Text(0, 0, style.Of("m1"), Span{Text: "m"})
+		pasted.Reset(4, 1).Paste(style.Lipgloss().Render("m1") + "m")
+		if !slices.Equal(drawn.cells, pasted.cells) {
+			t.Errorf("pasted %v, want %v", pasted.cells, drawn.cells)
+		}
+	}
 }

@@ -57,13 +57,13 @@ func (p *Painter) escapes(s Style) escapes {
 	e, ok := p.known[s]
 	if !ok {
 		const sample = "*"
-		e.on, e.off, _ = strings.Cut(p.lipgloss(s).Render(sample), sample)
+		e.on, e.off, _ = strings.Cut(s.lipgloss(p).Render(sample), sample)
 		p.known[s] = e
 	}
 	return e
 }
 
-func (p *Painter) lipgloss(s Style) lipgloss.Style {
+func (s Style) lipgloss(p *Painter) lipgloss.Style {
 	has := func(a Attribute) bool { return s.Attributes&a != 0 }
 	style := p.renderer.NewStyle().Bold(has(Bold)).Faint(has(Faint)).Reverse(has(Reverse)).
 		Underline(has(Underline)).Strikethrough(has(Strike))

@@ -1,0 +1,61 @@
+package dialog
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/save"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// Export asks for a format, the cycles and a file, and honours the filter. It suggests the cycles shown.
+func Export(s *session.Session, shown widget.Axis) {
+	cycles := fmt.Sprintf("%d-%d", shown.Left, max(shown.Left, min(shown.Left+shown.Span(), s.Frame.Extent.End)-1))
+	var choices, worksheets []choice
+	for _, format := range report.Formats() {
+		options := report.Options{Format: format.Name, Timeline: true, Filter: s.FilterText}
+		blank := options
+		blank.Blank = true
+		choices = append(choices, choice{name: format.Name, detail: format.About, choose: func() { askCycles(s.Desk, cycles, options, format.Extension) }})
+		if blank.Check() == nil {
+			worksheets = append(worksheets, choice{name: format.Name + " worksheet", detail: "the diagram with its cells left blank", choose: func() { askCycles(s.Desk, cycles, blank, format.Extension) }})
+		}
+	}
+	pick(s.Desk, "Export", append(choices, worksheets...))
+}
+
+func askCycles(d *session.Desk, cycles string, options report.Options, extension string) {
+	Ask(d, "Export cycles", "FIRST-LAST, or nothing for all", cycles, func(text string) (err error) {
+		if options.Cycles, err = report.ParseRange(strings.TrimSpace(text)); err != nil {
+			return err
+		}
+		name, _, _ := strings.Cut(filepath.Base(d.Side().Name), ".")
+		Ask(d, "Export to", "a file", name+"-timeline"+extension, func(path string) error {
+			if path = strings.TrimSpace(path); path == "" {
+				return errors.New("type the name of a file")
+			}
+			if typed := filepath.Ext(path); typed != "" && !strings.EqualFold(typed, extension) {
+				return fmt.Errorf("the format is %s, so end the name with %s", options.Format, extension)
+			}
+			export(d.Side(), save.Target{Path: path}, options)
+			return nil
+		})
+		return nil
+	})
+}
+
+func export(s *session.Session, target save.Target, options report.Options) {
+	s.Export(target, options, func() {
+		Ask(s.Desk, target.Path+" exists. Overwrite it?", "yes or no", "", func(answer string) error {
+			if s.Notice = "Not exported."; slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+				export(s, save.Target{Path: target.Path, Overwrite: true}, options)
+			}
+			return nil
+		})
+	})
+}

@@ -1,0 +1,162 @@
+// Package quiz stops one cycle before a stall and asks who stalls, on what and for how long. Then
+// it steps into the stall, and Why explains it.
+package quiz
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
+	"github.com/pipescope/pipescope/ui/tui/pane/why"
+	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// Quiz is the dialog, which draws below the view.
+type Quiz struct {
+	*session.Desk
+	stall      seek.Place
+	questions  []question // those still to answer
+	results    canvas.Line
+	right, all int
+	presenting bool // as it was before the quiz hid the future
+}
+
+type question struct {
+	text    string
+	answers []string
+	right   string
+}
+
+const (
+	// Height is the lines that it needs there.
+	Height      = 7
+	quizAnswers = 4
+)
+
+// Start asks about the next stall.
+func Start(s *session.Session) {
+	q := &Quiz{Desk: s.Desk, presenting: s.Presenting}
+	s.Dialog, s.Presenting, s.Playing = q, true, false
+	timeline.ShowRows(s)
+	q.next()
+}
+
+// next looks for the next stall, and asks about it once it has been found.
+func (q *Quiz) next() {
+	s := q.Side()
+	s.SeekStall(1)
+	s.Arrived = func() {
+		r := s.Frame.Record
+		switch {
+		case q.Dialog != q:
+		case s.Frame.Notice != "" || r == nil || r.WaitAt(s.Frame.Cycle) == nil:
+			q.end()
+			q.Notice = "There are no more stalls. " + q.Notice
+		default:
+			q.stall, q.questions, q.results = s.Frame.Place, questionsOn(s, r, r.WaitAt(s.Frame.Cycle)), nil
+			s.Do(seek.Step(-1))
+			s.Do(seek.Release)
+		}
+	}
+}
+
+func (q *Quiz) end() {
+	q.Dialog, q.Presenting, q.Notice = nil, q.presenting, ""
+	if q.all > 0 {
+		q.Notice = fmt.Sprintf("You got %d of %d right.", q.right, q.all)
+	}
+}
+
+func questionsOn(s *session.Session, r *sim.Record, wait *sim.Wait) []question {
+	name := func(r *sim.Record) string { return fmt.Sprintf("#%d %s", r.Seq, r.Inst.Text) }
+	var others []string
+	// An instruction that has yet to enter the pipeline is not on the screen to be chosen.
+	for i := len(s.Frame.Rows) - 1; i >= 0 && r.StageAt(wait.From) >= 0; i-- {
+		// One that waits in the same cycle would be a second right answer.
+		if other := &s.Frame.Rows[i]; !other.Squashed && other.StageAt(wait.From) >= 0 && other.WaitAt(wait.From) == nil {
+			others = append(others, name(other))
+		}
+	}
+	var causes, lengths []string
+	for _, cause := range []sim.Cause{sim.Register, sim.Unit, sim.Branch, sim.Memory} {
+		causes = append(causes, present.Meaning(cause))
+	}
+	length := wait.To - wait.From
+	for n := max(1, length-sim.Cycle(r.Seq%quizAnswers)); len(lengths) < quizAnswers; n++ {
+		lengths = append(lengths, words.Count(n, "cycle"))
+	}
+	questions := []question{
+		newQuestion(fmt.Sprintf("Which instruction stalls in cycle %d?", wait.From), name(r), others),
+		newQuestion(fmt.Sprintf("What holds up %s in cycle %d?", name(r), wait.From), present.Meaning(wait.Cause), causes),
+		{"For how long?", lengths, words.Count(length, "cycle")},
+	}
+	return slices.DeleteFunc(questions, func(q question) bool { return len(q.answers) < 2 })
+}
+
+// newQuestion puts the right answer among wrong ones, in an order that does not give it away.
+func newQuestion(text, right string, wrong []string) question {
+	wrong = slices.DeleteFunc(wrong, func(answer string) bool { return answer == right })
+	answers := append(wrong[:min(len(wrong), quizAnswers-1)], right)
+	slices.Sort(answers)
+	return question{text, answers, right}
+}
+
+// Key implements session.Dialog.
+func (q *Quiz) Key(typed tea.KeyMsg) {
+	switch number, _ := strconv.Atoi(typed.String()); {
+	case typed.Type == tea.KeyEsc, typed.String() == "q", typed.String() == "Q":
+		q.end()
+	case len(q.questions) > 0:
+		q.answer(number - 1)
+	case (typed.Type == tea.KeyEnter || typed.Type == tea.KeySpace) && q.Side().Arrived == nil:
+		q.next()
+	}
+}
+
+func (q *Quiz) answer(index int) {
+	if len(q.questions) == 0 || index < 0 || index >= len(q.questions[0].answers) {
+		return
+	}
+	asked, mark := q.questions[0], widget.Warning.Of("✗ no: ")
+	if q.all++; asked.answers[index] == asked.right {
+		q.right, mark = q.right+1, widget.Better.Of("✓ ")
+	}
+	q.results = append(q.results, mark, widget.Plain.Of(asked.right+"   "))
+	if q.questions = q.questions[1:]; len(q.questions) == 0 {
+		q.Side().Do(seek.Restore(q.stall))
+	}
+}
+
+// Draw implements session.Dialog.
+func (q *Quiz) Draw(l session.Screen) {
+	l.All.OnClick(func(int, int) {})
+	l.Below.Fill(' ', widget.Plain)
+	a, results := l.Below.SplitY(l.Below.H - 1)
+	results.Text(1, 0, q.results...)
+	drawKeys := func(next key.Binding) {
+		x := l.Footer.Text(1, 0, widget.Hints(l.Footer.W-1, next, widget.Hint("esc", "end the quiz"))...)
+		l.Footer.Text(x+2, 0, widget.Muted.Of(fmt.Sprintf("%d of %d right", q.right, q.all)))
+	}
+	if len(q.questions) == 0 {
+		why.DrawChain(a, q.Side())
+		drawKeys(widget.Hint("enter", "next stall"))
+		return
+	}
+	asked := q.questions[0]
+	widget.Heading(a, widget.Keycap.Of("Quiz  "), widget.Strong.Of(asked.text))
+	for i, answer := range asked.answers {
+		a.Text(3, 1+i, widget.Keycap.Of(fmt.Sprint(i+1)), widget.Plain.Of("  "+answer))
+		a.Row(1 + i).OnClick(func(int, int) { q.answer(i) })
+	}
+	drawKeys(widget.Hint("1-"+fmt.Sprint(len(asked.answers)), "answer"))
+}

@@ -1,0 +1,244 @@
+// Package code is the view of the source, with what each line costs and which registers are live across it.
+package code
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
+	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+type view struct {
+	line     int         // the cursor, which goes wherever the selection does
+	scroll   widget.Rows // among the lines shown
+	followed *sim.Seq
+	jumped   bool // the cursor has followed the selection since it was drawn
+	operand  int  // of the cursor's line, from 1; 0 is none
+	wide     bool // costs and live ranges were both drawn
+	listing  session.Finding[*listing]
+}
+
+// showsRanges is set while live ranges take the place of costs, where there is no room for both.
+type showsRanges bool
+
+// Pane is the Code view.
+func Pane() pane.Pane {
+	return pane.Pane{
+		Name: "Code", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: drawDetails, Move: move, Selects: true,
+		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Nearby = true },
+		Line:  func(s *session.Session) int { return viewOf(s).line },
+		Keys: []pane.Binding{
+			{Group: pane.Selection, Keys: widget.Keys("enter"), Meaning: "Code: find in the Timeline", Do: showLine},
+			{Group: pane.Selection, Back: widget.Keys("["), Keys: widget.Keys("]"), Meaning: "Code: select an operand", Hint: "operand", Rank: 3,
+				Go: turnOperand},
+			{Group: pane.Views, Keys: widget.Keys("v"), Meaning: "Code: live ranges, or costs", Hint: "live ranges", Rank: 2,
+				When: func(s *session.Session) bool { return !viewOf(s).wide },
+				Do:   func(s *session.Session) { *session.Shared[showsRanges](s) = !*session.Shared[showsRanges](s) }},
+			{Group: pane.Experiments, Keys: widget.Keys("f"), Meaning: "Code: flip the branch", Hint: "flip", Rank: 3,
+				When: (*session.Session).Repeats, Do: func(s *session.Session) { s.Vary(session.Flip(viewOf(s).line)) }},
+			{Group: pane.Experiments, Keys: widget.Keys("J"), Meaning: "compare with biased branches merged", Hint: "merge branches", Rank: 4,
+				Anywhere: true, When: (*session.Session).Mergeable, Do: (*session.Session).CompareMerged},
+		},
+		Marks: pane.Section{Title: "Live ranges", Terms: []pane.Term{
+			{Text: widget.Strong.Of("● ×"), Meaning: "written; and never read"}, {Text: widget.Strong.Of("├ ╰"), Meaning: "read; for the last time"},
+			{Text: widget.Strong.Of("φ"), Meaning: "definitions meet"}, {Text: widget.Strong.Of("▲"), Meaning: "the most registers in use"},
+		}},
+	}
+}
+
+// viewOf brings a side's state up to date with its selection, and asks for what it shows.
+func viewOf(s *session.Session) *view {
+	c := session.Own[view](s)
+	if r := s.Frame.Record; r != nil && (c.followed == nil || *c.followed != r.Seq) {
+		c.followed, c.jumped = new(r.Seq), true
+		c.goTo(r.Inst.Line)
+	}
+	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) { return newListing(s.Setup.Program), nil }) {
+		l := c.listing.Value
+		if f := l.functionAt(c.line); f != nil {
+			l.flow.Ask(s, f, "following values", func(context.Context) (*flow, error) { return newFlow(l.analyser, f, s.Setup.Machine), nil })
+		}
+	}
+	return c
+}
+
+// flow is that of the function at the cursor, or nil.
+func (c *view) flow() *flow {
+	if !c.listing.Ready {
+		return nil
+	}
+	return c.listing.Value.flow.Value
+}
+
+func turnOperand(s *session.Session, way int) {
+	c := viewOf(s)
+	states := 1 + len(c.flow().operands(c.line))
+	c.operand = (c.operand + way + states) % states
+}
+
+// showLine goes to the timeline, at the next run of the cursor's line or else the last.
+func showLine(s *session.Session) {
+	line := viewOf(s).line
+	if lineTotal(s, line).Count == 0 {
+		s.Notice = "This line does not run in this simulation. Press r to choose a region."
+	} else if s.Show(timeline.Name); s.SelectedLine() != line {
+		s.Do(seek.Nearest(session.Breakpoints{Lines: map[int]bool{line: true}}.Target(s.Info)))
+	}
+}
+
+// codeRow is a line of the file, or what stands above it: the name of the included file that starts
+// there, or the phi nodes at the head of the block that does.
+type codeRow struct {
+	line  int
+	above canvas.Span
+}
+
+const (
+	costsWidth  = 22
+	widestLine  = 56
+	bothLenses  = 150 // the width from which costs and live ranges both show
+	remarkWidth = 44
+)
+
+func (c *view) goTo(line int) {
+	if c.line != line {
+		c.line, c.operand = line, 0
+	}
+}
+
+// move goes from instruction to instruction.
+func move(s *session.Session, lines int) {
+	c := viewOf(s)
+	l, way := c.listing.Value, widget.Clamp(lines, -1, 1)
+	if l == nil {
+		return
+	}
+	for line := c.line + way; lines != 0 && line >= 1 && line < len(l.statements); line += way {
+		if l.isInstruction(line) {
+			c.goTo(line)
+			lines -= way
+		}
+	}
+}
+
+// rows lays out the lines in view.
+func (c *view) rows(height int, withPhis bool) (rows []codeRow) {
+	shown := c.listing.Value.shown
+	if c.scroll.Cursor = sort.SearchInts(shown, c.line); c.jumped {
+		c.scroll.Centre(height)
+		c.jumped = false
+	}
+	first, end := c.scroll.Show(len(shown), height)
+	cursor := 0
+	for _, line := range shown[first:end] {
+		if include := c.listing.Value.program.File.IncludeAt(line); include != nil && line == include.First {
+			rows = append(rows, codeRow{line, widget.Strong.Of("── " + include.Name + " ──")})
+		}
+		if phis := c.flow().phisAt(line); withPhis && phis != "" {
+			rows = append(rows, codeRow{line, canvas.Style{Ink: widget.Violet}.Of("φ " + phis)})
+		}
+		if rows = append(rows, codeRow{line: line}); line == c.line {
+			cursor = len(rows)
+		}
+	}
+	rows = rows[max(0, cursor-height):]
+	return rows[:min(len(rows), height)]
+}
+
+func draw(a canvas.Area, s *session.Session) {
+	c := viewOf(s)
+	l := c.listing.Value
+	if l == nil || a.H < 2 {
+		a.Centre(a.H/2, widget.StandIn(&c.listing))
+		return
+	}
+	c.wide = a.W >= bothLenses
+	ranges := c.wide || bool(*session.Shared[showsRanges](s))
+	rows := c.rows(a.H-1, ranges)
+	widget.Scrollbar(a.Sub(0, 1, a.W, a.H-1), c.scroll.Top, len(l.shown))
+	numbers := 2 + len(fmt.Sprint(len(l.statements)-1))
+	if l.program.Profiled {
+		numbers += len(" 100.0%")
+	}
+	margin, rest := a.Sub(0, 0, a.W-1, a.H).SplitX(numbers + 2)
+	text, rest := rest.SplitX(min(s.TextWidth+14, widestLine, rest.W*9/20))
+	costs, lanes := rest.SplitX(rest.W)
+	if c.wide {
+		costs, lanes = rest.SplitX(costsWidth + remarkWidth)
+	} else if ranges {
+		costs, lanes = rest.SplitX(0)
+	}
+	drawCostHeadings(costs, s)
+	lights := c.flow().lights(c.line, c.operand)
+	for i, row := range rows {
+		y := 1 + i
+		if row.above.Text != "" {
+			text.Text(1, y, row.above)
+			continue
+		}
+		a.Row(y).OnClick(func(int, int) { c.goTo(row.line) })
+		c.drawMargin(margin.Row(y), s, row.line)
+		if l.isInstruction(row.line) {
+			c.drawText(text.Sub(0, y, text.W-1, 1), s, row.line, lights[row.line])
+			c.drawCosts(costs.Row(y), s, row.line)
+		} else {
+			c.drawText(a.Sub(margin.W, y, text.W+costs.W-1, 1), s, row.line, lights[row.line])
+		}
+	}
+	c.flow().draw(lanes, rows, c.line)
+}
+
+// drawMargin shows a line's breakpoint, share of samples and number, and a bar if it is on
+// the path being simulated.
+func (c *view) drawMargin(a canvas.Area, s *session.Session, line int) {
+	if statement := c.listing.Value.statement(line); statement != nil && statement.Percent > 0 {
+		share := float64(statement.Percent) / 100
+		a.Right(len("  100.0%"), 0, widget.HeatStyle(4*share).Of(fmt.Sprintf("%.1f%%", 100*share)))
+	}
+	number := widget.Muted
+	if line == c.line {
+		number = widget.Chosen
+		a.Set(1, 0, '▸', widget.Keycap)
+	}
+	a.Right(a.W-2, 0, number.Of(fmt.Sprint(c.listing.Value.program.File.Where(line).Line)))
+	if s.Breaks.Lines[line] {
+		a.Set(0, 0, '●', widget.Warning)
+	}
+	if lineTotal(s, line).Count > 0 {
+		a.Set(a.W-1, 0, '┃', widget.Busy)
+	}
+}
+
+func (c *view) drawText(a canvas.Area, s *session.Session, line int, lights []light) {
+	l := c.listing.Value
+	text, start := l.text(line)
+	style, slots := widget.Muted, s.Slots[line]
+	switch {
+	case line == c.line:
+		style = widget.Strong
+	case slices.ContainsFunc(slots, s.Filter.MatchCode):
+		style = widget.Plain
+	case l.statement(line) != nil && !l.isInstruction(line):
+		style = widget.Accent
+	}
+	if start >= 0 && canvas.Width(text) > a.W {
+		text = text[:min(len(text), start+len(l.statement(line).Text))] // without its comment
+	}
+	a.Text(0, 0, style.Of(text))
+	if start < 0 {
+		return
+	}
+	for _, light := range lights {
+		if from, to := start+light.From, start+light.To; to <= len(text) {
+			a.Sub(canvas.Width(text[:from]), 0, canvas.Width(text[from:to]), 1).Restyle(func(canvas.Style) canvas.Style { return light.style })
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package code
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/dataflow"
+	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/ui/tui/session"
+)
+
+// listing is a file as the Code view shows it.
+type listing struct {
+	program    *program.Program
+	analyser   *dataflow.Analyser
+	statements []int32                // by line, from 1: its first instruction, else its first label; or -1
+	shown      []int                  // lines
+	flow       session.Finding[*flow] // of the function at the cursor
+}
+
+func newListing(p *program.Program) *listing {
+	file := p.File
+	l := &listing{
+		program: p, analyser: dataflow.New(p, dataflow.Conventional),
+		statements: slices.Repeat([]int32{-1}, len(file.Lines)+1),
+	}
+	for _, kind := range []syntax.StatementKind{syntax.Label, syntax.Operation} {
+		for i, statement := range slices.Backward(file.Statements) {
+			if statement.Kind == kind {
+				l.statements[statement.Line] = int32(i)
+			}
+		}
+	}
+	l.shown = l.withoutDebugging()
+	return l
+}
+
+// withoutDebugging lists the lines, less what a compiler adds for debuggers: in a file with
+// line information, the directives and the labels that name no block. Included files that have no
+// instructions are left out too.
+func (l *listing) withoutDebugging() (lines []int) {
+	file := l.program.File
+	hidden := make([]bool, len(l.statements))
+	if slices.ContainsFunc(file.Statements, isLineInformation) {
+		for i, statement := range file.Statements {
+			if statement.Kind == syntax.Label {
+				block := l.program.BlockAt(i)
+				hidden[statement.Line] = block == nil || block.Label != statement.Text
+			} else if statement.Kind == syntax.Directive {
+				hidden[statement.Line] = true
+			}
+		}
+	}
+	for _, include := range file.Includes {
+		hasCode := false
+		for line := include.First; line < include.End; line++ {
+			hasCode = hasCode || l.isInstruction(line)
+		}
+		for line := include.First; line < include.End; line++ {
+			hidden[line] = !hasCode || hidden[line] && line > include.First
+		}
+	}
+	for line := 1; line < len(hidden); line++ {
+		if !hidden[line] || l.isInstruction(line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func isLineInformation(s syntax.Statement) bool {
+	if s.Kind != syntax.Directive {
+		return false
+	}
+	name, _ := grammar.SplitDirective(s.Text)
+	return name == ".loc"
+}
+
+// statement returns a line's instruction or label, or nil.
+func (l *listing) statement(line int) *syntax.Statement {
+	if line < 1 || line >= len(l.statements) || l.statements[line] < 0 {
+		return nil
+	}
+	return &l.program.File.Statements[l.statements[line]]
+}
+
+func (l *listing) isInstruction(line int) bool {
+	statement := l.statement(line)
+	return statement != nil && statement.Kind == syntax.Operation
+}
+
+func (l *listing) functionAt(line int) *program.Function {
+	if l.statement(line) != nil {
+		if block := l.program.BlockAt(int(l.statements[line])); block != nil {
+			return block.Function
+		}
+	}
+	return nil
+}
+
+// text returns a line as shown, and the byte at which its instruction starts; -1 if the
+// instruction is not spelt out there. A listing's encodings are left out.
+func (l *listing) text(line int) (text string, start int) {
+	text, statement := l.program.File.Lines[line-1], l.statement(line)
+	switch {
+	case !l.isInstruction(line) || statement.Expanded:
+		return text, -1
+	case l.program.File.Listing:
+		address := fmt.Sprintf(" %x  ", statement.Address)
+		return address + statement.Text, len(address)
+	case l.program.Profiled: // perf's screen, whose percentages have a column of their own
+		label := ""
+		for field := range strings.FieldsFuncSeq(text[:statement.Column-1], func(r rune) bool { return r == ' ' || r > '~' }) {
+			if strings.HasSuffix(field, ":") {
+				label = ".L" + field
+			}
+		}
+		label = fmt.Sprintf(" %-6s ", label)
+		return label + statement.Text, len(label)
+	}
+	return text, statement.Column - 1
+}
+
+// origin is the high-level source of a line's instruction.
+func (l *listing) origin(line int) program.Origin {
+	if !l.isInstruction(line) {
+		return program.Origin{}
+	}
+	return l.program.OriginOf(int(l.statements[line]))
+}

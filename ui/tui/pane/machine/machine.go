@@ -1,0 +1,94 @@
+// Package machine is the view of the machine's structures in one cycle, as tables and stage boxes.
+package machine
+
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/pane/why"
+	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// Pane is the Machine view.
+func Pane() pane.Pane {
+	return pane.Pane{
+		Name: "Machine", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares,
+		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables, view.Nearby = true, true },
+		Move:  func(s *session.Session, lines int) { session.Own[Tables](s).Scroll += lines },
+		Keys:  []pane.Binding{why.Culprit(), InFull()},
+	}
+}
+
+func draw(a canvas.Area, s *session.Session) {
+	roles := []sim.Role{sim.Latches, sim.Events, sim.Structure}
+	if HasBoxes(s) { // which leave room
+		roles = append(roles, sim.State)
+	}
+	session.Own[Tables](s).Draw(a, s, roles...)
+}
+
+func spares(s *session.Session) int {
+	if s.Lesson == nil && !HasBoxes(s) {
+		return 0 // tables need all the room, and say what each instruction waits for
+	}
+	return 5
+}
+
+// inFull is set while tables that can scroll are not cut short.
+type inFull bool
+
+// InFull is the key that sets it.
+func InFull() pane.Binding {
+	return pane.Binding{Group: pane.Views, Keys: widget.Keys("z"), Meaning: "Machine, State: tables in full", Hint: "full tables", Rank: 3,
+		Do: func(s *session.Session) { *session.Shared[inFull](s) = !*session.Shared[inFull](s) }}
+}
+
+// Tables shows a cycle's tables.
+type Tables struct {
+	widget.Board
+	of     *sim.Info // the run whose tables had the shapes
+	shapes shapes
+}
+
+// Draw shows those of some roles, in that order. It cuts text short only if they do not all fit without.
+func (p *Tables) Draw(a canvas.Area, s *session.Session, roles ...sim.Role) {
+	if p.of != s.Info {
+		p.of, p.shapes = s.Info, shapes{}
+	}
+	p.Whole = !p.Fixed && bool(*session.Shared[inFull](s))
+	cards := p.cards(s, roles, true)
+	if !p.Whole && !widget.Fit(a, cards) {
+		cards = p.cards(s, roles, false)
+	}
+	p.Show(a, cards...)
+}
+
+func (p *Tables) cards(s *session.Session, roles []sim.Role, whole bool) (cards []widget.Card) {
+	for _, role := range roles {
+		for i := range s.Frame.Tables {
+			switch t := &s.Frame.Tables[i]; {
+			case t.Role != role:
+			case role == sim.Latches:
+				cards = append(cards, p.pipelineCard(s, t))
+			default:
+				cards = append(cards, tableCard(s, t, p.shapes.of(t), whole))
+			}
+		}
+	}
+	return cards
+}
+
+// tableOf returns the first table with a role, or nil.
+func tableOf(tables []sim.Table, role sim.Role) *sim.Table {
+	if i := slices.IndexFunc(tables, func(t sim.Table) bool { return t.Role == role }); i >= 0 {
+		return &tables[i]
+	}
+	return nil
+}
+
+// HasBoxes reports whether the frame's tables draw the stages as boxes.
+func HasBoxes(s *session.Session) bool { return tableOf(s.Frame.Tables, sim.Latches) != nil }

@@ -1,0 +1,203 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/present"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// shapes remembers, by title, the most room that each table has needed, so that the layout
+// holds still while the tables fill and drain.
+type shapes map[string]*shape
+
+type shape struct {
+	columns []int
+	rows    int
+}
+
+const (
+	cellGap       = 2
+	widestCell    = 44
+	shortText     = 18 // still tells instructions apart
+	shortHeading  = 6
+	leastConsole  = 3  // lines
+	foldAfter     = 12 // rows, past which a narrow table goes on in a second column
+	narrowestCell = 4
+)
+
+func (known shapes) of(t *sim.Table) *shape {
+	s := known[t.Title]
+	if s == nil {
+		s = &shape{}
+		known[t.Title] = s
+	}
+	if s.rows = max(s.rows, len(t.Rows)); t.Role == sim.Console {
+		s.rows = max(s.rows, leastConsole)
+	}
+	for i, name := range t.Columns {
+		s.widen(i, min(canvas.Width(name), shortHeading))
+	}
+	for _, row := range t.Rows {
+		for i, cell := range row.Cells {
+			s.widen(i, min(canvas.Width(cell), widestCell))
+		}
+	}
+	return s
+}
+
+func (s *shape) widen(column, width int) {
+	if column == len(s.columns) {
+		s.columns = append(s.columns, 0)
+	}
+	s.columns[column] = max(s.columns[column], width)
+}
+
+func (s *shape) width() int { return widget.Sum(s.columns) + cellGap*max(0, len(s.columns)-1) }
+
+// folds is how many times the table's columns are repeated across a width.
+func (s *shape) folds(width int) int {
+	if len(s.columns) < 2 { // lines of text are read downwards
+		return 1
+	}
+	return widget.Clamp((width+cellGap)/(s.width()+cellGap+1), 1, (s.rows+foldAfter-1)/foldAfter)
+}
+
+// fitted returns the columns' widths in a table of some width. Room to spare completes the
+// headings; a lack of it narrows the leftmost of the wide columns, which is usually an
+// instruction's text, known by its number.
+func (s *shape) fitted(width int, headings []string) []int {
+	columns, spare := slices.Clone(s.columns), width-s.width()
+	for i, name := range headings {
+		more := widget.Clamp(canvas.Width(name)-columns[i], 0, spare)
+		columns[i], spare = columns[i]+more, spare-more
+	}
+	for ; spare < 0 && len(columns) > 0 && slices.Max(columns) > narrowestCell; spare++ {
+		widest := slices.Max(columns)
+		columns[slices.IndexFunc(columns, func(width int) bool { return width > max(narrowestCell, widest*2/3) })]--
+	}
+	return columns
+}
+
+// tableCard shows one of a machine's structures.
+func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widget.Card {
+	head := 1
+	if shape.rows > 0 && slices.ContainsFunc(t.Columns, func(name string) bool { return name != "" }) {
+		head++
+	}
+	// Cutting text short is better than taking another column of the board.
+	width := shape.width()
+	for _, column := range shape.columns {
+		if !whole && t.Role != sim.Console {
+			width -= max(0, column-shortText)
+		}
+	}
+	if !whole && len(shape.columns) <= 3 && t.Role != sim.Console {
+		width = 0
+	}
+	if t.Role == sim.State && shape.rows > 2*foldAfter {
+		width = 2 * (shape.width() + cellGap)
+	}
+	return widget.Card{
+		Width:   width,
+		Height:  func(width int) int { return head + (shape.rows+shape.folds(width)-1)/shape.folds(width) },
+		Shrinks: true,
+		Draw: func(a canvas.Area) {
+			folds, lines := shape.folds(a.W), a.H-head
+			t := withoutIdle(t, folds*lines)
+			first := firstRow(s, t, folds*lines)
+			rows := t.Rows[first:min(len(t.Rows), first+folds*lines)]
+			drawTableHeading(a, t, first, len(rows))
+			for fold := range folds {
+				part := a.Sub(fold*(a.W+cellGap)/folds, 1, (a.W+cellGap)/folds-cellGap, a.H-1)
+				columns := shape.fitted(part.W, t.Columns)
+				if head > 1 && (fold == 0 || len(rows) > 0) {
+					drawCells(part, columns, t.Columns, widget.Muted)
+				}
+				for y := 0; y < lines && len(rows) > 0; y, rows = y+1, rows[1:] {
+					drawTableRow(part.Row(head-1+y), s, columns, rows[0], t.Role)
+				}
+			}
+		},
+	}
+}
+
+// withoutIdle drops the entries that hold no instruction, from a table too long for its room.
+func withoutIdle(t *sim.Table, room int) *sim.Table {
+	idle := func(row sim.Row) bool { return row.Seq == sim.Nobody }
+	held := slices.DeleteFunc(slices.Clone(t.Rows), idle)
+	if len(t.Rows) <= room || len(held) == 0 || t.Role != sim.Structure {
+		return t
+	}
+	inUse := *t
+	inUse.Rows = held
+	return &inUse
+}
+
+// firstRow picks the part of a long table to show: the part with the selected instruction,
+// else with a change to the program's state, else a console's end.
+func firstRow(s *session.Session, t *sim.Table, room int) int {
+	focus := slices.IndexFunc(t.Rows, func(row sim.Row) bool {
+		return t.Role == sim.State && row.Changed || t.Role == sim.Structure && row.Seq != sim.Nobody && row.Seq == s.Frame.Selected
+	})
+	if t.Role == sim.Console {
+		focus = len(t.Rows) - 1
+	}
+	if focus < room {
+		return 0
+	}
+	return widget.Clamp(focus-room/2, 0, len(t.Rows)-room)
+}
+
+func drawTableHeading(a canvas.Area, t *sim.Table, first, shown int) {
+	note := ""
+	if shown < len(t.Rows) {
+		note = fmt.Sprintf("%d-%d of %d", first+1, first+shown, len(t.Rows))
+	}
+	rule := widget.Titled(a, t.Heading(), note)
+	if t.Capacity > 0 {
+		share := present.Ratio(t.Used, t.Capacity)
+		x := rule.Right(rule.W, 0, widget.HeatStyle(share).Of(fmt.Sprintf(" %d/%d", t.Used, t.Capacity)))
+		rule.Text(0, 0, widget.Gauge(x, share, widget.HeatStyle(share))...)
+	}
+}
+
+func drawTableRow(a canvas.Area, s *session.Session, columns []int, row sim.Row, role sim.Role) {
+	style := widget.Plain
+	if row.Changed && role != sim.Events {
+		style = widget.Changed
+	}
+	drawCells(a, columns, row.Cells, style)
+	markInstruction(a, s, row.Seq)
+}
+
+// markInstruction makes something that shows an instruction follow the selection and the
+// filter, and select it when clicked.
+func markInstruction(a canvas.Area, s *session.Session, seq sim.Seq) {
+	if seq == sim.Nobody {
+		return
+	}
+	a.OnClick(func(int, int) { s.Do(seek.Select(seq)) })
+	if r := s.Frame.Find(seq); r != nil && !s.Filter.Match(r) {
+		a.Emphasise(canvas.Faint)
+	} else if seq == s.Frame.Selected {
+		a.Restyle(widget.Highlight)
+	}
+}
+
+func drawCells(a canvas.Area, columns []int, cells []string, style canvas.Style) {
+	x := 0
+	for i, cell := range cells {
+		room := a.W - x
+		if i < len(cells)-1 {
+			room = min(room, columns[i])
+		}
+		a.Sub(x, 0, room, 1).Text(0, 0, style.Of(cell))
+		x += columns[i] + cellGap
+	}
+}

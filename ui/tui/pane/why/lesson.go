@@ -1,0 +1,48 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// note is what a lesson says at the session's place: of the cycle, else of the line that the
+// user points at or has selected, or that is waiting, else of itself.
+func note(s *session.Session, pointed int) (about, text string) {
+	for _, n := range s.Lesson.Notes {
+		if n.Line == 0 && sim.Cycle(n.Cycle) == s.Frame.Cycle {
+			return "cycle " + fmt.Sprint(n.Cycle), n.Text
+		}
+	}
+	if line := cmp.Or(pointed, s.SelectedLine()); pointed > 0 || line > 0 && (s.Frame.Pinned || s.Frame.Cycle > s.Info.FirstCycle) {
+		for _, n := range s.Lesson.Notes {
+			if n.Line == line {
+				return s.Info.File().NameLines(n.Line), n.Text
+			}
+		}
+	}
+	return "", s.Lesson.About
+}
+
+// DrawNote draws a lesson's note, and returns the room that it leaves. Pointed is the line at a
+// pane's own cursor, or 0.
+func DrawNote(a canvas.Area, s *session.Session, pointed int) (rest canvas.Area) {
+	about, text := note(s, pointed)
+	title := canvas.Line{widget.Keycap.Of(s.Lesson.Title)}
+	if about != "" {
+		title = append(title, widget.Changed.Of(" · "+about))
+	}
+	if a.W >= widget.WideScreen {
+		a, rest = a.SplitX(a.W / 2)
+	}
+	lines := canvas.Line{widget.Plain.Of(text)}.Wrap(a.W-2, 0)
+	if rest.W == 0 {
+		a, rest = a.SplitY(1 + len(lines))
+	}
+	widget.Heading(a, title...).Lines(lines)
+	return rest
+}

@@ -1,0 +1,47 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/pane/bottleneck"
+	"github.com/pipescope/pipescope/ui/tui/pane/code"
+	"github.com/pipescope/pipescope/ui/tui/pane/compare"
+	"github.com/pipescope/pipescope/ui/tui/pane/machine"
+	"github.com/pipescope/pipescope/ui/tui/pane/pressure"
+	"github.com/pipescope/pipescope/ui/tui/pane/schedule"
+	"github.com/pipescope/pipescope/ui/tui/pane/state"
+	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
+)
+
+// panes lists the views, in the order of their tabs. A session opens on the first that it is offered.
+func panes() []pane.Pane {
+	return []pane.Pane{
+		timeline.Pane(),
+		machine.Pane(),
+		pressure.Pane(),
+		bottleneck.Pane(),
+		code.Pane(),
+		state.Pane(),
+		schedule.Pane(),
+		compare.Pane(),
+	}
+}
+
+// tabs lists the panes that every side can fill.
+func (m *model) tabs() (offered []*pane.Pane) {
+	for i := range m.panes {
+		if p := &m.panes[i]; p.Offered == nil || p.Offered(m.Sides[0]) && p.Offered(m.Sides[len(m.Sides)-1]) {
+			offered = append(offered, p)
+		}
+	}
+	return offered
+}
+
+// shown is the pane that was asked for or, if that is not on offer, the first that is.
+func (m *model) shown() *pane.Pane {
+	tabs := m.tabs()
+	p := tabs[max(0, slices.IndexFunc(tabs, func(p *pane.Pane) bool { return p.Name == m.Desk.View() }))]
+	m.Show(p.Name)
+	return p
+}

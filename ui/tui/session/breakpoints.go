@@ -1,0 +1,74 @@
+package session
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/filter"
+	"github.com/pipescope/pipescope/ui/tui/seek"
+)
+
+// Breakpoints are where running forwards or backwards stops: as an instruction on one of
+// the lines, or one that passes the filter, enters the machine. It is a value, so a search
+// can read it while the user changes it.
+type Breakpoints struct {
+	Lines  map[int]bool
+	Filter *filter.Filter
+}
+
+// rebound is the same breakpoints for another run.
+func (b Breakpoints) rebound(info *sim.Info) Breakpoints {
+	if b.Filter != nil {
+		b.Filter, _ = filter.Compile(b.Filter.String(), info)
+	}
+	return b
+}
+
+// Target is the breakpoints as something to search for.
+func (b Breakpoints) Target(info *sim.Info) seek.Target {
+	var slots []int
+	for slot, in := range info.Code {
+		if b.Lines[in.Line] {
+			slots = append(slots, slot)
+		}
+	}
+	return seek.Target{
+		Name: "breakpoint",
+		Cycles: func(r *sim.Record) []sim.Cycle {
+			if !(b.Lines[r.Inst.Line] && !r.Squashed || b.Filter != nil && b.Filter.Match(r)) {
+				return nil
+			}
+			return []sim.Cycle{max(r.Begin(), r.Stages[0].At)}
+		},
+		MayHold: func(s *sim.Summary) bool {
+			return b.Filter != nil && b.Filter.MayMatch(s) ||
+				slices.ContainsFunc(slots, func(slot int) bool { return s.Slots == nil || s.Slots[slot].Count > 0 })
+		},
+	}
+}
+
+// ToggleBreakpoint sets or clears the one on a line.
+func (s *Session) ToggleBreakpoint(line int) {
+	if len(s.Slots[line]) == 0 {
+		s.Notice = "Select an instruction that is simulated."
+		return
+	}
+	lines := map[int]bool{line: true}
+	maps.Copy(lines, s.Breaks.Lines)
+	if s.Notice = fmt.Sprintf("Breakpoint on %s. Press c to run to it, or C to run back.", s.Info.File().NameLines(line)); s.Breaks.Lines[line] {
+		delete(lines, line)
+		s.Notice = fmt.Sprintf("No breakpoint on %s.", s.Info.File().NameLines(line))
+	}
+	s.Breaks.Lines = lines
+}
+
+// RunToBreakpoint goes to the nearest, one way.
+func (s *Session) RunToBreakpoint(way int) {
+	if len(s.Breaks.Lines) == 0 && s.Breaks.Filter == nil {
+		s.Notice = "There are no breakpoints. Press b to set one on a line, or B on a filter."
+		return
+	}
+	s.Do(seek.Search(s.Breaks.Target(s.Info), seek.Direction(way)))
+}

@@ -1,0 +1,124 @@
+package session
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/present"
+)
+
+// Finding is a result that is worked out in the background, once a pane asks for it.
+type Finding[T any] struct {
+	Value            T
+	Ready, Cancelled bool
+	question         question
+	task             *Task
+	visit            int // the desk's, when it was cancelled
+}
+
+// question tells apart the things that a finding can be about.
+type question struct {
+	version int
+	about   any
+}
+
+// Ask starts the work, unless it has been asked of this run already, and reports whether the value
+// is ready. About is a comparable value, of whatever else the work depends on. Work that was
+// cancelled is taken up again when the user comes to it from another view.
+func (f *Finding[T]) Ask(s *Session, about any, label string, work func(context.Context) (T, error)) bool {
+	asked := question{s.version, about}
+	if f.question == asked && (!f.Cancelled || f.visit == s.visits) {
+		return f.Ready
+	}
+	f.drop()
+	var this *Task
+	this = s.start(s.ctx, label, func(ctx context.Context) Update {
+		value, err := work(ctx)
+		return func() {
+			switch {
+			case f.task != this:
+			case ctx.Err() != nil:
+				f.Cancelled, f.visit = true, s.visits
+			case err != nil:
+				s.Err = err
+			default:
+				f.Value, f.Ready = value, true
+			}
+		}
+	})
+	f.question, f.task = asked, this
+	return false
+}
+
+func (f *Finding[T]) drop() {
+	f.task.stop()
+	*f = Finding[T]{}
+}
+
+// findings are those that need the workload or the source. A pane keeps its others itself.
+type findings struct {
+	Analysis    Finding[*explain.Analysis]
+	Experiments Finding[[]explain.Experiment]
+	Critical    Finding[CriticalPath]
+	remarks     Finding[map[int][]job.Remark]
+
+	version int          // of the run, which changes as it is extended
+	around  sim.Cycle    // where the critical path's edges are wanted
+	traced  atomic.Int64 // the cycle to which it has been followed back
+}
+
+// Analyse asks for the Analysis, which a trace does not have.
+func (s *Session) Analyse() (ready bool) {
+	return s.Simulated() && s.Analysis.Ask(s, nil, "analysing", func(ctx context.Context) (*explain.Analysis, error) {
+		return explain.Analyse(ctx, s.work, s.input)
+	})
+}
+
+// TryWhatIfs asks for the Experiments, once there is an analysis.
+func (s *Session) TryWhatIfs() (ready bool) {
+	analysis := s.Analysis.Value
+	return analysis != nil && s.Experiments.Ask(s, nil, "trying what-ifs", func(ctx context.Context) ([]explain.Experiment, error) {
+		return explain.WhatIf(ctx, s.work, s.input, analysis)
+	})
+}
+
+// Remarks says, by line, what the workload does there. It is empty until that is known.
+func (s *Session) Remarks() map[int][]job.Remark {
+	s.remarks.Ask(s, nil, "following the code", func(ctx context.Context) (map[int][]job.Remark, error) { return s.work.Remarks(ctx, s.input), nil })
+	return s.remarks.Value
+}
+
+// CriticalPath is the path's totals, and its edges near one cycle.
+type CriticalPath struct {
+	explain.Path
+	Edges []explain.Edge
+}
+
+// pathReach is how far from the cursor the critical path's edges are kept.
+const pathReach = 8192
+
+// TracePath asks for the Critical path, once the run is whole.
+func (s *Session) TracePath() (ready bool) {
+	if !s.Simulated() || s.extending || s.stale {
+		return s.Critical.Ready
+	}
+	if away := s.Frame.Cycle - s.around; s.Critical.task == nil || s.Critical.Ready && max(away, -away) > pathReach/2 {
+		s.around = s.Frame.Cycle
+	}
+	around, end := s.around, s.Frame.Extent.End
+	ready = s.Critical.Ask(s, around, "following the critical path", func(ctx context.Context) (path CriticalPath, err error) {
+		s.traced.Store(int64(end))
+		path.Path, err = explain.CriticalPath(ctx, s.source, func(edge explain.Edge) {
+			s.traced.Store(int64(edge.From.At))
+			if edge.To.At >= around-pathReach && edge.From.At <= around+pathReach {
+				path.Edges = append(path.Edges, edge)
+			}
+		})
+		return path, err
+	})
+	s.Critical.task.progress = func() float64 { return 1 - present.Ratio(s.traced.Load(), end) }
+	return ready
+}

@@ -1,0 +1,79 @@
+package widget
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/session"
+)
+
+// Headline is the answer: what the run costs, and what limits it.
+func Headline(s *session.Session) canvas.Line {
+	extent, total := s.Frame.Extent, s.Frame.Total
+	switch {
+	case s.Fault() != nil && s.Simulated():
+		message := s.Fault().Error()
+		if placed, ok := errors.AsType[*syntax.Error](s.Fault()); ok {
+			message = placed.Place() + ": " + placed.Message
+		}
+		return canvas.Line{Warning.Of("Stopped in cycle " + words.Thousands(max(0, extent.End-1))), Plain.Of(" · " + message)}
+	case s.AwaitsInput():
+		return canvas.Line{Changed.Of("Waiting for input in cycle " + words.Thousands(extent.End)), Plain.Of(" · press "), Keycap.Of("i"), Plain.Of(" to type it")}
+	case s.Analysis.Ready:
+		h := s.Analysis.Value.Headline()
+		if len(h.Verdict) == 0 {
+			return canvas.Line{Strong.Of(h.String())}
+		}
+		return canvas.Line{Strong.Of(strings.Join(h.Figures, " · ") + " · "), Plain.Of("limited by "), Limiting.Of(h.Verdict.List())}
+	}
+	line := canvas.Line{
+		Strong.Of(fmt.Sprintf("IPC %.2f", present.Ratio(total.Instructions(), total.To-total.From))),
+		Plain.Of(" · " + present.Length(total)),
+	}
+	if extent.Err == nil {
+		line = append(line, Muted.Of(" so far"))
+	} else if s.Fault() != nil {
+		line = append(line, Warning.Of(" · "+flawInBrief(s.Fault())))
+	} else if total.Unfinished > 0 {
+		line = append(line, Muted.Of(" · "+words.Thousands(total.Unfinished)+" left in flight"))
+	}
+	return line
+}
+
+// flawInBrief says what is wrong with a trace. The last cycle's Why has it in full.
+func flawInBrief(flaw error) string {
+	if placed, ok := errors.AsType[*syntax.Error](flaw); ok {
+		return fmt.Sprintf("fault at line %d; press G", placed.Line)
+	}
+	return "only a part; press G"
+}
+
+// Title is what is simulated, and on what.
+func Title(s *session.Session) canvas.Line {
+	line := canvas.Line{Plain.Of(filepath.Base(s.Name))}
+	if !s.Simulated() {
+		return append(line, Accent.Of("  "+s.Info.Machine))
+	}
+	if s.Setup.Region != nil {
+		line = append(line, Muted.Of(" › "), Plain.Of(s.Setup.Name))
+	}
+	line = append(line, Muted.Of(" on "), Accent.Of(s.Setup.Machine.Name))
+	if changes := s.Options.Settings; len(changes) > 0 {
+		line = append(line, Changed.Of(" "+strings.Join(changes, " ")))
+	}
+	return line
+}
+
+// Capitalised fits the name of a line to the start of a sentence. An included file's keeps its case.
+func Capitalised(place string, included bool) string {
+	if included {
+		return place
+	}
+	return strings.ToUpper(place[:1]) + place[1:]
+}

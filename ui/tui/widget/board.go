@@ -1,0 +1,163 @@
+package widget
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+)
+
+// The sizes from which a screen is laid out more generously.
+const (
+	WideScreen = 120
+	TallScreen = 36
+)
+
+// Card is one titled block of a view.
+type Card struct {
+	Width int // the least that shows it whole
+	// Height is how many lines it wants at a width, with its heading.
+	Height func(width int) int
+	// Shrinks is set if it can leave rows out, to let other cards be seen.
+	Shrinks bool
+	// Cursor is a line that the board scrolls to; 0 for none.
+	Cursor int
+	// Draw is nil on a card that is left out.
+	Draw func(canvas.Area)
+}
+
+// FixedHeight is the height of a card that does not reflow.
+func FixedHeight(lines int) func(int) int { return func(int) int { return lines } }
+
+// Board lays cards out in equal columns, each card where it comes highest. Cards that can
+// shrink are cut to the greatest height at which all fit; failing that, the board scrolls.
+type Board struct {
+	Scroll int
+	Fixed  bool // no key scrolls it
+	Whole  bool // no card is cut
+}
+
+const (
+	LeastColumn     = 38
+	roomyColumn     = 46 // the least, where there are still several
+	ColumnGap       = 2
+	leastCut        = 6 // lines left to a card that is cut
+	notWorthCutting = 2 // lines
+)
+
+type placement struct{ x, y, w, h int }
+
+func (p placement) isAbove(other placement) bool {
+	return other.y > p.y && other.x < p.x+p.w && p.x < other.x+other.w
+}
+
+// Show draws cards.
+func (b *Board) Show(a canvas.Area, cards ...Card) {
+	cards = slices.DeleteFunc(cards, func(c Card) bool { return c.Draw == nil })
+	inner := a.Inset(1, 0)
+	places, height := b.arrange(cards, inner)
+	for i, p := range places {
+		if y := p.y + cards[i].Cursor; y > p.y {
+			b.Scroll = Clamp(b.Scroll, y+1-a.H, y)
+		}
+	}
+	b.Scroll = Clamp(b.Scroll, 0, height-a.H)
+	for i, p := range places {
+		if cards[i].Shrinks && !slices.ContainsFunc(places, p.isAbove) {
+			p.h = max(p.h, min(cards[i].Height(p.w), a.H-p.y))
+		}
+		if p.y < b.Scroll+a.H && p.y+p.h > b.Scroll {
+			cards[i].Draw(inner.Sub(p.x, p.y-b.Scroll, p.w, p.h))
+		}
+	}
+	if !b.Fixed {
+		Scrollbar(a, b.Scroll, height)
+	}
+}
+
+func (b *Board) arrange(cards []Card, a canvas.Area) (places []placement, height int) {
+	if b.Whole || !slices.ContainsFunc(cards, func(c Card) bool { return c.Shrinks }) {
+		return pack(cards, a.W, math.MaxInt32, 1)
+	}
+	for cut := max(a.H, leastCut); cut >= leastCut; cut-- {
+		if places, height = pack(cards, a.W, cut, 1); height <= a.H {
+			return places, height
+		}
+	}
+	if tight, height := pack(cards, a.W, leastCut, 0); height <= a.H {
+		return tight, height
+	}
+	return places, height
+}
+
+// Half is the width of a card that takes half of a wide board, and all of a narrow one.
+func Half(a canvas.Area) int { return max(2*LeastColumn, a.W/2-2*ColumnGap) }
+
+// Columns is how many a board of some width has.
+func Columns(width int) int {
+	if columns := max(1, (width+ColumnGap)/(LeastColumn+ColumnGap)); columns <= 3 {
+		return columns
+	}
+	return (width + ColumnGap) / (roomyColumn + ColumnGap)
+}
+
+// Fit reports whether cards fit an area with none cut short.
+func Fit(a canvas.Area, cards []Card) bool {
+	_, height := pack(cards, a.W-2, a.H, 1)
+	return height <= a.H
+}
+
+func pack(cards []Card, width, cut, gap int) (places []placement, height int) {
+	columns := Columns(width)
+	edge := func(column int) int { return column * (width + ColumnGap) / columns }
+	bottoms := make([]int, columns)
+	for _, c := range cards {
+		span := 1
+		for span < columns && edge(span)-ColumnGap < c.Width {
+			span++
+		}
+		first := 0
+		for i := range columns - span + 1 {
+			if slices.Max(bottoms[i:i+span]) < slices.Max(bottoms[first:first+span]) {
+				first = i
+			}
+		}
+		p := placement{x: edge(first), y: slices.Max(bottoms[first : first+span]), w: edge(first+span) - edge(first) - ColumnGap}
+		if p.h = c.Height(p.w); c.Shrinks && p.h > cut+notWorthCutting {
+			p.h = cut
+		}
+		for i := range span {
+			bottoms[first+i] = p.y + p.h + min(gap, p.h-1)
+		}
+		places, height = append(places, p), max(height, p.y+p.h)
+	}
+	return places, height
+}
+
+// Scrollbar marks, down an area's right edge, which of its content's lines it shows.
+func Scrollbar(a canvas.Area, first, total int) {
+	if total <= a.H || a.H == 0 {
+		return
+	}
+	thumb := max(1, a.H*a.H/total)
+	a.Sub(a.W-1, 0, 1, a.H).Fill('│', Border)
+	a.Sub(a.W-1, (a.H-thumb)*first/(total-a.H), 1, thumb).Fill('┃', Muted)
+}
+
+// Rows is a cursor among the rows of a grid, and the scrolling that keeps it in view.
+type Rows struct{ Cursor, Top int }
+
+// Show fits the rows to their number and to the lines that they have, and returns those in view.
+func (l *Rows) Show(length, height int) (first, end int) {
+	l.Cursor = Clamp(l.Cursor, 0, length-1)
+	margin := Clamp((height-1)/2, 0, 2)
+	l.Top = Clamp(Clamp(l.Top, l.Cursor+margin+1-height, l.Cursor-margin), 0, length-height)
+	return l.Top, min(length, l.Top+height)
+}
+
+// Centre scrolls the cursor to the middle of the view, if it is not well inside it.
+func (l *Rows) Centre(height int) {
+	if l.Cursor < l.Top || l.Cursor >= l.Top+height*3/4 {
+		l.Top = l.Cursor - height/2
+	}
+}
