@@ -1,10 +1,7 @@
-//go:build judge
-
 package hazard
 
 import (
 	"fmt"
-	process "os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,16 +11,8 @@ import (
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
-
-func output(t *testing.T, command ...string) string {
-	t.Helper()
-	text, err := process.Command(command[0], command[1:]...).Output()
-	if err != nil {
-		t.Fatalf("%v: %v", command, err)
-	}
-	return string(text)
-}
 
 // underPadded reports whether a finding is one of the two kinds that LLVM 22 misses here.
 //
@@ -44,9 +33,19 @@ func underPadded(p *program.Program, f Finding) bool {
 	return strings.HasPrefix(f.Rule, "mfma-") && p.BlockAt(f.Consumer.Statement) != p.BlockAt(f.Producer.Statement)
 }
 
-// eachBuild compiles the kernels for every family of target, at several levels. It passes the
-// command, which lacks only the kind of output.
-func eachBuild(t *testing.T, levels []string, test func(t *testing.T, gpu *spec.GPU, clang []string)) {
+// kept is the flags of the one build for each target whose output is kept.
+const kept = "-O2 -g0"
+
+func TestClang(t *testing.T) {
+	answers := judge.For(t)
+	t.Run("kernels", func(t *testing.T) { testKernels(t, answers) })
+	t.Run("weakened", func(t *testing.T) { testWeakenedWaits(t, answers) })
+}
+
+// eachBuild visits every family of target, at several levels. It passes a function that compiles
+// the kernels, given the kind of output.
+func eachBuild(t *testing.T, answers *judge.Answers, levels []string, test func(t *testing.T, gpu *spec.GPU, compile func(kind string) string)) {
+	kernels := judge.Read(t, "testdata/kernels.cl")
 	for _, build := range []struct{ spec, feature string }{
 		{"gfx600", ""}, {"gfx700", ""}, {"gfx803", ""}, {"gfx900", ""}, {"gfx908", ""}, {"gfx90a", ""}, {"gfx942", ""}, {"gfx950", ""},
 		{"gfx1010", ""}, {"gfx1030", ""}, {"gfx1100", "+real-true16"}, {"gfx1100 wave=64", "-real-true16"}, {"gfx1150 wave=64", "+real-true16"},
@@ -55,7 +54,7 @@ func eachBuild(t *testing.T, levels []string, test func(t *testing.T, gpu *spec.
 		for _, level := range levels {
 			t.Run(build.spec+level, func(t *testing.T) {
 				gpu := gpuOf(t, build.spec)
-				clang := []string{"clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=" + gpu.Target.Name, "-nogpulib", "-cl-std=CL2.0", level, "-g", "testdata/kernels.cl", "-DWAVE32"}
+				clang := []string{"clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=" + gpu.Target.Name, "-nogpulib", "-cl-std=CL2.0", level, "-o -", "kernels.cl", "-DWAVE32"}
 				if gpu.Wave == 64 {
 					clang[len(clang)-1] = "-mwavefrontsize64"
 				}
@@ -65,22 +64,26 @@ func eachBuild(t *testing.T, levels []string, test func(t *testing.T, gpu *spec.
 				if build.feature != "" {
 					clang = append(clang, "-Xclang", "-target-feature", "-Xclang", build.feature)
 				}
-				test(t, gpu, slices.Clip(clang))
+				test(t, gpu, func(kind string) string { return answers.Shell(t, strings.Join(append(clang, kind), " "), "", kernels) })
 			})
 		}
 	}
 }
 
-// TestClangKernels checks the compiler's assembly and its disassembly. It then takes out what
+// testKernels checks the compiler's assembly and its disassembly. It then takes out what
 // LLVM inserted, where that can be told from the rest, and wants the same back.
-func TestClangKernels(t *testing.T) {
+func testKernels(t *testing.T, answers *judge.Answers) {
 	inserted := regexp.MustCompile(`(?m)^\t(s_waitcnt_depctr .*|s_mov_b32 null, 0)\n`)
 	code := regexp.MustCompile(`(?m)^\t[a-z].*`)
-	eachBuild(t, []string{"-O0", "-O2", "-O3"}, func(t *testing.T, gpu *spec.GPU, clang []string) {
-		source := output(t, append(clang, "-S", "-o", "-")...)
+	levels := []string{kept}
+	if judge.Full() {
+		levels = []string{"-O0 -g", "-O2 -g", "-O3 -g"}
+	}
+	eachBuild(t, answers, levels, func(t *testing.T, gpu *spec.GPU, compile func(string) string) {
+		source := compile("-S")
 		texts := []string{source}
-		if gpu.Target.Generation >= 8 { // LLVM disassembles no older
-			listing, err := binary.Disassemble(t.Context(), "kernels.o", []byte(output(t, append(clang, "-c", "-o", "-")...)), "")
+		if judge.Full() && gpu.Target.Generation >= 8 { // LLVM disassembles no older
+			listing, err := binary.Disassemble(t.Context(), "kernels.o", []byte(compile("-c")), "")
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -105,21 +108,24 @@ func TestClangKernels(t *testing.T) {
 	})
 }
 
-// TestWeakenedWaits weakens each of the compiler's waits on a counter by itself, and wants a
+// testWeakenedWaits weakens each of the compiler's waits on a counter by itself, and wants a
 // finding that --fix mends. LLVM has some waits to spare, such as those before loops. Kernels with
 // fences and atomics are left out, since their waits come from the source's memory model.
-func TestWeakenedWaits(t *testing.T) {
+func testWeakenedWaits(t *testing.T, answers *judge.Answers) {
 	functions := regexp.MustCompile(`(?s)\t\.type\t(\w+),@function\n.*?\n\t\.size\t[^\n]*\n`)
-	var found, tried int
-	eachBuild(t, []string{"-O2"}, func(t *testing.T, gpu *spec.GPU, clang []string) {
+	var found, tried, seen int
+	eachBuild(t, answers, []string{kept}, func(t *testing.T, gpu *spec.GPU, compile func(string) string) {
 		before := tried - found
-		for _, function := range functions.FindAllStringSubmatch(output(t, append(clang, "-g0", "-S", "-o", "-")...), -1) {
+		for _, function := range functions.FindAllStringSubmatch(compile("-S"), -1) {
 			if strings.Contains(function[1], "transpose") || strings.Contains(function[1], "histogram") || check(t, gpu, function[0], Options{}) != nil {
 				continue
 			}
 			lines := strings.Split(function[0], "\n")
 			for i, line := range lines {
 				for _, weaker := range weakenings(line) {
+					if seen++; seen%32 != 0 && !judge.Full() {
+						continue
+					}
 					text := strings.Join(slices.Concat(lines[:i], []string{weaker}, lines[i+1:]), "\n")
 					if tried++; check(t, gpu, text, Options{}) == nil {
 						continue

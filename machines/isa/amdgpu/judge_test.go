@@ -1,26 +1,34 @@
-//go:build judge
-
 package amdgpu
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 // TestGPUCoverage disassembles random words, a route that the generator does not take. Every
-// line that LLVM's assembler then accepts must decode.
+// line that LLVM's assembler then accepts must decode. One line of each mnemonic is kept.
 func TestGPUCoverage(t *testing.T) {
+	answers, words := judge.For(t), randomGPUWords(60_000)
 	for _, name := range []string{"gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1200", "gfx1250"} {
 		t.Run(name, func(t *testing.T) {
 			gpu := usualMode(name)
-			lines := llvmMC(name, strings.Join(llvmMC(name, randomGPUWords(60_000), "--disassemble"), "\n"))
-			if len(lines) < 5000 {
+			lines := judge.Value(answers, t, name+words, func() []string {
+				lines := llvmMC(name, strings.Join(llvmMC(name, words, "--disassemble"), "\n"))
+				if judge.Full() {
+					return lines
+				}
+				slices.Sort(lines)
+				return slices.CompactFunc(lines, func(a, b string) bool { return strings.Fields(a)[0] == strings.Fields(b)[0] })
+			})
+			if len(lines) < 500 {
 				t.Fatalf("LLVM gave only %d instructions", len(lines))
 			}
 			mnemonics, failed := map[string]bool{}, map[string]bool{}

@@ -12,6 +12,7 @@ package judge
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -62,6 +63,28 @@ func (a *Answers) Ask(t *testing.T, question string, ask func() string) string {
 		a.add(key, ask())
 	}
 	return a.byKey[key]
+}
+
+// Value is Ask for an answer that JSON can hold.
+func Value[T any](a *Answers, t *testing.T, question string, ask func() T) (value T) {
+	t.Helper()
+	answer := a.Ask(t, question, func() string {
+		text, err := json.Marshal(ask())
+		check(t, err)
+		return string(text)
+	})
+	check(t, json.Unmarshal([]byte(answer), &value))
+	return value
+}
+
+// Sample returns all of a list if Full, and otherwise one item in so many.
+func Sample[T any](all []T, oneIn int) (some []T) {
+	for i, item := range all {
+		if i%oneIn == 0 || Full() {
+			some = append(some, item)
+		}
+	}
+	return some
 }
 
 // Shell is Ask for what Run prints.
