@@ -1,5 +1,3 @@
-//go:build judge
-
 package main
 
 // These tests hold every form's reads, writes and accesses to a source that owes nothing to
@@ -22,7 +20,7 @@ type specimen struct {
 }
 
 // specimens returns a line for each form of each mnemonic.
-func (j *judge) specimens(t *testing.T) (all []specimen) {
+func (j *oracle) specimens(t *testing.T) (all []specimen) {
 	type form struct {
 		mnemonic string
 		index    int32
@@ -30,7 +28,7 @@ func (j *judge) specimens(t *testing.T) (all []specimen) {
 	seen := map[form]bool{}
 	for _, variants := range j.variants(j.dialect, j.findSeeds(j.dialect)) {
 		for _, s := range variants {
-			decoded, err := j.isa.Decode(s.in)
+			decoded, err := j.corpus.arch.Load().Decode(s.in)
 			// A lock makes no new form, and LLVM takes one on instructions that cannot have it.
 			if err != nil || len(decoded) != 1 || slices.Contains(s.in.Prefixes, "lock") {
 				continue
@@ -101,7 +99,7 @@ func unitsOf(accesses []isa.Access) map[isa.RegUnit]bool {
 }
 
 // specimensOf returns lines whose effects hang on a keyword or a value, not only on their form.
-func (j *judge) specimensOf(t *testing.T, lines []string) (all []specimen) {
+func (j *oracle) specimensOf(t *testing.T, lines []string) (all []specimen) {
 	for i, insts := range j.probe.Assemble(j.dialect, lines) {
 		decoded, err := j.decode(lines[i])
 		if err != nil || len(insts) != 1 {

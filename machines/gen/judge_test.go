@@ -1,5 +1,3 @@
-//go:build judge
-
 package main
 
 import (
@@ -24,6 +22,7 @@ import (
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 var (
@@ -50,8 +49,18 @@ var corpora = []corpus{
 	{"riscv", riscv.Arch, 0, []string{"riscv64-linux-gnu-objdump"}, "/usr/riscv64-linux-gnu/lib", "libgomp.so.1 libgcc_s.so.1 libatomic.so.1 libresolv.so.2 libnsl.so.1 ld-linux-riscv64-lp64d.so.1"},
 }
 
+func (c corpus) syntax() syntax.Syntax { return c.arch.Syntaxes[c.dialect] }
+
+func (c corpus) decode(line string) ([]*isa.Instruction, error) {
+	in, err := grammar.Instruction(c.syntax(), line)
+	if err != nil {
+		return nil, err
+	}
+	return c.arch.Load().Decode(in)
+}
+
 // read counts each distinct instruction.
-func (c corpus) read(t *testing.T, notation syntax.Syntax) map[string]int {
+func (c corpus) read(t *testing.T) map[string]int {
 	paths := strings.Fields(*binaries)
 	if len(paths) == 0 {
 		for library := range strings.FieldsSeq(c.libraries) {
@@ -68,7 +77,7 @@ func (c corpus) read(t *testing.T, notation syntax.Syntax) map[string]int {
 		if err != nil {
 			t.Fatalf("%s %s: %v", program, path, err)
 		}
-		file, err := parse.Read(path, listing, notation)
+		file, err := parse.Read(path, listing, c.syntax())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,10 +119,13 @@ func (f *faults) check(t *testing.T, what string, of int) {
 }
 
 func TestLibraries(t *testing.T) {
+	if !judge.Full() {
+		t.Skip("the libraries are not ours to keep")
+	}
 	for _, c := range corpora {
 		t.Run(c.name, func(t *testing.T) {
-			j := newJudge(t, c)
-			j.compare(t, c.read(t, j.syntax))
+			j := newOracle(t, c)
+			c.compare(t, j.assemble(c.read(t)))
 		})
 	}
 }
@@ -123,52 +135,83 @@ func TestEveryOpcode(t *testing.T) {
 	// APX's default flags are not read; pseudo-opcodes print as several statements; and after a
 	// load into the zero register, InstrBuilder gives later writes the wrong latency.
 	skipped := regexp.MustCompile(`\{dfv|;|#eh|^ld\w+ (\w+, )?[wx]zr`)
+	answers := judge.For(t)
 	for _, c := range corpora {
 		t.Run(c.name, func(t *testing.T) {
-			j, counts := newJudge(t, c), map[string]int{}
-			for _, line := range j.synthesize(c.dialect) {
-				if !skipped.MatchString(line) {
-					counts[line] = 1
+			c.compare(t, judge.Value(answers, t, c.name, func() []assembled {
+				j, counts := newOracle(t, c), map[string]int{}
+				for _, line := range j.synthesize(c.dialect) {
+					if !skipped.MatchString(line) {
+						counts[line] = 1
+					}
 				}
-			}
-			j.compare(t, counts)
+				return judge.Sample(j.assemble(counts), 11)
+			}))
 		})
 	}
 }
 
-// compare holds Decode to LLVM's assembler, and Timing to llvm-mca's InstrBuilder. Each distinct
-// line is timed on one model, in rotation.
-func (j *judge) compare(t *testing.T, counts map[string]int) {
+// assembled is what LLVM makes of a line that it accepts.
+type assembled struct {
+	Line, CPU      string
+	Count, Size    int
+	Opcode, Timing string // empty where LLVM makes a prefix an instruction of its own
+}
+
+// assemble asks LLVM's assembler and llvm-mca's InstrBuilder. Each distinct line is timed on one
+// model, in rotation.
+func (j *oracle) assemble(counts map[string]int) (all []assembled) {
 	lines := slices.Sorted(maps.Keys(counts))
+	cpu := func(line int) string { return j.models[line%len(j.models)].cpu }
 	var requests []string
 	for i, line := range lines {
-		requests = append(requests, j.cpu(i)+" "+line)
+		requests = append(requests, cpu(i)+" "+line)
 	}
-	assembled, built := j.probe.Assemble(j.dialect, lines), j.probe.Build(j.dialect, requests)
+	built := j.probe.Build(j.dialect, requests)
+	for i, insts := range j.probe.Assemble(j.dialect, lines) {
+		// After a lone prefix, LLVM drops the rest of a line that it cannot read.
+		if n := len(insts); n == 0 || strings.HasSuffix(insts[n-1].Opcode.Name, "_PREFIX") && strings.Contains(lines[i], " ") {
+			continue
+		}
+		a := assembled{Line: lines[i], CPU: cpu(i), Count: counts[lines[i]]}
+		if len(insts) == 1 {
+			a.Size, a.Opcode, a.Timing = len(insts[0].Bytes), insts[0].Opcode.Name, j.describe(built[i][0])
+		}
+		all = append(all, a)
+	}
+	return all
+}
+
+// compare holds Decode and Timing to LLVM's answers.
+func (c corpus) compare(t *testing.T, answers []assembled) {
 	var accepted, compared int
 	var refused, missized, mistimed faults
-	for i, line := range lines {
-		// After a lone prefix, LLVM drops the rest of a line that it cannot read.
-		if n := len(assembled[i]); n == 0 || strings.HasSuffix(assembled[i][n-1].Opcode.Name, "_PREFIX") && strings.Contains(line, " ") {
-			continue
-		}
-		accepted += counts[line]
-		mnemonic := grammar.Mnemonic(j.syntax, line)
-		decoded, err := j.decode(line)
+	cores := map[string]*spec.Core{}
+	for _, want := range answers {
+		accepted += want.Count
+		mnemonic := grammar.Mnemonic(c.syntax(), want.Line)
+		decoded, err := c.decode(want.Line)
 		if err != nil {
-			refused.add(counts[line], mnemonic, fmt.Sprintf("%s: %v", line, err))
+			refused.add(want.Count, mnemonic, fmt.Sprintf("%s: %v", want.Line, err))
 			continue
 		}
-		if len(decoded) != 1 || len(assembled[i]) != 1 { // LLVM makes some prefixes instructions of their own.
+		if len(decoded) != 1 || want.Opcode == "" {
 			continue
 		}
-		compared += counts[line]
-		in, want := decoded[0], assembled[i][0]
-		if in.Size != len(want.Bytes) && in.Target == nil { // LLVM takes a listing's target for a distance.
-			missized.add(counts[line], mnemonic, fmt.Sprintf("%s: %s in %d bytes, not %s in %d", line, in.Opcode, in.Size, want.Opcode.Name, len(want.Bytes)))
+		compared += want.Count
+		in := decoded[0]
+		if in.Size != want.Size && in.Target == nil { // LLVM takes a listing's target for a distance.
+			missized.add(want.Count, mnemonic, fmt.Sprintf("%s: %s in %d bytes, not %s in %d", want.Line, in.Opcode, in.Size, want.Opcode, want.Size))
 		}
-		if got, wanted := j.timing(j.cpu(i), in), j.describe(built[i][0]); got != wanted {
-			mistimed.add(counts[line], mnemonic, fmt.Sprintf("%s on %s:\n%s %s\n%s %s", line, j.cpu(i), in.Opcode, got, want.Opcode.Name, wanted))
+		if cores[want.CPU] == nil {
+			m, err := machines.Load(want.CPU, true)
+			if err != nil {
+				t.Fatal(err)
+			}
+			cores[want.CPU] = m.Spec.(*spec.Core)
+		}
+		if got := describeTiming(c.arch.Load(), cores[want.CPU], in); got != want.Timing {
+			mistimed.add(want.Count, mnemonic, fmt.Sprintf("%s on %s:\n%s %s\n%s %s", want.Line, want.CPU, in.Opcode, got, want.Opcode, want.Timing))
 		}
 	}
 	refused.check(t, "decoded", accepted)
@@ -176,16 +219,13 @@ func (j *judge) compare(t *testing.T, counts map[string]int) {
 	mistimed.check(t, "same timing", compared)
 }
 
-// judge puts the product's answers and LLVM's in the same words.
-type judge struct {
+// oracle is a running LLVM, asked in one syntax.
+type oracle struct {
 	*generator
-	isa     *isa.ISA
-	dialect int
-	syntax  syntax.Syntax
-	cores   map[string]*spec.Core
+	corpus
 }
 
-func newJudge(t *testing.T, c corpus) *judge {
+func newOracle(t *testing.T, c corpus) *oracle {
 	g, err := newGenerator(instructionSets[strings.TrimSuffix(c.arch.Name, "-64")])
 	if err != nil {
 		t.Fatal(err)
@@ -195,49 +235,32 @@ func newJudge(t *testing.T, c corpus) *judge {
 			t.Error(err)
 		}
 	})
-	j := &judge{g, c.arch.Load(), c.dialect, g.Syntaxes[c.dialect], map[string]*spec.Core{}}
-	for _, model := range g.models {
-		m, err := machines.Load(model.cpu, true)
-		if err != nil {
-			t.Fatal(err)
-		}
-		j.cores[model.cpu] = m.Spec.(*spec.Core)
-	}
-	return j
+	return &oracle{g, c}
 }
 
-func (j *judge) cpu(line int) string { return j.models[line%len(j.models)].cpu }
-
-func (j *judge) decode(line string) ([]*isa.Instruction, error) {
-	in, err := grammar.Instruction(j.syntax, line)
-	if err != nil {
-		return nil, err
-	}
-	return j.isa.Decode(in)
-}
-
-func (j *judge) timing(cpu string, in *isa.Instruction) string {
+// describeTiming and describe put the product's answers and LLVM's in the same words.
+func describeTiming(set *isa.ISA, core *spec.Core, in *isa.Instruction) string {
 	in = in.Modelled()
-	timing, err := j.cores[cpu].Timing(in, isa.VectorType{})
+	timing, err := core.Timing(in, isa.VectorType{})
 	if err != nil {
 		return "no figures"
 	}
 	var accesses []string
 	for i, write := range timing.Writes {
 		if !write.Ignored {
-			accesses = append(accesses, fmt.Sprint("write ", j.isa.Registers[in.Writes[i].Reg].Name, " ", write.Latency, write.ClearsSupers))
+			accesses = append(accesses, fmt.Sprint("write ", set.Registers[in.Writes[i].Reg].Name, " ", write.Latency, write.ClearsSupers))
 		}
 	}
 	for i, read := range timing.Reads {
 		if !read.Ignored {
-			accesses = append(accesses, fmt.Sprint("read ", j.isa.Registers[in.Reads[i].Reg].Name, read.Advances))
+			accesses = append(accesses, fmt.Sprint("read ", set.Registers[in.Reads[i].Reg].Name, read.Advances))
 		}
 	}
 	slices.Sort(accesses)
 	return fmt.Sprint(timing.MicroOps, timing.Latency, timing.Uses, timing.Queues, timing.ZeroIdiom, timing.EliminableMove, accesses)
 }
 
-func (j *judge) describe(built llvm.Built) string {
+func (j *oracle) describe(built llvm.Built) string {
 	cost := built.Cost
 	if cost == nil {
 		return "no figures"

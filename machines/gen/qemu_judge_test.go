@@ -1,10 +1,11 @@
-//go:build judge
-
 package main
 
 // Each form runs twice, on states that agree in what the product says it reads and differ in
 // all else. What the product says it writes must then come out the same both times, and
 // nothing else may change.
+//
+// The states are far too many to keep, and depend on what the product says. So what is kept is
+// each form's effects as qemu bore them out, and the product must still say the same.
 
 import (
 	"bytes"
@@ -24,6 +25,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 // qemuExcuses were each looked up in the architecture's manual.
@@ -36,16 +38,33 @@ var qemuExcuses = []excuse{
 var riscv32Only = regexp.MustCompile(`^C_F[LS]W`)
 
 func TestEffectsAgainstQemu(t *testing.T) {
-	t.Run("aarch64", func(t *testing.T) {
-		j := newJudge(t, corpora[2])
+	answers := judge.For(t)
+	hold := func(name string, set *isa.ISA, decode func(string) ([]*isa.Instruction, error), try func(*testing.T) []specimen) {
+		t.Run(name, func(t *testing.T) {
+			for _, form := range judge.Value(answers, t, name, func() (forms [][2]string) {
+				for _, s := range try(t) {
+					forms = append(forms, [2]string{s.Syntax.Text, describeEffects(set, s.Instruction)})
+				}
+				return forms
+			}) {
+				if decoded, err := decode(form[0]); err != nil {
+					t.Errorf("%s: %v", form[0], err)
+				} else if got := describeEffects(set, decoded[0]); got != form[1] {
+					t.Errorf("%s %s\nbut qemu bore out that it %s", form[0], got, form[1])
+				}
+			}
+		})
+	}
+	hold("aarch64", aarch64.Arch.Load(), corpora[2].decode, func(t *testing.T) []specimen {
+		j := newOracle(t, corpora[2])
 		var lines []string
 		for _, name := range []string{"nzcv", "NZCV", "fpcr", "fpsr", "s3_3_c4_c2_0", "s3_3_c4_c4_1"} {
 			lines = append(lines, "mrs x1, "+name, "msr "+name+", x1")
 		}
-		newTrials(t, j.isa, aarch64Bench(), "\x1f\x20\x03\xd5", nil).judge(append(j.specimens(t), j.specimensOf(t, lines)...))
+		return newTrials(t, aarch64.Arch.Load(), aarch64Bench(), "\x1f\x20\x03\xd5", nil).judge(append(j.specimens(t), j.specimensOf(t, lines)...))
 	})
-	t.Run("riscv", func(t *testing.T) {
-		j := newJudge(t, corpora[3])
+	hold("riscv", riscv.Arch.Load(), corpora[3].decode, func(t *testing.T) []specimen {
+		j := newOracle(t, corpora[3])
 		lines := []string{"vsetvli zero, zero, e32, m1, ta, ma", "vsetvl zero, zero, s2", "fadd.d fs2, fs4, fs6, dyn", "fadd.d fs2, fs4, fs6, rtz"}
 		for _, csr := range strings.Fields("fflags frm fcsr vxrm vxsat vcsr vl vtype 1 2 3 9 10 15 0xc20") {
 			for form := range strings.SplitSeq("csrr s2, %s;csrw %s, s2;csrs %s, s2;csrci %s, 1;csrwi %s, 1;csrrw s2, %s, s4;csrrs s2, %s, zero;csrrsi s2, %s, 0", ";") {
@@ -56,30 +75,54 @@ func TestEffectsAgainstQemu(t *testing.T) {
 		for _, size := range []string{"e32, m2", "e64, m4", "e8, m1", "e16, m2", "e32, m1", "e16, mf2", "e32, m8"} {
 			vtypes = append(vtypes, size+", ta, ma", size+", tu, ma", size+", ta, mu")
 		}
-		newTrials(t, j.isa, riscvBench(), "\x13\x00\x00\x00", vtypes).judge(append(j.specimens(t), j.specimensOf(t, lines)...))
+		return newTrials(t, riscv.Arch.Load(), riscvBench(), "\x13\x00\x00\x00", vtypes).judge(append(j.specimens(t), j.specimensOf(t, lines)...))
 	})
 	for _, width := range []int{4, 8} {
-		t.Run(fmt.Sprint("mips", 8*width), func(t *testing.T) {
+		decode := func(line string) ([]*isa.Instruction, error) {
+			in, err := grammar.Instruction(syntax.MIPS, line)
+			if err != nil {
+				return nil, err
+			}
+			return mips.Decoder{Pairs: width == 4, Constant: (*syntax.Expr).Constant}.Decode(in)
+		}
+		hold(fmt.Sprint("mips", 8*width), mips.Arch.Load(), decode, func(t *testing.T) []specimen {
 			b := mipsBench(width)
-			newTrials(t, mips.Arch.Load(), b, "\x00\x00\x00\x00", nil).judge(mipsSpecimens(t, b, width == 4))
+			return newTrials(t, mips.Arch.Load(), b, "\x00\x00\x00\x00", nil).judge(mipsSpecimens(b, decode))
 		})
 	}
 }
 
+// describeEffects says all that the trials check. A vector form is taken in groups of two
+// registers, with its tail and its masked elements undisturbed.
+func describeEffects(set *isa.ISA, in *isa.Instruction) string {
+	if set.Vectors != nil {
+		setting, _ := grammar.Instruction(syntax.RISCV, "vsetvli t0, a0, e32, m2, tu, mu")
+		in = set.Vectors.Grouped(in, set.Vectors.TypeSet(setting))
+	}
+	name := func(reg isa.Reg) string { return set.Registers[reg].Name }
+	list := func(accesses []isa.Access) (names []string) {
+		for _, access := range accesses {
+			names = append(names, fmt.Sprint(name(access.Reg), "/", len(access.Units)))
+		}
+		return slices.Compact(slices.Sorted(slices.Values(names)))
+	}
+	text := fmt.Sprint("reads ", list(in.Reads), name(in.Rounding), ", writes ", list(in.Writes), name(in.Accrues))
+	for _, m := range in.Memory {
+		text += fmt.Sprintf(", accesses %d bytes at %s+%s*%d (load %t, store %t)", m.Size, name(m.Base), name(m.Index), m.Scale, m.Load, m.Store)
+	}
+	return text
+}
+
 // mipsSpecimens tries every shape of operands on each opcode.
-func mipsSpecimens(t *testing.T, b *bench, pairs bool) (all []specimen) {
+func mipsSpecimens(b *bench, decode func(string) ([]*isa.Instruction, error)) (all []specimen) {
 	const shapes = ";$8;$8,$9;$8,$9,$10;$8,3;$8,$9,3;$8,$9,3,5;$8,$9,35,5;$8,$9,3,35;$8,$9,$fcc2;$8,8($9);$f2,8($9);$f2,$10($9);$8,$f2;" +
 		"$f2,$f4;$f2,$f4,$f6;$f2,$f4,$f6,$f8;$fcc2,$f2,$f4;$f2,$f4,$8;$f2,$f4,$fcc2"
 	var candidates []specimen
 	var text strings.Builder
 	for _, opcode := range slices.Compact(slices.Sorted(slices.Values(mips.Opcodes()))) {
 		for operands := range strings.SplitSeq(shapes, ";") {
-			in, err := grammar.Instruction(syntax.MIPS, strings.TrimSpace(opcode+" "+operands))
-			if err != nil {
-				t.Fatal(err)
-			}
-			decoded, _ := mips.Decoder{Pairs: pairs, Constant: (*syntax.Expr).Constant}.Decode(in)
-			if len(decoded) == 1 && decoded[0].Syntax.Text == in.Text {
+			line := strings.TrimSpace(opcode + " " + operands)
+			if decoded, _ := decode(line); len(decoded) == 1 && decoded[0].Syntax.Text == line {
 				if strings.Contains(opcode, "div") && operands == "$8,$9" { // without $0, assemblers take it for a macro
 					operands = "$0," + operands
 				}
@@ -186,16 +229,19 @@ func (tr *trials) randomState(random *rand.Rand, n int) []byte {
 	return state
 }
 
-func (tr *trials) judge(specimens []specimen) {
+// judge returns the specimens that qemu could run.
+func (tr *trials) judge(specimens []specimen) (compared []specimen) {
 	d := newDifferences(qemuExcuses)
 	for _, s := range specimens {
 		if kinds, ran := tr.try(s); ran {
 			d.add(s, kinds)
+			compared = append(compared, s)
 		} else {
 			d.unknown[s.Syntax.Mnemonic] = true
 		}
 	}
 	d.report(tr.t, len(specimens))
+	return compared
 }
 
 func (tr *trials) try(s specimen) (kinds []string, ran bool) {

@@ -1,5 +1,3 @@
-//go:build judge
-
 package main
 
 import (
@@ -15,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 var x86Judge = flag.String("x86-judge", "", "a program to ask instead of testdata/zydis.c, which shows what it must print")
@@ -25,8 +24,8 @@ type opinion struct {
 	Privileged      bool
 	Tested, Changed uint32 // bits of eflags
 	Operands        []struct {
-		Register, Base, Index    string
-		Reads, Writes, Sometimes bool
+		Register, Base, Index    string `json:",omitzero"`
+		Reads, Writes, Sometimes bool   `json:",omitzero"`
 		Bits                     int
 	}
 }
@@ -57,18 +56,32 @@ func askZydis(t *testing.T, specimens []specimen) []*opinion {
 }
 
 func TestEffectsAgainstZydis(t *testing.T) {
+	type judged struct {
+		Line    string
+		Opinion *opinion
+	}
+	answers := judge.For(t)
 	for _, c := range corpora[:2] {
 		t.Run(c.name, func(t *testing.T) {
-			j, d := newJudge(t, c), newDifferences(zydisExcuses)
-			specimens := j.specimens(t)
-			for i, o := range askZydis(t, specimens) {
-				if s := specimens[i]; o == nil {
-					d.unknown[s.Syntax.Mnemonic] = true
-				} else {
-					d.add(s, o.differences(j.isa, s.Instruction))
+			forms := judge.Value(answers, t, c.name, func() (forms []judged) {
+				specimens := judge.Sample(newOracle(t, c).specimens(t), 3+8*c.dialect) // Intel's syntax repeats the forms.
+				for i, o := range askZydis(t, specimens) {
+					forms = append(forms, judged{specimens[i].Syntax.Text, o})
+				}
+				return forms
+			})
+			d := newDifferences(zydisExcuses)
+			for _, form := range forms {
+				switch decoded, err := c.decode(form.Line); {
+				case err != nil:
+					t.Errorf("%s: %v", form.Line, err)
+				case form.Opinion == nil:
+					d.unknown[decoded[0].Syntax.Mnemonic] = true
+				default:
+					d.add(specimen{Instruction: decoded[0]}, form.Opinion.differences(c.arch.Load(), decoded[0]))
 				}
 			}
-			d.report(t, len(specimens))
+			d.report(t, len(forms))
 		})
 	}
 }
