@@ -91,6 +91,7 @@ func newAssembler(file *syntax.File, o Options) *assembler {
 		x.WordBytes, x.AddressMask = 8, math.MaxUint64
 	}
 	if !x.Bare {
+		x.Terminal = d.hasTerminal
 		x.Notes = []string{fmt.Sprintf("the source's dialect is taken to be %s, %d-bit", d.Name, 8*x.WordBytes)}
 	}
 	a := &assembler{Executable: x, builtIn: o.BuiltIn, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}

@@ -25,7 +25,7 @@ type Dialect struct {
 	Textbook    bool // a word is 64 bits, each datum starts on one, and labels have no case
 	GNU         bool // pseudo-instructions and conversions work as on a real system
 	ReadsLines  bool // reading a character takes a whole line
-	HasTerminal bool // WinMIPS64's, in memory
+	hasTerminal bool // WinMIPS64's, in memory
 }
 
 // Convention is how a system call or a built-in function gets its arguments.
@@ -111,13 +111,13 @@ func gnuMIPS() *Dialect {
 func winMIPS64() *Dialect {
 	return &Dialect{
 		Name: "WinMIPS64", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
-		HowToExit: "to end the program, write halt", slack: 1 << 20, alignsData: true, Textbook: true, HasTerminal: true,
+		HowToExit: "to end the program, write halt", slack: 1 << 20, alignsData: true, Textbook: true, hasTerminal: true,
 	}
 }
 
 func eduMIPS64() *Dialect {
 	d := winMIPS64()
-	d.Name, d.Calls, d.HasTerminal = "EduMIPS64", EduMIPS64Calls, false
+	d.Name, d.Calls, d.hasTerminal = "EduMIPS64", EduMIPS64Calls, false
 	d.Convention.First, d.Convention.Result = 14, 1
 	return d
 }

@@ -38,7 +38,8 @@ type Executable struct {
 
 	DelaySlot bool // asked for, or demanded by the source
 	Bare      bool // a snippet: all memory is there, at any alignment
-	Compiled  bool // main's result is the exit status
+	Compiled  bool // it keeps to the calling convention, and main's result is the exit status
+	Terminal  bool // a store may be a command that prints, or changes other memory
 	Pairs     bool // a double takes two registers
 
 	slots []int32 // by word of text: the first instruction from there on

@@ -35,7 +35,7 @@ func (im *Image) mipsVariants(form *isa.Instruction) (variants []string) {
 	if im.Dialect.Textbook {
 		variants = append(variants, "textbook")
 	}
-	if im.Dialect.HasTerminal && !im.Bare {
+	if im.Terminal {
 		variants = append(variants, "terminal", "wraps")
 	}
 	return variants

@@ -8,28 +8,8 @@ import (
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-// Manner is what a tool that rewrites a program must know of its dialect.
-type Manner struct {
-	GNU      bool // it is for GNU as
-	Textbook bool // registers are R1 and F1, and comments start with a semicolon
-	Compiled bool // it keeps to the calling convention
-	Bare     bool // no access can fault
-	Terminal bool // a store may be a command that prints, or changes other memory
-}
-
-// Manner describes the program's dialect.
-func (im *Image) Manner() Manner {
-	d := im.Dialect
-	return Manner{GNU: d.GNU, Textbook: d.Textbook, Compiled: im.Compiled, Bare: im.Bare, Terminal: d.HasTerminal && !im.Bare}
-}
-
 // Code lists the instructions by slot.
 func (im *Image) Code() []*program.Instruction { return im.listing }
-
-// Successors returns the slot that follows one, and the one that it names as a target; -1 for none.
-func (im *Image) Successors(slot int) (next, target int) {
-	return int(im.code[slot].Next), int(im.code[slot].Target)
-}
 
 // AddressOf returns the address of a label of data.
 func (im *Image) AddressOf(name string) (uint64, bool) {

@@ -79,7 +79,7 @@ func (e *emitter) guard(p *plan, g *guard, cold string) {
 		return
 	}
 	mark := "#"
-	if e.manner.Textbook {
+	if e.image.Dialect.Textbook {
 		mark = ";"
 	}
 	lines := p.trace[g.from : g.to+1].lines()
@@ -104,7 +104,7 @@ func (e *emitter) branch(n *node, taken bool, label string) string {
 }
 
 func (e *emitter) leave(p *plan) {
-	jump := e.ISA.JumpFor(e.manner.GNU)
+	jump := e.ISA.JumpFor(e.image.Dialect.GNU)
 	switch n := p.exit; {
 	case n == nil:
 		e.transfer(instruction(jump, e.labelOf(p.resume)), nil)
@@ -121,7 +121,7 @@ func (e *emitter) leave(p *plan) {
 
 func (e *emitter) newLabel(kind string, n *node) string {
 	prefix := ""
-	if e.manner.Compiled {
+	if e.image.Compiled {
 		prefix = e.ISA.Classroom.LocalPrefix
 	}
 	return e.editor.NewLabel(fmt.Sprintf("%s%s%d", prefix, kind, n.Line()))

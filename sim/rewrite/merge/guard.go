@@ -244,9 +244,9 @@ func instruction(mnemonic string, operands ...string) string {
 func (s *source) nameOf(r isa.Reg) string {
 	register := &s.ISA.Registers[r]
 	switch number := strconv.Itoa(int(register.Units[0])); {
-	case s.manner.Textbook:
+	case s.image.Dialect.Textbook:
 		return "R" + number
-	case s.manner.GNU && s.ISA.Classroom.GNUNumber != "":
+	case s.image.Dialect.GNU && s.ISA.Classroom.GNUNumber != "":
 		return s.ISA.Classroom.GNUNumber + number
 	}
 	return register.Name

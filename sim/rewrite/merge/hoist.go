@@ -104,7 +104,7 @@ func (h *hoister) hoist(at int) (*value, error) {
 		return nil, fmt.Errorf("its condition comes from the %s on %s, which cannot safely run early", n.Syntax.Mnemonic, n)
 	}
 	result := &h.ISA.Registers[h.registerOf(&n.Syntax.Operands[0])]
-	v := &value{mnemonic: h.ISA.Classroom.Untrapped(n.Syntax.Mnemonic, h.manner.Textbook), class: result.Class, from: n, unit: result.Units[0]}
+	v := &value{mnemonic: h.ISA.Classroom.Untrapped(n.Syntax.Mnemonic, h.image.Dialect.Textbook), class: result.Class, from: n, unit: result.Units[0]}
 	for i := range n.Syntax.Operands[1:] {
 		op, err := h.copyOperand(&n.Syntax.Operands[1+i], at)
 		if err != nil {

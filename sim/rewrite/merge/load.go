@@ -53,11 +53,11 @@ func (s *source) placesOn(t trace) []dataflow.Place {
 func (h *hoister) checkLoad(at int, v *value) error {
 	n, places := h.trace[at], h.placesOn(h.trace[:at+1])
 	for i, store := range h.trace[:at] {
-		if store.Has(isa.MayStore) && (h.manner.Terminal || !places[i].Apart(places[at])) {
+		if store.Has(isa.MayStore) && (h.image.Terminal || !places[i].Apart(places[at])) {
 			return fmt.Errorf("its condition comes from the load on %s, which may read what %s stores", n, store)
 		}
 	}
-	if !h.manner.Bare && !h.isKnownValid(at) && !h.isCertain(v) {
+	if !h.image.Bare && !h.isKnownValid(at) && !h.isCertain(v) {
 		return fmt.Errorf("its condition comes from the load on %s, which could fault if it ran early", n)
 	}
 	return nil
@@ -75,7 +75,7 @@ func (h *hoister) isKnownValid(at int) bool {
 		return m.Displacement%int64(m.Size) == 0
 	case h.writerOf(base[0], at) > 0:
 		return false
-	case h.manner.Compiled && h.FamilyOf(m.Base) == h.FamilyOf(h.Convention.Stack):
+	case h.image.Compiled && h.FamilyOf(m.Base) == h.FamilyOf(h.Convention.Stack):
 		return 0 <= m.Displacement && m.Displacement < 2048 && m.Displacement%int64(m.Size) == 0
 	}
 	for _, n := range slices.Backward(h.nodes[first.block][:first.index]) {
@@ -106,7 +106,7 @@ func (h *hoister) isCertain(load *value) bool {
 	}
 	before := h.trace[:slices.Index(h.trace, load.from)]
 	harmless := func(n *node) bool {
-		return slices.Contains(before, n) || n.obstacle == "" && !(n.Has(isa.MayStore) && (chases || h.manner.Terminal)) && !n.Writes.Has(units...)
+		return slices.Contains(before, n) || n.obstacle == "" && !(n.Has(isa.MayStore) && (chases || h.image.Terminal)) && !n.Writes.Has(units...)
 	}
 	return !slices.ContainsFunc(steps, func(goal *node) bool { return !h.alwaysReaches(h.trace[0], goal, harmless) })
 }

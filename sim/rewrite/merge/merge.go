@@ -181,7 +181,7 @@ func (m *merger) try(ctx context.Context, p *plan) (*attempt, error) {
 	switch {
 	case err != nil || a.output != m.original.output || a.status != m.original.status:
 		return nil, errors.New("the program then behaves differently, as it may if it depends on its own addresses or instruction count")
-	case a.far > m.original.far && !(m.manner.GNU && m.ISA.Classroom.GNULengthens):
+	case a.far > m.original.far && !(m.image.Dialect.GNU && m.ISA.Classroom.GNULengthens):
 		return nil, errors.New("the added code would put a branch's target out of reach")
 	case a.Cycles > m.After.Cycles:
 		return nil, fmt.Errorf("the program would take %d cycles, not %d", a.Cycles, m.After.Cycles)

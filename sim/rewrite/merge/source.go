@@ -42,7 +42,6 @@ func (n *node) isHeader() bool {
 type source struct {
 	*rewrite.Source
 	image  *execute.Image
-	manner execute.Manner
 	nodes  map[*program.Block][]*node
 	all    []*node // in text order
 	across func() *dataflow.Liveness
@@ -54,7 +53,7 @@ type source struct {
 
 func newSource(p *program.Program, im *execute.Image, counts []job.Branch) (*source, error) {
 	code, runs := map[int][]*program.Instruction{}, map[int]job.Branch{} // by statement
-	s := &source{image: im, manner: im.Manner(), nodes: map[*program.Block][]*node{}}
+	s := &source{image: im, nodes: map[*program.Block][]*node{}}
 	for slot, in := range im.Code() {
 		if strings.HasSuffix(in.Pseudo, assemble.BuiltInMark) {
 			continue
@@ -70,7 +69,7 @@ func newSource(p *program.Program, im *execute.Image, counts []job.Branch) (*sou
 	})
 	s.Source = rewrite.NewSource(p, dataflow.CautiousWhole)
 	s.across = sync.OnceValue(s.AcrossCalls)
-	s.ownsAt = p.ISA.Temporary != nil && !s.manner.Textbook && s.Ties.Mentions["$at"]+s.Ties.Mentions["$1"] == 0
+	s.ownsAt = p.ISA.Temporary != nil && !s.image.Dialect.Textbook && s.Ties.Mentions["$at"]+s.Ties.Mentions["$1"] == 0
 	if reason := s.Ties.Unsupported(); reason != "" {
 		return nil, fmt.Errorf("%s cannot be rewritten: %s", syntax.Printable(p.File.Name), reason)
 	}
@@ -138,7 +137,7 @@ func (s *source) ways(n *node) (usual, rare *node) {
 // liveBefore returns the registers that may be read from a node on.
 func (s *source) liveBefore(n *node) dataflow.Set {
 	live := slices.Clone(s.LiveAt(n.Statement()))
-	if s.manner.Compiled {
+	if s.image.Compiled {
 		live.Intersect(s.across().Before(s.across().StepOf(n.Statement())))
 	}
 	return live

@@ -44,7 +44,7 @@ func (s *scheduler) addressOf(label string) (uint64, bool) {
 		return 0, false
 	}
 	job, err := s.whole()
-	if err != nil || !job.Image.Manner().Textbook {
+	if err != nil || !job.Image.Dialect.Textbook {
 		return 0, false
 	}
 	return job.Image.AddressOf(label)

@@ -43,6 +43,9 @@ func For(t *testing.T) *Answers {
 	if !Installed {
 		check(t, a.read(path))
 	} else if *update {
+		if strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+			t.Fatal("-update needs the whole test, or the other subtests' answers would be lost")
+		}
 		t.Cleanup(func() {
 			if !t.Failed() {
 				check(t, a.write(path))
