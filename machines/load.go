@@ -40,7 +40,11 @@ func (e Entry) Load(likeLLVMMCA bool) (m *spec.Machine, err error) {
 // sets have a CPU of that name, one that runs a preferred set is taken.
 func Load(name string, likeLLVMMCA bool, prefer ...*isa.Arch) (*spec.Machine, error) {
 	if IsFile(name) {
-		return loadFile(name, likeLLVMMCA)
+		data, err := syntax.ReadFile(name, MaxFileSize)
+		if err != nil {
+			return nil, err
+		}
+		return parseMachine(name, data, likeLLVMMCA)
 	}
 	entry, err := findBuiltin(name, prefer)
 	if err != nil {
@@ -74,14 +78,6 @@ func ArchsOf(name string) ([]*isa.Arch, error) {
 
 // IsFile tells a machine file's name from a built-in machine's.
 func IsFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
-
-func loadFile(name string, likeLLVMMCA bool) (*spec.Machine, error) {
-	data, err := syntax.ReadFile(name, MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	return parseMachine(name, data, likeLLVMMCA)
-}
 
 // readWithBase reads a user's file, and finds the built-in machine that it extends.
 func readWithBase(name string, data []byte) (*machineFile, Entry, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 var (
@@ -76,7 +77,7 @@ func aarch64Amend(g *generator, s *sample, form *table.Form, b *table.Binding) {
 		form.Accrues = g.regs.Names["fpsr"]
 	}
 	// Every write replaces its whole register, so one that keeps lanes or tiles also reads it.
-	if len(s.Slots) > 1 && s.Slots[1].Role == shape.Lane || strings.Contains(s.Key, "/m") || hasAnyPrefix(s.Key, "za", "{za", "zt0[") {
+	if len(s.Slots) > 1 && s.Slots[1].Role == shape.Lane || strings.Contains(s.Key, "/m") || syntax.HasPrefix(s.Key, "za", "{za", "zt0[") {
 		readDestination(b, true)
 	}
 	for i := range b.Writes {
@@ -93,6 +94,6 @@ func aarch64AmendMemory(s *sample, form *table.Form, b *table.Binding) {
 		accessAddresses(s, b, false, true)
 		form.Bytes = 0
 	case aarch64Exclusive.MatchString(name), len(b.Memory) == 0 && s.Opcode.Has(llvm.SideEffects):
-		accessAddresses(s, b, strings.HasPrefix(name, "ld"), hasAnyPrefix(name, "st", "gcsst"))
+		accessAddresses(s, b, strings.HasPrefix(name, "ld"), syntax.HasPrefix(name, "st", "gcsst"))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // role is what an instruction does with a slot's register.
@@ -71,7 +72,7 @@ func (b *binder) access(llvmReg int, how role, index int) (first int) {
 				a.Bits = b.regs.List[reg].Bits
 			}
 		case first != table.Implicit:
-			a.Slot, a.Reg = first, uint16(n)
+			a.Slot, a.Reg = first, isa.Reg(n)
 		case b.regs.List[reg].Constant:
 			continue
 		default:
@@ -91,7 +92,7 @@ func (b *binder) access(llvmReg int, how role, index int) (first int) {
 }
 
 // findSlot returns the likeliest of the slots that hold a register.
-func (b *binder) findSlot(reg uint16, how role) int {
+func (b *binder) findSlot(reg isa.Reg, how role) int {
 	best, most, direction := table.Implicit, -1, how&^explicit
 	for i, slot := range b.Slots {
 		if slot.Reg == 0 || !b.regs.overlap(slot.Reg, reg) || how&explicit == 0 && b.roles[i]&explicit != 0 {
@@ -133,7 +134,7 @@ func (b *binder) operand(i, slot int) {
 func (g *generator) classSet(class int) int {
 	set, known := g.classes[class]
 	if !known {
-		var regs []uint16
+		var regs []isa.Reg
 		for _, member := range g.probe.Classes[class].Members {
 			regs = append(regs, g.regs.of[member][:min(1, len(g.regs.of[member]))]...)
 		}

@@ -69,16 +69,16 @@ func (g *generator) addForm(s *sample, b table.Binding) table.Link {
 	facts := g.factsOf(s)
 	form := table.Form{
 		Opcode: g.file.Texts.Add(table.Text(s.Opcode.Name)), Timing: s.Timing, Size: len(s.Bytes),
-		Kind: uint8(facts.kind), Flow: uint8(g.flowOf(s)), Traits: uint32(facts.traits), ModelTraits: uint32(facts.traits),
+		Kind: facts.kind, Flow: g.flowOf(s), Traits: facts.traits, ModelTraits: facts.traits,
 	}
-	if isa.Flow(form.Flow) != isa.Next && !facts.halts {
-		form.Kind = uint8(isa.Control)
+	if form.Flow != isa.Next && !facts.halts {
+		form.Kind = isa.Control
 	}
 	if g.isMove(s, &b) {
-		form.Traits |= uint32(isa.Move)
+		form.Traits |= isa.Move
 	}
 	if s.Zeroes {
-		form.Traits |= uint32(isa.ZeroIdiom)
+		form.Traits |= isa.ZeroIdiom
 	}
 	load, store := s.Opcode.Has(llvm.MayLoad), s.Opcode.Has(llvm.MayStore)
 	for i, slot := range s.Slots {
@@ -100,10 +100,10 @@ func (g *generator) addForm(s *sample, b table.Binding) table.Link {
 // operand in memory, such as a fence, keeps LLVM's. So do calls and returns, whose accesses
 // are not timed.
 func (g *generator) matchMemory(s *sample, form *table.Form, b *table.Binding) {
-	if len(b.Memory) == 0 || isa.Flow(form.Flow) != isa.Next {
+	if len(b.Memory) == 0 || form.Flow != isa.Next {
 		return
 	}
-	traits := isa.Traits(form.Traits) &^ (isa.MayLoad | isa.MayStore)
+	traits := form.Traits &^ (isa.MayLoad | isa.MayStore)
 	for _, m := range b.Memory {
 		if m.Load {
 			traits |= isa.MayLoad
@@ -112,8 +112,8 @@ func (g *generator) matchMemory(s *sample, form *table.Form, b *table.Binding) {
 			traits |= isa.MayStore
 		}
 	}
-	if uint32(traits) != form.Traits {
-		form.Traits, form.Kind = uint32(traits), uint8(g.kindOf(s.Opcode, traits))
+	if traits != form.Traits {
+		form.Traits, form.Kind = traits, g.kindOf(s.Opcode, traits)
 	}
 }
 
@@ -169,7 +169,7 @@ func (g *generator) takes(op *llvm.Opcode, classes ...isa.RegClass) bool {
 			return false
 		}
 		regs := g.regs.of[g.probe.Classes[operand.Class()].Members[0]]
-		return len(regs) > 0 && slices.Contains(classes, isa.RegClass(g.regs.List[regs[0]].Class))
+		return len(regs) > 0 && slices.Contains(classes, g.regs.List[regs[0]].Class)
 	})
 }
 

@@ -112,7 +112,7 @@ func (g *generator) addMnemonics(dialect int) {
 	for i, variants := range g.variants(dialect, seeds) {
 		seed := seeds[i]
 		mnemonic.Name = seed.in.Mnemonic
-		mnemonic.Flow = max(mnemonic.Flow, uint8(g.flowOf(seed)))
+		mnemonic.Flow = max(mnemonic.Flow, g.flowOf(seed))
 		mnemonic.Entries = append(mnemonic.Entries, table.Entry{
 			Shape: g.file.Texts.Add(table.Text(seed.Key)),
 			Root:  g.learn(g.classify(seed, variants)),

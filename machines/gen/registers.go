@@ -19,8 +19,8 @@ type register struct {
 	split bool     // it is two units, though it has no parts
 }
 
-func newRegister(name, shape string, class isa.RegClass, bits int, aliases ...string) register {
-	return register{Register: table.Register{Name: name, Aliases: aliases, Shape: shape, Class: uint8(class), Bits: bits, Group: table.Ordinary}}
+func newRegister(name, shape string, class isa.RegClass, bits int) register {
+	return register{Register: table.Register{Register: isa.Register{Name: name, Class: class, Bits: bits}, Shape: shape, Group: table.Ordinary}}
 }
 
 // numbered makes the registers prefix0, prefix1 and so on, whose shape is their prefix.
@@ -43,22 +43,22 @@ func status(names ...string) (list []register) {
 // registers joins the product's registers to LLVM's.
 type registers struct {
 	*shape.Registers
-	of [][]uint16 // by LLVM's number: one register, a tuple's, or none
+	of [][]isa.Reg // by LLVM's number: one register, a tuple's, or none
 }
 
 func newRegisters(named []register, target *llvm.Target) *registers {
 	named = slices.Insert(named, 0, register{})
-	list, byLLVMName := make([]table.Register, len(named)), map[string]uint16{}
+	list, byLLVMName := make([]table.Register, len(named)), map[string]isa.Reg{}
 	for i, r := range named {
-		list[i], list[i].Whole = r.Register, uint16(i)
-		byLLVMName[strings.ToUpper(r.Name)] = uint16(i)
+		list[i], list[i].Whole = r.Register, isa.Reg(i)
+		byLLVMName[strings.ToUpper(r.Name)] = isa.Reg(i)
 	}
 	for i, r := range named {
 		for _, name := range r.llvm {
-			byLLVMName[name] = uint16(i)
+			byLLVMName[name] = isa.Reg(i)
 		}
 	}
-	r := &registers{Registers: shape.NewRegisters(list), of: make([][]uint16, len(target.Registers))}
+	r := &registers{Registers: shape.NewRegisters(list), of: make([][]isa.Reg, len(target.Registers))}
 	for _, outer := range target.Registers {
 		for _, part := range outer.Parts {
 			r.nest(byLLVMName[outer.Name], byLLVMName[target.Registers[part].Name])
@@ -66,12 +66,12 @@ func newRegisters(named []register, target *llvm.Target) *registers {
 	}
 	for i, outer := range target.Registers {
 		if reg := byLLVMName[outer.Name]; reg != 0 {
-			r.of[i] = []uint16{reg}
+			r.of[i] = []isa.Reg{reg}
 			continue
 		}
 		for _, part := range outer.Parts {
 			reg := byLLVMName[target.Registers[part].Name]
-			if reg != 0 && !slices.ContainsFunc(r.of[i], func(other uint16) bool { return r.overlap(reg, other) }) {
+			if reg != 0 && !slices.ContainsFunc(r.of[i], func(other isa.Reg) bool { return r.overlap(reg, other) }) {
 				r.of[i] = append(r.of[i], reg)
 			}
 		}
@@ -80,7 +80,7 @@ func newRegisters(named []register, target *llvm.Target) *registers {
 	return r
 }
 
-func (r *registers) nest(outer, inner uint16) {
+func (r *registers) nest(outer, inner isa.Reg) {
 	if outer == 0 || inner == 0 || outer == inner {
 		return
 	}
@@ -113,18 +113,18 @@ func (r *registers) assignUnits(named []register) {
 			rest -= widths[unit]
 		}
 		if named[i].split {
-			reg.Units, widths = append(reg.Units, uint16(len(widths))), append(widths, 0)
+			reg.Units, widths = append(reg.Units, isa.RegUnit(len(widths))), append(widths, 0)
 		}
 		if rest > 0 {
-			reg.Units, widths = append(reg.Units, uint16(len(widths))), append(widths, rest)
+			reg.Units, widths = append(reg.Units, isa.RegUnit(len(widths))), append(widths, rest)
 		}
 	}
 }
 
-func (r *registers) overlap(a, b uint16) bool { return r.List[a].Whole == r.List[b].Whole }
+func (r *registers) overlap(a, b isa.Reg) bool { return r.List[a].Whole == r.List[b].Whole }
 
 // like names the part of a whole register that has the same shape as reg.
-func (r *registers) like(reg uint16, whole string) string {
+func (r *registers) like(reg isa.Reg, whole string) string {
 	for _, part := range r.List[r.Names[whole]].Parts {
 		if r.List[part].Shape == r.List[reg].Shape {
 			return r.List[part].Name
@@ -134,7 +134,7 @@ func (r *registers) like(reg uint16, whole string) string {
 }
 
 // set returns the whole registers of regs, with a bit for each.
-func (r *registers) set(regs ...uint16) table.Text {
+func (r *registers) set(regs ...isa.Reg) table.Text {
 	bits := make([]byte, (len(r.List)+7)/8)
 	for _, reg := range regs {
 		whole := r.List[reg].Whole

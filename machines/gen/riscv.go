@@ -10,6 +10,7 @@ import (
 	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/riscv"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 const riscvExtensions = "+m,+a,+f,+d,+q,+c,+v,+h,+zicsr,+zifencei,+zicond,+zicbom,+zicbop,+zicboz,+zihintpause,+zihintntl," +
@@ -187,7 +188,7 @@ func riscvFlow(g *generator, s *sample, flagged isa.Flow) isa.Flow {
 		return isa.Return
 	case name == "C_JR", name == "C_J", name == "PseudoTAIL", (name == "JAL" || name == "JALR") && is(0, "zero"):
 		return isa.Jump
-	case hasAnyPrefix(name, "JAL", "C_JAL"):
+	case syntax.HasPrefix(name, "JAL", "C_JAL"):
 		return isa.Call
 	}
 	return flagged
@@ -213,7 +214,7 @@ func riscvAmend(g *generator, s *sample, form *table.Form, b *table.Binding) {
 		g.touch(&b.Writes, "t1")
 	}
 	if strings.HasPrefix(s.Opcode.Name, "SC_") {
-		form.Kind = uint8(isa.MemoryStore)
+		form.Kind = isa.MemoryStore
 	}
 }
 

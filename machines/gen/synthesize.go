@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/gen/llvm"
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // operands is an instruction's operands, in the words of the probe's print request.
@@ -74,7 +75,7 @@ func (g *generator) requests(number int) (requests []string) {
 // plainOperands fills in distinct, ordinary registers, so that each one's role shows, and zeros.
 func (g *generator) plainOperands(op *llvm.Opcode) operands {
 	words := make(operands, len(op.Operands))
-	var taken []uint16
+	var taken []isa.Reg
 	for i, operand := range op.Operands {
 		switch {
 		case operand.TiedTo() >= 0 && operand.TiedTo() < i:
@@ -92,13 +93,13 @@ func (g *generator) plainOperands(op *llvm.Opcode) operands {
 }
 
 // pick returns the most ordinary member of a class that overlaps nothing taken.
-func (g *generator) pick(class int, taken []uint16) (best int) {
+func (g *generator) pick(class int, taken []isa.Reg) (best int) {
 	least := -1
 	for _, member := range g.probe.Classes[class].Members {
 		penalty := 0
 		for i, reg := range g.regs.of[member] {
 			r := &g.regs.List[reg]
-			if slices.ContainsFunc(taken, func(other uint16) bool { return g.regs.overlap(reg, other) }) {
+			if slices.ContainsFunc(taken, func(other isa.Reg) bool { return g.regs.overlap(reg, other) }) {
 				penalty += 1000
 			}
 			if rank := slices.Index(g.preferred, g.regs.List[r.Whole].Name); i == 0 && rank >= 0 {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pipescope/pipescope/machines/internal/shape"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -108,8 +107,4 @@ func (g *generator) variants(dialect int, seeds []*sample) iter.Seq2[int, []*sam
 
 func (s *sample) hasAddress() bool {
 	return slices.ContainsFunc(s.Slots, func(slot shape.Slot) bool { return slot.Role == shape.Base })
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

@@ -219,7 +219,7 @@ func x86Dimensions(g *generator, seed *sample) (all []dimension) {
 
 // x86Alternatives lists the whole registers that could give a slot another encoding.
 func x86Alternatives(g *generator, seed *sample, slot shape.Slot, n int, vex, vector bool) (wholes []string) {
-	switch r := &g.regs.List[slot.Reg]; isa.RegClass(r.Class) {
+	switch r := &g.regs.List[slot.Reg]; r.Class {
 	case isa.VectorRegs:
 		if vex {
 			wholes = append(wholes, fmt.Sprint("zmm", 16+n))
@@ -234,7 +234,7 @@ func x86Alternatives(g *generator, seed *sample, slot shape.Slot, n int, vex, ve
 		if !vex && !vector {
 			wholes = append(wholes, "rax")
 		}
-		if r.Bits == 8 && hasAnyPrefix(seed.in.Mnemonic, "sh", "sa", "ro", "rc") {
+		if r.Bits == 8 && syntax.HasPrefix(seed.in.Mnemonic, "sh", "sa", "ro", "rc") {
 			wholes = append(wholes, "rcx")
 		}
 	case isa.SpecialRegs:

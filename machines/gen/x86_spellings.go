@@ -58,7 +58,7 @@ func x86Spellings(seed *sample) []string {
 	if vector && name[0] == 'v' && x86Encoding(seed.Bytes) != table.EVEX && seed.in.Prefixes == nil {
 		lines = append(lines, "{evex} "+seed.in.Text)
 	}
-	if vector && name[0] == 'v' && !hasAnyPrefix(name, "vcvt", "vmovq", "vfpclass", "vpcmpestr") {
+	if vector && name[0] == 'v' && !syntax.HasPrefix(name, "vcvt", "vmovq", "vfpclass", "vpcmpestr") {
 		return lines
 	}
 	names := []string{name[:len(name)-1]}
@@ -83,7 +83,7 @@ func x86Spellings(seed *sample) []string {
 		top := map[syntax.Syntax]string{syntax.ATT: "%st", syntax.Intel: "st"}[seed.in.Syntax]
 		lines = append(lines, seed.in.Text+", "+top, seed.replaced(seed.in.Span, name+" "+top+","))
 	}
-	if last == 1 && hasAnyPrefix(name, "test", "xchg") {
+	if last == 1 && syntax.HasPrefix(name, "test", "xchg") {
 		first, second := seed.in.Operands[0].Span, seed.in.Operands[1].Span
 		lines = append(lines, name+" "+seed.in.Text[second.From:]+", "+seed.in.Text[first.From:first.To])
 	}

@@ -62,7 +62,7 @@ func x87Amend(g *generator, s *sample, form *table.Form, b *table.Binding) {
 	if row < 0 {
 		return
 	}
-	onStack := func(r *table.Register) bool { return isa.RegClass(r.Class) == isa.FloatRegs }
+	onStack := func(r *table.Register) bool { return r.Class == isa.FloatRegs }
 	g.disown(s, b.Reads, onStack)
 	g.disown(s, b.Writes, onStack)
 	// The register operand is LLVM's first.

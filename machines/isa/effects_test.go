@@ -140,8 +140,8 @@ func TestEveryFormAccountsForItsOperands(t *testing.T) {
 				return
 			}
 			form := tables.Forms.At(link)
-			binding, traits, opcode := tables.Bindings.At(form.Binding), isa.Traits(form.Traits), tables.Text(form.Opcode)
-			if checked++; isa.Flow(form.Flow) != isa.Next || accessesNothing.MatchString(mnemonic) {
+			binding, traits, opcode := tables.Bindings.At(form.Binding), form.Traits, tables.Text(form.Opcode)
+			if checked++; form.Flow != isa.Next || accessesNothing.MatchString(mnemonic) {
 				return
 			}
 			addresses := slices.ContainsFunc([]string{"mem", "[x", "[z", "offset("}, func(mark string) bool { return strings.Contains(shape, mark) })
@@ -153,7 +153,7 @@ func TestEveryFormAccountsForItsOperands(t *testing.T) {
 					t.Errorf("%s %s (%s) has an access that its traits lack", mnemonic, shape, opcode)
 				}
 			}
-			hint := isa.Kind(form.Kind) == isa.NoOperation || arch == riscv.Arch && !strings.Contains(shape, "v")
+			hint := form.Kind == isa.NoOperation || arch == riscv.Arch && !strings.Contains(shape, "v")
 			if len(binding.Writes) == 0 && traits&(isa.MayStore|isa.SideEffects) == 0 && !hint && mnemonic != "cmp" && mnemonic != "cmn" {
 				t.Errorf("%s %s (%s) does nothing", mnemonic, shape, opcode)
 			}

@@ -1,6 +1,9 @@
 package spec
 
-import "github.com/pipescope/pipescope/machines/isa"
+import (
+	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
+)
 
 // Core is a real CPU, out-of-order or in-order. Its figures start as LLVM's; an overlay
 // file then turns on the refinements that bring it closer to the silicon.
@@ -61,13 +64,7 @@ type Timing struct {
 	Reads    []ReadTiming  // beside Instruction.Reads
 	Uses     []UnitUse     // in the order in which they are claimed
 	Queues   []int         // the Units whose scheduler queue it enters
-
-	BeginGroup, EndGroup      bool
-	RetireOutOfOrder          bool
-	IssueAtDispatch           bool // its resources have no queue to wait in
-	PartlyOverlapping         bool // its groups share some units
-	ZeroIdiom, EliminableMove bool
-	LoadBarrier, StoreBarrier bool
+	table.Flags
 }
 
 // WriteTiming is when one result is ready.
@@ -90,10 +87,5 @@ type Advance struct {
 	Cycles   int
 }
 
-// UnitUse is a claim on a unit or group, held from issue.
-type UnitUse struct {
-	Unit     int // index into Core.Units
-	Cycles   int
-	Count    int  // how many of a group's units must be free
-	Reserved bool // the whole group is held
-}
+// UnitUse is a claim on one of Core.Units.
+type UnitUse = table.Use

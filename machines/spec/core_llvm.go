@@ -83,7 +83,7 @@ func newCore(model *table.Model, registers int) *Core {
 			Renames: make([]Rename, registers),
 		}
 		for _, r := range from.Renames {
-			file.Renames[r.Reg] = Rename{As: isa.Reg(r.As), Cost: r.Cost, EliminateMoves: r.EliminateMoves}
+			file.Renames[r.Reg] = Rename{As: r.As, Cost: r.Cost, EliminateMoves: r.EliminateMoves}
 		}
 		core.RegisterFiles = append(core.RegisterFiles, file)
 	}

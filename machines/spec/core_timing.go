@@ -19,18 +19,11 @@ func (c *Core) Timing(in *isa.Instruction, vtype isa.VectorType) (*Timing, error
 	}
 	cost := c.model.tables.Costs.At(row[c.model.cpu.index])
 	t := &Timing{
-		MicroOps: cost.MicroOps, Latency: cost.Latency, Queues: cost.Queues,
+		MicroOps: cost.MicroOps, Latency: cost.Latency, Uses: cost.Uses, Queues: cost.Queues, Flags: cost.Flags,
 		Writes: make([]WriteTiming, len(in.Writes)), Reads: make([]ReadTiming, len(in.Reads)),
-		BeginGroup: cost.BeginGroup, EndGroup: cost.EndGroup, RetireOutOfOrder: cost.RetireOutOfOrder,
-		IssueAtDispatch: cost.IssueAtDispatch, PartlyOverlapping: cost.PartlyOverlapping,
-		ZeroIdiom: cost.ZeroIdiom, EliminableMove: cost.EliminableMove,
-		LoadBarrier: cost.LoadBarrier, StoreBarrier: cost.StoreBarrier,
 	}
 	if cost.Call {
 		t.Latency = c.CallLatency
-	}
-	for _, use := range cost.Uses {
-		t.Uses = append(t.Uses, UnitUse(use))
 	}
 	registers := c.model.cpu.Arch.Open().Registers
 	ignored := func(a isa.Access) bool {

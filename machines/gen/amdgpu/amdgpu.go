@@ -3,7 +3,7 @@
 // The probe prints a sample of every opcode of every generation. Each target's assembler is
 // then offered all of them, in several spellings, and only what it makes of a line is
 // trusted. So a target gets its aliases, most of which are other generations' names, along
-// with its own mnemonics. machines/amdgpu_table.go describes the result.
+// with its own mnemonics. machines/isa/amdgpu/table.go describes the result.
 package amdgpu
 
 import (

@@ -51,40 +51,22 @@ func Open(data string, dialect *Dialect) *isa.Forms {
 	list := make([]table.Register, tables.Registers.Len())
 	forms := &isa.Forms{Registers: make([]isa.Register, len(list))}
 	for i := range list {
-		r := tables.Registers.At(i)
-		list[i], forms.Registers[i] = r, isa.Register{
-			Name: r.Name, Class: isa.RegClass(r.Class), Bits: r.Bits, Constant: r.Constant, Whole: isa.Reg(r.Whole),
-			Units: convert[isa.RegUnit](r.Units), Parts: convert[isa.Reg](r.Parts), Within: convert[isa.Reg](r.Within),
-		}
-		for _, unit := range r.Units {
+		list[i] = tables.Registers.At(i)
+		forms.Registers[i] = list[i].Register
+		for _, unit := range list[i].Units {
 			forms.RegUnits = max(forms.RegUnits, int(unit)+1)
 		}
 	}
 	regs := shape.NewRegisters(list)
-	forms.Names = make(map[string]isa.Reg, len(regs.Names))
-	for name, reg := range regs.Names {
-		forms.Names[name] = isa.Reg(reg)
-	}
-	forms.Decoder = &Decoder{forms, dialect, tables, regs}
+	forms.Names, forms.Decoder = regs.Names, &Decoder{forms, dialect, tables, regs}
 	return forms
-}
-
-func convert[T ~uint16](numbers []uint16) []T {
-	if numbers == nil {
-		return nil
-	}
-	list := make([]T, len(numbers))
-	for i, n := range numbers {
-		list[i] = T(n)
-	}
-	return list
 }
 
 // FlowOf implements isa.Decoder.
 func (d *Decoder) FlowOf(mnemonic string) isa.Flow {
 	for i := range d.tables.Mnemonics {
 		if _, flow, ok := d.tables.Mnemonics[i].Find(mnemonic); ok {
-			return isa.Flow(flow)
+			return flow
 		}
 	}
 	return d.pseudos()[mnemonic].Flow
@@ -102,7 +84,7 @@ func (d *Decoder) mnemonics(notation syntax.Syntax) *table.Mnemonics {
 }
 
 // Operand returns the register that an operand of this name is, or 0.
-func (d *Decoder) Operand(name string) isa.Reg { return isa.Reg(d.regs.Operand(name)) }
+func (d *Decoder) Operand(name string) isa.Reg { return d.regs.Operand(name) }
 
 // Decode implements isa.Decoder.
 func (d *Decoder) Decode(in *syntax.Instruction) ([]*isa.Instruction, error) {
@@ -155,11 +137,11 @@ func (d *Decoder) decodeOne(in *syntax.Instruction) (*isa.Instruction, error) {
 	}
 	decoded := &isa.Instruction{
 		Syntax: in, Opcode: d.tables.Text(form.Opcode), Form: int32(link),
-		Kind: isa.Kind(form.Kind), Flow: isa.Flow(form.Flow), Traits: isa.Traits(form.Traits),
+		Kind: form.Kind, Flow: form.Flow, Traits: form.Traits,
 		Size: form.Size + s.ExtraBytes(&form), Target: s.Target,
-		Rounding: isa.Reg(form.Rounding), Accrues: isa.Reg(form.Accrues),
+		Rounding: form.Rounding, Accrues: form.Accrues,
 	}
-	model := isa.Claims{Traits: isa.Traits(form.ModelTraits)}
+	model := isa.Claims{Traits: form.ModelTraits}
 	decoded.Reads, model.Reads = d.accesses(s, binding.Reads)
 	decoded.Writes, model.Writes = d.accesses(s, binding.Writes)
 	if model.Reads != nil || model.Writes != nil || (model.Traits^decoded.Traits)&(isa.MayLoad|isa.MayStore) != 0 {
@@ -196,13 +178,13 @@ func (d *Decoder) find(in *syntax.Instruction) (s *shape.Shape, root table.Link,
 func (d *Decoder) accesses(s *shape.Shape, list []table.Access) (accesses, phantoms []isa.Access) {
 	accesses = make([]isa.Access, 0, len(list))
 	for _, from := range list {
-		a := isa.Access{Reg: isa.Reg(from.Reg), Address: from.Address, Operand: from.Operand, Clears: from.Clears, Unawaited: from.Unawaited}
+		a := isa.Access{Reg: from.Reg, Address: from.Address, Operand: from.Operand, Clears: from.Clears, Unawaited: from.Unawaited}
 		if from.Slot != table.Implicit {
 			slot := &s.Slots[from.Slot]
 			if slot.Reg == 0 || d.regs.List[slot.Reg].Shape == "rip" { // Nothing waits for the instruction pointer.
 				continue
 			}
-			if a.Reg += d.part(isa.Reg(slot.Reg), from.Bits); from.Reg == 0 {
+			if a.Reg += d.part(slot.Reg, from.Bits); from.Reg == 0 {
 				a.Span = slot.Span
 			}
 		}
@@ -247,10 +229,10 @@ func (d *Decoder) part(reg isa.Reg, bits int) isa.Reg {
 }
 
 func memoryOperand(s *shape.Shape, from table.Memory, bytes int) isa.MemoryOperand {
-	m := isa.MemoryOperand{Base: isa.Reg(from.Base), Scale: 1, Displacement: from.Displacement, Size: from.Bytes, Load: from.Load, Store: from.Store}
+	m := isa.MemoryOperand{Base: from.Base, Scale: 1, Displacement: from.Displacement, Size: from.Bytes, Load: from.Load, Store: from.Store}
 	if from.Slot != table.Implicit {
 		a := s.Address(from.Slot)
-		m.Base, m.Index, m.Segment = isa.Reg(a.Part(shape.Base).Reg), isa.Reg(a.Part(shape.Index).Reg), isa.Reg(a.Part(shape.Segment).Reg)
+		m.Base, m.Index, m.Segment = a.Part(shape.Base).Reg, a.Part(shape.Index).Reg, a.Part(shape.Segment).Reg
 		m.Scale, m.Size = int(a.Part(shape.Scale).Value), bytes
 		m.Symbol, m.Displacement = isa.SplitSymbol(a.Part(shape.Displacement).Expr)
 	}

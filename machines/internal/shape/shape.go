@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/internal/table"
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -38,23 +39,23 @@ const Condition = "cond"
 // Registers is an instruction set's registers, by number and by every name.
 type Registers struct {
 	List  []table.Register
-	Names map[string]uint16
+	Names map[string]isa.Reg
 }
 
 // NewRegisters indexes registers by name.
 func NewRegisters(list []table.Register) *Registers {
-	r := &Registers{List: list, Names: make(map[string]uint16, 2*len(list))}
+	r := &Registers{List: list, Names: make(map[string]isa.Reg, 2*len(list))}
 	for i := 1; i < len(list); i++ {
-		r.Names[list[i].Name] = uint16(i)
+		r.Names[list[i].Name] = isa.Reg(i)
 		for _, alias := range list[i].Aliases {
-			r.Names[alias] = uint16(i)
+			r.Names[alias] = isa.Reg(i)
 		}
 	}
 	return r
 }
 
 // Operand returns the register that an operand of this name is, or 0.
-func (r *Registers) Operand(name string) uint16 {
+func (r *Registers) Operand(name string) isa.Reg {
 	if reg := r.Names[name]; r.List[reg].Shape != "" {
 		return reg
 	}
@@ -76,7 +77,7 @@ type Shape struct {
 // Slot is one register or number.
 type Slot struct {
 	Role     Role
-	Reg      uint16
+	Reg      isa.Reg
 	Symbolic bool
 	Value    int64
 	Expr     *syntax.Expr

@@ -1,19 +1,14 @@
 package table
 
-// Register is one register. Class is a isa.RegClass.
+import "github.com/pipescope/pipescope/machines/isa"
+
+// Register is a register, with what decoding must know of it.
 type Register struct {
-	Name     string
-	Aliases  []string
-	Shape    string // how it appears in a shape: r32, xmm; empty if it is never an operand
-	Class    uint8
-	Group    Group
-	Prefix   int // bytes of x86 REX prefix that naming it takes
-	Bits     int
-	Whole    uint16
-	Parts    []uint16
-	Within   []uint16
-	Units    []uint16
-	Constant bool
+	isa.Register
+	Aliases []string
+	Shape   string // how it appears in a shape: r32, xmm; empty if it is never an operand
+	Group   Group
+	Prefix  int // bytes of x86 REX prefix that naming it takes
 }
 
 // Group sorts registers of one shape by how they change an instruction's encoding or cost, as
@@ -28,7 +23,7 @@ const (
 func (r *Register) code(c *codec) {
 	text(c, &r.Name, &r.Shape)
 	texts(c, &r.Aliases)
-	number(c, &r.Class, (*uint8)(&r.Group))
+	number(c, (*uint8)(&r.Class), (*uint8)(&r.Group))
 	number(c, &r.Prefix, &r.Bits)
 	number(c, &r.Whole)
 	numbers(c, &r.Parts)
@@ -72,21 +67,21 @@ func (n *Node) code(c *codec) {
 	number(c, &n.Yes, &n.No)
 }
 
-// Form is one machine instruction, as one shape of operands spells it. Kind, Flow and Traits
-// are those of package machines.
+// Form is one machine instruction, as one shape of operands spells it.
 type Form struct {
-	Opcode     int // in Texts
-	Binding    int
-	Timing     int
-	Kind, Flow uint8
-	Traits     uint32
-	Size       int // bytes, less what Encoding says that the operands add
-	Encoding   Encoding
-	Bytes      int // of memory that it accesses; 0 if not known
+	Opcode   int // in Texts
+	Binding  int
+	Timing   int
+	Kind     isa.Kind
+	Flow     isa.Flow
+	Traits   isa.Traits
+	Size     int // bytes, less what Encoding says that the operands add
+	Encoding Encoding
+	Bytes    int // of memory that it accesses; 0 if not known
 
-	ModelTraits       uint32 // the Traits that LLVM gives it
-	Rounding, Accrues uint16 // registers
-	Pushes            int    // onto the x87 stack; negative for pops
+	ModelTraits       isa.Traits // the Traits that LLVM gives it
+	Rounding, Accrues isa.Reg
+	Pushes            int // onto the x87 stack; negative for pops
 }
 
 // Encoding says how an instruction's length depends on its operands.
@@ -103,7 +98,7 @@ const (
 func (f *Form) code(c *codec) {
 	number(c, &f.Opcode, &f.Binding, &f.Timing, &f.Size, &f.Bytes, &f.Pushes)
 	number(c, &f.Rounding, &f.Accrues)
-	number(c, &f.Kind, &f.Flow, (*uint8)(&f.Encoding))
+	number(c, (*uint8)(&f.Kind), (*uint8)(&f.Flow), (*uint8)(&f.Encoding))
 	number(c, &f.Traits, &f.ModelTraits)
 }
 
@@ -121,10 +116,10 @@ const Implicit = -1
 // Access is a read or write of a register.
 type Access struct {
 	Slot    int
-	Reg     uint16 // if Implicit; else how far past the slot's register it is, in a group
-	Bits    int    // if not 0, it is the part of this width of the same whole register
-	Operand uint8  // from 1, its place among the reads or writes of a Cost; 0 if it has none
-	Only    uint8  // if not 0, a bit for each of the register's units that it touches
+	Reg     isa.Reg // if Implicit; else how far past the slot's register it is, in a group
+	Bits    int     // if not 0, it is the part of this width of the same whole register
+	Operand uint8   // from 1, its place among the reads or writes of a Cost; 0 if it has none
+	Only    uint8   // if not 0, a bit for each of the register's units that it touches
 	Address bool
 	Widens  bool // it replaces the whole register
 	Clears  bool // and llvm-mca knows that
@@ -135,10 +130,10 @@ type Access struct {
 
 // Memory is an access to memory.
 type Memory struct {
-	Slot         int    // the first of an address's slots
-	Base         uint16 // if Implicit
-	Displacement int64  // if Implicit
-	Bytes        int    // if Implicit
+	Slot         int     // the first of an address's slots
+	Base         isa.Reg // if Implicit
+	Displacement int64   // if Implicit
+	Bytes        int     // if Implicit
 	Load, Store  bool
 }
 

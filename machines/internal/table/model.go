@@ -1,5 +1,7 @@
 package table
 
+import "github.com/pipescope/pipescope/machines/isa"
+
 // Catalog names what a file holds.
 type Catalog struct {
 	Version string     // of LLVM
@@ -39,7 +41,7 @@ type RegisterFile struct {
 
 // Rename is how a register file treats one register.
 type Rename struct {
-	Reg, As        uint16
+	Reg, As        isa.Reg
 	Cost           int
 	EliminateMoves bool
 }
@@ -76,17 +78,25 @@ type Cost struct {
 	Writes            []Write // by Access.Operand; further writes take Latency
 	Advances          []Advance
 	Independent       uint32 // a bit for each read that an idiom drops, by Access.Operand
-
-	Call, BeginGroup, EndGroup, RetireOutOfOrder bool
-	IssueAtDispatch, PartlyOverlapping           bool
-	ZeroIdiom, EliminableMove                    bool
-	LoadBarrier, StoreBarrier                    bool
+	Call              bool
+	Flags
 }
 
-// Use is a claim on a unit or group.
+// Flags are what a model says of an instruction, beside its figures.
+type Flags struct {
+	BeginGroup, EndGroup      bool
+	RetireOutOfOrder          bool
+	IssueAtDispatch           bool // its resources have no queue to wait in
+	PartlyOverlapping         bool // its groups share some units
+	ZeroIdiom, EliminableMove bool
+	LoadBarrier, StoreBarrier bool
+}
+
+// Use is a claim on a unit or group, held from issue.
 type Use struct {
-	Unit, Cycles, Count int
-	Reserved            bool
+	Unit, Cycles int
+	Count        int  // how many of a group's units must be free
+	Reserved     bool // the whole group is held
 }
 
 // Write is when a result is ready; a negative latency is the instruction's.

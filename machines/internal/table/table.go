@@ -10,6 +10,8 @@ package table
 import (
 	"iter"
 	"sort"
+
+	"github.com/pipescope/pipescope/machines/isa"
 )
 
 // File is the tables of one instruction set.
@@ -70,7 +72,7 @@ func (t *Text) code(c *codec) {
 func (f *File) Text(i int) string { return f.Texts.raw(i) }
 
 // Holds reports whether a set of registers, one of Texts, holds a register.
-func (f *File) Holds(set int, reg uint16) bool {
+func (f *File) Holds(set int, reg isa.Reg) bool {
 	bits := f.Text(set)
 	return int(reg/8) < len(bits) && bits[reg/8]>>(reg%8)&1 != 0
 }
@@ -86,7 +88,7 @@ type Mnemonics struct{ List[Mnemonic, *Mnemonic] }
 // Mnemonic is all the ways to write one instruction name.
 type Mnemonic struct {
 	Name    string
-	Flow    uint8 // of its first entry
+	Flow    isa.Flow // of its first entry
 	Entries []Entry
 }
 
@@ -105,7 +107,7 @@ func (m *Mnemonic) code(c *codec) {
 	})
 }
 
-func (l *Mnemonics) head(i int) (name string, flow uint8) {
+func (l *Mnemonics) head(i int) (name string, flow isa.Flow) {
 	c := codec{in: l.raw(i)}
 	text(&c, &name)
 	number(&c, &flow)
@@ -113,7 +115,7 @@ func (l *Mnemonics) head(i int) (name string, flow uint8) {
 }
 
 // Find returns a mnemonic's number and flow.
-func (l *Mnemonics) Find(name string) (i int, flow uint8, ok bool) {
+func (l *Mnemonics) Find(name string) (i int, flow isa.Flow, ok bool) {
 	i = sort.Search(l.Len(), func(i int) bool {
 		other, _ := l.head(i)
 		return other >= name

@@ -77,14 +77,7 @@ func (t *Target) CounterLimit(c Counter) int {
 }
 
 // Drains reports whether the instruction waits for a counter to reach 0.
-func (in *Instruction) Drains(c Counter) bool {
-	for _, wait := range in.Awaits {
-		if wait == (Wait{c, 0}) {
-			return true
-		}
-	}
-	return false
-}
+func (in *Instruction) Drains(c Counter) bool { return slices.Contains(in.Awaits, Wait{c, 0}) }
 
 // Unordered reports whether the instruction may complete before older ones on its counters,
 // so that only a count of 0 proves it done.

@@ -84,13 +84,9 @@ func (in *Instruction) Named(prefixes ...string) bool {
 
 // Modifier returns the modifier with a name, or nil.
 func (in *Instruction) Modifier(name string) *syntax.Operand {
-	return findModifier(in.Modifiers, name)
-}
-
-func findModifier(modifiers []syntax.Operand, name string) *syntax.Operand {
-	for i := range modifiers {
-		if modifiers[i].Name == name {
-			return &modifiers[i]
+	for i := range in.Modifiers {
+		if in.Modifiers[i].Name == name {
+			return &in.Modifiers[i]
 		}
 	}
 	return nil
@@ -160,7 +156,7 @@ const (
 	HWScheduling    = 26
 )
 
-var hardwareRegisterIDs = [...]string{
+var hardwareRegisterIDs = [...]isa.Words{
 	HWMode: "mode", HWStatus: "status", HWTrapStatus: "trapsts", HWStatePriv: "hw_id state_priv",
 	5: "gpr_alloc", 6: "lds_alloc", 7: "ib_sts", 15: "sh_mem_bases", 16: "tba_lo",
 	HWExceptionPriv: "tba_hi excp_flag_priv", HWExceptionUser: "tma_lo excp_flag_user", 19: "tma_hi trap_ctrl",
@@ -186,7 +182,7 @@ func (in *Instruction) HardwareField() (field HardwareField) {
 		field = HardwareField{ID: numberOf(written, 0), Width: 32}
 		name := strings.TrimPrefix(strings.TrimPrefix(written.Items[0].Name, "hw_reg_"), "wave_")
 		for id, names := range hardwareRegisterIDs {
-			if name != "" && strings.Contains(" "+names+" ", " "+name+" ") {
+			if names.Has(name) {
 				field.ID = id
 			}
 		}
