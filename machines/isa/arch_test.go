@@ -80,10 +80,10 @@ func TestWhatIsUnsaidIsFound(t *testing.T) {
 }
 
 func TestEverySyntaxHasOneArch(t *testing.T) {
-	listed := slices.Sorted(slices.Values(machines.Syntaxes(machines.Archs)))
-	for i, notation := range listed {
-		if notation != syntax.Syntax(i+1) {
-			t.Fatalf("the instruction sets have the syntaxes %v", listed)
+	listed := machines.Syntaxes(machines.Archs)
+	for notation := syntax.Syntax(1); notation < syntax.Syntaxes; notation++ {
+		if at := slices.Index(listed, notation); at < 0 || slices.Contains(listed[at+1:], notation) {
+			t.Errorf("%v must belong to one instruction set", notation)
 		}
 	}
 }

@@ -149,8 +149,8 @@ func Clues(statement string) Set {
 
 // Ballot counts votes.
 type Ballot struct {
-	Votes [syntax.AMDGPU + 1]int
-	first [syntax.AMDGPU + 1]int // the line of each one's first vote
+	Votes [syntax.Syntaxes]int
+	first [syntax.Syntaxes]int // the line of each one's first vote
 	Cast  int
 }
 

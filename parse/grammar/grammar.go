@@ -25,7 +25,7 @@ import (
 )
 
 // operandParsers has each syntax's way of parsing the text after a mnemonic.
-var operandParsers = [syntax.AMDGPU + 1]func(*lowering) []syntax.Operand{
+var operandParsers = [syntax.Syntaxes]func(*lowering) []syntax.Operand{
 	syntax.ATT:     grammar(lexicon{registerSigil: '%', demangled: true}, (*attOperands).lower),
 	syntax.Intel:   grammar(lexicon{nameStarts: "$?", demangled: true}, (*intelOperands).lower),
 	syntax.AArch64: grammar(lexicon{nameStarts: "$", demangled: true}, (*armOperands).lower),
@@ -34,7 +34,7 @@ var operandParsers = [syntax.AMDGPU + 1]func(*lowering) []syntax.Operand{
 	syntax.AMDGPU:  grammar(lexicon{nameStarts: "$"}, (*gpuOperands).lower),
 }
 
-var instructions [syntax.AMDGPU + 1]cache[*syntax.Instruction]
+var instructions [syntax.Syntaxes]cache[*syntax.Instruction]
 
 // Instruction parses one instruction. Results are cached by text; it is safe for
 // concurrent use. An error is a *SpanError.

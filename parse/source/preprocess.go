@@ -90,7 +90,7 @@ const (
 
 var (
 	x86Target = target{"x86_64", "__x86_64__ __x86_64 __amd64__ __amd64 __k8__ __MMX__ __SSE__ __SSE2__ __SSE_MATH__ __SSE2_MATH__ __FXSR__ __code_model_small__" + onLinux + lp64}
-	targets   = [syntax.AMDGPU + 1]target{
+	targets   = [syntax.Syntaxes]target{
 		syntax.ATT: x86Target, syntax.Intel: x86Target,
 		syntax.AArch64: {"aarch64", "__aarch64__ __AARCH64EL__ __AARCH64_CMODEL_SMALL__ __ARM_64BIT_STATE __ARM_ARCH=8 __ARM_ARCH_8A __ARM_ARCH_ISA_A64 " +
 			"__ARM_ARCH_PROFILE=65 __ARM_NEON __ARM_FP=14 __ARM_FEATURE_CLZ __ARM_FEATURE_FMA __ARM_FEATURE_IDIV __ARM_FEATURE_UNALIGNED __ARM_PCS_AAPCS64 __CHAR_UNSIGNED__" + onLinux + lp64},

@@ -12,10 +12,12 @@ const (
 	RISCV
 	MIPS
 	AMDGPU
+
+	Syntaxes // one more than the last
 )
 
 func (s Syntax) String() string {
-	return [...]string{"unknown", "x86-64 (AT&T)", "x86-64 (Intel)", "AArch64", "RISC-V", "MIPS", "AMDGPU"}[s]
+	return [Syntaxes]string{"unknown", "x86-64 (AT&T)", "x86-64 (Intel)", "AArch64", "RISC-V", "MIPS", "AMDGPU"}[s]
 }
 
 // Span is a range of bytes in a statement's text. Being relative to the statement, it lets

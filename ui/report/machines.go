@@ -20,8 +20,11 @@ func WriteMachines(w io.Writer) error {
 			return err
 		}
 		group := m.Archs[0].Name
+		for _, arch := range m.Archs[1:] {
+			group += " and " + arch.Name
+		}
 		if m.Classroom() {
-			group = "classroom (riscv and mips)"
+			group = "classroom (" + group + ")"
 		}
 		if group != heading {
 			heading = group
