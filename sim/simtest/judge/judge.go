@@ -12,6 +12,7 @@ package judge
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -42,6 +43,9 @@ func For(t *testing.T) *Answers {
 	if !Installed {
 		check(t, a.read(path))
 	} else if *update {
+		if strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+			t.Fatal("-update needs the whole test, or the other subtests' answers would be lost")
+		}
 		t.Cleanup(func() {
 			if !t.Failed() {
 				check(t, a.write(path))
@@ -62,6 +66,28 @@ func (a *Answers) Ask(t *testing.T, question string, ask func() string) string {
 		a.add(key, ask())
 	}
 	return a.byKey[key]
+}
+
+// Value is Ask for an answer that JSON can hold.
+func Value[T any](a *Answers, t *testing.T, question string, ask func() T) (value T) {
+	t.Helper()
+	answer := a.Ask(t, question, func() string {
+		text, err := json.Marshal(ask())
+		check(t, err)
+		return string(text)
+	})
+	check(t, json.Unmarshal([]byte(answer), &value))
+	return value
+}
+
+// Sample returns all of a list if Full, and otherwise one item in so many.
+func Sample[T any](all []T, oneIn int) (some []T) {
+	for i, item := range all {
+		if i%oneIn == 0 || Full() {
+			some = append(some, item)
+		}
+	}
+	return some
 }
 
 // Shell is Ask for what Run prints.
