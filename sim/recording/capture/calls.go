@@ -41,6 +41,13 @@ func (t *Tape) Called() bool {
 		return false
 	}
 	t.write()
+	start, length := len(c.queue), int64(0)
+	for ; start > 0 && length < longestLeadIn; start-- {
+		length += instructionsIn(c.queue[start-1])
+	}
+	for range start {
+		c.spare = append(c.spare, c.retire())
+	}
 	for _, chunk := range c.queue {
 		t.footprint.addKernels(chunk)
 	}
@@ -104,15 +111,21 @@ func (c *calls) enqueue(records []uint64) {
 func (c *calls) emptyChunk() (chunk []uint64) {
 	switch {
 	case len(c.queue) == c.chunks:
-		chunk, c.queue = c.queue[0], c.queue[1:]
-		_, n := c.footprint.add(chunk, unlimited)
-		c.Tape.ran += n
+		chunk = c.retire()
 	case len(c.spare) > 0:
 		chunk, c.spare = c.spare[len(c.spare)-1], c.spare[:len(c.spare)-1]
 	default:
 		chunk = make([]uint64, 0, chunkWords+64)
 	}
 	return chunk[:0]
+}
+
+// retire takes the oldest chunk off the queue.
+func (c *calls) retire() []uint64 {
+	chunk := c.queue[0]
+	_, n := c.footprint.add(chunk, unlimited)
+	c.queue, c.Tape.ran = c.queue[1:], c.Tape.ran+n
+	return chunk
 }
 
 // close returns the instructions that the chosen calls ran, or 0 if that is not known.

@@ -25,6 +25,13 @@ const (
 	firstID
 )
 
+func instructionsIn(records []uint64) (n int64) {
+	for at := 0; at < len(records); at += 1 + Head(records[at]).words() {
+		n += int64(Head(records[at]).instructions())
+	}
+	return n
+}
+
 // packer gives a block its number in the file when it is first packed, so that the file does not
 // hold the code that ran far from any window.
 type packer struct {

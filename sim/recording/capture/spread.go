@@ -24,8 +24,7 @@ type spread struct {
 }
 
 const (
-	mostWindows   = 32
-	longestLeadIn = 2_000_000
+	mostWindows = 32
 	// windowLines bounds the memory that waiting windows take. It is 64 MiB of the program's.
 	windowLines = 1 << 20
 )

@@ -35,7 +35,10 @@ type window struct {
 	leadIn, timed path
 }
 
-const unlimited = math.MaxInt64
+const (
+	unlimited     = math.MaxInt64
+	longestLeadIn = 2_000_000 // instructions
+)
 
 // NewTape starts a tape. Nothing is written to the job's file until there is something to time, so a
 // tape of a whole run, or on which Calls is 0, may be dropped for a new one.
