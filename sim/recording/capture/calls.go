@@ -2,6 +2,7 @@ package capture
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pipescope/pipescope/sim/recording"
 	"github.com/pipescope/pipescope/sim/words"
@@ -13,21 +14,20 @@ import (
 type calls struct {
 	*Tape
 	queue         [][]uint64 // chunks, the oldest first
+	queued        int        // words
 	spare         [][]uint64
-	chunks        int // that the queue may hold
+	leadIn        int64 // instructions
 	made, chosen  int64
 	timing, atEnd bool // atEnd: of the limit
 }
 
-// A word of a record stands for about two instructions.
 const (
-	chunkWords     = 1 << 12
-	leadInWords    = 1 << 20
-	allLeadInWords = 1 << 24
+	chunkWords = 1 << 16
+	allLeadIns = 16 * longestLeadIn
 )
 
 func newCalls(t *Tape) *calls {
-	return &calls{Tape: t, chunks: int(min(leadInWords, allLeadInWords/t.job.Calls) / chunkWords)}
+	return &calls{Tape: t, leadIn: min(longestLeadIn, allLeadIns/t.job.Calls)}
 }
 
 // Called says that the function is entered, and not by a call of itself. It reports whether this call is to
@@ -41,23 +41,17 @@ func (t *Tape) Called() bool {
 		return false
 	}
 	t.write()
-	start, length := len(c.queue), int64(0)
-	for ; start > 0 && length < longestLeadIn; start-- {
-		length += instructionsIn(c.queue[start-1])
-	}
-	for range start {
-		c.spare = append(c.spare, c.retire())
-	}
+	c.trimQueue()
 	for _, chunk := range c.queue {
 		t.footprint.addKernels(chunk)
 	}
-	w := t.startWindow(t.footprint.lines.take(recording.MaxLines))
+	w := t.startWindow(t.footprint.take(recording.MaxLines))
 	for _, chunk := range c.queue {
 		_, n := w.leadIn.pack(&t.packer, chunk, unlimited)
 		t.ran += n
 	}
 	w.leadIn.end(&t.packer)
-	c.spare, c.queue = append(c.spare, c.queue...), nil
+	c.spare, c.queue, c.queued = append(c.spare, c.queue...), nil, 0
 	c.timing, c.chosen = true, c.chosen+1
 	return true
 }
@@ -82,7 +76,9 @@ func (c *calls) done() bool { return c.atEnd || !c.timing && c.chosen == c.job.C
 
 func (c *calls) ran(records []uint64) {
 	if !c.timing {
-		c.enqueue(records)
+		if !c.done() {
+			c.enqueue(records)
+		}
 		return
 	}
 	rest, n := c.windows[0].timed.pack(&c.packer, records, c.job.Limit-c.timed)
@@ -93,39 +89,43 @@ func (c *calls) ran(records []uint64) {
 	}
 }
 
+// enqueue bounds the queue by words, since to count instructions would take a pass over the records.
+// A word stands for about two.
 func (c *calls) enqueue(records []uint64) {
-	for len(records) > 0 && !c.done() {
-		if len(c.queue) == 0 || len(c.queue[len(c.queue)-1]) >= chunkWords {
-			c.queue = append(c.queue, c.emptyChunk())
+	if last := len(c.queue) - 1; last < 0 || len(c.queue[last])+len(records) > chunkWords {
+		for len(c.queue) > 0 && int64(c.queued-len(c.queue[0])) > c.leadIn/2 {
+			c.retire(unlimited)
 		}
-		chunk, n := &c.queue[len(c.queue)-1], len(records)
-		if room := chunkWords - len(*chunk); n > room {
-			for n = 0; n < room; {
-				n += 1 + Head(records[n]).words()
-			}
+		var chunk []uint64
+		if last := len(c.spare) - 1; last >= 0 {
+			chunk, c.spare = c.spare[last][:0], c.spare[:last]
 		}
-		*chunk, records = append(*chunk, records[:n]...), records[n:]
+		c.queue = append(c.queue, slices.Grow(chunk, chunkWords))
 	}
+	last := &c.queue[len(c.queue)-1]
+	*last, c.queued = append(*last, records...), c.queued+len(records)
 }
 
-func (c *calls) emptyChunk() (chunk []uint64) {
-	switch {
-	case len(c.queue) == c.chunks:
-		chunk = c.retire()
-	case len(c.spare) > 0:
-		chunk, c.spare = c.spare[len(c.spare)-1], c.spare[:len(c.spare)-1]
-	default:
-		chunk = make([]uint64, 0, chunkWords+64)
-	}
-	return chunk[:0]
-}
-
-// retire takes the oldest chunk off the queue.
-func (c *calls) retire() []uint64 {
+// retire takes up to some instructions of the oldest chunk off the queue, and returns how many.
+func (c *calls) retire(most int64) int64 {
 	chunk := c.queue[0]
-	_, n := c.footprint.add(chunk, unlimited)
-	c.queue, c.Tape.ran = c.queue[1:], c.Tape.ran+n
-	return chunk
+	rest, n := c.footprint.add(chunk, most)
+	c.queued, c.Tape.ran = c.queued-(len(chunk)-len(rest)), c.Tape.ran+n
+	if c.queue[0] = chunk[:copy(chunk, rest)]; len(rest) == 0 {
+		c.queue, c.spare = c.queue[1:], append(c.spare, chunk)
+	}
+	return n
+}
+
+// trimQueue leaves no more than a lead-in.
+func (c *calls) trimQueue() {
+	excess := -c.leadIn
+	for _, chunk := range c.queue {
+		excess += instructionsIn(chunk)
+	}
+	for excess > 0 {
+		excess -= c.retire(excess)
+	}
 }
 
 // close returns the instructions that the chosen calls ran, or 0 if that is not known.

@@ -62,7 +62,7 @@ func (s *spread) turn() {
 	start := s.slots * s.slot
 	s.path, s.until = nil, start+s.slot
 	if s.slots%s.stride == 0 {
-		s.path, s.until = &s.startWindow(s.footprint.lines.take(windowLines)).leadIn, start+s.leadIn
+		s.path, s.until = &s.startWindow(s.footprint.take(windowLines)).leadIn, start+s.leadIn
 		if len(s.windows) > mostWindows {
 			s.thin()
 		}

@@ -17,7 +17,7 @@ type Tape struct {
 	job       *Job
 	calls     *calls  // one of these
 	spread    *spread // two is set
-	footprint footprint
+	footprint *footprint
 	packer    packer
 	huge      []recording.Range
 	notes     []string

@@ -119,7 +119,7 @@ func TestACallIsLedInByWhatRanJustBeforeAndWarmedByTheRest(t *testing.T) {
 	}
 	from, to := swept(t, f, w.LeadIn)
 	lines := written(t, f, w)
-	if n := from - first; to != first+500_010 || to-from < 200_000 || len(lines) != int(n)+2 || !slices.IsSorted(lines[:n]) || !slices.Equal(lines[n:], []uint64{1, 2}) {
+	if n := from - first; to != first+500_010 || to-from != longestLeadIn/blockLength || len(lines) != int(n)+2 || !slices.IsSorted(lines[:n]) || !slices.Equal(lines[n:], []uint64{1, 2}) {
 		t.Errorf("%d lines before a lead-in from %d to %d", len(lines), from-first, to-first)
 	}
 }
@@ -184,7 +184,7 @@ func TestWindowsAreSpreadEvenlyOverALongerRun(t *testing.T) {
 
 func TestLinesComeOutInTheOrderOfTheirLastUse(t *testing.T) {
 	l, random := new(lines), rand.New(rand.NewPCG(1, 2))
-	for _, clock := range []uint32{0, math.MaxUint32/4*3 - 5000} {
+	for _, clock := range []uint32{0, math.MaxUint32 - 1000} {
 		var want []recording.Touch
 		l.clock = clock
 		for range 10_000 {

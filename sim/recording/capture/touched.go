@@ -14,12 +14,17 @@ type lines struct {
 	sets  [sets][ways]entry // the most recently used first
 	used  [sets / group / 64]uint64
 	clock uint32
+
+	// Touches wait to be made together, so that the table's own cache misses overlap.
+	waiting [64]recording.Touch
+	count   int
+	fetched entry // keeps the compiler from dropping the loads that fetch their sets
 }
 
 const (
 	setBits    = 20
 	sets, ways = 1 << setBits, 4
-	group      = 32 // sets that share a bit of lines.used
+	group      = 128 // sets that share a bit of lines.used: a page of them
 	flags      = recording.Written | recording.Executed
 )
 
@@ -29,17 +34,42 @@ type entry uint64
 // scatter keeps lines whose addresses differ by a large power of two out of each other's sets.
 func scatter(tag uint32) uint32 { return tag * 0x9e3779b1 >> (32 - setBits) }
 
+func placeOf(t recording.Touch) (index, tag uint32) {
+	line := t.Address() / recording.LineBytes
+	tag = uint32(line>>setBits) << 2
+	return (uint32(line) + scatter(tag)) % sets, tag
+}
+
 func (l *lines) touch(address uint64, how recording.Touch) {
-	line := address / recording.LineBytes
-	tag := uint32(line>>setBits) << 2
-	index := (uint32(line) + scatter(tag)) % sets
-	set := &l.sets[index]
-	l.clock++
-	old := set[0]
-	if uint32(old)&^uint32(flags) != tag || old == 0 {
-		old = l.moveToFront(index, tag)
+	l.waiting[l.count] = recording.Touch(address&^(recording.LineBytes-1)) | how
+	if l.count++; l.count == len(l.waiting) {
+		l.flush()
 	}
-	set[0] = entry(l.clock)<<32 | entry(uint32(old)) | entry(how)
+}
+
+func (l *lines) flush() {
+	if l.clock > math.MaxUint32-uint32(len(l.waiting)) {
+		l.halveTimes()
+	}
+	var fetched entry
+	for _, t := range l.waiting[:l.count] {
+		// To read a page of the table before it is written would make it fault twice.
+		if index, _ := placeOf(t); l.used[index/group/64]>>(index/group%64)&1 != 0 {
+			fetched |= l.sets[index][0]
+		} else {
+			l.sets[index][0] = 0
+		}
+	}
+	for _, t := range l.waiting[:l.count] {
+		index, tag := placeOf(t)
+		old := l.sets[index][0]
+		if uint32(old)&^uint32(flags) != tag || old == 0 {
+			old = l.moveToFront(index, tag)
+		}
+		l.clock++
+		l.sets[index][0] = entry(l.clock)<<32 | entry(uint32(old)) | entry(t&flags)
+	}
+	l.count, l.fetched = 0, fetched
 }
 
 // moveToFront frees the first way of a set, and returns the line's entry or a new one.
@@ -64,18 +94,13 @@ func (l *lines) touchRange(address, size uint64, how recording.Touch) {
 	if size > most {
 		address, size = address+size-most, most
 	}
-	l.makeTime()
 	for n := (address%recording.LineBytes+size-1)/recording.LineBytes + 1; n > 0; n-- {
 		l.touch(address, how)
 		address += recording.LineBytes
 	}
 }
 
-// makeTime halves every time if the clock is near its end. It leaves room for a billion touches.
-func (l *lines) makeTime() {
-	if l.clock < math.MaxUint32/4*3 {
-		return
-	}
+func (l *lines) halveTimes() {
 	l.clock = l.clock/2 + 1
 	l.eachEntry(func(_ uint32, e *entry) { *e = (*e>>33+1)<<32 | entry(uint32(*e)) })
 }
@@ -95,6 +120,7 @@ func (l *lines) eachEntry(visit func(place uint32, e *entry)) {
 
 // take empties the table, and returns its newest lines, the oldest of them first.
 func (l *lines) take(most int) []recording.Touch {
+	l.flush()
 	count := 0
 	l.eachEntry(func(uint32, *entry) { count++ })
 	order := make([]uint64, 0, count)

@@ -68,15 +68,15 @@ func (c *Cache) gather(address uint64, code []byte, changeable bool) (length int
 		if length > 0 && (at/PageBytes != address/PageBytes || c.isMarked(at)) {
 			break
 		}
-		var in decode.Instruction
+		in := &c.decoded[len(c.instructions)]
 		if err := in.Decode(code[length:], at); err != nil {
 			return length, err
-		} else if c.startsRestartable(&in, at) {
+		} else if c.startsRestartable(in, at) {
 			return length, errRestartable
 		} else if named |= in.Named; bits.OnesCount16(scratch&^named) < 2 {
 			break
 		}
-		c.instructions, length, words = append(c.instructions, in), length+in.Length, words+loggedWords(&in)
+		c.instructions, length, words = c.decoded[:len(c.instructions)+1], length+in.Length, words+loggedWords(in)
 		// A store may change the very next instruction, which must then be checked afresh. If popf sets
 		// the trap flag, the instruction that is then stepped must be one of ours.
 		if in.Exit != recording.FallsThrough || in.PopsFlags || changeable && slices.ContainsFunc(in.Accesses(), mayChangeCode) {
@@ -123,15 +123,16 @@ func (c *Cache) guessAfter(last *decode.Instruction, end uint64) {
 	}
 }
 
-// decode appends the block's instructions.
-func (b *Block) decode(instructions []decode.Instruction) []decode.Instruction {
-	code := []byte(b.Code)
-	for at := 0; at < len(code); {
-		var in decode.Instruction
-		in.Decode(code[at:], b.Address+uint64(at)) // which has succeeded before
-		instructions, at = append(instructions, in), at+in.Length
+// decoded is room for a block's instructions.
+type decoded [mostInstructions]decode.Instruction
+
+func (d *decoded) of(b *Block) []decode.Instruction {
+	code, n := []byte(b.Code), 0
+	for at := 0; at < len(code); n++ {
+		d[n].Decode(code[at:], b.Address+uint64(at)) // which has succeeded before
+		at += d[n].Length
 	}
-	return instructions
+	return d[:n]
 }
 
 // prefix is the first bytes of a block.

@@ -55,7 +55,8 @@ type Cache struct {
 	markers  map[uint64]Marker
 
 	out, again   assembler
-	instructions []decode.Instruction
+	instructions []decode.Instruction // of the block in hand
+	decoded      decoded
 	queue        []guess
 }
 

@@ -48,7 +48,7 @@ func (c *Cache) stateAt(address uint64) (state, piece) {
 	offset := uint32(address - c.base)
 	p := c.pieces[sort.Search(len(c.pieces), func(i int) bool { return c.pieces[i].at > offset })-1]
 	if p.kind == copyPiece {
-		c.instructions = c.blocks[p.number].decode(c.instructions[:0])
+		c.instructions = c.decoded.of(&c.blocks[p.number])
 	}
 	c.again.restart(p.at, int64(offset))
 	c.assemble(&c.again, p)

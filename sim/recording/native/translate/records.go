@@ -57,11 +57,11 @@ func loggedWords(in *decode.Instruction) int {
 type Reader struct {
 	Stack uint64 // of the marker that Read returned
 
-	instructions []decode.Instruction
-	tape         *capture.Tape
-	known        []knownBlock
-	uneven       map[int][]decode.Instruction // the blocks whose words are not yet the recording's
-	words        []uint64
+	decoded decoded
+	tape    *capture.Tape
+	known   []knownBlock
+	uneven  map[int][]decode.Instruction // the blocks whose words are not yet the recording's
+	words   []uint64
 }
 
 type knownBlock struct {
@@ -118,17 +118,17 @@ func (r *Reader) Read(log []uint64, blocks []Block, bound uint64) (n int, marker
 }
 
 func (r *Reader) define(number int, b *Block) {
-	r.instructions = b.decode(r.instructions[:0])
+	instructions := r.decoded.of(b)
 	known, words, code := &r.known[number], 0, b.Code
-	block := &recording.Block{Address: b.Address, Instructions: make([]recording.Instruction, len(r.instructions))}
-	for i := range r.instructions {
-		in := &r.instructions[i]
+	block := &recording.Block{Address: b.Address, Instructions: make([]recording.Instruction, len(instructions))}
+	for i := range instructions {
+		in := &instructions[i]
 		block.Instructions[i], block.Exit = recording.Instruction{Bytes: code[:in.Length], Accesses: accessesOf(in)}, in.Exit
 		code, words = code[in.Length:], words+loggedWords(in)
 		known.uneven = known.uneven || in.Reach != decode.Plain && in.Reach != decode.Looked
 	}
 	if known.uneven {
-		r.uneven[number] = slices.Clone(r.instructions)
+		r.uneven[number] = slices.Clone(instructions)
 	}
 	if block.Exit == recording.Returns {
 		known.marker = Returned
