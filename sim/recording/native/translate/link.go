@@ -20,7 +20,7 @@ type Refusal struct {
 func (r *Refusal) Error() string { return fmt.Sprintf("the instruction at %#x %v", r.Address, r.Why) }
 
 // lookAhead is how many blocks are copied along with one that is needed, since a trap costs as much as dozens.
-const lookAhead = 48
+const lookAhead = 64
 
 // guess is a target that control may soon go to.
 type guess struct {
