@@ -26,6 +26,7 @@ const errorStatus = 2
 
 // Main runs a command line, and returns the exit status.
 func Main(args []string) int {
+	growStack(0)
 	root := exploreCommand()
 	root.Commands = []*cli.Command{
 		reportCommand(),
@@ -58,6 +59,15 @@ func Main(args []string) int {
 		return errorStatus
 	}
 	return 0
+}
+
+// growStack takes at once the stack that a command will need. The runtime would double it several
+// times, deep in calls, and reading the tables of all their frames takes 2% of a short report.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [48 << 10]byte
+	return room[i]
 }
 
 // helpTemplate takes a command's UsageText for its examples.

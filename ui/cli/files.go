@@ -17,6 +17,7 @@ import (
 	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/trace"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
@@ -99,17 +100,32 @@ func disassemble(name string, data []byte, symbol string) ([]byte, error) {
 	return listing, cmp.Or(catcher.Release(), err)
 }
 
-// open reads a file as a workload on the one machine that the flags name.
-func (f *simFlags) open(path string) (*job.Plan, error) {
-	options, err := f.one()
-	if err != nil {
-		return nil, err
+// source reads a file for the one machine that the flags name.
+func (f *simFlags) source(path string) (source, job.Options, error) {
+	if len(f.cpus) > 1 {
+		return source{}, job.Options{}, errors.New("this command takes one --cpu")
 	}
-	s, err := readSource(path, options.Region)
+	s, err := readSource(path, f.Region)
+	return s, f.each()[0], err
+}
+
+// open plans a file's runs on that machine.
+func (f *simFlags) open(path string) (*job.Plan, error) {
+	s, options, err := f.source(path)
 	if err != nil {
 		return nil, err
 	}
 	return job.Open(s.name, s.data, options)
+}
+
+// read only loads its code.
+func (f *simFlags) read(path string) (*program.Program, job.Options, error) {
+	s, options, err := f.source(path)
+	if err != nil {
+		return nil, options, err
+	}
+	p, err := job.Read(s.name, s.data, options)
+	return p, options, err
 }
 
 // printSource writes a user's text as it is or, to a terminal, without its control characters.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -103,12 +102,4 @@ func (f *simFlags) each() []job.Options {
 		all[i].CPU = cpu
 	}
 	return all
-}
-
-// one returns the options of a command that works on one machine.
-func (f *simFlags) one() (job.Options, error) {
-	if len(f.cpus) > 1 {
-		return job.Options{}, errors.New("this command takes one --cpu")
-	}
-	return f.each()[0], nil
 }

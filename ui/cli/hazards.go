@@ -10,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim/hazard"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
@@ -54,7 +53,11 @@ not mend. The rules were confirmed against LLVM 22, not on a GPU.`,
 			if err := checkRules(rules.Ignore); err != nil {
 				return err
 			}
-			p, gpu, err := flags.openGPU(cmd.Args().First())
+			p, options, err := flags.read(cmd.Args().First())
+			if err != nil {
+				return err
+			}
+			gpu, err := job.GPU(p, options)
 			if err != nil {
 				return err
 			}
@@ -82,23 +85,6 @@ func checkRules(names []string) error {
 		}
 	}
 	return nil
-}
-
-func (f *simFlags) openGPU(path string) (*program.Program, *spec.GPU, error) {
-	options, err := f.one()
-	if err != nil {
-		return nil, nil, err
-	}
-	s, err := readSource(path, "")
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := job.Read(s.name, s.data, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	gpu, err := job.GPU(p, options)
-	return p, gpu, err
 }
 
 // fixHazards prints the mended source, and on standard error what is left.

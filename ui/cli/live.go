@@ -62,15 +62,7 @@ its last uses and its dead writes. Calls follow the calling convention.`,
 
 // openFunctions reads a file, and returns the functions that hold the regions asked for.
 func openFunctions(path string, flags *simFlags) (*program.Program, []*program.Function, error) {
-	options, err := flags.one()
-	if err != nil {
-		return nil, nil, err
-	}
-	s, err := readSource(path, options.Region)
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := job.Read(s.name, s.data, options)
+	p, options, err := flags.read(path)
 	if err == nil && (options.CPU != "" || options.Settings != nil) { // the machine may have delay slots
 		var w *job.Plan
 		if w, err = job.Prepare(p, options); err == nil {

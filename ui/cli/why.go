@@ -36,8 +36,16 @@ them. In a file with several regions it is the first's, unless --region says.`,
 			if err != nil {
 				return fmt.Errorf("%q is not an instruction's number; `pipescope report --timeline` shows them", cmd.Args().Get(1))
 			}
-			s, err := openSubject(ctx, cmd.Args().First(), &flags)
+			plan, err := flags.open(cmd.Args().First())
 			if err != nil {
+				return err
+			}
+			first, err := plan.First()
+			if err != nil {
+				return err
+			}
+			s := report.Subject{File: plan.Program.File.Name, Job: first.About()}
+			if s.Source, err = job.OnDemand(ctx, first, execute.NewInput(os.Stdin)); err != nil {
 				return err
 			}
 			records := s.Source.Records(sim.Seq(seq), 1)
@@ -52,18 +60,4 @@ them. In a file with several regions it is the first's, unless --region says.`,
 			return err
 		},
 	}
-}
-
-// openSubject starts a file's program, or its first region.
-func openSubject(ctx context.Context, path string, flags *simFlags) (*report.Subject, error) {
-	w, err := flags.open(path)
-	if err != nil {
-		return nil, err
-	}
-	first, err := w.First()
-	if err != nil {
-		return nil, err
-	}
-	run, err := job.OnDemand(ctx, first, execute.NewInput(os.Stdin))
-	return &report.Subject{File: w.Program.File.Name, Job: first.About(), Source: run}, err
 }
