@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -88,7 +89,12 @@ func TestWatchingForAMissingInclude(t *testing.T) {
 		write(t, "a.S", source)
 		e := explore(t, 80, 24, session.Document{Name: "a.S", Path: "a.S", Data: []byte(source), Options: options})
 		write(t, "a.S", directive+` "parts/body.inc"`)
-		e.await("cannot find").press("esc").shows("3.00 cycles/iteration")
+		// A path that is newly watched is tried once more, soon after. Let that pass.
+		e.await("cannot find").Start(t.Context(), "", func(context.Context) session.Update {
+			time.Sleep(300 * time.Millisecond)
+			return func() {}
+		})
+		e.await("cannot find").press("esc").hides("cannot find").shows("3.00 cycles/iteration")
 		write(t, "parts/body.inc", "mulss %xmm0,%xmm0")
 		e.await("4.00 cycles/iteration").hides("cannot find")
 	}

@@ -27,13 +27,10 @@ func (m *model) drawFooter(l layout) {
 		over.Fill(' ', widget.Plain)
 		over.Inset(1, 0).Lines(lines)
 	case m.Presenting:
-		a.Text(0, 0, widget.Hints(a.W, widget.Hint("←→", "step"), widget.Hint("P", "stop presenting"))...)
+		widget.Hints(a, widget.Hint("←→", "step"), widget.Hint("P", "stop presenting"))
 	default:
-		last := widget.Hints(a.W, widget.Hint("?", "help"), widget.Hint("q", "quit"))
-		if x := a.Text(0, 0, widget.Hints(a.W-last.Width()-2, m.hints()...)...); x > 0 {
-			a = a.From(x + 2)
-		}
-		a.Text(0, 0, last...)
+		x := widget.Hints(a.Sub(0, 0, a.W-len("  ? help  q quit"), 1), m.hints()...)
+		widget.Hints(a.From(x), widget.Hint("?", "help"), widget.Hint("q", "quit"))
 	}
 }
 

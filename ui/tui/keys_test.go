@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,9 @@ import (
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/lessons"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/pane"
 	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
 func TestFirstScreenAnswers(t *testing.T) {
@@ -235,4 +238,39 @@ func TestKeysDoNotWaitForASlowSource(t *testing.T) {
 func TestTheQuizDoesNotOfferAnInstructionYetToBeFetched(t *testing.T) {
 	e := explore(t, 80, 24, classroom(t, "sum.s", "five-stage"))
 	e.press("/", "stall:branch", "enter", "Q").shows("What holds up").hides("Which instruction")
+}
+
+// A pane is one value in the list, with its own state, keys, mouse and slow work.
+func TestAddingAPane(t *testing.T) {
+	type view struct {
+		count int
+		lines session.Finding[int]
+	}
+	counter := pane.Pane{
+		Name: "Counter",
+		Draw: func(a canvas.Area, s *session.Session) {
+			v := session.Own[view](s)
+			v.lines.Ask(s, nil, "counting", func(context.Context) (int, error) { return len(s.Slots), nil })
+			a.Text(0, 0, widget.Plain.Of(fmt.Sprintf("count %d, lines %d", v.count, v.lines.Value)))
+			a.OnClick(func(int, int) { v.count += 10 })
+		},
+		Keys: []pane.Binding{{Keys: widget.Keys("enter"), Meaning: "count one more", Hint: "more", Do: func(s *session.Session) { session.Own[view](s).count++ }}},
+	}
+	e := explorer{newModel(t.Context(), termenv.Ascii, append([]pane.Pane{counter}, panes()...)), t}
+	if err := e.Open(dot(t)); err != nil {
+		t.Fatal(err)
+	}
+	e.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	e.await("count 0, lines 6").shows("1 Counter", "enter more").press("enter").click("count 1").shows("count 11")
+	e.press("2", "enter").shows("▸ 9 addss").press("1", "m", "znver3", "enter").shows("on znver3", "count 11").press("?").shows("count one more")
+}
+
+func TestPickersPageAndEditTheirQuery(t *testing.T) {
+	e := explore(t, 80, 24, dot(t)).press("m", "zzz").shows("No matches", "0 of").press("enter", "down", "pgdown").shows("Machines")
+	first := e.press("ctrl+w").text()
+	if e.press("pgdown").text() == first || e.press("pgup").text() != first {
+		t.Errorf("paging down and up ends on:\n%s", e.text())
+	}
+	e.press("nver2", "home", "z", "enter").shows("on znver2")
+	e.press("?").hides("combine terms").press(slices.Repeat([]string{"space"}, 12)...).shows("combine terms").press("esc").shows("Why is")
 }

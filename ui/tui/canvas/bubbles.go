@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -20,8 +21,9 @@ var fullColour = sync.OnceValue(func() *Painter { return NewPainter(termenv.ANSI
 // Lipgloss is the style for a widget to draw in.
 func (s Style) Lipgloss() lipgloss.Style { return s.lipgloss(fullColour()) }
 
-// Escaped is the line for a widget to hold.
-func (l Line) Escaped() (text string) {
+// Escaped is the line for a widget to hold. It takes on no style from the widget.
+func (l Line) Escaped() string {
+	text := ansi.ResetStyle
 	for _, span := range l {
 		e := fullColour().escapes(span.Style)
 		text += e.on + syntax.Printable(span.Text) + e.off

@@ -36,7 +36,7 @@ func Lessons(d *session.Desk) {
 
 // Regions offers a subject's. It lists them in the background, as a library has thousands.
 func Regions(d *session.Desk, s session.Subject) {
-	d.Start("finding loops", func(ctx context.Context) session.Update {
+	d.Start(d.Context, "finding loops", func(ctx context.Context) session.Update {
 		choices := regionChoices(d, s)
 		return func() {
 			if ctx.Err() == nil {
@@ -118,7 +118,7 @@ func Settings(s *session.Session) {
 func (p *picker) offerSettings(s *session.Session) {
 	change := func(setting string) {
 		s.Dialog = p
-		s.Vary(session.With(setting), func() { p.offerSettings(s.Side()) })
+		s.Side().Vary(session.With(setting), func() { p.offerSettings(s.Side()) })
 	}
 	var choices []choice
 	for _, setting := range s.Setup.Machine.Settings() {

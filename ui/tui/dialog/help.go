@@ -73,7 +73,7 @@ func (h *helpPage) Draw(l session.Screen) {
 	a.Fill(' ', widget.Plain)
 	a.Inset(1, 0).Paste(h.page.View())
 	widget.Scrollbar(a, h.page.YOffset, h.page.TotalLineCount())
-	l.Footer.Text(1, 0, widget.Hints(l.Footer.W-1, widget.Hint("↑↓", "scroll"), widget.Hint("esc", "close"))...)
+	widget.Hints(l.Footer.From(1), widget.Hint("↑↓", "scroll"), widget.Hint("esc", "close"))
 }
 
 // layOut puts each section in the column where it comes highest.

@@ -135,7 +135,7 @@ func (p *picker) Draw(l session.Screen) {
 		}
 		about.Sub(1, 1, about.W-2, p.aboutLines).Lines(canvas.Line{widget.Strong.Of(c.name + "  "), widget.Plain.Of(text)}.Wrap(about.W-2, 0))
 	}
-	l.Footer.Text(1, 0, widget.Hints(l.Footer.W-1, widget.Hint("↑↓", "select"), widget.Hint("enter", "choose"), widget.Hint("esc", "close"))...)
+	widget.Hints(l.Footer.From(1), widget.Hint("↑↓", "select"), widget.Hint("enter", "choose"), widget.Hint("esc", "close"))
 }
 
 // window draws a titled box, of at most a size, over the dimmed view, and returns its inside.

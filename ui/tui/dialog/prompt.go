@@ -20,7 +20,7 @@ type field struct{ textinput.Model }
 
 func newField(example, text string) field {
 	f := field{textinput.New()}
-	f.Prompt, f.Placeholder = "", syntax.Printable(example)
+	f.Prompt, f.Placeholder = "", " "+syntax.Printable(example) // the cursor would hide its first letter
 	f.PlaceholderStyle, f.Cursor.Style = widget.Muted.Lipgloss(), widget.Strong.Lipgloss()
 	f.Cursor.SetMode(cursor.CursorStatic)
 	f.SetValue(text)

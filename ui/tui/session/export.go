@@ -26,7 +26,7 @@ func (s *Session) Export(target save.Target, options report.Options, exists func
 		}
 	}
 	subject := &report.Subject{File: s.Name, Job: s.Setup, Analysis: s.Analysis.Value, Source: s.source, Experiments: s.Experiments.Value}
-	s.Start("exporting", func(ctx context.Context) Update {
+	s.Start(s.Context, "exporting", func(ctx context.Context) Update {
 		err := s.export(ctx, target, subject, options)
 		return func() {
 			switch {

@@ -52,7 +52,7 @@ func (d *Desk) Fetch(needs func(side int) seek.View) {
 		deliver()
 	case <-time.After(grace):
 		lead := errands[0].Session
-		d.Seeking = &Task{Label: "seeking", cancel: cancel, started: time.Now(), progress: func() float64 {
+		d.Seeking = &Task{Label: "seeking", cancel: cancel, started: time.Now(), Progress: func() float64 {
 			return present.Ratio(lead.cursor.Scanned(), lead.source.Extent().Records)
 		}}
 		go func() { d.send(<-done) }()

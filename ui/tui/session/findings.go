@@ -35,7 +35,7 @@ func (f *Finding[T]) Ask(s *Session, about any, label string, work func(context.
 	}
 	f.drop()
 	var this *Task
-	this = s.start(s.ctx, label, func(ctx context.Context) Update {
+	this = s.Start(s.ctx, label, func(ctx context.Context) Update {
 		value, err := work(ctx)
 		return func() {
 			switch {
@@ -119,6 +119,6 @@ func (s *Session) TracePath() (ready bool) {
 		})
 		return path, err
 	})
-	s.Critical.task.progress = func() float64 { return 1 - present.Ratio(s.traced.Load(), end) }
+	s.Critical.task.Progress = func() float64 { return 1 - present.Ratio(s.traced.Load(), end) }
 	return ready
 }

@@ -114,7 +114,7 @@ func (d *Desk) put(side int, of Subject) *Session {
 // supersedes the load that latest points to.
 func (d *Desk) load(latest **Task, build func() (Subject, error), use func(Subject)) {
 	(*latest).stop()
-	*latest = d.Start("opening", func(ctx context.Context) Update {
+	*latest = d.Start(d.Context, "opening", func(ctx context.Context) Update {
 		began := time.Now()
 		made, err := build()
 		return func() {

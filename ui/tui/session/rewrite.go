@@ -49,7 +49,7 @@ func (s *Session) CompareMerged() {
 // compareRewrite opens a rewrite beside the original; the file is never changed. The summary says
 // what changed, or why nothing did.
 func (s *Session) compareRewrite(how string, rewrite func(context.Context) (text string, summary []string, err error)) {
-	s.start(s.ctx, "rewriting", func(ctx context.Context) Update {
+	s.Start(s.ctx, "rewriting", func(ctx context.Context) Update {
 		text, summary, err := rewrite(ctx)
 		return func() {
 			switch {

@@ -127,10 +127,10 @@ func (s *Session) extend(then ...seek.Motion) {
 	if !s.Simulated() {
 		label = "reading"
 	}
-	s.start(s.ctx, label, func(ctx context.Context) Update {
+	s.Start(s.ctx, label, func(ctx context.Context) Update {
 		s.source.Extend(ctx)
 		return func() { s.extending, s.stale, s.pending = false, true, append(s.pending, then...) }
-	}).progress = func() float64 { return s.source.Extent().Progress }
+	}).Progress = func() float64 { return s.source.Extent().Progress }
 	s.versions++
 	s.extending, s.version = true, s.versions
 	s.Experiments.drop()

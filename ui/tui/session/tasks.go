@@ -15,7 +15,7 @@ type Update func()
 // Task is work in the background that the footer shows and Esc cancels.
 type Task struct {
 	Label    string
-	progress func() float64
+	Progress func() float64 // from 0 to 1; negative if not known
 	cancel   context.CancelFunc
 	started  time.Time
 }
@@ -52,13 +52,9 @@ func (d *Desk) later(delay time.Duration, change Update) {
 }
 
 // Start runs work in the background, and then the update that it returns.
-func (d *Desk) Start(label string, work func(context.Context) Update) *Task {
-	return d.start(d.Context, label, work)
-}
-
-func (d *Desk) start(ctx context.Context, label string, work func(context.Context) Update) *Task {
+func (d *Desk) Start(ctx context.Context, label string, work func(context.Context) Update) *Task {
 	ctx, cancel := context.WithCancel(ctx)
-	t := &Task{Label: label, cancel: cancel, started: time.Now()}
+	t := &Task{Label: label, cancel: cancel, started: time.Now(), Progress: func() float64 { return -1 }}
 	d.tasks = append(d.tasks, t)
 	go func() {
 		defer d.rescue()
@@ -71,14 +67,6 @@ func (d *Desk) start(ctx context.Context, label string, work func(context.Contex
 	}()
 	d.beat()
 	return t
-}
-
-// Progress is from 0 to 1, or negative if it is not known.
-func (t *Task) Progress() float64 {
-	if t.progress == nil {
-		return -1
-	}
-	return t.progress()
 }
 
 // stop cancels a task, if there is one.

@@ -26,15 +26,18 @@ func Hint(term, meaning string) key.Binding {
 	return key.NewBinding(key.WithKeys(term), key.WithHelp(term, meaning))
 }
 
-// Hints lays out as many hints as fit in a width.
-func Hints(width int, hints ...key.Binding) canvas.Line {
-	h := help.Model{Width: max(1, width), ShortSeparator: "  ", Styles: help.Styles{ShortKey: Keycap.Lipgloss(), ShortDesc: Muted.Lipgloss()}}
+// Hints draws as many hints as fit in a line, and returns the column for what follows.
+func Hints(a canvas.Area, hints ...key.Binding) int {
+	h := help.Model{Width: max(1, a.W), ShortSeparator: "  ", Styles: help.Styles{ShortKey: Keycap.Lipgloss(), ShortDesc: Muted.Lipgloss()}}
 	view := h.ShortHelpView(hints)
 	if present.Width(view) > h.Width { // it stops only where it has two cells to spare for an ellipsis
 		h.Width += 2
 		view = h.ShortHelpView(hints)
 	}
-	return canvas.Parse(strings.TrimSuffix(view, " "))
+	if view = strings.TrimSuffix(view, " "); view == "" {
+		return 0
+	}
+	return a.Text(0, 0, canvas.Parse(view)...) + 2
 }
 
 // Gauge shows a share from 0 to 1 as a bar along a track.

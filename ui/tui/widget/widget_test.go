@@ -23,8 +23,9 @@ func TestColoursReadOnBlackAndOnWhite(t *testing.T) {
 }
 
 func TestHintsAreAsManyAsFitWhole(t *testing.T) {
-	for width, want := range map[int]int{-3: 0, 1: 0, 5: 0, 6: 6, 7: 6, 13: 6, 14: 14, 15: 14, 16: 14, 22: 22} {
-		if got := Hints(width, Hint("a", "step"), Hint("b", "back"), Hint("c", "quit")).Width(); got != want {
+	for width, want := range map[int]int{-3: 0, 1: 0, 5: 0, 6: 8, 7: 8, 13: 8, 14: 16, 15: 16, 16: 16, 22: 24} {
+		var c canvas.Canvas
+		if got := Hints(c.Reset(width, 1), Hint("a", "step"), Hint("b", "back"), Hint("c", "quit")); got != want {
 			t.Errorf("in %d cells the hints take %d, want %d", width, got, want)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/pipescope/pipescope/sim"
@@ -143,13 +142,10 @@ func (q *Quiz) Draw(l session.Screen) {
 	l.Below.Fill(' ', widget.Plain)
 	a, results := l.Below.SplitY(l.Below.H - 1)
 	results.Text(1, 0, q.results...)
-	drawKeys := func(next key.Binding) {
-		x := l.Footer.Text(1, 0, widget.Hints(l.Footer.W-1, next, widget.Hint("esc", "end the quiz"))...)
-		l.Footer.Text(x+2, 0, widget.Muted.Of(fmt.Sprintf("%d of %d right", q.right, q.all)))
-	}
+	end, score := widget.Hint("esc", "end the quiz"), widget.Muted.Of(fmt.Sprintf("%d of %d right", q.right, q.all))
 	if len(q.questions) == 0 {
 		why.DrawChain(a, q.Side())
-		drawKeys(widget.Hint("enter", "next stall"))
+		l.Footer.Text(1+widget.Hints(l.Footer.From(1), widget.Hint("enter", "next stall"), end), 0, score)
 		return
 	}
 	asked := q.questions[0]
@@ -158,5 +154,5 @@ func (q *Quiz) Draw(l session.Screen) {
 		a.Text(3, 1+i, widget.Keycap.Of(fmt.Sprint(i+1)), widget.Plain.Of("  "+answer))
 		a.Row(1 + i).OnClick(func(int, int) { q.answer(i) })
 	}
-	drawKeys(widget.Hint("1-"+fmt.Sprint(len(asked.answers)), "answer"))
+	l.Footer.Text(1+widget.Hints(l.Footer.From(1), widget.Hint("1-"+fmt.Sprint(len(asked.answers)), "answer"), end), 0, score)
 }

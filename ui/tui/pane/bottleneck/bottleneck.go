@@ -25,7 +25,7 @@ func Pane() pane.Pane {
 	return pane.Pane{
 		Name: "Bottleneck", Offered: (*session.Session).Simulated, Needs: needs, Draw: draw, Move: move, Selects: true,
 		Keys: []pane.Binding{
-			{Group: pane.Selection, Keys: widget.Keys("enter"), Meaning: "Bottleneck: compare with the what-if", Hint: "compare", Rank: 2,
+			{Group: pane.Selection, Keys: widget.Keys("enter"), Meaning: "Bottleneck: compare with the what-if", Hint: "compare", Rank: 1,
 				Do: openExperiment},
 		},
 	}

@@ -2,6 +2,7 @@
 package code
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,6 +25,7 @@ type view struct {
 	operand  int  // of the cursor's line, from 1; 0 is none
 	wide     bool // costs and live ranges were both drawn
 	listing  session.Finding[*listing]
+	flow     flow // of the function at the cursor
 }
 
 // showsRanges is set while live ranges take the place of costs, where there is no room for both.
@@ -63,24 +65,21 @@ func viewOf(s *session.Session) *view {
 	}
 	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) { return newListing(s.Setup.Program), nil }) {
 		l := c.listing.Value
-		if f := l.functionAt(c.line); f != nil {
-			l.flow.Ask(s, f, "following values", func(context.Context) (*flow, error) { return newFlow(l.analyser, f, s.Setup.Machine), nil })
+		// The analyser takes one function at a time.
+		if l.function == nil || l.flow.Ready {
+			l.function = cmp.Or(l.functionAt(c.line), l.function)
 		}
+		if f := l.function; f != nil {
+			l.flow.Ask(s, f, "following values", func(context.Context) (flow, error) { return newFlow(l.analyser, f, s.Setup.Machine), nil })
+		}
+		c.flow = l.flow.Value
 	}
 	return c
 }
 
-// flow is that of the function at the cursor, or nil.
-func (c *view) flow() *flow {
-	if !c.listing.Ready {
-		return nil
-	}
-	return c.listing.Value.flow.Value
-}
-
 func turnOperand(s *session.Session, way int) {
 	c := viewOf(s)
-	states := 1 + len(c.flow().operands(c.line))
+	states := 1 + len(c.flow.operands(c.line))
 	c.operand = (c.operand + way + states) % states
 }
 
@@ -142,7 +141,7 @@ func (c *view) rows(height int, withPhis bool) (rows []codeRow) {
 		if include := c.listing.Value.program.File.IncludeAt(line); include != nil && line == include.First {
 			rows = append(rows, codeRow{line, widget.Strong.Of("── " + include.Name + " ──")})
 		}
-		if phis := c.flow().phisAt(line); withPhis && phis != "" {
+		if phis := c.flow.phisAt(line); withPhis && phis != "" {
 			rows = append(rows, codeRow{line, canvas.Style{Ink: widget.Violet}.Of("φ " + phis)})
 		}
 		if rows = append(rows, codeRow{line: line}); line == c.line {
@@ -177,7 +176,7 @@ func draw(a canvas.Area, s *session.Session) {
 		costs, lanes = rest.SplitX(0)
 	}
 	drawCostHeadings(costs, s)
-	lights := c.flow().lights(c.line, c.operand)
+	lights := c.flow.lights(c.line, c.operand)
 	for i, row := range rows {
 		y := 1 + i
 		if row.above.Text != "" {
@@ -193,7 +192,7 @@ func draw(a canvas.Area, s *session.Session) {
 			c.drawText(a.Sub(margin.W, y, text.W+costs.W-1, 1), s, row.line, lights[row.line])
 		}
 	}
-	c.flow().draw(lanes, rows, c.line)
+	c.flow.draw(lanes, rows, c.line)
 }
 
 // drawMargin shows a line's breakpoint, share of samples and number, and a bar if it is on

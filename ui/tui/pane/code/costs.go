@@ -118,7 +118,7 @@ func cellOn(s *session.Session, line int) canvas.Span {
 }
 
 func (c *view) remarksOn(s *session.Session, line int) []job.Remark {
-	return slices.Concat(s.Remarks()[line], c.flow().remarksOn(line))
+	return slices.Concat(s.Remarks()[line], c.flow.remarks[line])
 }
 
 var remarkStyles = [...]canvas.Style{job.Fact: widget.Accent, job.Notable: widget.Keycap, job.Omission: widget.Changed, job.Warning: widget.Warning}
@@ -138,7 +138,7 @@ func drawDetails(a canvas.Area, s *session.Session) {
 			paragraphs = append(paragraphs, line)
 		}
 	}
-	add(c.flow().describeOperand(line, c.operand)...)
+	add(c.flow.describeOperand(line, c.operand)...)
 	for _, r := range c.remarksOn(s, line) {
 		add(remarkStyles[r.Kind].Of(r.Full))
 	}
@@ -153,8 +153,8 @@ func drawDetails(a canvas.Area, s *session.Session) {
 		add(widget.Muted.Of("Expands to "), widget.Plain.Of(strings.Join(parts, "; ")))
 	}
 	add(describeWaits(s, line)...)
-	add(c.flow().describeLive(line)...)
-	add(c.flow().describePressure()...)
+	add(c.flow.describeLive(line)...)
+	add(c.flow.describePressure()...)
 	widget.Paragraphs(a, paragraphs...)
 }
 

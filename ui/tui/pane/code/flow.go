@@ -17,7 +17,7 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
-// flow is how values move through one function. A nil flow shows nothing.
+// flow is how values move through one function. The zero flow shows nothing.
 type flow struct {
 	*dataflow.Chains
 	analyser  *dataflow.Analyser
@@ -25,16 +25,16 @@ type flow struct {
 	pressure  []dataflow.Pressure
 	occupancy string // what that pressure allows, on a machine where it matters
 	ranges    []dataflow.Range
-	steps     map[int]stretch // by line
+	steps     map[int]stretch // by line; none for one that is not an instruction of the function
 	remarks   map[int][]job.Remark
 }
 
 // stretch is the steps start <= i < end.
 type stretch struct{ start, end int }
 
-func newFlow(a *dataflow.Analyser, function *program.Function, machine *spec.Machine) *flow {
+func newFlow(a *dataflow.Analyser, function *program.Function, machine *spec.Machine) flow {
 	live := a.Liveness(function)
-	f := &flow{
+	f := flow{
 		Chains: live.Chains(), analyser: a, namer: live.Namer(), pressure: live.Pressure(), ranges: live.Ranges(),
 		steps: map[int]stretch{}, remarks: map[int][]job.Remark{},
 	}
@@ -53,24 +53,9 @@ func newFlow(a *dataflow.Analyser, function *program.Function, machine *spec.Mac
 	return f
 }
 
-func (f *flow) remarksOn(line int) []job.Remark {
-	if f == nil {
-		return nil
-	}
-	return f.remarks[line]
-}
-
-// stepsOn is empty for a line that is not an instruction of the function.
-func (f *flow) stepsOn(line int) (steps stretch, ok bool) {
-	if f != nil {
-		steps, ok = f.steps[line]
-	}
-	return steps, ok
-}
-
 // phisAt names the registers whose definitions meet at the block that starts on a line.
 func (f *flow) phisAt(line int) string {
-	steps, ok := f.stepsOn(line)
+	steps, ok := f.steps[line]
 	if !ok || f.Blocks[f.Steps[steps.start].Block].First != steps.start {
 		return ""
 	}
@@ -90,7 +75,7 @@ type operand struct {
 
 // operands lists a line's registers as they are written, and then the implicit ones.
 func (f *flow) operands(line int) (all []operand) {
-	steps, _ := f.stepsOn(line)
+	steps := f.steps[line]
 	at := func(access isa.Access) *operand {
 		i := slices.IndexFunc(all, func(o operand) bool { return o.Span == access.Span && o.Reg == access.Reg })
 		if i < 0 {
@@ -202,7 +187,7 @@ func (f *flow) describeOperand(line, number int) canvas.Line {
 func (f *flow) lineList(lines []int) string { return f.Steps[0].File.NameLines(lines...) }
 
 func (f *flow) describeLive(line int) canvas.Line {
-	steps, ok := f.stepsOn(line)
+	steps, ok := f.steps[line]
 	if !ok {
 		return nil
 	}
@@ -210,9 +195,6 @@ func (f *flow) describeLive(line int) canvas.Line {
 }
 
 func (f *flow) describePressure() (said canvas.Line) {
-	if f == nil {
-		return nil
-	}
 	lead := "Peak registers: "
 	for _, class := range f.pressure {
 		said = append(said, widget.Muted.Of(lead), widget.HeatStyle(present.Ratio(class.Peak, class.Registers)).Of(fmt.Sprintf("%d of %d %s", class.Peak, class.Registers, class.Name)),

@@ -16,9 +16,10 @@ import (
 type listing struct {
 	program    *program.Program
 	analyser   *dataflow.Analyser
-	statements []int32                // by line, from 1: its first instruction, else its first label; or -1
-	shown      []int                  // lines
-	flow       session.Finding[*flow] // of the function at the cursor
+	statements []int32               // by line, from 1: its first instruction, else its first label; or -1
+	shown      []int                 // lines
+	function   *program.Function     // the last that the cursor was in
+	flow       session.Finding[flow] // of that function
 }
 
 func newListing(p *program.Program) *listing {

@@ -27,14 +27,14 @@ const (
 var laneColors = [...]canvas.Color{widget.Blue, widget.Green, widget.Gold, widget.Purple, widget.Teal, widget.Pink, widget.Olive}
 
 func (f *flow) draw(a canvas.Area, rows []codeRow, cursor int) {
-	if f == nil || a.W == 0 {
+	if f.Chains == nil || a.W == 0 {
 		return
 	}
 	for i, class := range f.pressure {
 		column := a.Sub(i*(pressurePitch+1), 0, pressurePitch, a.H)
 		column.Right(column.W, 0, widget.Muted.Of(classHeading(class)))
 		for y, row := range rows {
-			if steps, ok := f.stepsOn(row.line); ok && row.above.Text == "" {
+			if steps, ok := f.steps[row.line]; ok && row.above.Text == "" {
 				inUse := slices.Max(class.InUse[steps.start:steps.end])
 				figure := widget.HeatStyle(present.Ratio(inUse, class.Registers)).Of(fmt.Sprint(inUse))
 				if steps.start <= class.PeakStep && class.PeakStep < steps.end {
@@ -64,7 +64,7 @@ func (f *flow) drawLanes(a canvas.Area, rows []codeRow, cursor int) {
 		between := ' ' // what the lane shows on lines above this one that are not instructions
 		for y, row := range slices.Backward(rows) {
 			mark := between
-			if steps, ok := f.stepsOn(row.line); ok && row.above.Text == "" {
+			if steps, ok := f.steps[row.line]; ok && row.above.Text == "" {
 				mark, between = f.mark(steps, family), ' '
 				if steps.start > 0 && f.Before(steps.start).Has(f.unitsOf(family)...) {
 					between = '│'
@@ -105,7 +105,7 @@ func (f *flow) familiesIn(rows []codeRow, cursor int) (families []isa.Reg) {
 	const lookBack = 4
 	near := max(0, slices.IndexFunc(rows, func(r codeRow) bool { return r.line >= cursor-lookBack }))
 	for _, row := range slices.Concat(rows[near:], rows[:near]) {
-		if steps, ok := f.stepsOn(row.line); ok {
+		if steps, ok := f.steps[row.line]; ok {
 			shown = stretch{min(shown.start, steps.start), max(shown.end, steps.end)}
 		}
 		for _, o := range f.operands(row.line) {

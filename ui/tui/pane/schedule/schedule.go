@@ -78,7 +78,7 @@ func askUnroll(s *session.Session) {
 		if err != nil || copies < 2 || copies > schedule.MaxUnroll {
 			return fmt.Errorf("type a number from 2 to %d", schedule.MaxUnroll)
 		}
-		compareUnrolled(s, "unrolled", copies)
+		compareUnrolled(s.Side(), "unrolled", copies)
 		return nil
 	})
 }

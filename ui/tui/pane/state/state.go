@@ -21,7 +21,7 @@ func Pane() pane.Pane {
 	reads := (*session.Session).ReadsInput
 	return pane.Pane{
 		Name: name, Offered: reads,
-		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables, view.Nearby = true, false },
+		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables = true },
 		Draw:  func(a canvas.Area, s *session.Session) { session.Own[view](s).Draw(a, s, sim.Console, sim.State) },
 		Move:  func(s *session.Session, lines int) { session.Own[view](s).Scroll += lines },
 		Keys: []pane.Binding{

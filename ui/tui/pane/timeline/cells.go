@@ -108,7 +108,7 @@ func (p *cellPainter) drawLegend(a canvas.Area) {
 			hints = append(hints, widget.Hint(canvas.Line{widget.CellStyle(p.Info, cell).With(canvas.Bold).Of(cell.Text)}.Escaped(), meaning))
 		}
 	}
-	a.Text(0, 0, widget.Hints(a.W, hints...)...)
+	widget.Hints(a, hints...)
 }
 
 // litCycles returns, for the rows shown, the critical path's edges that start from them.
