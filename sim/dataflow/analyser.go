@@ -55,7 +55,7 @@ type Analyser struct {
 	usage func() usage
 }
 
-// usage is the units that a file reads or writes, and those that it writes.
+// usage is the units that some code reads or writes, and those that it writes.
 type usage struct{ named, written Set }
 
 // New prepares to analyse a program.
@@ -113,23 +113,35 @@ func hasDirective(file *syntax.File, match func(name, arguments string) bool) bo
 
 func (a *Analyser) findUsage() usage {
 	u := usage{NewSet(a.isa), NewSet(a.isa)}
-	for _, f := range a.Program.Functions {
-		for _, b := range f.Blocks {
-			code, err := a.Program.Instructions(b)
-			if err != nil {
-				return usage{a.all, a.all}
-			}
-			for _, in := range code {
-				a.addUnits(u.named, in.Reads)
-				a.addUnits(u.written, in.Writes)
-				if a.isa.IsSystemCall(in.Syntax.Mnemonic) {
-					u.named.Union(a.systemArguments)
-					u.written.Union(a.systemResults)
-				}
+	for _, b := range a.Program.Blocks {
+		code, err := a.Program.Instructions(b)
+		if err != nil {
+			return usage{a.all, a.all}
+		}
+		for _, in := range code {
+			if a.use(u, in); a.isa.IsSystemCall(in.Syntax.Mnemonic) {
+				u.named.Union(united(a.systemArguments, a.systemResults))
+				u.written.Union(a.systemResults)
 			}
 		}
 	}
-	u.named.Union(u.written)
+	return u
+}
+
+func (a *Analyser) use(u usage, in *program.Instruction) {
+	if in.Instruction != nil {
+		a.addUnits(u.named, in.Reads)
+		a.addUnits(u.named, in.Writes)
+		a.addUnits(u.written, in.Writes)
+	}
+}
+
+// usage covers one function.
+func (l *Liveness) usage() usage {
+	u := usage{NewSet(l.a.isa), NewSet(l.a.isa)}
+	for _, step := range l.Steps {
+		l.a.use(u, step.Instruction)
+	}
 	return u
 }
 

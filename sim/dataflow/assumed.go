@@ -10,15 +10,8 @@ import (
 // callee read every argument register, and a caller every preserved one; but a register that
 // may hold nothing is no argument, and one that is never named only passes through.
 func (l *Liveness) pruneAssumedReads() {
-	a := l.a
-	named, written := NewSet(a.isa), NewSet(a.isa)
-	for _, step := range l.Steps {
-		if step.Instruction.Instruction != nil {
-			a.addUnits(named, step.Reads)
-			a.addUnits(written, step.Writes)
-		}
-	}
-	named.Union(written)
+	a, u := l.a, l.usage()
+	named, written := u.named, u.written
 	atEntry := united(a.kept, NewSet(a.isa, a.Convention.Link))
 	if atEntry.Intersect(written); l.Function.Called {
 		atEntry.Union(a.likelyArguments(named))

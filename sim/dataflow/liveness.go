@@ -39,14 +39,6 @@ type Step struct {
 	tied bool // code that the graph does not show may read any register before it
 }
 
-// shifts is nil for an instruction that is not understood.
-func (s *Step) shifts() []isa.Shift[isa.RegUnit] {
-	if s.Instruction.Instruction == nil {
-		return nil
-	}
-	return s.Shifts
-}
-
 // Liveness analyses one function.
 func (a *Analyser) Liveness(f *program.Function) *Liveness {
 	l := a.stepsOf(f)
@@ -199,29 +191,18 @@ func (l *Liveness) stepBack(live Set, at int) {
 
 // solve fills in the sets. If atEnds is given, it is live wherever the code just stops.
 func (l *Liveness) solve(atEnds Set) {
-	set, n := l.a.isa, len(l.Blocks)
-	sets := newSets(set, 3*n+len(l.Steps))
-	passes := sets[2*n : 3*n]                       // by block: what is live before it if it is live after
-	undone := make([][][]isa.Shift[isa.RegUnit], n) // and its shifts, the last first
+	n := len(l.Blocks)
+	sets, live := newSets(l.a.isa, 2*n+len(l.Steps)), NewSet(l.a.isa)
 	for i := range l.Blocks {
-		b := &l.Blocks[i]
-		b.In, b.Out = sets[2*i], sets[2*i+1]
-		passes[i].Union(l.a.all)
-		for at := b.End - 1; at >= b.First; at-- {
-			l.stepBack(b.In, at)
-			l.stepBack(passes[i], at)
-			if shifts := l.Steps[at].shifts(); shifts != nil {
-				undone[i] = append(undone[i], shifts)
-			}
-		}
-		if b.First < b.End { // a junction is empty
-			b.Out.Union(l.Steps[b.End-1].exit)
-		}
-		if stops(l.Function.Blocks[i]) {
-			b.Out.Union(atEnds)
+		if l.Blocks[i].In, l.Blocks[i].Out = sets[2*i], sets[2*i+1]; stops(l.Function.Blocks[i]) {
+			l.Blocks[i].Out.Union(atEnds)
 		}
 	}
-	live := NewSet(set)
+	for at := range l.Steps {
+		step := &l.Steps[at]
+		step.After = sets[2*n+at]
+		l.Blocks[step.Block].Out.Union(step.exit)
+	}
 	backwards := slices.Clone(l.order)
 	slices.Reverse(backwards)
 	Iterate(backwards, func(block *program.Block) []*program.Block {
@@ -230,22 +211,15 @@ func (l *Liveness) solve(atEnds Set) {
 			b.Out.Union(l.Blocks[next.Index].In)
 		}
 		copy(live, b.Out)
-		for _, shifts := range undone[block.Index] {
-			live.shift(shifts, true)
+		for at := b.End - 1; at >= b.First; at-- {
+			copy(l.Steps[at].After, live)
+			l.stepBack(live, at)
 		}
-		if live.Intersect(passes[block.Index]); b.In.Union(live) {
+		if b.In.Union(live) {
 			return block.Preds
 		}
 		return nil
 	})
-	for _, b := range l.Blocks {
-		copy(live, b.Out)
-		for at := b.End - 1; at >= b.First; at-- {
-			l.Steps[at].After = sets[3*n+at]
-			copy(l.Steps[at].After, live)
-			l.stepBack(live, at)
-		}
-	}
 }
 
 // stops reports whether the code can just end after a block, as a snippet does.
@@ -300,7 +274,9 @@ func (l *Liveness) forward(atEntry, elsewhere Set, advance func(Set, *Step), vis
 		}
 		for at := l.Blocks[block.Index].First; at < l.Blocks[block.Index].End; at++ {
 			visit(set, &l.Steps[at])
-			set.shift(l.Steps[at].shifts(), false)
+			if in := l.Steps[at].Instruction; in.Instruction != nil {
+				set.shift(in.Shifts, false)
+			}
 			advance(set, &l.Steps[at])
 		}
 	}

@@ -62,17 +62,14 @@ type Namer struct {
 
 // Namer learns the function's spellings: x5 or t0, w0 or x0.
 func (l *Liveness) Namer() *Namer {
-	n := &Namer{a: l.a, spelling: map[isa.Reg]string{}, written: NewSet(l.a.isa)}
+	n := &Namer{a: l.a, spelling: map[isa.Reg]string{}, written: l.usage().written}
 	for _, step := range l.Steps {
 		if step.Instruction.Instruction == nil {
 			continue
 		}
-		l.a.addUnits(n.written, step.Writes)
-		for _, accesses := range [][]isa.Access{step.Reads, step.Writes} {
-			for _, access := range accesses {
-				if n.spelling[access.Reg] == "" && step.Pseudo == "" && access.Span.To > access.Span.From {
-					n.spelling[access.Reg] = n.spell(access.Reg, step.Syntax.Text[access.Span.From:access.Span.To])
-				}
+		for _, access := range slices.Concat(step.Reads, step.Writes) {
+			if n.spelling[access.Reg] == "" && step.Pseudo == "" && access.Span.To > access.Span.From {
+				n.spelling[access.Reg] = n.spell(access.Reg, step.Syntax.Text[access.Span.From:access.Span.To])
 			}
 		}
 	}

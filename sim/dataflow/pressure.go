@@ -29,12 +29,10 @@ func (l *Liveness) Pressure() (classes []Pressure) {
 	}
 	all[isa.GeneralRegs].Name = l.a.isa.GeneralName
 	c := counter{a: l.a, seen: make([]int, len(l.a.isa.Registers))}
-	used, after := NewSet(l.a.isa), NewSet(l.a.isa)
+	used, after := l.usage().named, NewSet(l.a.isa)
 	for at, step := range l.Steps {
 		if copy(after, step.After); step.Instruction.Instruction != nil {
 			l.a.addUnits(after, step.Writes)
-			l.a.addUnits(used, step.Writes)
-			l.a.addUnits(used, step.Reads)
 		}
 		going, coming := c.count(l.Before(at)), c.count(after)
 		for class := range all {

@@ -106,7 +106,7 @@ func (a *Analyser) reservedBy(f *program.Function, code []*program.Instruction) 
 // ordinary one. A result that nothing reads must be for someone, so then all are. And compiled code
 // may have an attribute that saves more, unless it overwrites a witness.
 func (l *Liveness) doubtConvention() {
-	a, spoilt, restored := l.a, NewSet(l.a.isa), NewSet(l.a.isa)
+	a, spoilt, restored := l.a, l.usage().written, NewSet(l.a.isa)
 	var more Set
 	for _, step := range l.Steps {
 		if step.Instruction.Instruction == nil {
@@ -115,7 +115,7 @@ func (l *Liveness) doubtConvention() {
 		if step.Flow == isa.Next && a.isUnread(&step) {
 			more = a.all
 		}
-		if a.addUnits(spoilt, step.Writes); len(step.Memory) > 0 && NewSet(a.isa, step.Memory[0].Base).Has(a.isa.Registers[a.Convention.Stack].Units...) {
+		if len(step.Memory) > 0 && a.FamilyOf(step.Memory[0].Base) == a.FamilyOf(a.Convention.Stack) {
 			a.addUnits(restored, step.Writes)
 		}
 	}

@@ -21,14 +21,12 @@ func (a *Analyser) AcrossCalls() *Liveness {
 	var returns, callsOut []*Step
 	for _, b := range code {
 		steps := l.Of(b)
-		if written[b.Function] == nil {
-			written[b.Function] = NewSet(a.isa)
-		}
 		for i := range steps {
 			step := &steps[i]
-			written[b.Function].Union(a.EffectOf(step.Instruction).Writes)
+			written[b.Function] = united(a.EffectOf(step.Instruction).Writes, written[b.Function])
 			// What only keeps an instruction in its place reads no register, when all the code is in sight.
-			if step.tied = false; step.Instruction.Instruction != nil && !a.isa.IsSystemCall(step.Syntax.Mnemonic) && step.Flow == isa.Next && (i == 0 || !steps[i-1].Delayed) {
+			plain := step.Instruction.Instruction != nil && step.Flow == isa.Next && !a.isa.IsSystemCall(step.Syntax.Mnemonic)
+			if step.tied = false; plain && (i == 0 || !steps[i-1].Delayed) {
 				step.effects = effects{}
 			}
 		}

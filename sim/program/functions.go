@@ -48,12 +48,13 @@ func (p *Program) findFunctions(drafts []*draft) {
 	pieces := p.cutPieces(drafts, compiled)
 	joinColdParts(pieces)
 	for _, d := range drafts {
-		if d.transfer != nil && d.Flow != isa.Halt {
-			if at := p.blockIndex(d.transfer.To); at != Nowhere {
-				to := drafts[at]
-				if d.JumpsTo = to.Block; !p.File.Listing && (to != to.piece.entry || !to.piece.called && d.Flow == isa.Branch) {
-					join(d.piece, to.piece)
-				}
+		if d.transfer == nil || d.Flow == isa.Halt {
+			continue
+		}
+		if at := p.blockIndex(d.transfer.To); at != Nowhere {
+			to := drafts[at]
+			if d.JumpsTo = to.Block; !p.File.Listing && (to != to.piece.entry || !to.piece.called && d.Flow == isa.Branch) {
+				join(d.piece, to.piece)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/ties"
 )
 
 // Source is a program that is to be rewritten. It is not safe for concurrent use.
@@ -42,6 +43,12 @@ func (s *Source) LiveAt(statement int) dataflow.Set {
 	live := s.Live(s.BlockAt(statement).Function)
 	return live.Before(live.StepOf(statement))
 }
+
+// IsTied reports whether a label, a table or a directive ties an item to its place.
+func (s *Source) IsTied(it Item) bool { return s.Ties.At(it.Statement()) != ties.Untied }
+
+// Stays reports whether an item is tied, or has a line that cannot be edited.
+func (s *Source) Stays(it Item) bool { return s.IsTied(it) || !s.Editor.Editable(it.Statement()) }
 
 // Item is an instruction as it is written: the unit that is moved, copied or dropped.
 type Item struct {

@@ -37,12 +37,12 @@ type comparison struct {
 }
 
 func comparisonOf(mnemonic string) (c comparison, ok bool) {
-	if len(mnemonic) < 3 || !hasWord("eq ne lt ge gt le", mnemonic[1:3]) {
+	if len(mnemonic) < 3 || !isa.Words("eq ne lt ge gt le").Has(mnemonic[1:3]) {
 		return c, false
 	}
 	relation := mnemonic[1:3]
-	c = comparison{swapped: hasWord("gt le", relation), negated: hasWord("ne ge le", relation)}
-	if !hasWord("eq ne", relation) {
+	c = comparison{swapped: isa.Words("gt le").Has(relation), negated: isa.Words("ne ge le").Has(relation)}
+	if !isa.Words("eq ne").Has(relation) {
 		c.less = "slt" + strings.TrimSuffix(mnemonic[3:], "z")
 	}
 	return c, true
@@ -103,7 +103,7 @@ func (h *hoister) condition(at int) (v *value, isUsual bool, err error) {
 	sides := [2]*value{h.zero(), h.zero()}
 	for i := range n.Syntax.Operands[:len(n.Syntax.Operands)-1] {
 		op := &n.Syntax.Operands[i]
-		if h.registerOf(op) != 0 {
+		if h.ISA.Classroom.RegisterOf(op) != 0 {
 			sides[i], err = h.valueOf(op, at)
 		} else if constant, known := op.Value.Constant(); !known || constant != 0 {
 			sides[i] = &value{mnemonic: "li", operands: []operand{{before: n.Spelling(op)}}, class: isa.GeneralRegs}

@@ -3,7 +3,6 @@ package merge
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -68,7 +67,7 @@ func (h *hoister) writerOf(unit isa.RegUnit, before int) int {
 
 // valueOf returns what a node's operand will hold. An error says why the guard cannot know.
 func (h *hoister) valueOf(op *syntax.Operand, at int) (*value, error) {
-	register := &h.ISA.Registers[h.registerOf(op)]
+	register := &h.ISA.Registers[h.ISA.Classroom.RegisterOf(op)]
 	unit := register.Units[0]
 	if writer := h.writerOf(unit, at); writer > 0 {
 		return h.hoist(writer)
@@ -84,7 +83,7 @@ func (h *hoister) valueOf(op *syntax.Operand, at int) (*value, error) {
 
 // hoistable lists, by number of operands, the instructions that only compute their first from
 // the others.
-var hoistable = [...]string{
+var hoistable = [...]isa.Words{
 	2: "li la lla lui mv move not neg negu negw seqz snez sltz sgtz sext.w sext.b sext.h zext.b zext.h zext.w seb seh " +
 		"lb lbu lh lhu lw lwu ld flw fld",
 	3: "add addi addu addiu addw addiw sub subi subu subiu subw and andi or ori xor xori nor mul mulw " +
@@ -92,8 +91,6 @@ var hoistable = [...]string{
 		"dadd daddi daddu daddiu daddui dsub dsubu dsll dsrl dsra dsllv dsrlv dsrav dsll32 dsrl32 dsra32 " +
 		"feq.s flt.s fle.s fgt.s fge.s feq.d flt.d fle.d fgt.d fge.d",
 }
-
-func hasWord(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 
 func (h *hoister) hoist(at int) (*value, error) {
 	n := h.trace[at]
@@ -103,7 +100,7 @@ func (h *hoister) hoist(at int) (*value, error) {
 	if !h.canCopy(n) {
 		return nil, fmt.Errorf("its condition comes from the %s on %s, which cannot safely run early", n.Syntax.Mnemonic, n)
 	}
-	result := &h.ISA.Registers[h.registerOf(&n.Syntax.Operands[0])]
+	result := &h.ISA.Registers[h.ISA.Classroom.RegisterOf(&n.Syntax.Operands[0])]
 	v := &value{mnemonic: h.ISA.Classroom.Untrapped(n.Syntax.Mnemonic, h.image.Dialect.Textbook), class: result.Class, from: n, unit: result.Units[0]}
 	for i := range n.Syntax.Operands[1:] {
 		op, err := h.copyOperand(&n.Syntax.Operands[1+i], at)
@@ -124,10 +121,10 @@ func (h *hoister) hoist(at int) (*value, error) {
 
 func (h *hoister) canCopy(n *node) bool {
 	operands := n.Syntax.Operands
-	if len(operands) >= len(hoistable) || !hasWord(hoistable[len(operands)], n.Syntax.Mnemonic) || h.registerOf(&operands[0]) == 0 {
+	if len(operands) >= len(hoistable) || !hoistable[len(operands)].Has(n.Syntax.Mnemonic) || h.ISA.Classroom.RegisterOf(&operands[0]) == 0 {
 		return false
 	}
-	result := &h.ISA.Registers[h.registerOf(&operands[0])]
+	result := &h.ISA.Registers[h.ISA.Classroom.RegisterOf(&operands[0])]
 	// A comparison of NaNs raises a flag, and MIPS's doubles may be pairs.
 	if n.Code[0].Kind == isa.FloatAdd && h.readsFlags || h.ISA.PairedDoubles && result.Class != isa.GeneralRegs {
 		return false
@@ -146,7 +143,7 @@ func (h *hoister) copyOperand(op *syntax.Operand, at int) (copied operand, err e
 		named = op.Address.Base
 	}
 	// A label may be spelt like a register that the instruction does not read.
-	if reg := h.registerOf(named); reg == 0 || !n.Reads.Has(h.ISA.Registers[reg].Units[0]) {
+	if reg := h.ISA.Classroom.RegisterOf(named); reg == 0 || !n.Reads.Has(h.ISA.Registers[reg].Units[0]) {
 		return operand{before: n.Spelling(op)}, nil
 	}
 	copied = operand{before: n.Text[op.Span.From:named.Span.From], after: n.Text[named.Span.To:op.Span.To]}

@@ -23,7 +23,7 @@ func (s *source) accessOf(n *node) isa.MemoryOperand {
 		}
 	case op.Kind == syntax.Memory && len(n.Code) == 1:
 		if offset, ok := op.Address.Displacement.Constant(); ok {
-			return isa.MemoryOperand{Base: s.registerOf(op.Address.Base), Displacement: offset, Size: size}
+			return isa.MemoryOperand{Base: s.ISA.Classroom.RegisterOf(op.Address.Base), Displacement: offset, Size: size}
 		}
 	}
 	return isa.MemoryOperand{}

@@ -23,6 +23,7 @@ import (
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
 const (
@@ -200,20 +201,17 @@ func (m *merger) jobFor(text string) (j *job.Execution, err error) {
 func (m *merger) simulate(ctx context.Context, job *job.Execution) (o outcome, err error) {
 	stream := job.Image.Stream(m.input)
 	e, err := job.StartOn(stream)
-	count := func(r *sim.Record) {
+	if err != nil {
+		return o, err
+	}
+	cycles, err := rewrite.Cycles(ctx, e, func(r *sim.Record) {
 		if !r.Squashed && r.Inst.Flow == isa.Branch {
 			o.Branches++
 		}
-	}
-	for err == nil {
-		err = cmp.Or(ctx.Err(), e.Advance(e.Now()+1<<20, count))
-	}
-	if !errors.Is(err, sim.ErrFinished) {
-		return o, err
-	}
+	})
 	result := stream.Result()
-	o.Cycles, o.output, o.status, o.far = int64(e.Now()-e.Info().FirstCycle), result.Output, result.Status, job.Image.FarBranches()
-	return o, nil
+	o.Cycles, o.output, o.status, o.far = int64(cycles), result.Output, result.Status, job.Image.FarBranches()
+	return o, err
 }
 
 func (m *merger) keep(a *attempt) {

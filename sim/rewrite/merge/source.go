@@ -15,7 +15,6 @@ import (
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
-	"github.com/pipescope/pipescope/sim/program/ties"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
@@ -159,7 +158,7 @@ func (s *source) obstacleIn(n *node) string {
 		return "an instruction with side effects"
 	case s.File.Statements[n.Statement()].Expanded:
 		return "a macro"
-	case s.Ties.At(n.Statement()) != ties.Untied || n.block.Function.NarrowTable:
+	case s.IsTied(n.Item) || n.block.Function.NarrowTable:
 		return "code that a label, a table or a directive ties to its place"
 	case s.Ties.Described(n.Statement()) && n.flow == isa.Next:
 		return "an instruction that unwinding information describes"
@@ -186,11 +185,6 @@ func (s *source) dependsOnPlace(in *syntax.Instruction) bool {
 	return s.ISA.Placed(in) || slices.ContainsFunc(in.Operands, func(op syntax.Operand) bool {
 		return local(op.Value) || op.Address != nil && local(op.Address.Displacement)
 	})
-}
-
-// registerOf returns the register that an operand names, or 0.
-func (s *source) registerOf(op *syntax.Operand) isa.Reg {
-	return s.ISA.Classroom.RegisterOf(op)
 }
 
 func (n *node) String() string { return fmt.Sprintf("line %d", n.Line()) }

@@ -10,6 +10,7 @@ import (
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
 const (
@@ -155,15 +156,15 @@ func cycles(job *job.Repetition, visit func(*sim.Info, *sim.Record)) sim.Cycle {
 		return never
 	}
 	info := e.Info()
-	err = e.Advance(math.MaxInt64, func(r *sim.Record) {
+	taken, err := rewrite.Cycles(context.Background(), e, func(r *sim.Record) {
 		if visit != nil {
 			visit(info, r)
 		}
 	})
-	if !errors.Is(err, sim.ErrFinished) {
+	if err != nil {
 		return never
 	}
-	return e.Now() - info.FirstCycle
+	return taken
 }
 
 // judge times other code in the place of path.Code[from:to].

@@ -10,7 +10,6 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
-	"github.com/pipescope/pipescope/sim/program/ties"
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
@@ -113,14 +112,12 @@ func (c *cutter) classify(i int) {
 		return
 	}
 	anchors := len(it.Code) == 1 && c.ISA.Anchors.Has(first.Syntax.Mnemonic)
-	c.pinned[i] = c.pinned[i] || !c.Editor.Editable(it.Statement()) || anchors && !anchored || c.namesTemporary(it) || c.Ties.Described(it.Statement()) || c.isTied(it) ||
+	c.pinned[i] = c.pinned[i] || c.Stays(it.Item) || anchors && !anchored || c.namesTemporary(it) || c.Ties.Described(it.Statement()) ||
 		i == 0 && c.InDelaySlot(it.Statement()) || it.Any(func(in *program.Instruction) bool {
 		return in.Flow != isa.Next || c.ISA.IsHint(in.Instruction) || c.ISA.Pinned(in.Instruction)
 	})
 	c.glued[i] = anchored || last.Delayed || c.ISA.Leaders.Has(last.Syntax.Mnemonic) || i+1 < len(c.items) && c.fuses(last, c.items[i+1].Code[0])
 }
-
-func (s *scheduler) isTied(it item) bool { return s.Ties.At(it.Statement()) != ties.Untied }
 
 // readGap looks at what stands above an item. It reports whether that has a label which only
 // the next instruction names, to complete this one's address.
@@ -236,8 +233,8 @@ func (c *cutter) findEmptySlot(s *stretch, last int) {
 	if len(closing) != 2 || c.fenced[last] {
 		return
 	}
-	branch, stays := closing[0].Last(), func(it item) bool { return c.isTied(it) || !c.Editor.Editable(it.Statement()) }
-	if slot := closing[1].Code[0]; c.hasOwnSlot(branch) && !c.ISA.Annuls(branch.Instruction) && !slices.ContainsFunc(closing, stays) && slot.Instruction != nil && slot.Syntax.Mnemonic == "nop" {
+	branch := closing[0].Last()
+	if slot := closing[1].Code[0]; c.hasOwnSlot(branch) && !c.ISA.Annuls(branch.Instruction) && !c.Stays(closing[0].Item) && !c.Stays(closing[1].Item) && slot.Instruction != nil && slot.Syntax.Mnemonic == "nop" {
 		s.groups[len(s.groups)-1], s.nop = closing[:1], &closing[1]
 	}
 }

@@ -207,7 +207,7 @@ func (s *scheduler) newUnrolling(region *program.Region, times int) (*unrolling,
 }
 
 func (s *scheduler) resistsCopying(it item) bool {
-	return !s.Editor.Editable(it.Statement()) || s.isTied(it) || it.Any(func(in *program.Instruction) bool {
+	return s.Stays(it.Item) || it.Any(func(in *program.Instruction) bool {
 		return in.Instruction == nil || s.ISA.IsExclusive(in.Instruction) || it.Code[0].Pseudo == "" && s.ISA.Anchors.Has(in.Syntax.Mnemonic)
 	})
 }
