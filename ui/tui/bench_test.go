@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
@@ -89,4 +91,25 @@ func BenchmarkFirstScreen(b *testing.B) {
 	for b.Loop() {
 		explore(b, 80, 24, document)
 	}
+}
+
+// BenchmarkDialog times keys in the help, in a list of 10,000 loops, and after a long paste.
+func BenchmarkDialog(b *testing.B) {
+	library := dot(b)
+	library.Data = nil
+	for i := range 10_000 {
+		library.Data = fmt.Appendf(library.Data, ".globl f%d\nf%[1]d:\n.L%[1]d:\ndecq %%rax\njne .L%[1]d\nret\n", i)
+	}
+	run := func(name string, e explorer, keys ...tea.KeyMsg) {
+		b.Run(name, func(b *testing.B) {
+			defer reportCPU(b)()
+			for i := 0; b.Loop(); i++ {
+				e.Update(keys[i%len(keys)])
+			}
+		})
+	}
+	run("help", explore(b, 200, 50, dot(b)), keyNamed("?"), keyNamed("esc"))
+	run("move", explore(b, 200, 50, library), keyNamed("down"))
+	run("search", explore(b, 200, 50, library), keyNamed("1"), keyNamed("backspace"))
+	run("paste", explore(b, 200, 50, dot(b)).press("/"), tea.KeyMsg{Type: tea.KeyRunes, Runes: slices.Repeat([]rune("x"), 100_000), Paste: true}, keyNamed("ctrl+w"))
 }

@@ -23,7 +23,7 @@ func TestRandomSessions(t *testing.T) {
 		"trace":    {traceOf(t, "kanata.log")},
 		"lessons":  nil,
 	}
-	keys := []string{"enter", "enter", "enter", "esc", "esc", "esc", "down", "right", "12", "#3", "op:add*", "not (", "加\x1b"}
+	keys := []string{"enter", "enter", "enter", "esc", "esc", "esc", "down", "right", "12", "#3", "op:add*", "not (", "加\x1b", "加法e\u0301 器", "ctrl+w", "ctrl+k", "delete"}
 	for _, b := range explore(t, 80, 24).reference() {
 		keys = slices.Concat(keys, b.Back.Keys(), b.Keys.Keys())
 	}
