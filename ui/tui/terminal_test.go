@@ -146,6 +146,14 @@ func TestTerminal(t *testing.T) {
 			}
 		}
 	})
+	t.Run("hides the PATH before the clipboard library searches it", func(t *testing.T) {
+		version := exec.Command(binary, "--version")
+		version.Env = []string{"GODEBUG=inittrace=1"}
+		output, err := version.CombinedOutput()
+		if before, _, found := bytes.Cut(output, []byte("/clipboard @")); err != nil || !found || !bytes.Contains(before, []byte("/quiet @")) {
+			t.Errorf("%v, and initialised in this order:\n%s", err, output)
+		}
+	})
 	t.Run("reads keys from the terminal when the source is piped", func(t *testing.T) {
 		term := launch(t, bytes.NewReader(dot(t).Data), nil, binary, "-", "--cpu", "skylake").shows(verdict)
 		term.send("g\x1b[C\x1b[Cl").shows("cycle 3 of").send("\x03").leaves()

@@ -3,6 +3,7 @@ package pane
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/bubbles/key"
 
@@ -94,16 +95,19 @@ type Binding struct {
 	Go func(s *session.Session, way int)
 }
 
+var symbols = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(" ", "space", "left", "←", "right", "→", "pgup", "pgup", "pgdown", "pgdn", "up", "↑", "down", "↓")
+})
+
 // Names writes the keys as people know them, those for the two ways together.
 func (b Binding) Names() (names []string) {
-	symbols := strings.NewReplacer(" ", "space", "left", "←", "right", "→", "pgup", "pgup", "pgdown", "pgdn", "up", "↑", "down", "↓")
 	keys, back := b.Keys.Keys(), b.Back.Keys()
 	if keys[0] == "1" {
 		return []string{"1-" + keys[len(keys)-1]}
 	}
 	for i, name := range keys {
-		if names = append(names, symbols.Replace(name)); i < len(back) {
-			names[i] = symbols.Replace(back[i]) + " " + names[i]
+		if names = append(names, symbols().Replace(name)); i < len(back) {
+			names[i] = symbols().Replace(back[i]) + " " + names[i]
 		}
 	}
 	return names

@@ -38,7 +38,7 @@ type workshop struct {
 	beating bool
 }
 
-// send has Update run a change. It may be called from any goroutine.
+// send has the model run a change. It may be called from any goroutine.
 func (d *Desk) send(change Update) {
 	select {
 	case d.Updates <- change:
@@ -46,7 +46,7 @@ func (d *Desk) send(change Update) {
 	}
 }
 
-// later has Update run a change once some time has passed.
+// later has the model run a change once some time has passed.
 func (d *Desk) later(delay time.Duration, change Update) {
 	time.AfterFunc(delay, func() { d.send(change) })
 }
@@ -92,7 +92,7 @@ func (d *Desk) beat() {
 	})
 }
 
-// rescue moves a goroutine's panic into Update, where Bubble Tea restores the terminal
+// rescue moves a goroutine's panic into the model, where Bubble Tea restores the terminal
 // before reporting it.
 func (d *Desk) rescue() {
 	if cause := recover(); cause != nil {

@@ -17,11 +17,11 @@ const (
 	Olive   canvas.Color = 64
 	Gold    canvas.Color = 136
 	Orange  canvas.Color = 166
-	red     canvas.Color = 167
+	Red     canvas.Color = 167
 	Pink    canvas.Color = 168
 	Purple  canvas.Color = 134
 	Violet  canvas.Color = 99
-	steel   canvas.Color = 67
+	Steel   canvas.Color = 67
 	Grey    canvas.Color = 244
 	onColor canvas.Color = 231
 )
@@ -37,7 +37,7 @@ var (
 	Chosen   = canvas.Style{Attributes: canvas.Reverse | canvas.Bold}
 	Busy     = canvas.Style{Ink: Green}
 	Better   = canvas.Style{Ink: Green, Attributes: canvas.Bold}
-	Warning  = canvas.Style{Ink: red, Attributes: canvas.Bold}
+	Warning  = canvas.Style{Ink: Red, Attributes: canvas.Bold}
 	Changed  = canvas.Style{Ink: Gold, Attributes: canvas.Bold}
 	Limiting = canvas.Style{Ink: Orange, Attributes: canvas.Bold}
 	Producer = canvas.Style{Ink: Orange}
@@ -46,12 +46,12 @@ var (
 
 var causeColors = [sim.Causes]canvas.Color{
 	sim.NoCause: Green, sim.Register: Orange, sim.Memory: Purple, sim.Unit: Pink, sim.Buffer: Gold,
-	sim.Width: Olive, sim.Order: Grey, sim.FrontEnd: steel, sim.Branch: Violet, sim.Cache: red,
-	sim.Padding: red, sim.Unknown: Grey,
+	sim.Width: Olive, sim.Order: Grey, sim.FrontEnd: Steel, sim.Branch: Violet, sim.Cache: Red,
+	sim.Padding: Red, sim.Unknown: Grey,
 }
 
 // stageColors go round the stages of a machine that draws them by name.
-var stageColors = [...]canvas.Color{steel, Blue, Green, Violet, Teal, Olive}
+var stageColors = [...]canvas.Color{Steel, Blue, Green, Violet, Teal, Olive}
 
 // CauseStyle is the colour of a cause, wherever it shows.
 func CauseStyle(cause sim.Cause) canvas.Style { return canvas.Style{Ink: causeColors[cause]} }
@@ -86,7 +86,7 @@ func Chip(style canvas.Style) canvas.Style {
 func HeatStyle(share float64) canvas.Style {
 	switch {
 	case share >= 0.9:
-		return canvas.Style{Ink: red}
+		return canvas.Style{Ink: Red}
 	case share >= 0.6:
 		return canvas.Style{Ink: Orange}
 	case share >= 0.3:
