@@ -15,7 +15,7 @@ type Update func()
 // Task is work in the background that the footer shows and Esc cancels.
 type Task struct {
 	Label    string
-	progress func() float64
+	Progress func() float64 // from 0 to 1; negative if not known
 	cancel   context.CancelFunc
 	started  time.Time
 }
@@ -38,7 +38,7 @@ type workshop struct {
 	beating bool
 }
 
-// send has Update run a change. It may be called from any goroutine.
+// send has the model run a change. It may be called from any goroutine.
 func (d *Desk) send(change Update) {
 	select {
 	case d.Updates <- change:
@@ -46,19 +46,15 @@ func (d *Desk) send(change Update) {
 	}
 }
 
-// later has Update run a change once some time has passed.
+// later has the model run a change once some time has passed.
 func (d *Desk) later(delay time.Duration, change Update) {
 	time.AfterFunc(delay, func() { d.send(change) })
 }
 
 // Start runs work in the background, and then the update that it returns.
-func (d *Desk) Start(label string, work func(context.Context) Update) *Task {
-	return d.start(d.Context, label, work)
-}
-
-func (d *Desk) start(ctx context.Context, label string, work func(context.Context) Update) *Task {
+func (d *Desk) Start(ctx context.Context, label string, work func(context.Context) Update) *Task {
 	ctx, cancel := context.WithCancel(ctx)
-	t := &Task{Label: label, cancel: cancel, started: time.Now()}
+	t := &Task{Label: label, cancel: cancel, started: time.Now(), Progress: func() float64 { return -1 }}
 	d.tasks = append(d.tasks, t)
 	go func() {
 		defer d.rescue()
@@ -71,14 +67,6 @@ func (d *Desk) start(ctx context.Context, label string, work func(context.Contex
 	}()
 	d.beat()
 	return t
-}
-
-// Progress is from 0 to 1, or negative if it is not known.
-func (t *Task) Progress() float64 {
-	if t.progress == nil {
-		return -1
-	}
-	return t.progress()
 }
 
 // stop cancels a task, if there is one.
@@ -104,7 +92,7 @@ func (d *Desk) beat() {
 	})
 }
 
-// rescue moves a goroutine's panic into Update, where Bubble Tea restores the terminal
+// rescue moves a goroutine's panic into the model, where Bubble Tea restores the terminal
 // before reporting it.
 func (d *Desk) rescue() {
 	if cause := recover(); cause != nil {
