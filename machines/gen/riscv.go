@@ -13,16 +13,12 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-const riscvExtensions = "+m,+a,+f,+d,+q,+c,+v,+h,+zicsr,+zifencei,+zicond,+zicbom,+zicbop,+zicboz,+zihintpause,+zihintntl," +
-	"+zimop,+zawrs,+zacas,+zabha,+zalasr,+zba,+zbb,+zbc,+zbs,+zbkb,+zbkx,+zkn,+zks,+zfa,+zfh,+zfbfmin,+zvfh,+zvfbfwma," +
-	"+zvbb,+zvbc,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh,+svinval"
-
 var riscvSet = instructionSet{
 	// Code is compressed as for RV64GC. What exists only in Zcb or RV32 comes after.
 	assemblers: []string{
-		"riscv64-linux-gnu:" + riscvExtensions,
-		"riscv64-linux-gnu:+zcb,+zcmop," + riscvExtensions,
-		"riscv32-linux-gnu:" + riscvExtensions,
+		"riscv64-linux-gnu:" + llvm.RISCVExtensions,
+		"riscv64-linux-gnu:+zcb,+zcmop," + llvm.RISCVExtensions,
+		"riscv32-linux-gnu:" + llvm.RISCVExtensions,
 	},
 	Dialect:    &riscv.Dialect,
 	printers:   [][]printer{{{0, true}, {0, false}}},

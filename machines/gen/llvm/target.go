@@ -86,3 +86,8 @@ type RegisterFile struct {
 		EliminateMoves bool
 	}
 }
+
+// RISCVExtensions are those that the tables cover, but for Zcb and Zcmop, which only compress.
+const RISCVExtensions = "+m,+a,+f,+d,+q,+c,+v,+h,+zicsr,+zifencei,+zicond,+zicbom,+zicbop,+zicboz,+zihintpause,+zihintntl," +
+	"+zimop,+zawrs,+zacas,+zabha,+zalasr,+zba,+zbb,+zbc,+zbs,+zbkb,+zbkx,+zkn,+zks,+zfa,+zfh,+zfbfmin,+zvfh,+zvfbfwma," +
+	"+zvbb,+zvbc,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh,+svinval"
