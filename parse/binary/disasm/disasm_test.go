@@ -1,6 +1,7 @@
 package disasm
 
 import (
+	"debug/elf"
 	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
@@ -135,4 +136,34 @@ func TestRandomBytes(t *testing.T) {
 			check(t, set, code[at:])
 		}
 	}
+}
+
+// BenchmarkBytesToForms takes 100,000 instructions of this test's own code to their forms. Run
+// it with -benchtime 1x, as the tables and the grammar's caches are cold only once.
+func BenchmarkBytesToForms(b *testing.B) {
+	self, _ := os.Executable()
+	file, err := elf.Open(self)
+	if err != nil || file.Machine != elf.EM_X86_64 {
+		b.Skip("this program is not an x86-64 ELF file")
+	}
+	defer file.Close()
+	code, _ := file.Section(".text").Data()
+	texts := make([]string, 100_000)
+	b.Run("text", func(b *testing.B) {
+		for b.Loop() {
+			for i, at := 0, 0; i < len(texts); {
+				text, length, ok := Disassemble(X86, uint64(at), code[at:])
+				if at += max(length, 1); ok && text != "int3" {
+					texts[i], i = text, i+1
+				}
+			}
+		}
+	})
+	b.Run("forms", func(b *testing.B) {
+		for b.Loop() {
+			for _, text := range texts {
+				decode(X86, text)
+			}
+		}
+	})
 }

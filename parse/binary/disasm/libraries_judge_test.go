@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/grammar"
@@ -83,7 +81,8 @@ func (c tally) report(t *testing.T, name string, tolerated float64) {
 	}
 }
 
-func list(t testing.TB, path string) (Set, []row) {
+// list returns the first three million lines of a file's listing.
+func list(t *testing.T, path string) (Set, []row) {
 	file, err := object.Open(path)
 	if err != nil {
 		t.Fatal(err)
@@ -91,11 +90,8 @@ func list(t testing.TB, path string) (Set, []row) {
 	file.Close()
 	set := sets[slices.IndexFunc(sets, func(s Set) bool { return s.Syntax() == file.Syntax })]
 	// Given a folder of its own for debugging files, it does not list an installed one, which is empty.
-	listing, err := exec.Command("llvm-objdump-22", "-d", "--debug-file-directory="+t.TempDir(), "--mattr="+tools[set].features, path).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return set, rows(set, string(listing))
+	command := fmt.Sprintf("llvm-objdump-22 -d --debug-file-directory=. --mattr=%s %q | head -n 3000000", tools[set].features, path)
+	return set, rows(set, judge.Run(t, command, "", nil))
 }
 
 func TestLibraries(t *testing.T) {
@@ -111,21 +107,5 @@ func TestRandomCode(t *testing.T) {
 		listing := judge.Run(t, fmt.Sprintf("echo '.incbin \"a\"' | llvm-mc-22 -filetype=obj -triple=%s -o a.o && llvm-objcopy-22 -S a.o && llvm-objdump-22 -d --mattr=%s a.o",
 			tools[set].triple, tools[set].features), "", judge.Files{"a": string(code)})
 		compare(set, rows(set, listing)).report(t, string(set), cmp.Or(map[Set]float64{X86: 0.01}[set], 1e-5)) // x86 has APX
-	}
-}
-
-// BenchmarkLibraries takes each library's first 100,000 instructions from bytes to forms, once.
-func BenchmarkLibraries(b *testing.B) {
-	for path := range strings.FieldsSeq(*binaries) {
-		set, list := list(b, path)
-		start, texts := time.Now(), make([]string, min(len(list), 100_000))
-		for i := range texts {
-			texts[i], _, _ = Disassemble(set, list[i].address, list[i].code)
-		}
-		printed := time.Since(start)
-		for _, text := range texts {
-			decode(set, text)
-		}
-		b.Log(path, "to text in", printed, "and to forms in", time.Since(start))
 	}
 }

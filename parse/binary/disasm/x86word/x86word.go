@@ -56,7 +56,9 @@ const MaxBytes = 15
 func Get(word, field uint64) byte { return byte(word & field >> bits.TrailingZeros64(field)) }
 
 // Put returns a word that has only the low bits of a value, in a field.
-func Put(field uint64, value byte) uint64 { return uint64(value) << bits.TrailingZeros64(field) & field }
+func Put(field uint64, value byte) uint64 {
+	return uint64(value) << bits.TrailingZeros64(field) & field
+}
 
 // Head is an instruction up to its immediates.
 type Head struct {
