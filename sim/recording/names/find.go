@@ -34,6 +34,10 @@ func Find(path, function string) ([]Function, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return find(file, path, function)
+}
+
+func find(file *object.File, path, function string) ([]Function, error) {
 	name, best := symbol.Parse(function), symbol.InScope
 	var found []Function
 	for _, s := range file.Symbols() {
@@ -66,17 +70,7 @@ func Find(path, function string) ([]Function, error) {
 	return nil, fmt.Errorf("%s %w called %s\n%s", syntax.Printable(filepath.Base(path)), ErrMissing, syntax.Printable(function), hint(file, name))
 }
 
-// Inlined returns an error that wraps ErrInlined if the file says that a function was, or else nil.
-// That tells why one which exists was never called.
-func Inlined(path, function string) error {
-	file, err := object.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	return inlined(file, function)
-}
-
+// inlined returns an error that wraps ErrInlined if the file says that a function was.
 func inlined(file *object.File, function string) error {
 	into, ok := file.Inlined(symbol.Parse(function))
 	switch function = syntax.Printable(function); {

@@ -10,13 +10,6 @@ import (
 	"github.com/pipescope/pipescope/sim/recording"
 )
 
-// Mapping is part of a file in a process's memory.
-type Mapping struct {
-	recording.Range
-	Offset uint64 // in the file, of From
-	Path   string // or a name that is no file's, such as [vdso]; empty for generated code
-}
-
 // Of names the code that ran, whose ranges may overlap and be in any order. Every mapped address of
 // it gets a symbol, with no name if the file has none for it. Symbols come in order of address, and
 // do not overlap.

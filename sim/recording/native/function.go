@@ -3,119 +3,45 @@
 package native
 
 import (
-	"debug/elf"
-	"errors"
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
-
-	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/sim/recording"
 	"github.com/pipescope/pipescope/sim/recording/capture"
 	"github.com/pipescope/pipescope/sim/recording/names"
 	"github.com/pipescope/pipescope/sim/recording/native/translate"
 )
 
-// function finds the one that is to be recorded as files are mapped, and marks where it starts. If
-// the program itself has it, the libraries are not searched.
+// function finds the one that is to be recorded as files are mapped, and marks where it starts.
 type function struct {
 	*image
-	name     string
+	search   *names.Search // nil for a whole run
 	progress *capture.Progress
-	files    map[string]*file
-	foundIn  string // the first file that has it
 	// stops is what must be done when a thread comes to an address. It may be done more than once.
 	stops map[uint64]func(*thread)
 }
 
-// file is what an ELF file has of the function.
-type file struct {
-	segments  []elf.ProgHeader
-	functions []names.Function
-	err       error
-	// In Go's runtime: where a thread takes up a goroutine, and where it goes to find one.
-	gogo, schedule uint64
-}
-
 func newFunction(im *image, job *capture.Job) *function {
-	f := &function{image: im, name: job.Function, progress: &job.Progress, files: map[string]*file{}, stops: map[uint64]func(*thread){}}
-	if f.name != "" {
-		f.read(im.path)
+	f := &function{image: im, progress: &job.Progress, stops: map[uint64]func(*thread){}}
+	if job.Function != "" {
+		f.search = names.NewSearch(im.path, job.Function)
 	}
 	return f
 }
 
-func (f *function) read(path string) *file {
-	if known, ok := f.files[path]; ok {
-		return known
-	}
-	found := &file{}
-	f.files[path] = found
-	if found.functions, found.err = names.Find(path, f.name); found.err == nil && f.foundIn == "" {
-		f.foundIn = path
-	}
-	f.progress.Absent.Store(f.foundIn == "")
-	if linked, err := elf.Open(path); err == nil {
-		defer linked.Close()
-		for _, segment := range linked.Progs {
-			found.segments = append(found.segments, segment.ProgHeader)
-		}
-		if found.err == nil && linked.Section(".go.buildinfo") != nil {
-			found.findScheduler(path)
-		}
-	}
-	return found
-}
-
-func (f *file) findScheduler(path string) {
-	linked, err := object.Open(path)
-	if err != nil {
-		return
-	}
-	defer linked.Close()
-	for _, symbol := range linked.Symbols() {
-		switch symbol.Name {
-		case "gogo":
-			f.gogo = symbol.Address
-		case "runtime.schedule":
-			f.schedule = symbol.Address
-		}
-	}
-}
-
-// in returns where a mapping has an address as linked, if it has.
-func (f *file) in(m names.Mapping, linked uint64) (uint64, bool) {
-	for _, s := range f.segments {
-		if s.Type == elf.PT_LOAD && linked != 0 && linked-s.Vaddr < s.Filesz {
-			address := m.From + s.Off + linked - s.Vaddr - m.Offset
-			return address, m.From <= address && address < m.To
-		}
-	}
-	return 0, false
-}
-
 // seekIn is given each executable mapping before any of its code is copied.
 func (f *function) seekIn(m names.Mapping) {
-	if f.name == "" || !filepath.IsAbs(m.Path) || f.foundIn == f.path && m.Path != f.path {
+	if f.search == nil {
 		return
 	}
-	// The loader has a strlen and a malloc of its own, which are not the ones meant.
-	if strings.HasPrefix(filepath.Base(m.Path), "ld-linux") && !strings.HasPrefix(f.name, "_") {
-		return
+	found := f.search.In(m)
+	f.progress.Absent.Store(f.search.Absent())
+	if found.Gogo != 0 {
+		f.stopAt(found.Gogo, f.switchesGoroutine)
+		f.cache.Mark(found.Schedule, translate.Suspended)
 	}
-	file := f.read(m.Path)
-	if address, ok := file.in(m, file.gogo); ok {
-		f.stopAt(address, f.switchesGoroutine)
-	}
-	if address, ok := file.in(m, file.schedule); ok && file.gogo != 0 {
-		f.cache.Mark(address, translate.Suspended)
-	}
-	for _, found := range file.functions {
-		if address, ok := file.in(m, found.Address); ok && found.Indirect {
-			f.stopAt(address, f.resolves)
-		} else if ok {
-			f.cache.Mark(address, translate.Entered)
+	for _, function := range found.Functions {
+		if function.Indirect {
+			f.stopAt(function.Address, f.resolves)
+		} else {
+			f.cache.Mark(function.Address, translate.Entered)
 		}
 	}
 }
@@ -150,28 +76,16 @@ func (f *function) switchesGoroutine(th *thread) {
 
 // checkBeforeRunning refuses a program that lacks the function, and loads no library that could have it.
 func (f *function) checkBeforeRunning() error {
-	if f.name == "" {
+	if f.search == nil {
 		return nil
 	}
-	program := f.files[f.path]
-	if slices.ContainsFunc(program.segments, func(s elf.ProgHeader) bool { return s.Type == elf.PT_INTERP }) {
-		return nil
-	}
-	return program.err
+	return f.search.Hopeless()
 }
 
 // whyNeverCalled returns the reason, if there is one, why the program could not call the function.
 func (f *function) whyNeverCalled() error {
-	if f.name == "" || f.feed.tape.Calls() > 0 {
+	if f.search == nil || f.feed.tape.Calls() > 0 {
 		return nil
 	}
-	err := f.files[f.path].err
-	if f.foundIn != "" && !errors.Is(err, names.ErrInlined) {
-		if err = names.Inlined(f.foundIn, f.name); err != nil {
-			return fmt.Errorf("%s was never called, since %w", f.name, err)
-		}
-	} else if errors.Is(err, names.ErrMissing) && len(f.files) > 1 {
-		return fmt.Errorf("%w\nnor has any library that it loaded", err)
-	}
-	return err
+	return f.search.WhyNeverCalled()
 }

@@ -156,27 +156,11 @@ func readAll(file *os.File) string {
 	return string(text)
 }
 
-// parseMapping reads a line such as "55d0-55d2 r-xp 00002000 fd:01 1234   /bin/cat".
-func parseMapping(line string) (m names.Mapping, permissions string, ok bool) {
-	fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 6)
-	from, to, ok := strings.Cut(fields[0], "-")
-	if !ok || len(fields) < 5 || len(fields[1]) != 4 {
-		return m, "", false
-	}
-	m.From, _ = strconv.ParseUint(from, 16, 64)
-	m.To, _ = strconv.ParseUint(to, 16, 64)
-	m.Offset, _ = strconv.ParseUint(fields[2], 16, 64)
-	if len(fields) == 6 {
-		m.Path = strings.TrimLeft(fields[5], " ")
-	}
-	return m, fields[1], true
-}
-
 // readRegions adds the executable memory that is not known. What is known stays until it is
 // forgotten, so that no copy outlives the record of its region.
 func (m *memory) readRegions() {
 	for line := range strings.Lines(readAll(m.maps)) {
-		mapping, permissions, ok := parseMapping(line)
+		mapping, permissions, ok := names.ParseMapping(line)
 		if !ok || permissions[2] != 'x' {
 			continue
 		}
@@ -229,7 +213,7 @@ func (m *memory) hugePages() (huge []recording.Range) {
 			if !strings.Contains(key, "-") {
 				continue
 			}
-			next, _, _ := parseMapping(line)
+			next, _, _ := names.ParseMapping(line)
 			mapping = recording.Range{From: (next.From + hugeBytes - 1) &^ (hugeBytes - 1), To: next.To &^ (hugeBytes - 1)}
 		}
 		if isHuge && mapping.From < mapping.To {
