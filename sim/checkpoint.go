@@ -22,9 +22,10 @@ const (
 
 // checkpoints are cursors in order of time. The first, at the start of the run, stays.
 type checkpoints struct {
-	list  []checkpoint
-	bytes int
-	focus Cycle // where the user last looked
+	list   []checkpoint
+	starts int // of stretches, which take no room and stay too
+	bytes  int
+	focus  Cycle // where the user last looked
 }
 
 type checkpoint struct {
@@ -49,11 +50,16 @@ func (cs *checkpoints) keep(c cursor) {
 	}
 	added := checkpoint{c.clone(), at, c.Footprint()}
 	cs.list, cs.bytes = slices.Insert(cs.list, i, added), cs.bytes+added.bytes
-	for len(cs.list) > 2 && (cs.bytes > checkpointBudget || len(cs.list) > mostCheckpoints) {
+	for len(cs.list)-cs.starts > 2 && (cs.bytes > checkpointBudget || len(cs.list)-cs.starts > mostCheckpoints) {
 		i := cs.leastNeeded()
 		cs.bytes -= cs.list[i].bytes
 		cs.list = slices.Delete(cs.list, i, i+1)
 	}
+}
+
+// start adds the beginning of a stretch, after all others.
+func (cs *checkpoints) start(c cursor) {
+	cs.list, cs.starts = append(cs.list, checkpoint{cursor: c, at: c.Now()}), cs.starts+1
 }
 
 // leastNeeded picks the checkpoint whose loss leaves the smallest gap for its distance from
@@ -64,7 +70,7 @@ func (cs *checkpoints) leastNeeded() int {
 	best, least := 1, math.Inf(1)
 	for i := 1; i < len(cs.list)-1; i++ {
 		distance := min(math.Abs(float64(cs.list[i].at-cs.focus)), far) + float64(leastSpacing)
-		if cost := float64(cs.list[i+1].at-cs.list[i-1].at) / distance; cost < least {
+		if cost := float64(cs.list[i+1].at-cs.list[i-1].at) / distance; cost < least && cs.list[i].bytes > 0 {
 			best, least = i, cost
 		}
 	}

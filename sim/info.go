@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
@@ -18,7 +19,7 @@ type Info struct {
 	NamedCells  bool // draw stages by name, as the books do, rather than a letter a cycle
 	StatusTable bool // the books also give its runs as a table of the cycle of each stage
 	MicroOps    bool // instructions become micro-ops, which run on named units
-	Width       int  // on a real core, the micro-ops that can pass Admit each cycle
+	Width       int  // where a run has a Profile, the micro-ops that can pass Admit each cycle; else 0
 	Waves       int  // on a GPU: how many iterations run at once, their records interleaved
 	Things      []Thing
 	Code        []*program.Instruction // by slot; empty in a trace
@@ -64,6 +65,11 @@ type Thing struct {
 	Detail string
 	// Phrase, if set, names it in a verdict.
 	Phrase string
+}
+
+// ThingOf returns the thing that stands for a level.
+func (info *Info) ThingOf(level Level) ThingID {
+	return ThingID(slices.IndexFunc(info.Things, func(t Thing) bool { return t.Level == level }))
 }
 
 // Raise returns the Relax that adds a step to a setting, short of its ceiling. It is nil if the

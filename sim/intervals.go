@@ -21,12 +21,20 @@ const (
 // NewIntervals sizes the list so that its totals by slot stay in budget; for a very long
 // program it keeps none.
 func NewIntervals(info *Info) *Intervals {
-	fit := intervalBudget / (int(unsafe.Sizeof(SlotSummary{}))*len(info.Code) + int(unsafe.Sizeof(ThingSummary{}))*len(info.Things) + 1)
-	return &Intervals{
+	fit := intervalsThatFit(info)
+	iv := &Intervals{
 		span:     Cycle(max(shortestSpan, len(info.Code)/16)),
 		most:     min(max(fit, fewestIntervals), mostIntervals),
 		withSlot: fit >= fewestIntervals,
 	}
+	if !iv.withSlot && info.Width > 0 {
+		iv.most = mostIntervals / 4 // each has only a bit for a slot
+	}
+	return iv
+}
+
+func intervalsThatFit(info *Info) int {
+	return intervalBudget / (int(unsafe.Sizeof(SlotSummary{}))*len(info.Code) + int(unsafe.Sizeof(ThingSummary{}))*len(info.Things) + 1)
 }
 
 // Span is the length in cycles at which an interval is closed.

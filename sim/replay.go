@@ -41,7 +41,11 @@ func (r *Run) Records(from Seq, n int) []Record {
 	for from < min(end, handed) {
 		start := from - from%pageSize
 		stop := min(end, handed, start+pageSize)
-		records = append(records, r.page(start, stop, extent)[from-start:stop-start]...)
+		page := r.page(start, stop, extent)
+		if len(page) < int(stop-start) {
+			return nil // a recording's file has changed
+		}
+		records = append(records, page[from-start:stop-start]...)
 		from = stop
 	}
 	if end > handed {
@@ -77,7 +81,7 @@ func (r *Run) page(start, stop Seq, extent Extent) []Record {
 			rd.filling = nil
 		}
 	})
-	if page := rd.cached(start); page != nil {
+	if page := rd.cached(start); page != nil || rd.filling == nil {
 		return page
 	}
 	return rd.filling.List
@@ -132,7 +136,7 @@ func (r *Run) Tables(cycle Cycle) []Table {
 		// The cycle is simulated in a call of its own, so that changes in it are marked.
 		r.view(cycle)
 		v.before = v.next
-		r.replay(&v.cursor, cycle+1, func() int64 { return 1 }, nil)
+		r.replay(&v.cursor, cycle+1, func() int64 { return int64(cycle + 1 - v.Now()) }, nil)
 		v.tables = v.Tables()
 	}
 	return v.tables
@@ -176,7 +180,7 @@ func (r *Run) replay(c *cursor, limit Cycle, remaining func() int64, sink Sink) 
 			r.checkpoints.keep(*c)
 			r.mu.Unlock()
 		}
-		if c.Advance(min(c.Now()+replayStep, limit), count) != nil {
+		if c.Advance(min(c.Now()+replayStep, limit), count) != nil && (remaining() <= 0 || !r.nextStretch(c)) {
 			return
 		}
 	}

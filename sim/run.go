@@ -14,10 +14,12 @@ import (
 // and replays from there. Both have a budget, so memory does not grow with the run.
 type Run struct {
 	info     *Info
-	expected Seq
+	expected int64
 
 	extending sync.Mutex
 	head      cursor
+	profiler  *profiler // beside head; nil if the run has no profile
+	series    *series   // in place of both, if it is made of stretches
 
 	mu          sync.Mutex // guards what Extend publishes
 	extent      Extent
@@ -25,6 +27,7 @@ type Run struct {
 	inFlight    []Record // those after them, once it has stopped short
 	prompting   []Table  // the head's while it waits for input, which show what the program asks
 	total       *Summary
+	profile     *Profile
 	intervals   *Intervals
 	checkpoints checkpoints
 
@@ -38,20 +41,24 @@ const longestStep Cycle = 16384
 
 // NewRun takes over an engine that has not yet advanced.
 func NewRun(e Engine) *Run {
-	info := e.Info()
-	r := &Run{
-		info:      info,
-		head:      cursor{Engine: e},
-		extent:    Extent{End: e.Now(), Progress: -1},
-		total:     NewSummary(info, e.Now(), 0),
-		intervals: NewIntervals(info),
+	r := newRun(e.Info(), e.Now())
+	if r.head = (cursor{Engine: e}); r.profile != nil {
+		r.profiler = newProfiler(r.info)
 	}
 	r.checkpoints.keep(r.head)
 	return r
 }
 
-// Expect says how many records the run will have, so that Extent can give progress.
-func (r *Run) Expect(records Seq) { r.expected = records }
+func newRun(info *Info, from Cycle) *Run {
+	r := &Run{info: info, extent: Extent{End: from, Progress: -1}, total: NewSummary(info, from, 0), intervals: NewIntervals(info)}
+	if info.Width > 0 {
+		r.profile = newProfile(info)
+	}
+	return r
+}
+
+// Expect says how many instructions the run will retire, so that Extent can give progress.
+func (r *Run) Expect(instructions int64) { r.expected = instructions }
 
 func (r *Run) Info() *Info { return r.info }
 
@@ -63,17 +70,30 @@ func (r *Run) extendUntil(ctx context.Context, enough func(Extent) bool) {
 	if err := r.Extent().Err; err != nil && !errors.Is(err, ErrNeedsInput) {
 		return
 	}
-	for ctx.Err() == nil && !enough(r.Extent()) {
-		step, err := Summarise(r.head, r.head.next, r.head.Now()+min(r.intervals.Span(), longestStep), nil)
-		r.head.next = step.Next
-		r.publish(step, err)
-		if err != nil {
-			return
+	for err := error(nil); err == nil && ctx.Err() == nil && !enough(r.Extent()); {
+		if r.series != nil {
+			err = r.addStretch()
+		} else {
+			err = r.addStep()
 		}
 	}
 }
 
-func (r *Run) publish(step *Summary, err error) {
+// step simulates an interval, and has a profiler count its records unless that is nil.
+func (c *cursor) step(intervals *Intervals, p *profiler) (*Summary, error) {
+	var sink Sink
+	if p != nil {
+		sink = p.add
+	}
+	step, err := Summarise(c, c.next, c.Now()+min(intervals.Span(), longestStep), sink)
+	if c.next = step.Next; p != nil && errors.Is(err, ErrFinished) {
+		p.finish()
+	}
+	return step, err
+}
+
+func (r *Run) addStep() error {
+	step, err := r.head.step(r.intervals, r.profiler)
 	var inFlight Records
 	if err != nil {
 		r.head.InFlight(inFlight.Add)
@@ -84,17 +104,27 @@ func (r *Run) publish(step *Summary, err error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.total.Merge(step, 1)
-	r.intervals.Add(step)
-	r.handed, r.inFlight, r.prompting = step.Next, inFlight.List, prompting
-	r.extent = Extent{End: step.To, Records: step.Next + Seq(len(r.inFlight)), Progress: -1, Err: err}
+	if r.inFlight, r.prompting = inFlight.List, prompting; r.profiler != nil {
+		r.profile.add(r.profiler.take(), 0, 0)
+	}
+	if r.publish(err, step); err == nil && step.To-r.checkpoints.last() >= leastSpacing {
+		r.checkpoints.keep(r.head)
+	}
+	return err
+}
+
+// publish adds the next intervals, and why there are no more if that is so.
+func (r *Run) publish(err error, steps ...*Summary) {
+	for _, step := range steps {
+		r.total.Merge(step, 1)
+		r.intervals.Add(step)
+	}
+	r.handed = r.total.Next
+	r.extent = Extent{End: r.total.To, Records: r.handed + Seq(len(r.inFlight)), Progress: -1, Err: err}
 	if errors.Is(err, ErrFinished) {
 		r.extent.Progress = 1
 	} else if r.expected > 0 {
-		r.extent.Progress = min(1, float64(step.Next)/float64(r.expected))
-	}
-	if err == nil && step.To-r.checkpoints.last() >= leastSpacing {
-		r.checkpoints.keep(r.head)
+		r.extent.Progress = min(1, float64(r.total.Instructions())/float64(r.expected))
 	}
 }
 
@@ -113,5 +143,7 @@ func (r *Run) Intervals() []*Summary {
 func (r *Run) Total() *Summary {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.total.Clone()
+	total := r.total.Clone()
+	total.Profile = r.profile.clone()
+	return total
 }

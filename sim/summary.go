@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
@@ -17,7 +18,11 @@ type Summary struct {
 	Branches    int64         // conditional, and not squashed
 	Waited      [Causes]int64 // cycles of waiting, by cause
 	LongestWait Cycle         // the most that one record waited
+	Marks       Marks         // that any record has
+	Served      [Levels]bool  // likewise
 	Slots       []SlotSummary // by slot; nil where a source has too many to keep
+	ran         []uint64      // in their place, perhaps, a bit for each slot that has a record
+	Profile     *Profile      // only in the total of a whole run, and only if Info.Width is set
 	Things      []ThingSummary
 	StageCycles []int64 // by stage: cycles from entering it to entering the next
 	Counters    Counters
@@ -36,11 +41,46 @@ type ThingSummary struct {
 
 // NewSummary starts an empty interval at a cycle and a record.
 func NewSummary(info *Info, from Cycle, first Seq) *Summary {
-	return &Summary{
+	s := &Summary{
 		From: from, To: from, First: first, Next: first,
-		Slots:       make([]SlotSummary, len(info.Code)),
 		Things:      make([]ThingSummary, len(info.Things)),
 		StageCycles: make([]int64, len(info.Stages)),
+	}
+	if info.Width > 0 && intervalsThatFit(info) < fewestIntervals {
+		s.ran = make([]uint64, (len(info.Code)+63)/64) // the profile has their totals
+	} else {
+		s.Slots = make([]SlotSummary, len(info.Code))
+	}
+	return s
+}
+
+// Slot returns an instruction's totals, which are zeros if they are not kept.
+func (s *Summary) Slot(slot int) *SlotSummary {
+	switch {
+	case s.Slots != nil:
+		return &s.Slots[slot]
+	case s.Profile != nil && s.Profile.Spots[slot] != nil:
+		return &s.Profile.Spots[slot].SlotSummary
+	}
+	return &SlotSummary{}
+}
+
+// KnowsSlots reports whether Ran can tell which instructions the interval holds.
+func (s *Summary) KnowsSlots() bool { return len(s.Slots)+len(s.ran) > 0 }
+
+// Ran yields the slots that have a record that was not squashed.
+func (s *Summary) Ran(yield func(slot int) bool) {
+	for slot := range s.Slots {
+		if s.Slots[slot].Count > 0 && !yield(slot) {
+			return
+		}
+	}
+	for i, word := range s.ran {
+		for ; word != 0; word &= word - 1 {
+			if !yield(64*i + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
 	}
 }
 
@@ -48,6 +88,7 @@ func NewSummary(info *Info, from Cycle, first Seq) *Summary {
 func (s *Summary) Clone() *Summary {
 	clone := *s
 	clone.Slots, clone.Things, clone.StageCycles = slices.Clone(s.Slots), slices.Clone(s.Things), slices.Clone(s.StageCycles)
+	clone.ran = slices.Clone(s.ran)
 	clone.Counters.Occupancy, clone.Counters.Events = slices.Clone(s.Counters.Occupancy), slices.Clone(s.Counters.Events)
 	return &clone
 }
@@ -94,7 +135,10 @@ func (s *Summary) Add(r *Record) {
 	if r.Slot >= 0 && s.Slots != nil {
 		slot = &s.Slots[r.Slot]
 		slot.Count++
+	} else if s.ran != nil {
+		s.ran[r.Slot/64] |= 1 << (r.Slot % 64)
 	}
+	s.Marks, s.Served[r.Served] = s.Marks|r.Marks, true
 	var waited Cycle
 	for i := range r.Waits {
 		w := &r.Waits[i]
@@ -125,6 +169,13 @@ func (s *Summary) Merge(next *Summary, times int64) {
 	s.Unfinished += next.Unfinished * times
 	s.Branches += next.Branches * times
 	s.LongestWait = max(s.LongestWait, next.LongestWait)
+	s.Marks |= next.Marks
+	for level, served := range next.Served {
+		s.Served[level] = s.Served[level] || served
+	}
+	for i, word := range next.ran {
+		s.ran[i] |= word
+	}
 	addInto(s.Waited[:], next.Waited[:], times)
 	s.StageCycles = addInto(s.StageCycles, next.StageCycles, times)
 	if next.Slots == nil {

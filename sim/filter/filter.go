@@ -64,11 +64,11 @@ func (f *Filter) MayMatch(s *sim.Summary) bool {
 	if s.Squashed > 0 && f.root.within(scope{interval: s, slot: anySlot, squashed: every}) != none {
 		return true
 	}
-	if len(s.Slots) == 0 {
+	if !s.KnowsSlots() {
 		return s.Instructions()+s.Unfinished > 0 && f.root.within(scope{interval: s, slot: anySlot}) != none
 	}
-	for slot := range s.Slots {
-		if s.Slots[slot].Count > 0 && f.root.within(scope{interval: s, slot: slot}) != none {
+	for slot := range s.Ran {
+		if f.root.within(scope{interval: s, slot: slot}) != none {
 			return true
 		}
 	}

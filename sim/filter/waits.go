@@ -10,7 +10,7 @@ import (
 
 // waited returns a totalled scope's cycles of waiting, by cause.
 func (s scope) waited() *[sim.Causes]int64 {
-	if s.slot == anySlot {
+	if s.slot == anySlot || s.interval.Slots == nil {
 		return &s.interval.Waited
 	}
 	return &s.interval.Slots[s.slot].Waited

@@ -95,7 +95,7 @@ func (s *Setup) runOn(stream sim.Stream) (*sim.Run, error) {
 		return nil, err
 	}
 	run := sim.NewRun(e)
-	run.Expect(sim.Seq(s.Instructions))
+	run.Expect(s.Instructions)
 	return run, nil
 }
 

@@ -14,6 +14,7 @@ package recording
 //	window   starts a window: its huge pages as JSON
 //	lines    the window's Touches, oldest first, each as the difference from the one before
 //	lead-in  a Path that warms the machine
+//	debut    the BlockIDs that are about to be timed for the first time
 //	timed    a Path to be timed
 //	names    Names as JSON, at any time
 //	ending   once, last: an Ending as JSON
@@ -44,6 +45,7 @@ const (
 	windowFrame frameKind = 'W'
 	linesFrame  frameKind = 'L'
 	leadInFrame frameKind = 'I'
+	debutFrame  frameKind = 'D'
 	timedFrame  frameKind = 'T'
 	namesFrame  frameKind = 'N'
 	endingFrame frameKind = 'E'

@@ -28,7 +28,17 @@ type File struct {
 	shapes []shape // beside Blocks
 }
 
-type shape struct{ instructions, words int32 }
+type shape struct {
+	instructions, words int32
+	timed               bool
+}
+
+func shapeOf(b *Block) shape {
+	return shape{instructions: int32(len(b.Instructions)), words: int32(b.Words())}
+}
+
+// IsTimed reports whether a block runs in a timed path.
+func (f *File) IsTimed(id BlockID) bool { return f.shapes[id].timed }
 
 // Window is a stretch of the run to be timed, and what leads up to it.
 type Window struct {
@@ -38,7 +48,10 @@ type Window struct {
 }
 
 // Part is a piece of a window's path.
-type Part struct{ frame }
+type Part struct {
+	frame
+	timed bool
+}
 
 // Instructions is how many ran in it.
 func (p Part) Instructions() int64 { return int64(p.count) }
@@ -128,6 +141,14 @@ func (o *opener) take(kind frameKind, fr frame, packed []byte) error {
 		return json.Unmarshal(data, &o.Header)
 	case codeFrame:
 		return o.addCode(&payload{rest: data})
+	case debutFrame:
+		p := &payload{rest: data}
+		for len(p.rest) > 0 && !p.bad {
+			if id := p.upTo(len(o.shapes) - 1); !p.bad {
+				o.shapes[id].timed = true
+			}
+		}
+		return p.err()
 	case windowFrame:
 		if o.Windows = append(o.Windows, Window{}); len(o.Windows) > MaxWindows {
 			return fmt.Errorf("it has more than the limit of %d windows", MaxWindows)
@@ -156,9 +177,9 @@ func (o *opener) addToWindow(kind frameKind, fr frame) error {
 	case fr.count == 0 || fr.count > pathInstructions+MaxBlock || kind == linesFrame || kind == leadInFrame && w.Timed != nil:
 		return errMalformed
 	case kind == leadInFrame:
-		w.LeadIn = append(w.LeadIn, Part{fr})
+		w.LeadIn = append(w.LeadIn, Part{fr, false})
 	default:
-		w.Timed = append(w.Timed, Part{fr})
+		w.Timed = append(w.Timed, Part{fr, true})
 	}
 	if o.instructions += int64(fr.count); o.instructions > MaxInstructions {
 		return fmt.Errorf("it has more than the limit of %d instructions", MaxInstructions)
@@ -182,7 +203,7 @@ func (o *opener) addCode(p *payload) error {
 		if o.code += len(b.Instructions); o.code > MaxCode || len(b.Instructions) == 0 {
 			return errMalformed
 		}
-		o.Blocks, o.shapes = append(o.Blocks, b), append(o.shapes, shape{int32(len(b.Instructions)), int32(b.Words())})
+		o.Blocks, o.shapes = append(o.Blocks, b), append(o.shapes, shapeOf(&b))
 	}
 	return p.err()
 }
@@ -217,30 +238,11 @@ func (f *File) Touched(w *Window) ([]Touch, error) {
 	return touched, nil
 }
 
-// Uses returns the blocks that run in a part, each once.
-func (f *File) Uses(part Part) ([]BlockID, error) {
-	p, err := f.unpack(part.frame)
-	if err == nil {
-		if used := f.usedBlocks(p); !p.bad {
-			return used, nil
-		}
-	}
-	return nil, f.damaged(part.at, cmp.Or(err, errMalformed))
-}
-
-func (f *File) usedBlocks(p *payload) []BlockID {
-	used := make([]BlockID, p.upTo(pathInstructions))
-	for i := range used {
-		used[i] = BlockID(p.upTo(len(f.Blocks) - 1))
-	}
-	return used
-}
-
 // Path reads a part into a path, whose storage it uses again.
 func (f *File) Path(part Part, path *Path) error {
 	p, err := f.unpack(part.frame)
 	if err == nil {
-		err = f.readPath(p, int(part.count), path)
+		err = f.readPath(p, part, path)
 	}
 	if err != nil {
 		return f.damaged(part.at, err)
@@ -248,9 +250,13 @@ func (f *File) Path(part Part, path *Path) error {
 	return nil
 }
 
-func (f *File) readPath(p *payload, instructions int, path *Path) error {
+func (f *File) readPath(p *payload, part Part, path *Path) error {
 	const mostWords = pathWords + 2*MaxBlock*MaxAccesses
-	used := f.usedBlocks(p)
+	instructions, used := int(part.count), make([]BlockID, p.upTo(pathInstructions))
+	for i := range used {
+		used[i] = BlockID(p.upTo(len(f.Blocks) - 1))
+		p.bad = p.bad || part.timed && !f.IsTimed(used[i])
+	}
 	runs, words := p.upTo(instructions), p.upTo(mostWords)
 	if p.bad || len(used) == 0 {
 		return errMalformed

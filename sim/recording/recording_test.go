@@ -64,8 +64,7 @@ func readAll(f *File) (paths []Path, err error) {
 		for _, parts := range [][]Part{w.LeadIn, w.Timed} {
 			var whole, one Path
 			for _, part := range parts {
-				_, failure := f.Uses(part)
-				if err = errors.Join(err, failure, f.Path(part, &one)); err == nil {
+				if err = errors.Join(err, f.Path(part, &one)); err == nil {
 					whole.Blocks, whole.Words = append(whole.Blocks, one.Blocks...), append(whole.Words, one.Words...)
 				}
 			}

@@ -51,7 +51,7 @@ func (w *Writer) stopIf(full bool, limit int, what string) {
 func (w *Writer) Define(b *Block) BlockID {
 	w.code += len(b.Instructions)
 	w.stopIf(w.code > MaxCode, MaxCode, "instructions of code")
-	w.shapes = append(w.shapes, shape{int32(len(b.Instructions)), int32(b.Words())})
+	w.shapes = append(w.shapes, shapeOf(b))
 	if w.err == nil {
 		w.newCode = appendNumber(appendNumber(appendNumber(w.newCode, b.Address), b.Exit), len(b.Instructions))
 		for _, in := range b.Instructions {
@@ -115,6 +115,15 @@ func (w *Writer) flush() {
 
 func (w *Writer) writePiece(piece Piece) {
 	if piece.Instructions > 0 {
+		var debut []byte
+		for _, id := range piece.Blocks {
+			if s := &w.shapes[id]; w.kind == timedFrame && !s.timed {
+				debut, s.timed = appendNumber(debut, id), true
+			}
+		}
+		if debut != nil {
+			w.write(debutFrame, 0, debut)
+		}
 		w.writePacked(w.kind, piece.Instructions, piece.packed)
 		w.instructions += int64(piece.Instructions)
 	}

@@ -71,16 +71,18 @@ func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return start(model, feed), nil
+	return start(model, feed, 0), nil
 }
 
 // Restart implements sim.Restartable.
-func (e *Engine) Restart(stream sim.Stream) sim.Engine {
-	return start(e.model, e.feed.Restarted(stream))
+func (e *Engine) Restart(stream sim.Stream, at sim.Cycle) sim.Engine {
+	return start(e.model, e.feed.Restarted(stream, at), at)
 }
 
-func start(model *microarch.Model, feed frontend.Feed) *Engine {
-	e := &Engine{model: model, feed: feed, misses: model.NewMisses(), last: sim.Nobody, units: model.Units.NewPool()}
+func start(model *microarch.Model, feed frontend.Feed, at sim.Cycle) *Engine {
+	first := feed.Run.Seq
+	e := &Engine{model: model, now: at, feed: feed, misses: model.NewMisses(), oldest: first, issued: first, last: first - 1, units: model.Units.NewPool()}
+	e.records.First, e.records.Next = int64(first), int64(first)
 	e.cells = slices.Repeat([]writer{{seq: sim.Nobody}}, len(model.Cells))
 	if e.beginNext(); e.feed.Next == nil {
 		e.err = sim.ErrFinished

@@ -41,7 +41,6 @@ func NewModel(machine *spec.Machine, stream sim.Stream) *Model {
 		m.Meets = m.Meets || line.SetsOutcome()
 	}
 	m.Info = sim.Info{
-		Width:    m.Core.Dispatch.Width,
 		Machine:  machine.Name,
 		Code:     stream.Code(),
 		MicroOps: true,
@@ -56,6 +55,9 @@ func NewModel(machine *spec.Machine, stream sim.Stream) *Model {
 	}
 	if m.Core.InOrder {
 		m.Info.Admit = Issue
+	}
+	if m.Executes {
+		m.Info.Width = m.Core.Dispatch.Width
 	}
 	m.Things = nameThings(m.Core, &m.Info)
 	if m.Meets {

@@ -60,19 +60,22 @@ func New(machine *spec.Machine, stream sim.Stream) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return start(model, feed), nil
+	return start(model, feed, 0), nil
 }
 
 // Restart implements sim.Restartable.
-func (e *Engine) Restart(stream sim.Stream) sim.Engine {
-	return start(e.model, e.feed.Restarted(stream))
+func (e *Engine) Restart(stream sim.Stream, at sim.Cycle) sim.Engine {
+	return start(e.model, e.feed.Restarted(stream, at), at)
 }
 
-func start(model *microarch.Model, feed frontend.Feed) *Engine {
+func start(model *microarch.Model, feed frontend.Feed, at sim.Cycle) *Engine {
+	first := feed.Run.Seq
 	e := &Engine{
+		now:        at,
+		window:     window{instructions: compact.Ring[*instruction]{First: int64(first), Next: int64(first)}, oldest: first},
 		misses:     model.NewMisses(),
 		wrong:      misprediction{branch: sim.Nobody, resolves: compact.NoEvent},
-		dispatcher: dispatcher{last: sim.Nobody},
+		dispatcher: dispatcher{last: first - 1},
 		model:      model,
 		feed:       feed,
 		units:      model.Units.NewPool(),

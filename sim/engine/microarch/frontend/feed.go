@@ -38,6 +38,7 @@ type Feed struct {
 	steered  sim.Cycle   // when prediction was last set right
 	decoded  bool        // the last instruction came through the decoders
 	owed     float64     // mispredictions that a line's setting calls for
+	madeUp   uint64      // counts the misses that one calls for
 	foreseen sim.Foreseen
 
 	core   *microarch.Model
@@ -49,13 +50,13 @@ type Feed struct {
 // New starts reading the stream that a core was prepared for, and adds the front end's things,
 // notes and demands to the core's Info.
 func New(core *microarch.Model, code []Fetched, stream sim.Stream) Feed {
-	return start(core, newModel(core, code, stream.Path()), stream)
+	return start(core, newModel(core, code, stream.Path()), stream, 0)
 }
 
-func start(core *microarch.Model, front *model, stream sim.Stream) Feed {
-	f := Feed{core: core, front: front, stream: stream, stages: front.start()}
+func start(core *microarch.Model, front *model, stream sim.Stream, at sim.Cycle) Feed {
+	f := Feed{core: core, front: front, stream: stream, stages: front.start(at), steered: at}
 	f.foreseen, _ = stream.(sim.Foreseen)
-	f.Step(0)
+	f.Step(at)
 	return f
 }
 

@@ -113,7 +113,7 @@ func (m *model) addDemands(info *sim.Info, path *program.Path) {
 	const never = -1 << 40
 	type charges struct{ predecoder, supply sim.Cycle }
 	totals := make([]charges, len(m.code))
-	f := m.start()
+	f := m.start(0)
 	for i := range iterations + 1 {
 		for slot := range m.code {
 			marked, supplied := f.marked.cycle, f.supplied.cycle

@@ -66,7 +66,7 @@ func (f *Feed) awaitCode(now sim.Cycle) {
 
 // override applies the settings of an instruction's line.
 func (f *Feed) override() {
-	line, o, run := &f.Next.Override, &f.Outcome, &f.Run
+	line, o := &f.Next.Override, &f.Outcome
 	if line.Predicted {
 		o.Marks &^= sim.Mispredicted
 	} else if share := line.Mispredicted; share > 0 && f.Next.Inst.Flow != isa.Next {
@@ -79,7 +79,8 @@ func (f *Feed) override() {
 	for level := sim.L1; level < sim.Levels; level++ {
 		if line.Served == level.String() && f.Next.Inst.Has(isa.MayLoad) {
 			if o.Fills = nil; level > sim.L1 {
-				o.Fills = []sim.Fill{{Address: uint64(run.Seq+1) << 32, Lines: 1, Kind: sim.ForLoad, From: level}}
+				f.madeUp++
+				o.Fills = []sim.Fill{{Address: f.madeUp << 32, Lines: 1, Kind: sim.ForLoad, From: level}}
 			}
 		}
 	}
@@ -112,10 +113,12 @@ func (f *Feed) Recover(now sim.Cycle) {
 	f.stream.Squash(f.branch)
 	f.Astray, f.Held, f.Outcome.Marks = false, false, 0
 	f.Resumes = now + sim.Cycle(max(0, f.core.Core.Speculation.Penalty-leastToResolve))
-	f.stages, f.steered, f.Arrives = f.front.start(), f.Resumes-sim.Cycle(f.core.Core.Speculation.Penalty/2), f.Resumes
-	f.stages.supplied.cycle, f.stages.marked.cycle, f.stages.restarted = f.Resumes, f.Resumes-1, true
+	f.stages, f.steered, f.Arrives = f.front.start(f.Resumes), f.Resumes-sim.Cycle(f.core.Core.Speculation.Penalty/2), f.Resumes
+	f.stages.marked.cycle, f.stages.restarted = f.Resumes-1, true
 	f.Step(now)
 }
 
-// Restarted returns a feed that reads another stream of the same code, from the start.
-func (f *Feed) Restarted(stream sim.Stream) Feed { return start(f.core, f.front, stream) }
+// Restarted returns a feed that reads another stream of the same code, from a cycle on.
+func (f *Feed) Restarted(stream sim.Stream, at sim.Cycle) Feed {
+	return start(f.core, f.front, stream, at)
+}

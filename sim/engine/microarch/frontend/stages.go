@@ -68,8 +68,8 @@ func (c *clock) catchUp(cycle sim.Cycle, late sim.ThingID) {
 	}
 }
 
-func (m *model) start() stages {
-	return stages{marked: clock{late: m.predecoder}, supplied: clock{late: m.supply}}
+func (m *model) start(at sim.Cycle) stages {
+	return stages{marked: clock{cycle: at, late: m.predecoder}, supplied: clock{cycle: at, late: m.supply}}
 }
 
 // supply makes an instruction's micro-ops, no sooner than the queue has room for them.

@@ -22,14 +22,13 @@ import (
 type Transit struct {
 	spec    *spec.Hierarchy
 	extra   [sim.Levels]sim.Cycle // a level's latency, less the first's
-	spacing [sim.Levels]float64
+	spacing [sim.Levels]sim.Cycle // between its lines, in ticks
 
 	fills            compact.Ring[sim.Fill] // that the instructions in flight wait for
 	moving           []moving               // by hash; nil until there is any
 	quiet            sim.Cycle              // from then on, all that has started has arrived
-	expected         int                    // how many have not started
 	buffers, walkers []sim.Cycle            // when each is free
-	links            [sim.Levels]float64    // likewise
+	links            [sim.Levels]sim.Cycle  // likewise, in ticks
 }
 
 type moving struct {
@@ -41,6 +40,7 @@ type moving struct {
 
 const (
 	tableSize  = 512
+	ticks      = 256 // in a cycle
 	notStarted = sim.Cycle(math.MinInt64)
 )
 
@@ -61,7 +61,7 @@ type Delay struct {
 func NewTransit(s *spec.Hierarchy, hit int) Transit {
 	t := Transit{spec: s, buffers: make([]sim.Cycle, s.L1D.Misses), walkers: make([]sim.Cycle, s.TLB.Walkers)}
 	for level, link := range map[sim.Level]spec.Link{sim.L1: {CyclesPerLine: 2}, sim.L2: s.L2.Link, sim.L3: s.L3.Link, sim.DRAM: s.DRAM} {
-		t.extra[level], t.spacing[level] = sim.Cycle(max(0, link.Latency-hit)), link.CyclesPerLine
+		t.extra[level], t.spacing[level] = sim.Cycle(max(0, link.Latency-hit)), sim.Cycle(link.CyclesPerLine*ticks)
 	}
 	return t
 }
@@ -96,32 +96,38 @@ func (t *Transit) Admit(fills []sim.Fill, now sim.Cycle) Ticket {
 			t.expect(f)
 		}
 	}
-	t.expected += int(ticket.count)
 	return ticket
 }
 
 // expect lets a younger access that issues first see that a line or page is not there yet.
 func (t *Transit) expect(f *sim.Fill) {
-	key := lineKey(f.Address)
-	if f.Kind == sim.Translated || f.Kind == sim.Walked {
-		key = pageKey(f.Address)
-	}
+	key := keyOf(f)
 	if m := t.entry(key); f.Lines == 1 && (m.key != key || !m.inL2) {
 		*m = moving{key: key, ready: notStarted, from: f.From}
 	}
 }
 
+func keyOf(f *sim.Fill) uint64 {
+	if f.Kind == sim.Translated || f.Kind == sim.Walked {
+		return pageKey(f.Address)
+	}
+	return lineKey(f.Address)
+}
+
 // Release forgets the fills of the oldest instruction that has a ticket.
 func (t *Transit) Release(ticket Ticket) {
-	if ticket.count > 0 {
-		t.fills.First, t.expected = ticket.first+int64(ticket.count), t.expected-int(ticket.count)
+	for range ticket.count {
+		if key := keyOf(t.fills.At(t.fills.First)); t.entry(key).key == key && t.entry(key).ready == notStarted {
+			*t.entry(key) = moving{} // the core's model of the instruction has no such access
+		}
+		t.fills.First++
 	}
 }
 
 // turn returns when a level can start on the last of some lines that are asked for now.
 func (t *Transit) turn(from sim.Level, lines uint32, now sim.Cycle) sim.Cycle {
-	t.links[from] = max(t.links[from], float64(now)) + float64(lines)*t.spacing[from]
-	return sim.Cycle(t.links[from] - t.spacing[from])
+	t.links[from] = max(t.links[from], now*ticks) + sim.Cycle(lines)*t.spacing[from]
+	return (t.links[from] - t.spacing[from]) / ticks
 }
 
 // soonest returns the one of some clocks that is free first, or nil if they have no limit.
@@ -176,7 +182,7 @@ func (t *Transit) walk(first, end int64, now sim.Cycle) (done sim.Cycle, steps i
 // Access times an instruction's load or store as it issues. An instruction that does both has its
 // pages found with the load.
 func (t *Transit) Access(ticket Ticket, address uint64, kind sim.FillKind, withPages bool, now sim.Cycle) Delay {
-	if t.expected == 0 && t.quiet <= now {
+	if t.fills.Len() == 0 && t.quiet <= now {
 		return Delay{}
 	}
 	paged, started, ready, from := now, now, now, sim.NoLevel

@@ -2,10 +2,12 @@ package outcome
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
 
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 )
 
@@ -17,13 +19,12 @@ import (
 //	guess   if it is mispredicted
 //	fills   their count; then for each its kind, level, lines if not one, and address
 //
-// Addresses are differences from the one before in the page.
+// Each address is the difference in lines from the one before, or from the instruction's own.
 type Log struct {
 	mutex  sync.Mutex
 	packed [][]byte
 	open   []byte // the page after those, to which the writer adds
 	shown  []byte // as much of that as readers may see
-	last   uint64
 }
 
 const (
@@ -32,22 +33,22 @@ const (
 	manyLines         = 1 << 7
 )
 
-// Append adds an outcome. Readers see it after the next Publish.
-func (l *Log) Append(o *sim.Outcome) {
+// Append adds the outcome of an instruction that touches an address, or none. Readers see it after the next Publish.
+func (l *Log) Append(o *sim.Outcome, address uint64) {
 	if o.Marks&sim.Mispredicted == 0 && o.Code == sim.NoLevel && len(o.Fills) == 0 {
 		l.open = append(l.open, byte(o.Marks))
 	} else {
-		l.appendWhole(o)
+		l.appendWhole(o, address)
 	}
 	if len(l.open) >= pageBytes {
 		packed := s2.EncodeBetter(nil, l.open)
 		l.mutex.Lock()
-		l.packed, l.shown, l.open, l.last = append(l.packed, append([]byte(nil), packed...)), nil, make([]byte, 0, pageBytes+256), 0
+		l.packed, l.shown, l.open = append(l.packed, slices.Clone(packed)), nil, make([]byte, 0, pageBytes+256)
 		l.mutex.Unlock()
 	}
 }
 
-func (l *Log) appendWhole(o *sim.Outcome) {
+func (l *Log) appendWhole(o *sim.Outcome, last uint64) {
 	head := len(l.open)
 	l.open = append(l.open, byte(o.Marks))
 	if o.Code != sim.NoLevel {
@@ -68,7 +69,7 @@ func (l *Log) appendWhole(o *sim.Outcome) {
 		} else {
 			l.open = binary.AppendUvarint(append(l.open, kind|manyLines), uint64(f.Lines))
 		}
-		l.open, l.last = binary.AppendVarint(l.open, int64(f.Address-l.last)>>6), f.Address
+		l.open, last = binary.AppendVarint(l.open, int64(f.Address/spec.LineBytes-last/spec.LineBytes)), f.Address
 	}
 }
 
@@ -77,14 +78,13 @@ func (l *Log) Publish() Reader {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.shown = l.open
-	return Reader{log: l, page: len(l.packed), at: len(l.open), last: l.last}
+	return Reader{log: l, page: len(l.packed), at: len(l.open)}
 }
 
 // Reader is a place in a Log.
 type Reader struct {
 	log      *Log
 	page, at int
-	last     uint64
 	data     []byte // of the page, once it has been asked for
 	outcome  sim.Outcome
 }
@@ -98,8 +98,8 @@ func (r Reader) Clone() Reader {
 // Outcome returns the one that was last read.
 func (r *Reader) Outcome() *sim.Outcome { return &r.outcome }
 
-// Next reads an outcome, and reports false if there is none yet.
-func (r *Reader) Next() bool {
+// Next reads an outcome, given the address that Append was. It reports false if there is none yet.
+func (r *Reader) Next(address uint64) bool {
 	if r.at >= len(r.data) && !r.load() {
 		return false
 	}
@@ -107,7 +107,7 @@ func (r *Reader) Next() bool {
 	r.at++
 	o.Marks, o.Code, o.Fills = sim.Marks(head&^(hasCode|hasFills)), sim.NoLevel, o.Fills[:0]
 	if head&(hasCode|hasFills|byte(sim.Mispredicted)) != 0 {
-		r.readRest(head)
+		r.readRest(head, address/spec.LineBytes)
 	}
 	return true
 }
@@ -121,13 +121,13 @@ func (r *Reader) load() bool {
 			r.data, _ = s2.Decode(nil, packed) // Append made it
 			return true
 		}
-		r.page, r.at, r.last = r.page+1, 0, 0
+		r.page, r.at = r.page+1, 0
 	}
 	r.data = r.log.shown
 	return r.at < len(r.data)
 }
 
-func (r *Reader) readRest(head byte) {
+func (r *Reader) readRest(head byte, line uint64) {
 	o := &r.outcome
 	if head&hasCode != 0 {
 		o.Code = sim.Level(r.number())
@@ -144,8 +144,8 @@ func (r *Reader) readRest(head byte) {
 			lines = r.number()
 		}
 		step := r.number()
-		r.last += (step>>1 ^ -(step & 1)) << 6
-		o.Fills = append(o.Fills, sim.Fill{Address: r.last, Lines: uint32(lines), Kind: sim.FillKind(kind &^ manyLines >> 3), From: sim.Level(kind & 7)})
+		line += step>>1 ^ -(step & 1)
+		o.Fills = append(o.Fills, sim.Fill{Address: line * spec.LineBytes, Lines: uint32(lines), Kind: sim.FillKind(kind &^ manyLines >> 3), From: sim.Level(kind & 7)})
 	}
 }
 

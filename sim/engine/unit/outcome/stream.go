@@ -34,15 +34,15 @@ func Foresee(stream sim.Stream, f Figures) sim.Foreseen {
 func (s *foreseeing) Outcome() *sim.Outcome { return s.reader.Outcome() }
 
 func (s *foreseeing) Execute(op *sim.Op) error {
-	if err := s.Stream.Execute(op); err != nil || s.astray || s.reader.at < len(s.reader.data) && s.reader.Next() {
+	if err := s.Stream.Execute(op); err != nil || s.astray || s.reader.at < len(s.reader.data) && s.reader.Next(op.Address) {
 		return err
 	}
 	s.asking.Lock()
 	defer s.asking.Unlock()
-	if !s.reader.Next() {
-		s.log.Append(s.ask(op))
+	if !s.reader.Next(op.Address) {
+		s.log.Append(s.ask(op), op.Address)
 		s.log.Publish()
-		s.reader.Next()
+		s.reader.Next(op.Address)
 	}
 	return nil
 }
