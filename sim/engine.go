@@ -45,6 +45,7 @@ type Periodic interface {
 
 // Restartable is an engine whose work on the code need not be done again for another stretch of a run.
 type Restartable interface {
+	Engine
 	// Restart returns an empty engine at a cycle, for another stream of the same code. Its records
 	// differ with that cycle, and with the stream's first Seq, only by being shifted.
 	Restart(stream Stream, at Cycle) Engine

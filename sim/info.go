@@ -84,6 +84,7 @@ func Raise(key string, value, step, ceiling int) []string {
 // Cost is what one instruction asks of the machine each time it runs.
 type Cost struct {
 	MicroOps, Latency int
+	Guessed           bool // the machine has no figures for it, and times it as a no-op
 	Demands           []Demand
 	Remark            string   // what the decoders or the renamer make of it: "micro-fused"
 	Relax             []string // the settings that spare it the extra slots that the remark tells of

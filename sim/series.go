@@ -34,10 +34,7 @@ type stretch struct {
 }
 
 // NewSeries returns the run of some stretches, on engines like one that has been made for their code.
-func NewSeries(model interface {
-	Engine
-	Restartable
-}, stretches Stretches) *Run {
+func NewSeries(model Restartable, stretches Stretches) *Run {
 	r := newRun(model.Info(), 0)
 	r.series = &series{Stretches: stretches, model: model}
 	return r

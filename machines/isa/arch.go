@@ -41,6 +41,12 @@ type ISA struct {
 	*Forms
 }
 
+// Nop returns the instruction that does nothing, in an instruction set that calls it nop.
+func (s *ISA) Nop() *Instruction {
+	parts, _ := s.Decode(&syntax.Instruction{Syntax: s.Syntaxes[0], Mnemonic: "nop", Text: "nop"})
+	return parts[0]
+}
+
 // ControlFlow is what a reader of assembly must know to follow it.
 type ControlFlow struct {
 	// InstructionBytes is the size that a numeric branch offset counts on; 0 if sizes vary.

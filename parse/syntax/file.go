@@ -15,8 +15,11 @@ type File struct {
 	Text string // as decoded, line ends and all: what a rewrite starts from
 	// Line n is Lines[n-1], safe to print, with columns that match Statement.Column. The lines of
 	// included files follow the file's own, so that one number tells any line from all others.
-	Lines      []string
-	Includes   []Include
+	Lines    []string
+	Includes []Include
+	// Places, if set, names each line: those of a recording's listing go by their source or, with
+	// a Line of 0, by their offset in a function.
+	Places     []Place
 	Syntax     Syntax // detected; a statement's own may differ, after .intel_syntax
 	Listing    bool   // a disassembler's or profiler's output rather than source
 	Statements []Statement

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -45,8 +46,49 @@ func (f *File) OwnLines() int {
 	return len(f.Lines)
 }
 
+// HasPlaces reports whether lines go by Places, and not by their numbers.
+func (f *File) HasPlaces() bool { return f != nil && f.Places != nil }
+
+// Counted returns the number that users and scripts know a line by. That of a place may be 0.
+func (f *File) Counted(line int) int {
+	if f.HasPlaces() {
+		return f.Places[line-1].Line
+	}
+	return line
+}
+
+// Key writes a line as settings name it.
+func (f *File) Key(line int) string {
+	if f.HasPlaces() {
+		return f.Number(line)
+	}
+	return strconv.Itoa(line)
+}
+
+// LinesAt returns the lines of a file with places whose Key, or whose Counted number, is some text.
+func (f *File) LinesAt(key string) (lines []int) {
+	colon := strings.LastIndexByte(key, ':')
+	number, _ := strconv.Atoi(key[colon+1:])
+	for i, place := range f.Places {
+		if place.Line == 0 && place.File == key || place.Line == number && number > 0 && (colon < 0 || place.File == key[:colon]) {
+			lines = append(lines, i+1)
+		}
+	}
+	return lines
+}
+
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
 // Where returns the path of the file that a line is in, and its number there.
 func (f *File) Where(line int) Place {
+	if f.HasPlaces() {
+		return f.Places[line-1]
+	}
 	if in := f.IncludeAt(line); in != nil {
 		return Place{in.Path, line - in.First + 1}
 	}
@@ -55,6 +97,9 @@ func (f *File) Where(line int) Place {
 
 // Number writes a line for a column of line numbers: "4", or "body.inc:4".
 func (f *File) Number(line int) string {
+	if f.HasPlaces() {
+		return f.Places[line-1].String()
+	}
 	if in := f.IncludeAt(line); in != nil {
 		return in.Name + ":" + strconv.Itoa(line-in.First+1)
 	}
@@ -65,12 +110,31 @@ func (f *File) Number(line int) string {
 // where they are too scattered to list, "12 lines in 30-80".
 func (f *File) NameLines(lines ...int) string {
 	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
+	if f.HasPlaces() {
+		return f.namePlaces(lines)
+	}
 	var parts []string
 	for len(lines) > 0 {
 		n := sort.Search(len(lines), func(i int) bool { return f.IncludeAt(lines[i]) != f.IncludeAt(lines[0]) })
 		parts, lines = append(parts, f.nameLinesOfOne(lines[:n])), lines[n:]
 	}
 	return strings.Join(parts, ", ")
+}
+
+// namePlaces gives each once, and a file's name only where it changes: "a.c:4, 7, b.h:2".
+func (f *File) namePlaces(lines []int) string {
+	places := make([]Place, len(lines))
+	for i, line := range lines {
+		places[i] = f.Places[line-1]
+	}
+	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	var names []string
+	for i, place := range slices.Compact(places) {
+		if names = append(names, place.String()); i > 0 && place.File == places[i-1].File {
+			names[i] = strconv.Itoa(place.Line)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func (f *File) nameLinesOfOne(lines []int) string {
@@ -96,8 +160,8 @@ func (f *File) nameLinesOfOne(lines []int) string {
 // NameRange words the lines from one to another of the same file: "lines 2-5", "body.inc:2-5".
 func (f *File) NameRange(first, last int) string {
 	switch {
-	case first == last:
-		return f.NameLines(first)
+	case first == last || f.HasPlaces():
+		return f.NameLines(first, last)
 	case f.IsIncluded(first):
 		return f.numberRange(first, last)
 	}

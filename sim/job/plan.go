@@ -17,6 +17,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/recording/replay"
 )
 
 const (
@@ -37,14 +38,15 @@ type Options struct {
 	Source      syntax.Flags
 }
 
-// Plan is a program on a machine: one execution, or regions to repeat.
+// Plan is a program on a machine: one execution, a recording, or regions to repeat.
 type Plan struct {
-	Program  *program.Program
-	Machine  *spec.Machine
-	Options  Options
-	Executes bool
-	Regions  []*program.Region
-	Lesson   *lesson.Lesson // nil unless the file is one
+	Program   *program.Program
+	Machine   *spec.Machine
+	Options   Options
+	Executes  bool
+	Recording *replay.Recording // nil unless it is one
+	Regions   []*program.Region
+	Lesson    *lesson.Lesson // nil unless the file is one
 
 	lesson *taught
 }
@@ -59,8 +61,11 @@ func Open(name string, data []byte, o Options) (*Plan, error) {
 	return prepare(p, o, load)
 }
 
-// Workload prepares one of the plan's regions or, with nil, its execution.
+// Workload prepares one of the plan's regions or, with nil, the whole of it.
 func (w *Plan) Workload(region *program.Region) (Workload, error) {
+	if w.Recording != nil {
+		return w.replay(), nil
+	}
 	if region == nil {
 		return w.Execute()
 	}
@@ -69,7 +74,7 @@ func (w *Plan) Workload(region *program.Region) (Workload, error) {
 
 // Parts lists what Workload takes for each run that the plan calls for.
 func (w *Plan) Parts() []*program.Region {
-	if w.Executes {
+	if w.Executes || w.Recording != nil {
 		return []*program.Region{nil}
 	}
 	return w.Regions

@@ -51,6 +51,23 @@ func (p *Program) Instructions(block *Block) ([]*Instruction, error) {
 	return code, err
 }
 
+// Listed decodes a recording's listing, into one instruction for each of its operations.
+func (p *Program) Listed() (code []*Instruction) {
+	for i := range p.File.Statements {
+		if s := &p.File.Statements[i]; s.Kind == syntax.Operation {
+			parts, _ := p.Decode(i)
+			known := len(parts) == 1
+			if !known {
+				parts = []*isa.Instruction{p.ISA.Nop()}
+			}
+			code = p.appendPlaced(code, i, s.Text, parts)
+			code[len(code)-1].Unknown = !known
+		}
+	}
+	p.applyVectorTypes(code, isa.VectorType{})
+	return code
+}
+
 // span is the statements File.Statements[first:end].
 type span struct{ first, end int }
 
@@ -112,10 +129,13 @@ func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 
 // appendPlaced adds the machine instructions that one statement stands for.
 func (p *Program) appendPlaced(code []*Instruction, index int, text string, parts []*isa.Instruction) []*Instruction {
-	statement := &p.File.Statements[index]
+	statement, function := &p.File.Statements[index], ""
+	if b := p.BlockAt(index); b != nil && b.Function != nil {
+		function = b.Function.Name
+	}
 	for _, part := range parts {
 		in := &Instruction{
-			Instruction: part, ungrouped: part, Text: Tidy(text),
+			Instruction: part, ungrouped: part, Text: Tidy(text), Function: function,
 			File: p.File, Line: statement.Line, Column: statement.Column, Statement: index,
 			Address: statement.Address,
 		}

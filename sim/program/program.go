@@ -38,12 +38,14 @@ type Instruction struct {
 	*isa.Instruction              // nil in a trace, which has only text
 	Text             string       // printable, with single spaces
 	Pseudo           string       // the pseudo-instruction that it is part of, if any
+	Function         string       // the name of the one that it is in, if any
 	File             *syntax.File // nil in a trace
 	Line, Column     int
 	Statement        int // index into File.Statements
 	Address          uint64
 	Bytes            string // the encoding, where a listing gives it
 	Delayed          bool   // it transfers control only after the instruction that follows it
+	Unknown          bool   // in a recording: it is not understood, and a no-op stands in for it
 	Vector           isa.VectorType
 
 	ungrouped *isa.Instruction // before Vector widened its registers

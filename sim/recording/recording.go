@@ -30,6 +30,7 @@ type Header struct {
 	Function string  `json:"function,omitempty"` // empty for a whole run
 	CPU      string  `json:"cpu,omitempty"`      // the built-in machine that it ran on; empty under emulation
 	Caches   []Cache `json:"caches,omitempty"`   // that computer's data caches, from the first level
+	Virtual  bool    `json:"virtual,omitempty"`  // it is a virtual machine
 }
 
 // Cache is the shape of one level.

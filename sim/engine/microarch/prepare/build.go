@@ -40,7 +40,7 @@ func (b *builder) build(plans []plan) error {
 			b.addMove(op, p)
 		}
 		b.Info.Costs[slot] = b.cost(op)
-		b.Info.Costs[slot].Remark, b.Info.Costs[slot].Relax = p.remark, p.relax
+		b.Info.Costs[slot].Remark, b.Info.Costs[slot].Relax, b.Info.Costs[slot].Guessed = p.remark, p.relax, p.guessed
 	}
 	if !b.Executes {
 		b.chargeWastedSlots()

@@ -33,6 +33,7 @@ type plan struct {
 	remark  string
 	relax   []string // the settings that spare it the slots that the remark tells of
 
+	guessed         bool // a no-op stands in for it
 	falseDependency bool // it waits for the register that it replaces
 }
 
@@ -75,6 +76,11 @@ func (b *builder) plan(lines map[int]spec.LineOverride) ([]plan, error) {
 			p.Instruction = standIn(in, in.Modelled())
 		}
 		timing, err := b.Core.Timing(p.Instruction.Instruction, in.Vector)
+		if p.guessed = in.Unknown || err != nil && b.recorded; p.guessed {
+			// A few such instructions in a library should not keep a whole program from being timed.
+			p.Instruction = standIn(in, b.isa.Nop())
+			timing, err = b.Core.Timing(p.Instruction.Instruction, isa.VectorType{})
+		}
 		if err != nil {
 			return nil, &sim.InstructionError{Inst: in, Err: err}
 		}
