@@ -42,9 +42,7 @@ func (a *Analysis) isReduction(c []Dependence) bool {
 func (a *Analysis) readOf(edge Dependence) (read isa.Access, ok bool) {
 	found := 0
 	for _, candidate := range a.Info.Code[edge.To].Reads {
-		if slices.ContainsFunc(a.Info.Code[edge.From].Writes, func(write isa.Access) bool {
-			return slices.ContainsFunc(write.Units, func(unit isa.RegUnit) bool { return slices.Contains(candidate.Units, unit) })
-		}) {
+		if writes(a.Info.Code[edge.From], candidate) {
 			read, found = candidate, found+1
 		}
 	}

@@ -36,10 +36,19 @@ type Analysis struct {
 	// Stopped is why the program did not finish: its fault, or sim.ErrNeedsInput. The
 	// figures cover the run up to there.
 	Stopped error
+	Partial bool       // the run is still being simulated
+	source  sim.Source // where it has a profile
 }
 
 // Analyse simulates a workload. One that repeats settles, so only its start is simulated.
 func Analyse(ctx context.Context, w job.Workload, input *execute.Input) (*Analysis, error) {
+	if _, recorded := w.(*job.Replay); recorded {
+		run, err := w.Run(nil)
+		if err != nil {
+			return nil, err
+		}
+		return analyseProfile(ctx, run)
+	}
 	r, repeats := w.(*job.Repetition)
 	if !repeats {
 		return analyseWhole(ctx, w, input)
@@ -74,6 +83,24 @@ func analyseWhole(ctx context.Context, w job.Workload, input *execute.Input) (*A
 	if err != nil {
 		return nil, err
 	}
+	var a *Analysis
+	if e.Info().Width > 0 {
+		a, err = analyseProfile(ctx, sim.NewRun(e))
+	} else {
+		a, err = analyseStack(ctx, e)
+	}
+	if executed, ok := stream.(*execute.Stream); ok && err == nil {
+		a.Result = new(executed.Result())
+	}
+	return a, err
+}
+
+func analyseProfile(ctx context.Context, run *sim.Run) (*Analysis, error) {
+	run.Extend(ctx)
+	return SoFar(run), ctx.Err()
+}
+
+func analyseStack(ctx context.Context, e sim.Engine) (*Analysis, error) {
 	a := &Analysis{Info: e.Info()}
 	stack := newStack(a.Info)
 	var sample sampler
@@ -89,9 +116,6 @@ func analyseWhole(ctx context.Context, w job.Workload, input *execute.Input) (*A
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	}
-	if executed, ok := stream.(*execute.Stream); ok {
-		a.Result = new(executed.Result())
 	}
 	stack.finish(a.Total.To)
 	a.Stack = stack.shares(a.Total.To)
@@ -155,6 +179,7 @@ func (a *Analysis) Cost() Cost {
 // (line 15)".
 type Headline struct {
 	Figures []string
+	Lead    string  // joins them to the verdict: "limited by"
 	Verdict Verdict // empty if the figures say all
 }
 
@@ -162,13 +187,18 @@ func (h Headline) String() string {
 	if len(h.Verdict) == 0 {
 		return strings.Join(h.Figures, " · ")
 	}
-	return strings.Join(h.Figures, " · ") + " · " + h.Verdict.String()
+	return strings.Join(h.Figures, " · ") + " · " + h.Lead + " " + h.Verdict.List()
 }
 
 // Headline is the run's.
 func (a *Analysis) Headline() Headline {
 	figures := []string{a.Cost().String()}
-	if !a.repeats {
+	if a.Partial {
+		figures[0] += " so far"
+	}
+	if a.source != nil {
+		figures = append(figures, fmt.Sprintf("IPC %.2f", 1/a.CPI()))
+	} else if !a.repeats {
 		figures = append(figures, fmt.Sprintf("CPI %.2f", a.CPI()))
 	}
 	switch {
@@ -176,8 +206,10 @@ func (a *Analysis) Headline() Headline {
 		return Headline{Figures: append(figures, a.flag)}
 	case len(a.Verdict) > 0 && a.neverStalls():
 		return Headline{Figures: append(figures, "no stalls")}
+	case len(a.Verdict) > 0 && a.Verdict[0].profiled:
+		return Headline{figures, fmt.Sprintf("%.0f%% lost to", 100*a.Verdict[0].Cycles/a.Cost().Cycles), a.Verdict[:1]}
 	}
-	return Headline{figures, a.Verdict}
+	return Headline{figures, "limited by", a.Verdict}
 }
 
 // neverStalls reports whether a program's every cycle is useful, or fills or drains the pipeline.

@@ -23,6 +23,7 @@ type Limit struct {
 	Relax    []string // the settings that relieve it
 	remedy   string   // what Relax does, if that is not plain from the cause
 	unwaited bool     // Relax has its lines wait for no results
+	profiled bool     // it is a share of a profile
 	things   []sim.ThingID
 	file     *syntax.File // that names Lines
 }
@@ -33,7 +34,9 @@ func (l Limit) Kind() string {
 	case sim.Register, sim.Order, sim.Padding:
 		return "dependency"
 	case sim.Cache:
-		return "memory"
+		if !l.profiled {
+			return "memory"
+		}
 	}
 	return l.Cause.String()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/words"
 )
@@ -32,9 +33,20 @@ var hazardWording = [sim.Control + 1]wording{
 	sim.WAW: {"it cannot write THING{ before WHO does}", "to write THING{ after WHO}"},
 }
 
-func (q inquiry) wordingOf(w *sim.Wait) wording {
+func (q inquiry) wordingOf(r *sim.Record, w *sim.Wait) wording {
 	if words := hazardWording[w.Hazard]; words.now != "" {
 		return words
+	}
+	switch thing := q.info.Things[w.On]; {
+	case thing.Level != sim.NoLevel && r.Served > sim.L1:
+		missed := words.List([]string{"L1", "L2", "L3"}[:max(1, thing.Level-sim.L1)])
+		return wording{"it missed " + missed + ", and is being served by THING", "more than a hit: it missed " + missed + ", and was served by THING"}
+	case thing.Level != sim.NoLevel:
+		return wording{"its line has been asked for, and is still on its way from THING", "for its line, which was on its way from THING"}
+	case w.Cause == sim.Cache && thing.Capacity > 0:
+		return wording{"it missed, and all THING are in use", "for one of THING"}
+	case w.Cause == sim.Branch && q.record(w.By) != nil && q.record(w.By).Marks&sim.Mispredicted != 0:
+		return wording{"it cannot be fetched until{ WHO}", "for the mispredicted{ WHO}"}
 	}
 	if w.Cause == sim.Order && !q.onlyBehind(w) {
 		return causeWording[sim.Memory]
@@ -61,9 +73,11 @@ func (q inquiry) fill(text string, r *sim.Record, w *sim.Wait, aside func(culpri
 
 // waiting says why an instruction is in a wait.
 func (q inquiry) waiting(r *sim.Record, w *sim.Wait, cycle sim.Cycle) string {
-	words := q.wordingOf(w)
+	words := q.wordingOf(r, w)
 	text := sentence(q.fill(words.now, r, w, func(culprit *sim.Record) string {
 		switch {
+		case w.Cause == sim.Branch && culprit.Marks&sim.Mispredicted != 0:
+			return fmt.Sprintf(", which was %s, resolves in cycle %d", guessed(culprit), culprit.Stages[q.info.Issue+1].At)
 		case w.Cause == sim.Memory:
 			return iterationsBack(r, culprit)
 		case words != causeWording[sim.Register]:
@@ -81,9 +95,22 @@ func (q inquiry) waiting(r *sim.Record, w *sim.Wait, cycle sim.Cycle) string {
 	return text
 }
 
+// guessed says how a mispredicted instruction was.
+func guessed(r *sim.Record) string {
+	switch {
+	case r.Inst.Flow == isa.Next:
+		return "interrupted by a signal"
+	case r.Inst.Flow != isa.Branch:
+		return "guessed to go elsewhere"
+	case r.Marks&sim.Taken != 0:
+		return "guessed not taken"
+	}
+	return "guessed taken"
+}
+
 // waited ends the sentence "It waited ...".
 func (q inquiry) waited(r *sim.Record, w *sim.Wait) string {
-	return words.Count(w.To-w.From, "cycle") + " " + q.fill(q.wordingOf(w).then, r, w, func(*sim.Record) string { return "" })
+	return words.Count(w.To-w.From, "cycle") + " " + q.fill(q.wordingOf(r, w).then, r, w, func(*sim.Record) string { return "" })
 }
 
 func (q inquiry) units(r *sim.Record) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,19 +25,37 @@ type Experiment struct {
 // WhatIf simulates a workload again for each thing that might be relaxed, and returns the
 // experiments with the greatest gain first.
 func WhatIf(ctx context.Context, w job.Workload, input *execute.Input, a *Analysis) ([]Experiment, error) {
-	var done []Experiment
-	for _, experiment := range a.experiments() {
+	done, err := Try(ctx, w, input, a.Cost(), a.experiments())
+	slices.SortStableFunc(done, func(a, b Experiment) int { return cmp.Compare(b.Gain, a.Gain) })
+	return done, err
+}
+
+// sampledStretches is how many of a recording's, each of some 100,000 instructions, an experiment runs.
+const sampledStretches = 24
+
+// Try runs experiments on a workload of a known cost, and leaves out any whose setting is at its limit. Of
+// a long recording it times a sample, with and without each, and scales the cost.
+func Try(ctx context.Context, w job.Workload, input *execute.Input, whole Cost, experiments []Experiment) (done []Experiment, err error) {
+	base := whole
+	if r, ok := w.(*job.Replay); ok && r.Sample(sampledStretches) != r {
+		w = r.Sample(sampledStretches)
+		if base, err = Measure(ctx, w, input); err != nil {
+			return nil, err
+		}
+	}
+	for _, experiment := range experiments {
 		variant, err := w.With(experiment.Settings...)
 		if err != nil {
-			continue // the setting is already at its limit
+			continue
 		}
 		if experiment.Cost, err = Measure(ctx, variant, input); err != nil {
 			return nil, err
 		}
-		experiment.Gain = 1 - experiment.Cost.Cycles/a.Cost().Cycles
+		if experiment.Gain = 1 - experiment.Cost.Cycles/base.Cycles; base != whole {
+			experiment.Cost.Cycles = math.Round(whole.Cycles * (1 - experiment.Gain))
+		}
 		done = append(done, experiment)
 	}
-	slices.SortStableFunc(done, func(a, b Experiment) int { return cmp.Compare(b.Gain, a.Gain) })
 	return done, nil
 }
 
@@ -45,6 +64,13 @@ func Measure(ctx context.Context, w job.Workload, input *execute.Input) (Cost, e
 	if r, repeats := w.(*job.Repetition); repeats {
 		pace, err := Pace(ctx, r)
 		return Cost{pace, true}, err
+	}
+	if _, recorded := w.(*job.Replay); recorded {
+		a, err := Analyse(ctx, w, nil)
+		if err != nil {
+			return Cost{}, err
+		}
+		return a.Cost(), a.Stopped
 	}
 	e, err := w.Start(input)
 	if err != nil {
@@ -69,6 +95,9 @@ func (a *Analysis) experiments() []Experiment {
 			add(relaxing(limit), advice, limit.Relax)
 		}
 	}
+	if a.source != nil {
+		a.profileExperiments(add)
+	}
 	for _, limit := range slices.Concat([]Limit(a.Verdict), a.Bounds[:min(len(a.Bounds), mostBounds)]) {
 		relax(limit, a.advice(limit))
 	}
@@ -79,7 +108,7 @@ func (a *Analysis) experiments() []Experiment {
 		in, latency := a.Info.Code[slot], a.Info.Costs[slot].Latency
 		add(fmt.Sprintf("halve the latency of %s", in.Place()), "", []string{withLatency(in.Line, latency/2)})
 	}
-	if slices.ContainsFunc(a.Verdict, func(l Limit) bool { return l.Cause == sim.Width }) {
+	if a.source == nil && slices.ContainsFunc(a.Verdict, func(l Limit) bool { return l.Cause == sim.Width }) {
 		for _, extra := range a.extraSlots() {
 			add(fmt.Sprintf("no extra slot for %s (%s)", a.Info.File().NameLines(extra.Lines...), extra.Name), "", extra.Relax)
 		}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -64,7 +65,7 @@ func Why(source sim.Source, seq sim.Seq, cycle sim.Cycle) Chain {
 		chain.Question, state = fmt.Sprintf("What is #%d doing in cycle %d?", seq, cycle), q.state(r, cycle)+" "
 	}
 	w := longestWait(r, q.info.Issue)
-	if w == nil {
+	if w == nil || r.Served > sim.L1 {
 		w = longestWait(r, len(q.info.Stages))
 	}
 	if w == nil {
@@ -170,20 +171,25 @@ func (q inquiry) decisiveWait(r *sim.Record, blamedBy *sim.Wait, cycle sim.Cycle
 	if w := r.WaitAt(cycle); w != nil {
 		return w
 	}
+	if miss := longestWait(r, len(q.info.Stages)); miss != nil && miss.Cause == sim.Cache {
+		return miss
+	}
 	return longestWait(r, q.info.Issue)
 }
 
 // longestWait looks among the waits to enter stages up to one. A wait for a value beats any
-// at an earlier stage, and only being behind another counts last.
+// at an earlier stage, a real core's miss beats all, and only being behind another counts last.
 func longestWait(r *sim.Record, stage int) (longest *sim.Wait) {
 	rank := func(w *sim.Wait) sim.Cycle {
 		if w.Cause == sim.Order {
 			return 0
+		} else if w.Cause == sim.Cache && r.Served > sim.L1 {
+			return math.MaxInt32 + w.To - w.From
 		}
 		return w.To - w.From
 	}
 	for i := range r.Waits {
-		if w := &r.Waits[i]; int(w.Stage) <= stage && (longest == nil || rank(w) >= rank(longest) || isData(w) && w.Stage > longest.Stage) {
+		if w := &r.Waits[i]; int(w.Stage) <= stage && (longest == nil || rank(w) >= rank(longest) || isData(w) && w.Stage > longest.Stage && longest.Cause != sim.Cache) {
 			longest = w
 		}
 	}

@@ -1,7 +1,9 @@
 package filter
 
 import (
+	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -51,6 +53,29 @@ func (c *compiler) mnemonic(pattern string) (condition, *syntax.SpanError) {
 			in.Pseudo != "" && glob(pattern, firstName(in.Pseudo)) ||
 			in.Instruction != nil && glob(pattern, in.Syntax.Mnemonic)
 	}), nil
+}
+
+func (c *compiler) file(pattern string) (condition, *syntax.SpanError) {
+	return c.named("file", pattern, func(in *program.Instruction) string { return filepath.Base(in.File.Where(in.Line).File) })
+}
+
+func (c *compiler) function(pattern string) (condition, *syntax.SpanError) {
+	return c.named("function", pattern, func(in *program.Instruction) string { return in.Function })
+}
+
+// named matches a name whole or, as users often give it, without its scope or its parameters.
+func (c *compiler) named(what, pattern string, of func(*program.Instruction) string) (condition, *syntax.SpanError) {
+	matches, found := map[string]bool{}, false
+	for _, in := range c.info.Code {
+		if _, known := matches[of(in)]; !known {
+			matches[of(in)] = slices.ContainsFunc([]string{"%s", "%s(*", "*::%s", "*::%s(*", "*.%s"}, func(form string) bool { return glob(fmt.Sprintf(form, pattern), of(in)) })
+			found = found || matches[of(in)]
+		}
+	}
+	if !found {
+		return condition{}, unknown(what, pattern, slices.Sorted(maps.Keys(matches)))
+	}
+	return c.static(func(in *program.Instruction) bool { return matches[of(in)] }), nil
 }
 
 // firstName returns the first word of an instruction, past the address that a trace may put first.

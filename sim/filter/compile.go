@@ -29,6 +29,9 @@ var keys = [...]key{
 	{Term: Term{"reg", "reg:xmm1", "reads or writes any part of this register"}, named: (*compiler).register},
 	{Term: Term{"unit", "unit:Port5", "ran on this unit, or waited for it"}, named: (*compiler).unit},
 	{Term: Term{"line", "line:12", "is on this source line"}, ranged: (*compiler).line},
+	{Term: Term{"file", "file:sort.c", "is in this source file"}, named: (*compiler).file},
+	{Term: Term{"func", "func:main", "is in this function"}, named: (*compiler).function},
+	{Term: Term{"level", "level:L2", "touched memory that this level had: L1, L2, L3 or memory"}, named: (*compiler).level},
 	{Term: Term{"iter", "iter:3..5", "belongs to this iteration, from 0"}, ranged: (*compiler).iteration},
 	{Term: Term{"seq", "seq:100..", "has this sequence number"}, ranged: (*compiler).seq},
 	{Term: Term{"cycle", "cycle:16", "is in the machine during this cycle"}, ranged: (*compiler).cycle},
@@ -74,6 +77,10 @@ func (c *compiler) word(w *query.Word) condition {
 			holds:  func(r *sim.Record) bool { return r.Squashed },
 			within: func(s scope) share { return s.squashed },
 		}
+	case "mispredicted":
+		return c.marked(sim.Mispredicted)
+	case "missed":
+		return anyOf(each([]sim.Level{sim.L2, sim.L3, sim.DRAM}, servedBy))
 	case "stalled":
 		return c.wait(span{1, unbounded})
 	}

@@ -23,6 +23,15 @@ func Thousands[N ~int | ~int64](n N) string {
 	return digits
 }
 
+// Bytes writes a size roughly: "48 KiB".
+func Bytes(n uint64) string {
+	unit := 0
+	for ; n >= 10<<10 && unit < 4; unit++ {
+		n = (n>>9 + 1) >> 1
+	}
+	return Thousands(int64(n)) + [...]string{" bytes", " KiB", " MiB", " GiB", " TiB"}[unit]
+}
+
 // List joins items with commas and "and".
 func List(items []string) string {
 	if len(items) < 2 {

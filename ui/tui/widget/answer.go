@@ -30,7 +30,7 @@ func Headline(s *session.Session) canvas.Line {
 		if len(h.Verdict) == 0 {
 			return canvas.Line{Strong.Of(h.String())}
 		}
-		return canvas.Line{Strong.Of(strings.Join(h.Figures, " · ") + " · "), Plain.Of("limited by "), Limiting.Of(h.Verdict.List())}
+		return canvas.Line{Strong.Of(strings.Join(h.Figures, " · ") + " · "), Plain.Of(h.Lead + " "), Limiting.Of(h.Verdict.List())}
 	}
 	line := canvas.Line{
 		Strong.Of(fmt.Sprintf("IPC %.2f", present.Ratio(total.Instructions(), total.To-total.From))),

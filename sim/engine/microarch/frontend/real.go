@@ -77,7 +77,7 @@ func (f *Feed) override() {
 		}
 	}
 	for level := sim.L1; level < sim.Levels; level++ {
-		if line.Served == level.String() && f.Next.Inst.Has(isa.MayLoad) {
+		if line.Served == level.String() && (f.Next.Inst.Has(isa.MayLoad) || level == sim.L1) {
 			if o.Fills = nil; level > sim.L1 {
 				f.madeUp++
 				o.Fills = []sim.Fill{{Address: f.madeUp << 32, Lines: 1, Kind: sim.ForLoad, From: level}}

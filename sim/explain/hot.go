@@ -1,0 +1,82 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
+)
+
+// Hot is a function, a source line or an instruction, with its part of a profile.
+type Hot struct {
+	sim.Spot
+	Name    string // of a function; else its place
+	Text    string // of a line or an instruction
+	Slots   []int  // its instructions that ran, in order
+	Hottest int    // the one of those that has the most cycles
+	Leaf    bool   // it is an instruction
+}
+
+// Grain is what a Hot stands for.
+type Grain uint8
+
+const (
+	ByFunction Grain = iota
+	ByLine           // of the high-level source; an instruction that has none stands alone
+	ByInstruction
+)
+
+// HotSpots gathers the instructions that ran, in the order of their code: those among some slots, and
+// that pass a test, unless either is nil.
+func HotSpots(info *sim.Info, profile *sim.Profile, grain Grain, among []int, passes func(slot int) bool) (all []*Hot) {
+	type key struct {
+		name   string
+		origin int32
+	}
+	groups := map[key]*Hot{}
+	add := func(slot int) {
+		spot, in := profile.Spots[slot], info.Code[slot]
+		if spot == nil || passes != nil && !passes(slot) {
+			return
+		}
+		k := key{name: in.Function}
+		if grain != ByFunction {
+			k = key{origin: in.File.Statements[in.Statement].Origin}
+		}
+		leaf, hot := grain == ByInstruction || grain == ByLine && k.origin == 0, groups[k]
+		switch {
+		case leaf:
+			hot = &Hot{Name: in.Number(), Text: in.Text, Leaf: true}
+		case hot == nil && grain == ByLine:
+			origin := in.File.Origins[k.origin-1]
+			hot = &Hot{Name: syntax.Place{File: origin.File, Line: origin.Line}.String(), Text: origin.Text}
+		case hot == nil:
+			hot = &Hot{Name: k.name}
+		}
+		if hot.Slots == nil {
+			if all, hot.Hottest = append(all, hot), slot; !leaf {
+				groups[k] = hot
+			}
+		} else if spot.Spent.Total() > profile.Spots[hot.Hottest].Spent.Total() {
+			hot.Hottest = slot
+		}
+		hot.Slots = append(hot.Slots, slot)
+		hot.Add(spot)
+	}
+	for _, slot := range among {
+		add(slot)
+	}
+	if among == nil {
+		for slot := range profile.Spots {
+			add(slot)
+		}
+	}
+	return all
+}
+
+// Hottest sorts spots by their cycles, and keeps up to a number.
+func Hottest(all []*Hot, most int) []*Hot {
+	slices.SortStableFunc(all, func(a, b *Hot) int { return cmp.Compare(b.Spent.Total(), a.Spent.Total()) })
+	return all[:min(most, len(all))]
+}

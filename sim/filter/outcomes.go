@@ -1,0 +1,36 @@
+package filter
+
+import (
+	"strings"
+
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
+)
+
+func (c *compiler) level(name string) (condition, *syntax.SpanError) {
+	var names []string
+	for level := sim.L1; level < sim.Levels; level++ {
+		if names = append(names, level.String()); strings.EqualFold(name, level.String()) {
+			return servedBy(level), nil
+		}
+	}
+	return condition{}, unknown("level", name, names)
+}
+
+func servedBy(level sim.Level) condition {
+	return condition{
+		holds: func(r *sim.Record) bool { return r.Served == level && !r.Squashed },
+		within: func(s scope) share {
+			return possibly(s.squashed != every && (s.interval == nil || s.interval.Served[level]))
+		},
+	}
+}
+
+func (c *compiler) marked(mark sim.Marks) condition {
+	return condition{
+		holds: func(r *sim.Record) bool { return r.Marks&mark != 0 && !r.Squashed },
+		within: func(s scope) share {
+			return possibly(s.squashed != every && (s.interval == nil || s.interval.Marks&mark != 0))
+		},
+	}
+}
