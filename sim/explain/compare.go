@@ -38,8 +38,18 @@ func Differences(before, after *Analysis) (lines []string) {
 	}
 	changed("instructions", before.Total.Instructions(), after.Total.Instructions())
 	changed("branches", before.Total.Branches, after.Total.Branches)
+	was, is := before.Total.Profile, after.Total.Profile
 	for cause := sim.Register; cause < sim.Causes; cause++ {
-		changed(cause.String()+" waits", before.Total.Waited[cause], after.Total.Waited[cause])
+		if was == nil || is == nil {
+			changed(cause.String()+" waits", before.Total.Waited[cause], after.Total.Waited[cause])
+		} else if was, is := was.Spent[cause]/int64(before.Info.Width), is.Spent[cause]/int64(after.Info.Width); 100*max(was-is, is-was) > before.Cycles() {
+			changed("cycles lost to "+cause.String(), was, is)
+		}
+	}
+	for i, event := range before.Total.Counters.Events {
+		if was != nil && is != nil {
+			changed(event.Name, event.Value, after.Total.Counters.Events[i].Value)
+		}
 	}
 	if before.Result != nil && after.Result != nil && before.Result.Output != after.Result.Output {
 		lines = append(lines, "the programs print different things")

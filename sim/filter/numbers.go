@@ -54,7 +54,7 @@ func (s span) covers(first, last int64) share {
 }
 
 func (c *compiler) line(lines span) condition {
-	return c.static(func(in *program.Instruction) bool { return lines.has(int64(in.File.Counted(in.Line))) })
+	return c.static(func(in *program.Instruction) bool { return lines.has(int64(in.Counted())) })
 }
 
 func (c *compiler) seq(seqs span) condition {

@@ -49,6 +49,9 @@ type Setup struct {
 // About implements part of Workload.
 func (s *Setup) About() *Setup { return s }
 
+// NamesPart reports whether Name says more than the file's does.
+func (s *Setup) NamesPart() bool { return s.Region != nil || s.Program.File.HasPlaces() }
+
 // Assumptions lists what the figures take for granted, with those of the engine that ran.
 func (s *Setup) Assumptions(info *sim.Info) []string {
 	return slices.Concat(s.Machine.Assumptions, s.Program.File.Notes, s.Notes, info.Notes)

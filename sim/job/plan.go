@@ -145,6 +145,14 @@ func Read(name string, data []byte, o Options) (*program.Program, error) {
 // Prepare is Open for a program that is already loaded.
 func Prepare(p *program.Program, o Options) (*Plan, error) { return prepare(p, o, machines.Load) }
 
+// With plans the same code afresh.
+func (w *Plan) With(o Options) (*Plan, error) {
+	if w.Recording != nil {
+		return Replaying(w.Recording, o)
+	}
+	return Prepare(w.Program, o)
+}
+
 func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 	if o.Iterations < 0 || o.Iterations > MaxIterations {
 		return nil, fmt.Errorf("iterations must be from 1 to %d", MaxIterations)

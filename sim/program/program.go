@@ -57,6 +57,9 @@ func (in *Instruction) Place() string { return in.File.NameLines(in.Line) }
 // Number is Place for a column of line numbers: "4", or "body.inc:4".
 func (in *Instruction) Number() string { return in.File.Number(in.Line) }
 
+// Counted is the number that users and scripts know its line by.
+func (in *Instruction) Counted() int { return in.File.Counted(in.Line) }
+
 // Function is a connected piece of the control-flow graph.
 type Function struct {
 	Name   string

@@ -58,7 +58,7 @@ func explore(paths []string, flags *simFlags) error {
 		var documents []session.Document
 		for _, s := range sources {
 			for _, options := range flags.each() {
-				document := session.Document{Name: s.name, Path: s.path, Data: s.data, Options: options}
+				document := session.Document{Name: s.name, Path: s.path, Data: s.data, Recording: s.recording, Options: options}
 				if s.trace != nil {
 					document.Trace = s.trace
 				}

@@ -18,18 +18,29 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/recording"
+	"github.com/pipescope/pipescope/sim/recording/replay"
 	"github.com/pipescope/pipescope/sim/trace"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
 const standardInput = "-"
 
-// source is a file that the user named: text to parse, or another simulator's log.
+// source is a file that the user named: text to parse, a recording, or another simulator's log.
 type source struct {
-	name  string
-	path  string // empty if there is nothing to watch
-	data  []byte
-	trace *trace.Trace // if set, it must be closed
+	name      string
+	path      string // empty if there is nothing to watch
+	data      []byte
+	trace     *trace.Trace      // if set, it must be closed
+	recording *replay.Recording // its file stays open
+}
+
+// plan makes the choices that the options leave open.
+func (s source) plan(options job.Options) (*job.Plan, error) {
+	if s.recording != nil {
+		return job.Replaying(s.recording, options)
+	}
+	return job.Open(s.name, s.data, options)
 }
 
 // readSource is readInput for the commands that need assembly.
@@ -51,7 +62,7 @@ func readInput(path, symbol string) (s source, err error) {
 			return s, err
 		}
 		defer func() {
-			if s.trace == nil {
+			if s.trace == nil && s.recording == nil {
 				file.Close()
 			}
 		}()
@@ -70,6 +81,13 @@ func readInput(path, symbol string) (s source, err error) {
 	rest := io.Reader(file)
 	if len(head) < trace.HeadBytes { // a terminal would wait for a second end of file
 		rest = bytes.NewReader(nil)
+	}
+	if recording.Is(head) {
+		if s.path = ""; size == 0 {
+			return s, fmt.Errorf("%s is a recording, which cannot be read from a pipe; name its file", s.name)
+		}
+		s.recording, err = replay.Open(s.name, file, size)
+		return s, err
 	}
 	if trace.Is(head) {
 		s.path = ""
@@ -109,9 +127,18 @@ func (f *simFlags) source(path string) (source, job.Options, error) {
 	return s, f.each()[0], err
 }
 
+// assembly is source for the commands that take no recording.
+func (f *simFlags) assembly(path string) (source, job.Options, error) {
+	s, options, err := f.source(path)
+	if s.recording != nil {
+		err = fmt.Errorf("%s is a recording, and this command needs assembly", s.name)
+	}
+	return s, options, err
+}
+
 // open plans a file's runs on that machine.
 func (f *simFlags) open(path string) (*job.Plan, error) {
-	s, options, err := f.source(path)
+	s, options, err := f.assembly(path)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +147,7 @@ func (f *simFlags) open(path string) (*job.Plan, error) {
 
 // read only loads its code.
 func (f *simFlags) read(path string) (*program.Program, job.Options, error) {
-	s, options, err := f.source(path)
+	s, options, err := f.assembly(path)
 	if err != nil {
 		return nil, options, err
 	}

@@ -123,11 +123,11 @@ func planRuns(sources []source, flags *simFlags) (runs []*run, workloads int, er
 // and would, like the default machine, execute it or repeat it.
 func planWorkloads(s source, options job.Options) ([]*job.Plan, error) {
 	if options.CPU != allMachines {
-		w, err := job.Open(s.name, s.data, options)
+		w, err := s.plan(options)
 		return []*job.Plan{w}, err
 	}
 	options.CPU = ""
-	usual, err := job.Open(s.name, s.data, options)
+	usual, err := s.plan(options)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func planWorkloads(s source, options job.Options) ([]*job.Plan, error) {
 		if options.CPU = family[0].Name; !slices.Contains(family[0].Archs, usual.Program.ISA.Arch) || family[0].Borrowed() {
 			continue
 		}
-		if w, err := job.Prepare(usual.Program, options); err != nil {
+		if w, err := usual.With(options); err != nil {
 			printError(fmt.Errorf("left out %s: %w", options.CPU, err))
 		} else if w.Executes == usual.Executes {
 			all = append(all, w)

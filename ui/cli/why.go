@@ -36,7 +36,11 @@ them. In a file with several regions it is the first's, unless --region says.`,
 			if err != nil {
 				return fmt.Errorf("%q is not an instruction's number; `pipescope report --timeline` shows them", cmd.Args().Get(1))
 			}
-			plan, err := flags.open(cmd.Args().First())
+			file, options, err := flags.source(cmd.Args().First())
+			if err != nil {
+				return err
+			}
+			plan, err := file.plan(options)
 			if err != nil {
 				return err
 			}

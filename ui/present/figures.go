@@ -42,6 +42,14 @@ func MeanWait(sum *sim.SlotSummary) (cycles float64, greatest sim.Cause) {
 	return cycles / float64(max(1, sum.Count)), greatest
 }
 
+// Mostly is what a profile spends the most on, which may be useful work.
+func Mostly(spent *sim.Spent) sim.Cause {
+	if worst := spent.Worst(); spent[worst] > spent[sim.NoCause] {
+		return worst
+	}
+	return sim.NoCause
+}
+
 // Units lists the units and groups that an instruction asks for, and then the engine's
 // remark: "Port01, Port23×2 (micro-fused)".
 func Units(info *sim.Info, cost sim.Cost) string {

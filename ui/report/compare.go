@@ -37,7 +37,7 @@ func comparison(group []*Subject) section {
 	first := group[0]
 	oneFile := !slices.ContainsFunc(group, func(s *Subject) bool { return s.File != first.File })
 	title := syntax.Printable(first.File)
-	if first.Job.Region != nil {
+	if first.Job.NamesPart() {
 		title += " › " + syntax.Printable(first.Job.Name)
 	}
 	if !oneFile {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -41,6 +42,9 @@ type regionJSON struct {
 	Waits       object        `json:"wait_cycles"`
 	Resources   []object      `json:"resources,omitempty"`
 	Code        []codeJSON    `json:"code,omitempty"`
+	Functions   []hotJSON     `json:"functions,omitempty"`
+	SourceLines []hotJSON     `json:"source_lines,omitempty"`
+	Advice      []string      `json:"advice,omitempty"`
 	Events      object        `json:"events,omitempty"`
 	StageCycles object        `json:"stage_cycles"`
 	Stack       object        `json:"cpi_stack,omitempty"`
@@ -85,6 +89,7 @@ type codeJSON struct {
 	Latency  int    `json:"latency"`
 	Units    string `json:"units"`
 	Waits    object `json:"wait_cycles"`
+	*spotJSON
 }
 
 type rowJSON struct {
@@ -98,6 +103,10 @@ type rowJSON struct {
 	Waits     []waitJSON           `json:"waits"`
 	Producers []sim.Seq            `json:"producers,omitempty"`
 	Note      string               `json:"note,omitempty"`
+
+	Served       string `json:"served_by,omitempty"`
+	Address      uint64 `json:"address,omitempty"`
+	Mispredicted bool   `json:"mispredicted,omitempty"`
 }
 
 type waitJSON struct {
@@ -200,6 +209,9 @@ func (s *Subject) json() regionJSON {
 	for _, share := range s.Analysis.Stack {
 		region.Stack[share.Name] = share.Cycles
 	}
+	if region.Flagged = s.Analysis.Flagged; s.Analysis.Stopped != nil {
+		region.Stopped = s.Analysis.Stopped.Error()
+	}
 	if s.Analysis.Result != nil {
 		region.addResult(s.Analysis)
 	}
@@ -208,9 +220,15 @@ func (s *Subject) json() regionJSON {
 
 func (region *regionJSON) addCode(info *sim.Info, total *sim.Summary) {
 	for slot, in := range info.Code {
-		cost, sum := info.Costs[slot], &total.Slots[slot]
-		region.Lines = append(region.Lines, in.Line)
-		region.Code = append(region.Code, codeJSON{in.Line, in.Text, sum.Count, cost.MicroOps, cost.Latency, present.Units(info, cost), jsonWaits(sum.Waited)})
+		cost, sum := info.Costs[slot], total.Slot(slot)
+		code := codeJSON{in.Counted(), in.Text, sum.Count, cost.MicroOps, cost.Latency, present.Units(info, cost), jsonWaits(sum.Waited), nil}
+		if total.Profile != nil && total.Profile.Spots[slot] != nil {
+			code.spotJSON = jsonSpot(info, in.Number(), slot, total.Profile.Spots[slot])
+		}
+		region.Lines, region.Code = append(region.Lines, code.Line), append(region.Code, code)
+	}
+	if total.Profile != nil {
+		region.Functions, region.SourceLines = jsonHot(info, total.Profile, explain.ByFunction), jsonHot(info, total.Profile, explain.ByLine)
 	}
 	for id, thing := range info.Things {
 		if used, waited := present.Utilisation(info, total, sim.ThingID(id)), total.Things[id].Waited; used > 0 || waited > 0 {
@@ -220,11 +238,11 @@ func (region *regionJSON) addCode(info *sim.Info, total *sim.Summary) {
 }
 
 func (region *regionJSON) addVerdict(s *Subject) {
-	if limits := jsonLimits(s.Analysis.Verdict); len(limits) > 0 {
+	if limits := jsonLimits(s.info().File(), s.Analysis.Verdict); len(limits) > 0 {
 		region.Limiter = &limits[0]
 		region.Limiter.Also = limits[1:]
 	}
-	region.Bounds = jsonLimits(s.Analysis.Bounds)
+	region.Bounds, region.Advice = jsonLimits(s.info().File(), s.Analysis.Bounds), s.Analysis.Advice()
 	for _, e := range s.Experiments {
 		region.WhatIf = append(region.WhatIf, object{"experiment": e.Label, "settings": e.Settings, "cost": e.Cost.Cycles, "gain": e.Gain, "advice": e.Advice})
 	}
@@ -234,16 +252,14 @@ func (region *regionJSON) addVerdict(s *Subject) {
 		if step.Cause != sim.NoCause {
 			on = info.Things[step.On].Name
 		}
-		region.Path = append(region.Path, object{"from_line": info.Code[step.From].Line, "to_line": info.Code[step.To].Line,
+		region.Path = append(region.Path, object{"from_line": info.Code[step.From].Counted(), "to_line": info.Code[step.To].Counted(),
 			"cause": step.Cause.String(), "on": on, "carried": step.Carried, "times": step.Times, "cycles": step.Cycles})
 	}
 }
 
 func (region *regionJSON) addResult(a *explain.Analysis) {
-	region.Output, region.Registers, region.Flagged = &a.Result.Output, object{}, a.Flagged
-	if a.Stopped != nil {
-		region.Stopped = a.Stopped.Error()
-	} else {
+	region.Output, region.Registers = &a.Result.Output, object{}
+	if a.Stopped == nil {
 		region.Status = &a.Result.Status
 	}
 	for _, register := range a.Result.Registers {
@@ -254,9 +270,13 @@ func (region *regionJSON) addResult(a *explain.Analysis) {
 	}
 }
 
-func jsonLimits(limits []explain.Limit) (list []limitJSON) {
+func jsonLimits(file *syntax.File, limits []explain.Limit) (list []limitJSON) {
 	for _, l := range limits {
-		list = append(list, limitJSON{Kind: l.Kind(), Name: l.Name, Lines: append([]int{}, l.Lines...), Cycles: l.Cycles, Relax: l.Relax})
+		lines := []int{}
+		for _, line := range l.Lines {
+			lines = append(lines, file.Counted(line))
+		}
+		list = append(list, limitJSON{Kind: l.Kind(), Name: l.Name, Lines: slices.Compact(lines), Cycles: l.Cycles, Relax: l.Relax})
 	}
 	return list
 }
@@ -272,7 +292,7 @@ func jsonWaits(waited [sim.Causes]int64) object {
 }
 
 func jsonRow(info *sim.Info, r *sim.Record) rowJSON {
-	row := rowJSON{r.Seq, r.Inst.Line, r.Inst.Text, r.Iteration, r.Squashed, r.Unfinished, map[string]sim.Cycle{}, []waitJSON{}, nil, r.Note}
+	row := rowJSON{r.Seq, r.Inst.Counted(), r.Inst.Text, r.Iteration, r.Squashed, r.Unfinished, map[string]sim.Cycle{}, []waitJSON{}, nil, r.Note, r.Served.String(), r.Address, r.Marks&sim.Mispredicted != 0}
 	for i, entry := range r.Stages {
 		if entry.At != sim.Never {
 			row.Stages[info.Stages[i].Name] = entry.At

@@ -64,7 +64,8 @@ func (s *Subject) sections(o Options) ([]section, error) {
 		const mostBounds = 6
 		bounds := section{title: "Bounds: the cycles an iteration that each alone would take", table: newTable("", ">", "").chart(present.Bounds(s.Analysis, mostBounds))}
 		stack := section{title: "CPI stack", table: newTable("", ">cycles", ">CPI", "").chart(present.Stack(s.Analysis))}
-		all = []section{s.totals(), bounds, stack, s.whatIf(), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()}
+		all = slices.Concat([]section{s.totals(), bounds, stack}, s.hotSpots(chosen),
+			[]section{s.whatIf(), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()})
 	}
 	return slices.DeleteFunc(all, section.empty), nil
 }
@@ -100,7 +101,7 @@ func (s *Subject) whatIf() section {
 	var advice []string
 	for _, e := range s.Experiments {
 		t.add(e.Label, e.Cost.Number(), fmt.Sprintf("%d%%", int(math.Round(100*e.Gain))), strings.Join(e.Settings, " --set "))
-		if e.Advice != "" && e.Gain >= present.Worthwhile {
+		if e.Advice != "" && e.Gain >= present.Worthwhile && s.total().Profile == nil { // that has its own section
 			advice = append(advice, "The limit is "+e.Advice+".")
 		}
 	}
@@ -133,8 +134,8 @@ func (s *Subject) code(chosen selection) section {
 	info, total := s.info(), s.total()
 	t := newTable(">line", "instruction", ">runs", ">µops", ">latency", ">wait", "mostly for", "units")
 	for slot, in := range info.Code {
-		sum, cost := &total.Slots[slot], info.Costs[slot]
-		if sum.Count == 0 || !chosen.filter.MatchCode(slot) {
+		sum, cost := total.Slot(slot), info.Costs[slot]
+		if sum.Count == 0 || in.File.HasPlaces() || !chosen.filter.MatchCode(slot) {
 			continue
 		}
 		runs, microOps, wait, cause := "", "", "", ""

@@ -85,7 +85,7 @@ func (s *Subject) Title() string {
 	if s.Job == nil {
 		return title
 	}
-	if s.Job.Region != nil {
+	if s.Job.NamesPart() {
 		title += " › " + syntax.Printable(s.Job.Name)
 	}
 	return title + " on " + machineName(s.Job)

@@ -4,10 +4,7 @@ package replay
 import (
 	"fmt"
 	"io"
-	"slices"
 
-	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/binary/disasm"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/engine/unit/speculation"
@@ -52,7 +49,7 @@ func Open(name string, source io.ReaderAt, size int64) (*Recording, error) {
 		return nil, err
 	}
 	set := disasm.Set(file.Arch)
-	if !slices.ContainsFunc(machines.Archs, func(arch *isa.Arch) bool { return arch.Name == file.Arch }) || set.Syntax() == 0 {
+	if set.Syntax() == 0 {
 		return nil, fmt.Errorf("%s is a recording of %q code, which this pipescope cannot read", name, syntax.Printable(file.Arch))
 	}
 	r := &Recording{File: file, blocks: make([][]step, len(file.Blocks))}

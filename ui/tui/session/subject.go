@@ -10,15 +10,17 @@ import (
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/recording/replay"
 )
 
-// Document is a source file to simulate, or a trace.
+// Document is a source file or a recording to simulate, or a trace.
 type Document struct {
-	Name    string
-	Path    string // the file to watch; empty if there is none
-	Data    []byte
-	Options job.Options
-	Trace   sim.Source // if set, it is shown and nothing is simulated
+	Name      string
+	Path      string // the file to watch; empty if there is none
+	Data      []byte
+	Recording *replay.Recording // in place of Data
+	Options   job.Options
+	Trace     sim.Source // if set, it is shown and nothing is simulated
 }
 
 // Subject is a document with every choice made about how to simulate it. It is a value.
@@ -67,6 +69,9 @@ func (s Subject) after(change Change) func() (Subject, error) {
 func read(s *Subject) error {
 	if s.source, s.input = s.Trace, execute.NewInput(nil); s.Trace != nil {
 		return nil
+	} else if s.Recording != nil {
+		s.program = s.Recording.Program
+		return s.replan()
 	}
 	return s.setText(s.Data)
 }
@@ -82,6 +87,10 @@ func (s *Subject) setText(data []byte) (err error) {
 
 // replan makes the plan afresh, and finds the chosen region in it by name.
 func (s *Subject) replan() (err error) {
+	if s.Recording != nil {
+		s.plan, err = job.Replaying(s.Recording, s.Options)
+		return err
+	}
 	if s.plan, err = job.Prepare(s.program, s.Options); err != nil || s.region == nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func Title(s *session.Session) canvas.Line {
 	if !s.Simulated() {
 		return append(line, Accent.Of("  "+s.Info.Machine))
 	}
-	if s.Setup.Region != nil {
+	if s.Setup.NamesPart() {
 		line = append(line, Muted.Of(" › "), Plain.Of(s.Setup.Name))
 	}
 	line = append(line, Muted.Of(" on "), Accent.Of(s.Setup.Machine.Name))
