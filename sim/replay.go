@@ -108,7 +108,9 @@ func (rd *reader) store(page []Record) {
 }
 
 func (r *Run) SeqAt(cycle Cycle) Seq {
-	cycle = max(min(cycle, r.Extent().End), r.info.FirstCycle)
+	if cycle = min(cycle, r.Extent().End); cycle <= r.info.FirstCycle {
+		return 0
+	}
 	r.seeking.Lock()
 	defer r.seeking.Unlock()
 	if v := &r.viewer; v.Engine != nil && v.Now() == cycle+1 && v.before != Nobody {

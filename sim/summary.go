@@ -62,8 +62,10 @@ func (s *Summary) Slot(slot int) *SlotSummary {
 	case s.Profile != nil && s.Profile.Spots[slot] != nil:
 		return &s.Profile.Spots[slot].SlotSummary
 	}
-	return &SlotSummary{}
+	return &noRuns
 }
+
+var noRuns SlotSummary
 
 // KnowsSlots reports whether Ran can tell which instructions the interval holds.
 func (s *Summary) KnowsSlots() bool { return len(s.Slots)+len(s.ran) > 0 }

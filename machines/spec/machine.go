@@ -59,5 +59,8 @@ func (o LineOverride) Ignores(carried bool) bool { return o.Ready || o.Independe
 
 // SetsOutcome reports whether the line's access or branch fares otherwise than it would.
 func (o LineOverride) SetsOutcome() bool {
-	return o.Served != "" && o.Served != asRun || o.Mispredicted > 0 || o.Predicted
+	return o.SetsLevel() || o.Mispredicted > 0 || o.Predicted
 }
+
+// SetsLevel reports whether its access does.
+func (o LineOverride) SetsLevel() bool { return o.Served != "" && o.Served != asRun }

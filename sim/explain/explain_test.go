@@ -136,7 +136,7 @@ func TestSkippingPeriodsChangesNoFigure(t *testing.T) {
 		}
 		got := must(Analyse(context.Background(), job, nil)).Total
 		want := must(summarise(context.Background(), must(job.Start(nil)), 0, nil))
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.AllowUnexported(*got)); diff != "" {
 			t.Errorf("%s on %s:\n%s", job.About().Name, job.About().Machine.Name, diff)
 		}
 	}

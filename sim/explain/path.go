@@ -54,8 +54,17 @@ type Path []Step
 // CriticalPath walks the path through what is known of a source, from its end to its start,
 // and shows each edge to visit unless that is nil. It holds only a few pages of records.
 func CriticalPath(ctx context.Context, source sim.Source, visit func(Edge)) (Path, error) {
+	return PathBetween(ctx, source, 0, source.Extent().End, visit)
+}
+
+// PathBetween is CriticalPath for part of a run. Until the walk has met the true path, which takes about a
+// reorder buffer's instructions, it follows what held up only the last of them.
+func PathBetween(ctx context.Context, source sim.Source, from, to sim.Cycle, visit func(Edge)) (Path, error) {
 	extent := source.Extent()
-	last := lastEvent(source.Records(max(0, extent.Records-pagerSize), pagerSize))
+	if to < extent.End {
+		extent.Records, extent.End = source.SeqAt(to), to
+	}
+	last := lastEvent(source.Records(max(0, extent.Records-pagerSize), int(min(extent.Records, pagerSize))))
 	if last.Seq == sim.Nobody {
 		return nil, nil
 	}
@@ -69,9 +78,9 @@ func CriticalPath(ctx context.Context, source sim.Source, visit func(Edge)) (Pat
 			visit(edge)
 		}
 		edges++
-		return edges%pagerSize != 0 || ctx.Err() == nil
+		return edge.From.At >= from && (edges%pagerSize != 0 || ctx.Err() == nil)
 	})
-	totals.current.Cycles += int64(first.At - source.Info().FirstCycle)
+	totals.current.Cycles += int64(max(0, first.At-max(from, source.Info().FirstCycle)))
 	return totals.path(), ctx.Err()
 }
 

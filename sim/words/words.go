@@ -23,6 +23,21 @@ func Thousands[N ~int | ~int64](n N) string {
 	return digits
 }
 
+// Roughly writes a count in at most five characters: "9,999", "200k", "1.2M".
+func Roughly(n int64) string {
+	if n < 10_000 {
+		return Thousands(n)
+	}
+	scaled, unit := float64(n)/1000, 0
+	for ; scaled >= 999.5; unit++ {
+		scaled /= 1000
+	}
+	if scaled < 9.95 {
+		return strconv.FormatFloat(scaled, 'f', 1, 64) + "kMGTPE"[unit:unit+1]
+	}
+	return strconv.FormatFloat(scaled, 'f', 0, 64) + "kMGTPE"[unit:unit+1]
+}
+
 // Bytes writes a size roughly: "48 KiB".
 func Bytes(n uint64) string {
 	unit := 0

@@ -134,18 +134,27 @@ const missLatency = 200
 
 func (m *model) toggleMiss(s *session.Session) {
 	line, file := m.line(), s.Info.File()
-	setting := fmt.Sprintf("line.%d.latency", line)
+	setting, value, now := "line."+file.Key(max(1, line))+".latency", fmt.Sprint(missLatency), fmt.Sprintf("takes %d cycles", missLatency)
+	if profile := s.Frame.Total.Profile; profile != nil {
+		level := sim.DRAM
+		if slices.ContainsFunc(s.Slots[line], func(slot int) bool {
+			return profile.Spots[slot] != nil && profile.Spots[slot].Spent.Worst() == sim.Cache
+		}) {
+			level = sim.L1
+		}
+		setting, value, now = strings.TrimSuffix(setting, "latency")+"served", level.String(), "is served by "+level.String()
+	}
 	loads := func(slot int) bool { return s.Info.Code[slot].Has(isa.MayLoad) }
 	switch {
-	case s.Setup.Machine.Lines[line].Latency != 0:
+	case s.Setup.Machine.Lines[line].Latency != 0 || s.Setup.Machine.Lines[line].SetsLevel():
 		s.Vary(session.With(setting))
 	case slices.ContainsFunc(s.Slots[line], loads):
 		before := "" // to set beside the new headline
 		if s.Analysis.Ready {
 			before = "; it was " + s.Analysis.Value.Cost().String()
 		}
-		s.Notice = fmt.Sprintf("%s now takes %d cycles%s. Press x to undo.", widget.Capitalised(file.NameLines(line), file.IsIncluded(line)), missLatency, before)
-		s.Vary(session.With(setting + "=" + fmt.Sprint(missLatency)))
+		s.Notice = fmt.Sprintf("%s now %s%s. Press x to undo.", widget.Capitalised(file.NameLines(line), file.IsIncluded(line) || file.HasPlaces()), now, before)
+		s.Vary(session.With(setting + "=" + value))
 	default:
 		s.Notice = "Select a load to make it miss."
 	}

@@ -66,7 +66,7 @@ func (m *model) bind() {
 	})
 	grouped(pane.Experiments, []pane.Binding{
 		{Keys: keys("r"), Meaning: "choose a function or loop", Hint: "region", Rank: 8,
-			When: simulated, Do: func(s *session.Session) { dialog.Regions(s.Desk, s.Subject) }},
+			When: (*session.Session).HasParts, Do: func(s *session.Session) { dialog.Regions(s.Desk, s.Subject) }},
 		{Keys: keys("m"), Meaning: "choose a machine", Hint: "machine", Rank: 7,
 			When: simulated, Do: func(s *session.Session) {
 				dialog.Machines(s, "Machines", func(on session.Change) { s.Side().Vary(on) })
@@ -95,11 +95,12 @@ func (m *model) bind() {
 	slices.SortStableFunc(m.bindings, func(a, b binding) int { return cmp.Compare(a.Group, b.Group) })
 }
 
-// active lists the bindings that would act now.
+// active lists the bindings that would act now. A pane's key hides the same one of every pane.
 func (m *model) active() []binding {
-	shown := m.shown().Name
+	shown := m.shown()
 	return slices.DeleteFunc(slices.Clone(m.bindings), func(b binding) bool {
-		return b.home != "" && b.home != shown && !b.Anywhere || b.When != nil && !b.When(m.Side())
+		hides := func(own pane.Binding) bool { return own.Keys.Keys()[0] == b.Keys.Keys()[0] }
+		return b.home != "" && b.home != shown.Name && !b.Anywhere || b.When != nil && !b.When(m.Side()) || b.home == "" && slices.ContainsFunc(shown.Keys, hides)
 	})
 }
 

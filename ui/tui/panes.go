@@ -9,12 +9,13 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/pane/compare"
 	"github.com/pipescope/pipescope/ui/tui/pane/machine"
 	"github.com/pipescope/pipescope/ui/tui/pane/pressure"
+	"github.com/pipescope/pipescope/ui/tui/pane/profile"
 	"github.com/pipescope/pipescope/ui/tui/pane/schedule"
 	"github.com/pipescope/pipescope/ui/tui/pane/state"
 	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
 )
 
-// panes lists the views, in the order of their tabs. A session opens on the first that it is offered.
+// panes lists the views, in the order of their tabs.
 func panes() []pane.Pane {
 	return []pane.Pane{
 		timeline.Pane(),
@@ -25,6 +26,7 @@ func panes() []pane.Pane {
 		state.Pane(),
 		schedule.Pane(),
 		compare.Pane(),
+		profile.Pane(),
 	}
 }
 
@@ -38,10 +40,13 @@ func (m *model) tabs() (offered []*pane.Pane) {
 	return offered
 }
 
-// shown is the pane that was asked for or, if that is not on offer, the first that is.
+// shown is the pane that was asked for or, if that is not on offer, the one that the side opens on.
 func (m *model) shown() *pane.Pane {
 	tabs := m.tabs()
-	p := tabs[max(0, slices.IndexFunc(tabs, func(p *pane.Pane) bool { return p.Name == m.Desk.View() }))]
-	m.Show(p.Name)
-	return p
+	i := slices.IndexFunc(tabs, func(p *pane.Pane) bool { return p.Name == m.Desk.View() })
+	if i < 0 {
+		i = max(0, slices.IndexFunc(tabs, func(p *pane.Pane) bool { return p.Opens != nil && p.Opens(m.Side()) }))
+	}
+	m.Show(tabs[i].Name)
+	return tabs[i]
 }

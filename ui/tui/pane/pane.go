@@ -22,6 +22,8 @@ type Pane struct {
 	Name string
 	// Offered reports whether a side can fill the pane. With two sides, both must.
 	Offered func(*session.Session) bool
+	// Opens reports whether a side that is offered the pane starts on it, and not on the first.
+	Opens func(*session.Session) bool
 	// Needs adds to what is fetched for each frame, which always has the Timeline's rows.
 	Needs func(canvas.Area, *session.Session, *seek.View)
 	// Draw draws one side, or with Joint, both.

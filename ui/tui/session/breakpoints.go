@@ -3,7 +3,6 @@ package session
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
@@ -28,12 +27,6 @@ func (b Breakpoints) rebound(info *sim.Info) Breakpoints {
 
 // Target is the breakpoints as something to search for.
 func (b Breakpoints) Target(info *sim.Info) seek.Target {
-	var slots []int
-	for slot, in := range info.Code {
-		if b.Lines[in.Line] {
-			slots = append(slots, slot)
-		}
-	}
 	return seek.Target{
 		Name: "breakpoint",
 		Cycles: func(r *sim.Record) []sim.Cycle {
@@ -43,8 +36,12 @@ func (b Breakpoints) Target(info *sim.Info) seek.Target {
 			return []sim.Cycle{max(r.Begin(), r.Stages[0].At)}
 		},
 		MayHold: func(s *sim.Summary) bool {
-			return b.Filter != nil && b.Filter.MayMatch(s) ||
-				slices.ContainsFunc(slots, func(slot int) bool { return s.Slots == nil || s.Slots[slot].Count > 0 })
+			for slot := range s.Ran {
+				if b.Lines[info.Code[slot].Line] {
+					return true
+				}
+			}
+			return len(b.Lines) > 0 && !s.KnowsSlots() || b.Filter != nil && b.Filter.MayMatch(s)
 		},
 	}
 }

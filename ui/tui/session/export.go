@@ -16,7 +16,7 @@ import (
 // Export writes a report on the session to a file. If one is there and may not be overwritten,
 // it calls exists instead.
 func (s *Session) Export(target save.Target, options report.Options, exists func()) {
-	if s.Simulated() && !s.Analysis.Ready {
+	if s.Simulated() && (!s.Analysis.Ready || s.Analysis.Value.Partial) {
 		s.Notice = "The run is still being analysed. Export it when the verdict shows."
 		return
 	}

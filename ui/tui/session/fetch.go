@@ -109,6 +109,9 @@ func (d *Desk) runErrands(ctx context.Context, errands []errand) Update {
 
 func (d *Desk) deliver(e errand, frame *seek.Frame, why explain.Chain) {
 	s := e.Session
+	if s.Recording != nil && frame.Extent != s.Frame.Extent && frame.Extent.Records > 0 {
+		s.Analysis.Value, s.Analysis.Ready = explain.SoFar(s.source), true
+	}
 	s.Frame, s.Why, s.viewed = frame, why, e.wanted
 	if frame.Notice != "" {
 		d.Notice = frame.Notice

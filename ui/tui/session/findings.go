@@ -64,6 +64,7 @@ type findings struct {
 	Experiments Finding[[]explain.Experiment]
 	Critical    Finding[CriticalPath]
 	remarks     Finding[map[int][]job.Remark]
+	examiner
 
 	version int          // of the run, which changes as it is extended
 	around  sim.Cycle    // where the critical path's edges are wanted
@@ -72,6 +73,9 @@ type findings struct {
 
 // Analyse asks for the Analysis, which a trace does not have.
 func (s *Session) Analyse() (ready bool) {
+	if s.Recording != nil {
+		return s.Analysis.Ready // it comes with each frame
+	}
 	return s.Simulated() && s.Analysis.Ask(s, nil, "analysing", func(ctx context.Context) (*explain.Analysis, error) {
 		return explain.Analyse(ctx, s.work, s.input)
 	})
@@ -80,7 +84,7 @@ func (s *Session) Analyse() (ready bool) {
 // TryWhatIfs asks for the Experiments, once there is an analysis.
 func (s *Session) TryWhatIfs() (ready bool) {
 	analysis := s.Analysis.Value
-	return analysis != nil && s.Experiments.Ask(s, nil, "trying what-ifs", func(ctx context.Context) ([]explain.Experiment, error) {
+	return analysis != nil && !analysis.Partial && s.Experiments.Ask(s, nil, "trying what-ifs", func(ctx context.Context) ([]explain.Experiment, error) {
 		return explain.WhatIf(ctx, s.work, s.input, analysis)
 	})
 }
@@ -100,6 +104,9 @@ type CriticalPath struct {
 // pathReach is how far from the cursor the critical path's edges are kept.
 const pathReach = 8192
 
+// PathIsLocal reports whether the run is so long that the path is followed only near the cursor.
+func (s *Session) PathIsLocal() bool { return s.Recording != nil && s.Recording.Instructions > 1<<18 }
+
 // TracePath asks for the Critical path, once the run is whole.
 func (s *Session) TracePath() (ready bool) {
 	if !s.Simulated() || s.extending || s.stale {
@@ -108,10 +115,13 @@ func (s *Session) TracePath() (ready bool) {
 	if away := s.Frame.Cycle - s.around; s.Critical.task == nil || s.Critical.Ready && max(away, -away) > pathReach/2 {
 		s.around = s.Frame.Cycle
 	}
-	around, end := s.around, s.Frame.Extent.End
+	around, from, end := s.around, sim.Cycle(0), s.Frame.Extent.End
+	if s.PathIsLocal() {
+		from, end = max(0, around-pathReach), min(end, around+pathReach)
+	}
 	ready = s.Critical.Ask(s, around, "following the critical path", func(ctx context.Context) (path CriticalPath, err error) {
 		s.traced.Store(int64(end))
-		path.Path, err = explain.CriticalPath(ctx, s.source, func(edge explain.Edge) {
+		path.Path, err = explain.PathBetween(ctx, s.source, from, end, func(edge explain.Edge) {
 			s.traced.Store(int64(edge.From.At))
 			if edge.To.At >= around-pathReach && edge.From.At <= around+pathReach {
 				path.Edges = append(path.Edges, edge)
@@ -119,6 +129,6 @@ func (s *Session) TracePath() (ready bool) {
 		})
 		return path, err
 	})
-	s.Critical.task.Progress = func() float64 { return 1 - present.Ratio(s.traced.Load(), end) }
+	s.Critical.task.Progress = func() float64 { return 1 - present.Ratio(s.traced.Load()-int64(from), end-from) }
 	return ready
 }

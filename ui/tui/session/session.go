@@ -133,6 +133,7 @@ func (s *Session) extend(then ...seek.Motion) {
 	}).Progress = func() float64 { return s.source.Extent().Progress }
 	s.versions++
 	s.extending, s.version = true, s.versions
+	s.fixed = map[int]*explain.Experiment{}
 	s.Experiments.drop()
 	s.Critical.drop()
 	s.Analyse()
@@ -168,10 +169,9 @@ func (s *Session) Fault() error {
 // BusiestSlots returns, in program order, up to a number of the instructions that pass the
 // filter and have the greatest figure above zero.
 func (s *Session) BusiestSlots(most int, figure func(*sim.SlotSummary) int64) (slots []int) {
-	totals := s.Frame.Total.Slots
 	var figures []int64 // beside slots, the greatest first
-	for slot := range totals {
-		value := figure(&totals[slot])
+	for slot := range s.Info.Code {
+		value := figure(s.Frame.Total.Slot(slot))
 		rank := sort.Search(len(figures), func(i int) bool { return figures[i] < value })
 		if value > 0 && rank < most && s.Filter.MatchCode(slot) {
 			kept := min(most, len(slots)+1)

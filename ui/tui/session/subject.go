@@ -49,6 +49,9 @@ func (s Subject) Repeats() bool { return s.Simulated() && s.Setup.Iterations > 0
 // ReadsInput reports whether it has a console.
 func (s Subject) ReadsInput() bool { return s.Simulated() && s.Setup.ReadsInput }
 
+// HasParts reports whether it is code in which regions can be chosen.
+func (s Subject) HasParts() bool { return s.Simulated() && s.Recording == nil }
+
 // Parts returns the program whose regions can be chosen, and whether the whole of it can be too.
 func (s Subject) Parts() (_ *program.Program, whole bool) { return s.plan.Program, s.plan.Executes }
 

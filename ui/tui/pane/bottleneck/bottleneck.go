@@ -125,6 +125,9 @@ func pathSteps(s *session.Session) widget.Card {
 	const most = 8
 	s.TracePath()
 	path, chart := s.Critical.Value.Path, widget.Chart{Title: "Critical path", Note: "line→line, cycles"}
+	if s.PathIsLocal() {
+		chart.Note = "near the cursor"
+	}
 	for _, step := range path[:min(most, len(path))] {
 		label := s.Info.Code[step.From].Number() + "→" + s.Info.Code[step.To].Number() + " "
 		if step.Carried {

@@ -207,7 +207,9 @@ func (c *view) drawMargin(a canvas.Area, s *session.Session, line int) {
 		number = widget.Chosen
 		a.Set(1, 0, '▸', widget.Keycap)
 	}
-	a.Right(a.W-2, 0, number.Of(fmt.Sprint(c.listing.Value.program.File.Where(line).Line)))
+	if at := c.listing.Value.program.File.Where(line); at.Line > 0 {
+		a.Right(a.W-2, 0, number.Of(fmt.Sprint(at.Line)))
+	}
 	if s.Breaks.Lines[line] {
 		a.Set(0, 0, '●', widget.Warning)
 	}

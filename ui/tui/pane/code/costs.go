@@ -19,12 +19,10 @@ import (
 // lineTotal adds up the runs and waits of a line's instructions.
 func lineTotal(s *session.Session, line int) (total sim.SlotSummary) {
 	for _, slot := range s.Slots[line] {
-		if slot < len(s.Frame.Total.Slots) {
-			one := &s.Frame.Total.Slots[slot]
-			total.Count = max(total.Count, one.Count)
-			for cause, cycles := range one.Waited {
-				total.Waited[cause] += cycles
-			}
+		one := s.Frame.Total.Slot(slot)
+		total.Count = max(total.Count, one.Count)
+		for cause, cycles := range one.Waited {
+			total.Waited[cause] += cycles
 		}
 	}
 	return total

@@ -113,7 +113,7 @@ func unitsByInstruction(s *session.Session, units []int, width int) widget.Card 
 			a.Right(waitEnd(i), 1, widget.CauseKey(cause)[0])
 		}
 		for y, slot := range slots {
-			row, total := a.Row(2+y), &s.Frame.Total.Slots[slot]
+			row, total := a.Row(2+y), s.Frame.Total.Slot(slot)
 			style := widget.Plain
 			if r := s.Frame.Record; r != nil && int(r.Slot) == slot {
 				style = widget.Strong

@@ -80,16 +80,11 @@ func causeStrips(s scene, x widget.Axis) (strips []strip) {
 func slotStrips(s scene, x widget.Axis, room int) (strips []strip) {
 	total := s.Frame.Total
 	for _, slot := range s.BusiestSlots(room, func(t *sim.SlotSummary) int64 { return widget.Sum(t.Waited[:]) }) {
-		waited := total.Slots[slot].Waited
-		_, cause := present.MeanWait(&total.Slots[slot])
+		waited := total.Slot(slot).Waited
+		_, cause := present.MeanWait(total.Slot(slot))
 		strips = append(strips, strip{
-			label: canvas.Line{widget.Plain.Of(s.Info.Code[slot].Text)},
-			rates: x.Rates(s.Frame.Intervals, func(i *sim.Summary) int64 {
-				if i.Slots == nil {
-					return 0
-				}
-				return widget.Sum(i.Slots[slot].Waited[:])
-			}),
+			label:  canvas.Line{widget.Plain.Of(s.Info.Code[slot].Text)},
+			rates:  x.Rates(s.Frame.Intervals, func(i *sim.Summary) int64 { return widget.Sum(i.Slot(slot).Waited[:]) }),
 			style:  widget.CauseStyle(cause),
 			figure: present.Percent(present.Ratio(widget.Sum(waited[:]), widget.Sum(total.Waited[:]))),
 		})

@@ -38,10 +38,18 @@ func Draw(a canvas.Area, s *session.Session) {
 	}
 }
 
-// DrawChain explains the selected instruction's wait, back to its root. Where the chain does
-// not fit, links before the root are left out.
+// DrawChain explains the selected instruction's wait, and gives the best what-if where there is room.
 func DrawChain(a canvas.Area, s *session.Session) {
-	text, links := widget.Heading(a, widget.Strong.Of(s.Why.Question)), s.Why.Links
+	rest := DrawLinks(a, s, s.Why)
+	if all := s.Experiments.Value; len(all) > 0 && all[0].Gain >= present.Worthwhile && !s.Presenting {
+		rest.Text(0, min(1, rest.H-1), widget.Muted.Of("What if: "), widget.Plain.Of(all[0].Label+" → "), widget.Better.Of(all[0].Cost.String()))
+	}
+}
+
+// DrawLinks draws a chain back to its root, and returns the room that is left. Where it does not
+// fit, links before the root are left out.
+func DrawLinks(a canvas.Area, s *session.Session, chain explain.Chain) canvas.Area {
+	text, links := widget.Heading(a, widget.Strong.Of(chain.Question)), chain.Links
 	paragraphs := chainLines(links, false, text.W)
 	for len(links) > 1 && len(slices.Concat(paragraphs...)) > text.H {
 		if root := len(links) - 1; root > 1 {
@@ -58,9 +66,8 @@ func DrawChain(a canvas.Area, s *session.Session) {
 		part.OnClick(func(int, int) { s.Jump(links[i].Seq, links[i].Cycle) })
 		y += len(lines)
 	}
-	if all := s.Experiments.Value; len(all) > 0 && all[0].Gain >= present.Worthwhile && y < text.H && !s.Presenting {
-		text.Text(0, min(y+1, text.H-1), widget.Muted.Of("What if: "), widget.Plain.Of(all[0].Label+" → "), widget.Better.Of(all[0].Cost.String()))
-	}
+	_, rest := text.SplitY(y)
+	return rest
 }
 
 // chainLines sets each link a step further in than the last.

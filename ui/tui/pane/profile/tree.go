@@ -1,0 +1,117 @@
+package profile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/tui/session"
+)
+
+// row is a function, a source line or an instruction; or it stands for those that cost too little to show.
+type row struct {
+	*explain.Hot
+	id     id
+	depth  int
+	parent int // its row, or -1
+	others bool
+}
+
+// id knows a row again when the figures have changed.
+type id struct {
+	function, name string
+	slot           int // of an instruction; else -1
+}
+
+const othersName = "…"
+
+// tree is the rows, as they were last laid out.
+type tree struct {
+	rows []row
+	open map[id]bool
+	of   layoutKey
+}
+
+type layoutKey struct {
+	profile *sim.Profile
+	filter  string
+}
+
+// leastShown is the share of its parent's cycles below which a row is among the others.
+const leastShown = 0.005
+
+func (t *tree) layOut(s *session.Session) {
+	t.rows, t.of = nil, layoutKey{s.Frame.Total.Profile, s.FilterText}
+	t.addParts(s, -1, explain.ByFunction, nil)
+}
+
+func (t *tree) addParts(s *session.Session, parent int, grain explain.Grain, slots []int) {
+	parts, function, depth := explain.HotSpots(s.Info, t.of.profile, grain, slots, s.Filter.MatchCode), "", 0
+	if parent >= 0 {
+		function, depth = cmp.Or(t.rows[parent].id.function, t.rows[parent].id.name), t.rows[parent].depth+1
+	}
+	switch grain {
+	case explain.ByFunction:
+		explain.Hottest(parts, len(parts))
+	case explain.ByLine:
+		place := func(hot *explain.Hot) (string, int) {
+			in := s.Info.Code[hot.Slots[0]]
+			if at := in.File.Where(in.Line); !hot.Leaf {
+				return at.File, at.Line
+			}
+			return "", 0
+		}
+		slices.SortStableFunc(parts, func(a, b *explain.Hot) int {
+			fileA, lineA := place(a)
+			fileB, lineB := place(b)
+			return cmp.Or(cmp.Compare(fileA, fileB), lineA-lineB)
+		})
+	}
+	var whole int64
+	for _, hot := range parts {
+		whole += hot.Spent.Total()
+	}
+	others, left := row{Hot: &explain.Hot{}, id: id{function, othersName, -1}, depth: depth, parent: parent, others: true}, 0
+	for _, hot := range parts {
+		if grain != explain.ByInstruction && float64(hot.Spent.Total()) < leastShown*float64(whole) && !t.open[others.id] {
+			others.Add(&hot.Spot)
+			others.Hottest, left = hot.Hottest, left+1
+			continue
+		}
+		r := row{Hot: hot, id: id{function, hot.Name, -1}, depth: depth, parent: parent}
+		if hot.Leaf {
+			r.id.slot = hot.Hottest
+		}
+		if t.rows = append(t.rows, r); t.open[r.id] && !hot.Leaf {
+			t.addParts(s, len(t.rows)-1, grain+1, hot.Slots)
+		}
+	}
+	if left > 0 {
+		others.Name = words.Thousands(left) + " more"
+		t.rows = append(t.rows, others)
+	}
+}
+
+// setOpen opens or closes a row. The map is copied, since a side that is simulated again shares it.
+func (t *tree) setOpen(s *session.Session, of id, open bool) {
+	t.open = maps.Clone(t.open)
+	if t.open == nil {
+		t.open = map[id]bool{}
+	}
+	t.open[of] = open
+	t.layOut(s)
+}
+
+// hottestUnder returns the row of the costliest part of another, or that one if it is closed.
+func (t *tree) hottestUnder(parent int) int {
+	best := parent
+	for i, r := range t.rows {
+		if r.parent == parent && !r.others && (best == parent || r.Spent.Total() > t.rows[best].Spent.Total()) {
+			best = i
+		}
+	}
+	return best
+}
