@@ -39,15 +39,17 @@ var layers = [][]string{
 }
 
 // layerOf returns a package's row, and the family of packages in it that it belongs to.
+// The longest name that fits decides.
 func layerOf(dir string) (row int, family string) {
-	for row, names := range layers {
+	row = -1
+	for i, names := range layers {
 		for _, name := range names {
-			if dir == name || strings.HasSuffix(name, "/") && strings.HasPrefix(dir, name) {
-				return row, strings.TrimSuffix(name, "/")
+			if len(name) > len(family) && (dir == name || strings.HasSuffix(name, "/") && strings.HasPrefix(dir, name)) {
+				row, family = i, strings.TrimSuffix(name, "/")
 			}
 		}
 	}
-	return -1, ""
+	return row, family
 }
 
 func TestPackagesImportOnlyFromRowsAbove(t *testing.T) {
