@@ -67,6 +67,17 @@ func (s *Spot) offer(stall Stall, slots int64) {
 	}
 }
 
+// Hottest is the slot of the instruction that has the most cycles. It is 0 if none has run.
+func (p *Profile) Hottest() (hottest int) {
+	var most int64
+	for slot, spot := range p.Spots {
+		if spot != nil && spot.Spent.Total() > most {
+			hottest, most = slot, spot.Spent.Total()
+		}
+	}
+	return hottest
+}
+
 func newProfile(info *Info) *Profile {
 	return &Profile{Things: make([]int64, len(info.Things)), Spots: make([]*Spot, len(info.Code))}
 }

@@ -2,6 +2,7 @@
 package lesson
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,7 +16,7 @@ import (
 // Format is the newest version of the lesson format. Every older one stays readable.
 const Format = 1
 
-// ReadLesson is what the comments of an ordinary assembly file say about how to teach with it:
+// Lesson is what the comments of an ordinary assembly file say about how to teach with it:
 //
 //	# @pipescope 1
 //	# @title The load-use stall
@@ -30,6 +31,7 @@ type Lesson struct {
 	Title, About string
 	CPU, Region  Value
 	Iterations   int
+	Execute      bool    // on a real core too, the program runs once, with its values
 	Settings     []Value // KEY=VALUE
 	Init         []Value // REG=VALUE or ADDRESS=VALUE
 	Notes        []Note  // in the order written
@@ -50,7 +52,7 @@ type Note struct {
 
 // lessonKey is what may follow an @.
 type lessonKey struct {
-	usage   string
+	usage   string // empty if it takes nothing
 	repeats bool
 	read    func(r *lessonReader, v Value) bool // reports whether v fits the usage
 }
@@ -63,6 +65,7 @@ func lessonKeys() map[string]lessonKey {
 		"cpu":             {"NAME", false, func(r *lessonReader, v Value) bool { r.CPU = v; return true }},
 		"region":          {"NAME", false, func(r *lessonReader, v Value) bool { r.Region = v; return true }},
 		"iterations":      {fmt.Sprint("COUNT, from 1 to ", syntax.MaxIterations), false, (*lessonReader).iterations},
+		"execute":         {"", false, func(r *lessonReader, v Value) bool { r.Execute = true; return v.Text == "" }},
 		"set":             {"KEY=VALUE ...", true, func(r *lessonReader, v Value) bool { return assignments(&r.Settings, v) }},
 		"init":            {"REGISTER=VALUE ...", true, func(r *lessonReader, v Value) bool { return assignments(&r.Init, v) }},
 		"note":            {"TEXT, beside or above an instruction", true, (*lessonReader).lineNote},
@@ -105,8 +108,8 @@ func Read(f *syntax.File) (*Lesson, error) {
 			return nil, r.fail(fmt.Sprintf("@%s was already given on line %d", name, given[name]), "give it once; a bare @ continues text")
 		default:
 			given[name], r.continued = value.Line, nil
-			if value.Text == "" || !key.read(r, value) {
-				return nil, r.fail("malformed @"+name, "write @"+name+" "+key.usage)
+			if value.Text == "" && key.usage != "" || !key.read(r, value) {
+				return nil, r.fail("malformed @"+name, "write @"+name+" "+cmp.Or(key.usage, "alone"))
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package assemble
 import (
 	"strconv"
 
-	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/grammar"
@@ -12,11 +11,11 @@ import (
 )
 
 // Listing returns the instructions as engines and views see them.
-func (x *Executable) Listing(set *isa.ISA) ([]*program.Instruction, error) {
+func (x *Executable) Listing(p *program.Program) ([]*program.Instruction, error) {
 	listing := make([]*program.Instruction, len(x.Instructions))
 	for slot, in := range x.Instructions {
 		if in.Form == nil {
-			forms, err := set.Decode(in.Syntax)
+			forms, err := p.ISA.Decode(in.Syntax)
 			if err != nil {
 				return nil, x.ErrorIn(in.Statement, spanned(err, syntax.Span{}))
 			}
@@ -25,10 +24,10 @@ func (x *Executable) Listing(set *isa.ISA) ([]*program.Instruction, error) {
 		statement := &x.File.Statements[in.Statement]
 		listed := &program.Instruction{
 			Instruction: in.Form, Text: program.Tidy(statement.Text), Delayed: in.Delayed, Address: in.Address,
-			File: x.File, Line: statement.Line, Column: statement.Column, Statement: in.Statement,
+			File: x.File, Line: statement.Line, Column: statement.Column, Statement: in.Statement, Function: p.FunctionName(in.Statement),
 		}
 		if in.BuiltIn != "" {
-			listed.Pseudo, listed.Text = in.BuiltIn+BuiltInMark, in.Syntax.Text
+			listed.Pseudo, listed.Text, listed.Function = in.BuiltIn+BuiltInMark, in.Syntax.Text, in.BuiltIn
 		} else if x.showsExpansion(slot) {
 			listed.Pseudo, listed.Text = listed.Text, program.Tidy(in.Syntax.Text)
 		}

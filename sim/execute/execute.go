@@ -52,7 +52,7 @@ func Assemble(p *program.Program, o Options) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	if im.listing, err = im.Listing(p.ISA); err != nil {
+	if im.listing, err = im.Listing(p); err != nil {
 		return nil, err
 	}
 	for slot, listed := range im.listing {

@@ -193,6 +193,9 @@ func (h Headline) String() string {
 // Headline is the run's.
 func (a *Analysis) Headline() Headline {
 	figures := []string{a.Cost().String()}
+	if a.source != nil && a.Cycles() >= 1e6 {
+		figures[0] = words.Roughly(a.Cycles()) + " cycles"
+	}
 	if a.Partial {
 		figures[0] += " so far"
 	}

@@ -93,7 +93,8 @@ func adviseStride(step int64) string {
 	return fmt.Sprintf("a stride of %s that defeats the cache: each access takes a new line%s. Walking the data in the order that it lies, or in blocks, would do", words.Count(step, "byte"), crowded)
 }
 
-// chases reports whether a load's address is worked out from what an earlier run of it loaded.
+// chases reports whether a load's address comes down a chain on which one load, itself or another, runs
+// twice with different addresses. A list's other fields are read so, as well as its links.
 func (w *window) chases(load *sim.Record) bool {
 	const furthest = 32
 	var queue []*sim.Record
@@ -102,9 +103,13 @@ func (w *window) chases(load *sim.Record) bool {
 			queue = append(queue, producer)
 		}
 	}
+	loaded := map[int32]uint64{load.Slot: load.Address}
 	for i := 0; i < min(len(queue), furthest); i++ {
-		if queue[i].Slot == load.Slot {
-			return true
+		if r := queue[i]; r.Served != sim.NoLevel && r.Inst.Has(isa.MayLoad) {
+			if address, again := loaded[r.Slot]; again && address != r.Address {
+				return true
+			}
+			loaded[r.Slot] = r.Address
 		}
 		for _, p := range queue[i].Producers {
 			if producer := w.at(p.Seq); producer != nil && !slices.Contains(queue, producer) {

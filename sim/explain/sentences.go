@@ -39,7 +39,13 @@ func (q inquiry) wordingOf(r *sim.Record, w *sim.Wait) wording {
 	}
 	switch thing := q.info.Things[w.On]; {
 	case thing.Level != sim.NoLevel && r.Served > sim.L1:
-		missed := words.List([]string{"L1", "L2", "L3"}[:max(1, thing.Level-sim.L1)])
+		var nearer []string
+		for _, other := range q.info.Things {
+			if other.Level > sim.L1 && other.Level < thing.Level {
+				nearer = append(nearer, other.Name)
+			}
+		}
+		missed := words.List(append([]string{"L1"}, nearer...))
 		return wording{"it missed " + missed + ", and is being served by THING", "more than a hit: it missed " + missed + ", and was served by THING"}
 	case thing.Level != sim.NoLevel:
 		return wording{"its line has been asked for, and is still on its way from THING", "for its line, which was on its way from THING"}

@@ -174,6 +174,7 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 	w := &Plan{Program: p, Machine: m, Options: o, Lesson: l.shown(), lesson: l}
 	region := cmp.Or(o.Region, l.Region.Text)
 	repeats := o.Iterations != 0 || l.Iterations != 0 || region != ""
+	o.Execute = o.Execute || l.Execute && !repeats
 	switch {
 	case len(p.Functions) == 0:
 		return nil, noInstructions(p)

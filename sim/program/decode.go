@@ -129,10 +129,7 @@ func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 
 // appendPlaced adds the machine instructions that one statement stands for.
 func (p *Program) appendPlaced(code []*Instruction, index int, text string, parts []*isa.Instruction) []*Instruction {
-	statement, function := &p.File.Statements[index], ""
-	if b := p.BlockAt(index); b != nil && b.Function != nil {
-		function = b.Function.Name
-	}
+	statement, function := &p.File.Statements[index], p.FunctionName(index)
 	for _, part := range parts {
 		in := &Instruction{
 			Instruction: part, ungrouped: part, Text: Tidy(text), Function: function,
@@ -173,6 +170,14 @@ func (p *Program) BlockAt(statement int) *Block {
 		return p.Blocks[i]
 	}
 	return nil
+}
+
+// FunctionName is that of the function that a statement is in, or empty.
+func (p *Program) FunctionName(statement int) string {
+	if b := p.BlockAt(statement); b != nil && b.Function != nil {
+		return b.Function.Name
+	}
+	return ""
 }
 
 func (p *Program) blockIndex(statement int) int {

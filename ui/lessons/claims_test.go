@@ -109,6 +109,30 @@ var claims = map[string]func(*reader, run){
 		it.says("take %v cycles. With the sum in a register it would take %v", r.Pace, inRegister.Pace)
 		it.holds("a dependency through memory", r.Verdict[0].Cause == sim.Memory)
 	},
+	"rows-and-columns.s": func(it *reader, r run) {
+		rows, columns := r.function("by_rows"), r.function("by_columns")
+		it.holds("It takes several times as long", columns.Spent.Total() > 3*rows.Spent.Total())
+		it.holds("asks for the lines ahead", r.with("prefetch.stride=0", "prefetch.stream=0").function("by_rows").Served[sim.DRAM] > 10*rows.Served[sim.DRAM])
+		it.holds("Every load wants another line", columns.Served[sim.L1] < columns.Served[sim.DRAM]/10)
+		it.holds("crowd into a few sets", strings.Contains(r.Advice()[0], "a stride of 1,024 bytes") && strings.Contains(r.Advice()[0], "a few of its sets"))
+		padded := r.edited("ROW, SIDE * WORD", "ROW, SIDE * WORD + 64").function("by_columns")
+		it.holds("most of the misses go", 2*padded.Served[sim.DRAM] < columns.Served[sim.DRAM])
+	},
+	"sorted-and-shuffled.s": func(it *reader, r run) {
+		const count = 4096
+		sorted, shuffled := r.function("sum_sorted"), r.function("sum_shuffled")
+		it.holds("is almost never mispredicted", sorted.Mispredicted < count/100)
+		it.holds("about half the guesses are wrong", shuffled.Mispredicted > count*45/100 && shuffled.Mispredicted < count*55/100)
+		it.holds("It takes several times as long", shuffled.Spent.Total() > 3*sorted.Spent.Total())
+		it.holds("No history tells", strings.Contains(r.Advice()[0], "a branch on random data"))
+	},
+	"list-and-array.s": func(it *reader, r run) {
+		const count = 2048
+		array, list := r.function("sum_array"), r.function("sum_list")
+		it.holds("most of those loads miss every cache", 2*min(array.Served[sim.DRAM], list.Served[sim.DRAM]) > count)
+		it.holds("waits for one miss after another", strings.Contains(r.Advice()[0], "a dependent chain of misses"))
+		it.holds("It takes several times as long", list.Spent.Total() > 3*array.Spent.Total())
+	},
 	"branch-merging.s": func(it *reader, r run) {
 		merged := simulate(must(merge.Rewrite(context.Background(), r.workload, nil, merge.DefaultBias)).Text)
 		it.says("The %d branches executed become %d", r.Total.Branches, merged.Total.Branches)

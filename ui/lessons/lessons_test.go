@@ -132,6 +132,11 @@ func (r run) count(event string) int64 {
 	return events[slices.IndexFunc(events, func(c sim.Count) bool { return c.Name == event })].Value
 }
 
+func (r run) function(name string) *explain.Hot {
+	all := explain.HotSpots(r.Info, r.Total.Profile, explain.ByFunction, nil, nil)
+	return all[slices.IndexFunc(all, func(hot *explain.Hot) bool { return hot.Name == name })]
+}
+
 func (r run) register(name string) string {
 	for _, register := range r.Result.Registers {
 		if register.Name == name {

@@ -153,7 +153,7 @@ func (m *model) toggleMiss(s *session.Session) {
 		if s.Analysis.Ready {
 			before = "; it was " + s.Analysis.Value.Cost().String()
 		}
-		s.Notice = fmt.Sprintf("%s now %s%s. Press x to undo.", widget.Capitalised(file.NameLines(line), file.IsIncluded(line) || file.HasPlaces()), now, before)
+		s.Notice = fmt.Sprintf("%s now %s%s. Press x to undo.", widget.LineName(file, line), now, before)
 		s.Vary(session.With(setting + "=" + value))
 	default:
 		s.Notice = "Select a load to make it miss."

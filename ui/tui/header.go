@@ -37,15 +37,21 @@ func (m *model) drawHeader(a canvas.Area) {
 }
 
 // drawTabs returns the column after them. Where there is no room for all their names, the
-// others show only their numbers.
+// last show only their numbers.
 func (m *model) drawTabs(a canvas.Area) (x int) {
 	tabs, shown, width := m.tabs(), m.shown(), 0
 	for _, t := range tabs {
 		width += len(" 1 " + t.Name + " ")
 	}
+	named := len(tabs)
+	for ; named > 0 && width > a.W; named-- {
+		if t := tabs[named-1]; t != shown {
+			width -= len(" " + t.Name)
+		}
+	}
 	for i, t := range tabs {
 		name := " " + t.Name
-		if width > a.W && t != shown {
+		if i >= named && t != shown {
 			name = ""
 		}
 		label := canvas.Line{widget.Keycap.Of(" " + fmt.Sprint(i+1)), widget.Plain.Of(name + " ")}

@@ -67,7 +67,7 @@ func (m *model) belowHeight() int {
 		return 0
 	}
 	_, quizzing := m.Dialog.(*quiz.Quiz)
-	p, height := m.shown(), 5
+	p, height := m.shown(), 5+m.shown().Extra
 	switch {
 	case quizzing:
 		return quiz.Height

@@ -79,6 +79,9 @@ func (t *Things) nameOutcomes(core *spec.Core, info *sim.Info) {
 		Relax: sim.Raise("l1d.misses", core.L1D.Misses, core.L1D.Misses, MaxWidth),
 	})
 	for level := sim.L1; level < sim.Levels; level++ {
+		if level == sim.L2 && core.L2.Size == 0 || level == sim.L3 && core.L3.Size == 0 {
+			continue
+		}
 		t.Level[level] = info.Intern(sim.Thing{Name: level.String(), Kind: sim.Cache, Level: level, Phrase: "cache misses served by " + level.String()})
 	}
 }

@@ -33,6 +33,8 @@ type Pane struct {
 
 	// Below explains the focused side, under the pane.
 	Below func(canvas.Area, *session.Session)
+	// Extra is the lines that Below needs beyond the usual.
+	Extra int
 	// Spares is the most lines that Below may take on a screen that is not tall.
 	Spares func(*session.Session) int
 

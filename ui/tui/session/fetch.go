@@ -111,6 +111,12 @@ func (d *Desk) deliver(e errand, frame *seek.Frame, why explain.Chain) {
 	s := e.Session
 	if s.Recording != nil && frame.Extent != s.Frame.Extent && frame.Extent.Records > 0 {
 		s.Analysis.Value, s.Analysis.Ready = explain.SoFar(s.source), true
+		// In its first cycles the machine is empty, so the other views open on a stall too.
+		if profile := s.Analysis.Value.Total.Profile; s.Frame.Extent.Records == 0 && frame.Cycle == 0 && len(s.pending) == 0 && s == d.Sides[0] {
+			if spot := profile.Spots[profile.Hottest()]; spot != nil {
+				s.Do(seek.Visit(spot.Typical.Seq, spot.Typical.Cycle))
+			}
+		}
 	}
 	s.Frame, s.Why, s.viewed = frame, why, e.wanted
 	if frame.Notice != "" {

@@ -70,9 +70,14 @@ func Title(s *session.Session) canvas.Line {
 	return line
 }
 
-// Capitalised fits the name of a line to the start of a sentence. An included file's keeps its case.
-func Capitalised(place string, included bool) string {
-	if included {
+// LineName names a line at the start of a sentence.
+func LineName(file *syntax.File, line int) string {
+	return Capitalised(file.NameLines(line), file.IsIncluded(line) || file.HasPlaces())
+}
+
+// Capitalised fits the name of a line to the start of a sentence. One that starts with a file's keeps its case.
+func Capitalised(place string, inFile bool) string {
+	if inFile {
 		return place
 	}
 	return strings.ToUpper(place[:1]) + place[1:]

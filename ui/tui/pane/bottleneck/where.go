@@ -76,7 +76,9 @@ func limitedCode(s *session.Session, a *explain.Analysis, widest, most int) widg
 // withNeighbours adds to some slots the nearest that pass the filter, up to a number in all.
 func withNeighbours(s *session.Session, slots []int, most int) []int {
 	centres := slices.Clone(slots)
-	if len(centres) == 0 {
+	if profile := s.Frame.Total.Profile; len(centres) == 0 && profile != nil {
+		centres = []int{profile.Hottest()}
+	} else if len(centres) == 0 {
 		centres = []int{0}
 	}
 	for away := 0; away < most; away++ {

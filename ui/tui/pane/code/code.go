@@ -9,6 +9,8 @@ import (
 	"sort"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/ui/present"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/pane"
 	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
@@ -40,9 +42,9 @@ func Pane() pane.Pane {
 		Keys: []pane.Binding{
 			{Group: pane.Selection, Keys: widget.Keys("enter"), Meaning: "Code: find in the Timeline", Do: showLine},
 			{Group: pane.Selection, Back: widget.Keys("["), Keys: widget.Keys("]"), Meaning: "Code: select an operand", Hint: "operand", Rank: 3,
-				Go: turnOperand},
+				When: func(s *session.Session) bool { return !isExcerpt(s) }, Go: turnOperand},
 			{Group: pane.Views, Keys: widget.Keys("v"), Meaning: "Code: live ranges, or costs", Hint: "live ranges", Rank: 2,
-				When: func(s *session.Session) bool { return !viewOf(s).wide },
+				When: func(s *session.Session) bool { return !viewOf(s).wide && !isExcerpt(s) },
 				Do:   func(s *session.Session) { *session.Shared[showsRanges](s) = !*session.Shared[showsRanges](s) }},
 			{Group: pane.Experiments, Keys: widget.Keys("f"), Meaning: "Code: flip the branch", Hint: "flip", Rank: 3,
 				When: (*session.Session).Repeats, Do: func(s *session.Session) { s.Vary(session.Flip(viewOf(s).line)) }},
@@ -56,6 +58,10 @@ func Pane() pane.Pane {
 	}
 }
 
+// isExcerpt reports whether the file has only the code that ran. Values cannot be followed through that,
+// so it is shown under its source lines instead.
+func isExcerpt(s *session.Session) bool { return s.Setup.Program.File.HasPlaces() }
+
 // viewOf brings a side's state up to date with its selection, and asks for what it shows.
 func viewOf(s *session.Session) *view {
 	c := session.Own[view](s)
@@ -63,7 +69,7 @@ func viewOf(s *session.Session) *view {
 		c.followed, c.jumped = new(r.Seq), true
 		c.goTo(r.Inst.Line)
 	}
-	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) { return newListing(s.Setup.Program), nil }) {
+	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) { return newListing(s.Setup.Program), nil }) && !isExcerpt(s) {
 		l := c.listing.Value
 		// The analyser takes one function at a time.
 		if l.function == nil || l.flow.Ready {
@@ -94,7 +100,7 @@ func showLine(s *session.Session) {
 }
 
 // codeRow is a line of the file, or what stands above it: the name of the included file that starts
-// there, or the phi nodes at the head of the block that does.
+// there, its source line, or the phi nodes at the head of the block that does.
 type codeRow struct {
 	line  int
 	above canvas.Span
@@ -141,6 +147,9 @@ func (c *view) rows(height int, withPhis bool) (rows []codeRow) {
 		if include := c.listing.Value.program.File.IncludeAt(line); include != nil && line == include.First {
 			rows = append(rows, codeRow{line, widget.Strong.Of("── " + include.Name + " ──")})
 		}
+		if origin := c.listing.Value.origin(line); origin.Line > 0 && c.listing.Value.program.File.HasPlaces() && origin != c.listing.Value.origin(line-1) {
+			rows = append(rows, codeRow{line, widget.Accent.Of(c.listing.Value.program.File.Number(line) + "  " + program.Tidy(origin.Text))})
+		}
 		if phis := c.flow.phisAt(line); withPhis && phis != "" {
 			rows = append(rows, codeRow{line, canvas.Style{Ink: widget.Violet}.Of("φ " + phis)})
 		}
@@ -159,13 +168,15 @@ func draw(a canvas.Area, s *session.Session) {
 		a.Centre(a.H/2, widget.StandIn(&c.listing))
 		return
 	}
-	c.wide = a.W >= bothLenses
-	ranges := c.wide || bool(*session.Shared[showsRanges](s))
+	c.wide = a.W >= bothLenses && !isExcerpt(s)
+	ranges := c.wide || bool(*session.Shared[showsRanges](s)) && !isExcerpt(s)
 	rows := c.rows(a.H-1, ranges)
 	widget.Scrollbar(a.Sub(0, 1, a.W, a.H-1), c.scroll.Top, len(l.shown))
 	numbers := 2 + len(fmt.Sprint(len(l.statements)-1))
 	if l.program.Profiled {
 		numbers += len(" 100.0%")
+	} else if isExcerpt(s) {
+		numbers = len("  100.0%")
 	}
 	margin, rest := a.Sub(0, 0, a.W-1, a.H).SplitX(numbers + 2)
 	text, rest := rest.SplitX(min(s.TextWidth+14, widestLine, rest.W*9/20))
@@ -180,7 +191,7 @@ func draw(a canvas.Area, s *session.Session) {
 	for i, row := range rows {
 		y := 1 + i
 		if row.above.Text != "" {
-			text.Text(1, y, row.above)
+			a.Sub(margin.W, y, text.W+costs.W, 1).Text(1, 0, row.above)
 			continue
 		}
 		a.Row(y).OnClick(func(int, int) { c.goTo(row.line) })
@@ -195,11 +206,17 @@ func draw(a canvas.Area, s *session.Session) {
 	c.flow.draw(lanes, rows, c.line)
 }
 
-// drawMargin shows a line's breakpoint, share of samples and number, and a bar if it is on
+// drawMargin shows a line's breakpoint, share of samples or cycles and number, and a bar if it is on
 // the path being simulated.
 func (c *view) drawMargin(a canvas.Area, s *session.Session, line int) {
-	if statement := c.listing.Value.statement(line); statement != nil && statement.Percent > 0 {
-		share := float64(statement.Percent) / 100
+	var share float64
+	if statement := c.listing.Value.statement(line); statement != nil {
+		share = float64(statement.Percent) / 100
+	}
+	if profile, slots := s.Frame.Total.Profile, s.Slots[line]; isExcerpt(s) && len(slots) > 0 && profile.Spots[slots[0]] != nil {
+		share = present.Ratio(profile.Spots[slots[0]].Spent.Total(), profile.Spent.Total())
+	}
+	if share > 0 {
 		a.Right(len("  100.0%"), 0, widget.HeatStyle(4*share).Of(fmt.Sprintf("%.1f%%", 100*share)))
 	}
 	number := widget.Muted
@@ -207,7 +224,7 @@ func (c *view) drawMargin(a canvas.Area, s *session.Session, line int) {
 		number = widget.Chosen
 		a.Set(1, 0, '▸', widget.Keycap)
 	}
-	if at := c.listing.Value.program.File.Where(line); at.Line > 0 {
+	if at := c.listing.Value.program.File.Where(line); at.Line > 0 && !isExcerpt(s) {
 		a.Right(a.W-2, 0, number.Of(fmt.Sprint(at.Line)))
 	}
 	if s.Breaks.Lines[line] {

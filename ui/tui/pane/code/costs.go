@@ -73,18 +73,22 @@ func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 		total, cost := lineTotal(s, line), lineCost(s, line)
 		count := fmt.Sprint(cost.MicroOps)
 		if !s.Repeats() {
-			count = compact(total.Count)
+			count = words.Roughly(total.Count)
 		}
 		a.Right(nowEnd, 0, cellOn(s, line))
 		a.Right(countEnd, 0, widget.Plain.Of(count))
 		a.Right(latencyEnd, 0, widget.Plain.Of(fmt.Sprint(cost.Latency)))
 		if mean, cause := present.MeanWait(&total); mean >= 0.05 {
-			a.Right(waitEnd+2, 0, widget.CauseStyle(cause).Of(fmt.Sprintf("%.1f %c", mean, cause.Letter())))
+			figure := fmt.Sprintf("%.1f", mean)
+			if mean >= 999.95 {
+				figure = words.Roughly(int64(mean))
+			}
+			a.Right(waitEnd+2, 0, widget.CauseStyle(cause).Of(figure+" "+string(cause.Letter())))
 		}
 		notes = append(notes, widget.Muted.Of(present.Units(s.Info, cost)))
 	}
 	a = a.From(costsWidth + 1)
-	if origin := c.listing.Value.origin(line); origin.Line > 0 {
+	if origin := c.listing.Value.origin(line); origin.Line > 0 && !isExcerpt(s) {
 		place := fmt.Sprintf(" %s:%d ", filepath.Base(origin.File), origin.Line)
 		if canvas.Width(place) > a.W/2 {
 			place = fmt.Sprintf(" :%d ", origin.Line)
@@ -92,15 +96,6 @@ func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 		a = a.Sub(0, 0, a.Right(a.W, 0, widget.Accent.Of(place)), 1)
 	}
 	a.Text(0, 0, notes...)
-}
-
-// compact writes a count in at most five characters.
-func compact(n int64) string {
-	unit := 0
-	for ; n >= 10_000; n /= 1000 {
-		unit++
-	}
-	return fmt.Sprint(n) + strings.TrimSpace(" kMGTPE"[unit:][:1])
 }
 
 // cellOn is the timeline's cell, in this cycle, for the oldest run of a line in flight.
@@ -129,7 +124,7 @@ func drawDetails(a canvas.Area, s *session.Session) {
 		return
 	}
 	text, _ := l.text(line)
-	a = widget.Heading(a, widget.Strong.Of(widget.Capitalised(l.program.File.NameLines(line), l.program.File.IsIncluded(line))), widget.Plain.Of("  "+program.Tidy(text)))
+	a = widget.Heading(a, widget.Strong.Of(widget.LineName(l.program.File, line)), widget.Plain.Of("  "+program.Tidy(text)))
 	var paragraphs []canvas.Line
 	add := func(line ...canvas.Span) {
 		if canvas.Line(line).Width() > 0 {

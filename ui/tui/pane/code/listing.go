@@ -109,7 +109,7 @@ func (l *listing) text(line int) (text string, start int) {
 	switch {
 	case !l.isInstruction(line) || statement.Expanded:
 		return text, -1
-	case l.program.File.Listing:
+	case l.program.File.Listing && !l.program.File.HasPlaces():
 		address := fmt.Sprintf(" %x  ", statement.Address)
 		return address + statement.Text, len(address)
 	case l.program.Profiled: // perf's screen, whose percentages have a column of their own

@@ -28,7 +28,7 @@ func drawBelow(a canvas.Area, s *session.Session) {
 	if advice != nil {
 		lines = advice.Wrap(a.W-2, 0)
 	}
-	chain, rest := a.SplitY(max(2, a.H-len(lines)))
-	why.DrawLinks(chain, s, found.Why)
+	chain, _ := a.SplitY(max(2, a.H-len(lines)))
+	_, rest := a.SplitY(chain.H - why.DrawLinks(chain, s, found.Why).H)
 	rest.Inset(1, 0).Lines(lines)
 }

@@ -21,7 +21,7 @@ type view struct {
 // Pane is the Profile view.
 func Pane() pane.Pane {
 	return pane.Pane{
-		Name: "Profile", Draw: draw, Below: drawBelow, Move: move, Selects: true, Line: line, Pairs: true,
+		Name: "Profile", Draw: draw, Below: drawBelow, Extra: 2, Move: move, Selects: true, Line: line, Pairs: true,
 		Offered: func(s *session.Session) bool { return s.Info.Width > 0 },
 		Opens:   func(s *session.Session) bool { return s.Info.File().HasPlaces() || s.Lesson != nil },
 		Keys: []pane.Binding{
@@ -30,6 +30,9 @@ func Pane() pane.Pane {
 		},
 	}
 }
+
+// fewRows is how many fit on a small screen. If it has room, the hottest line opens too.
+const fewRows = 12
 
 // current brings a side's view up to date with its figures and its filter.
 func current(s *session.Session) *view {
@@ -44,6 +47,9 @@ func current(s *session.Session) *view {
 		v.open = nil
 		v.setOpen(s, v.rows[0].id, true)
 		v.Cursor = v.hottestUnder(0)
+		if line := v.rows[v.Cursor]; !line.Leaf && len(v.rows)+len(line.Slots) <= fewRows {
+			v.setOpen(s, line.id, true)
+		}
 	}
 	return v
 }

@@ -40,8 +40,12 @@ type layoutKey struct {
 	filter  string
 }
 
-// leastShown is the share of its parent's cycles below which a row is among the others.
-const leastShown = 0.005
+// A function or line is among the others if it has less than a share of the cycles, unless it is one of the
+// few hottest in its parent.
+const (
+	leastShown  = 0.005
+	fewestShown = 4
+)
 
 func (t *tree) layOut(s *session.Session) {
 	t.rows, t.of = nil, layoutKey{s.Frame.Total.Profile, s.FilterText}
@@ -53,9 +57,13 @@ func (t *tree) addParts(s *session.Session, parent int, grain explain.Grain, slo
 	if parent >= 0 {
 		function, depth = cmp.Or(t.rows[parent].id.function, t.rows[parent].id.name), t.rows[parent].depth+1
 	}
+	ranked, least := explain.Hottest(slices.Clone(parts), len(parts)), int64(0)
+	if len(parts) > fewestShown+1 && grain != explain.ByInstruction {
+		least = min(ranked[fewestShown-1].Spent.Total(), int64(leastShown*float64(t.of.profile.Spent.Total())))
+	}
 	switch grain {
 	case explain.ByFunction:
-		explain.Hottest(parts, len(parts))
+		parts = ranked
 	case explain.ByLine:
 		place := func(hot *explain.Hot) (string, int) {
 			in := s.Info.Code[hot.Slots[0]]
@@ -70,13 +78,9 @@ func (t *tree) addParts(s *session.Session, parent int, grain explain.Grain, slo
 			return cmp.Or(cmp.Compare(fileA, fileB), lineA-lineB)
 		})
 	}
-	var whole int64
-	for _, hot := range parts {
-		whole += hot.Spent.Total()
-	}
 	others, left := row{Hot: &explain.Hot{}, id: id{function, othersName, -1}, depth: depth, parent: parent, others: true}, 0
 	for _, hot := range parts {
-		if grain != explain.ByInstruction && float64(hot.Spent.Total()) < leastShown*float64(whole) && !t.open[others.id] {
+		if hot.Spent.Total() < least && !t.open[others.id] {
 			others.Add(&hot.Spot)
 			others.Hottest, left = hot.Hottest, left+1
 			continue
