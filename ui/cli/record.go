@@ -17,6 +17,7 @@ import (
 	"github.com/pipescope/pipescope/sim/recording"
 	"github.com/pipescope/pipescope/sim/recording/capture"
 	"github.com/pipescope/pipescope/sim/recording/native"
+	"github.com/pipescope/pipescope/sim/recording/qemu"
 	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/save"
 )
@@ -31,6 +32,7 @@ type recorder struct {
 // it needs if it cannot record here.
 func recorderFor(path string) (r recorder) {
 	for _, r = range []recorder{
+		{qemu.Takes, qemu.Record},
 		{nil, native.Record},
 	} {
 		if r.takes == nil || r.takes(path) {

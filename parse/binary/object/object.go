@@ -25,6 +25,7 @@ type File struct {
 	Syntax      syntax.Syntax // in which its code is listed; 0 for an unknown instruction set
 	Bits        int           // of an address
 	Entry       uint64
+	Fixed       bool   // it runs only at the addresses as linked
 	Interpreter string // the loader of its libraries; empty if it needs none
 	Segments    []Segment
 
@@ -56,7 +57,7 @@ func Open(path string) (*File, error) {
 	f.Syntax = map[elf.Machine]syntax.Syntax{
 		elf.EM_X86_64: syntax.ATT, elf.EM_AARCH64: syntax.AArch64, elf.EM_RISCV: syntax.RISCV, elf.EM_MIPS: syntax.MIPS,
 	}[f.elf.Machine]
-	f.Bits, f.Entry = 32*int(f.elf.Class), f.elf.Entry
+	f.Bits, f.Entry, f.Fixed = 32*int(f.elf.Class), f.elf.Entry, f.elf.Type == elf.ET_EXEC
 	for _, p := range f.elf.Progs {
 		switch p.Type {
 		case elf.PT_LOAD:
