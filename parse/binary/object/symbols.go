@@ -12,7 +12,7 @@ type Symbol struct {
 	Name          string // as the linker has it, without a version
 	Address, Size uint64
 	Indirect      bool // an IFUNC: the loader calls it, and it returns the function to use
-	local         bool
+	binding       elf.SymBind
 	label         bool // the source does not say that it is a function
 }
 
@@ -51,9 +51,9 @@ func (f *File) readSymbols() []Symbol {
 	return slices.CompactFunc(symbols, func(a, b Symbol) bool { return a.Address == b.Address && a.Name == b.Name })
 }
 
-// obscurity is least for malloc, more for __libc_malloc, and most for a mere label.
+// obscurity is least for strchr, more for its weak alias index, more for __strchr, and most for a mere label.
 func (s Symbol) obscurity() (n int) {
-	for _, worse := range []bool{s.Size == 0, s.label, s.local, strings.HasPrefix(s.Name, "_")} {
+	for _, worse := range []bool{s.Size == 0, s.label, s.binding == elf.STB_LOCAL, strings.HasPrefix(s.Name, "_"), s.binding == elf.STB_WEAK} {
 		if n *= 2; worse {
 			n++
 		}
@@ -74,7 +74,7 @@ func codeSymbols(file *elf.File, all []elf.Symbol) (symbols []Symbol) {
 			continue
 		}
 		name, _, _ := strings.Cut(s.Name, "@")
-		symbols = append(symbols, Symbol{name, s.Value, s.Size, kind == elf.STT_GNU_IFUNC, elf.ST_BIND(s.Info) == elf.STB_LOCAL, kind == elf.STT_NOTYPE})
+		symbols = append(symbols, Symbol{name, s.Value, s.Size, kind == elf.STT_GNU_IFUNC, elf.ST_BIND(s.Info), kind == elf.STT_NOTYPE})
 	}
 	return symbols
 }
@@ -92,7 +92,7 @@ func (f *File) layOutFunctions() (functions spans[Symbol]) {
 			last.Size = s.Size
 		case n > 0 && s.Address-last.Address < last.Size:
 			continue
-		case n > 0 && last.Size == 0 && !last.label && s.label && s.local && s.Address < functions[n-1].to:
+		case n > 0 && last.Size == 0 && !last.label && s.label && s.binding == elf.STB_LOCAL && s.Address < functions[n-1].to:
 			continue
 		default:
 			last, functions = s, append(functions, span[Symbol]{from: s.Address, value: s})
