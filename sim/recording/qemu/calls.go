@@ -50,6 +50,7 @@ type caller struct {
 type call struct {
 	caller
 	back, stack uint64 // on entry
+	hadFrame    bool
 }
 
 const (
@@ -111,7 +112,7 @@ func (c *calls) before(th *thread, pc uint64, last *instruction) {
 		c.resolvers[th] = th.x[c.link]
 		c.linger()
 	case kind != 0 && c.open[who] == nil:
-		c.enter(&call{who, th.x[c.link], th.x[c.stack]}, th)
+		c.enter(&call{caller: who, back: th.x[c.link], stack: th.x[c.stack]}, th)
 	case c.search.Absent() && slices.ContainsFunc(c.loader, func(r recording.Range) bool { return r.From <= pc && pc < r.To }):
 		c.linger()
 	}
@@ -128,8 +129,15 @@ func (c *calls) linger() { c.credit = max(c.credit, lingering) }
 func (c *calls) returns(open *call, th *thread, pc uint64, last *instruction) bool {
 	const deepest = 8 << 20 // a stack that is further off is another one, as for signals
 	above := th.x[c.stack] - open.stack
-	return pc == open.back && (above == 0 || open.thread == nil) ||
-		open.thread != nil && above > 0 && above < deepest && last != nil && (last.exit == recording.Returns || last.exit == recording.JumpsIndirectly)
+	if pc == open.back && (above == 0 || open.thread == nil) {
+		return true
+	}
+	open.hadFrame = open.hadFrame || int64(above) < 0
+	if open.thread == nil || above >= deepest || last == nil || last.exit != recording.Returns && last.exit != recording.JumpsIndirectly {
+		return false
+	}
+	// A call pushes nothing, so the caller's stack pointer is that of a tail call too. Only the link tells them apart.
+	return above > 0 || open.hadFrame && th.x[c.link] != open.back
 }
 
 func (c *calls) enter(opened *call, th *thread) {

@@ -21,7 +21,9 @@ type pipe struct {
 
 const (
 	wideBytes = 256 << 10
-	stepBytes = 840 // that qemu logs for an instruction, at least
+	// stepBytes is less than qemu logs for any instruction, by enough to allow for one whose first line
+	// has been taken out.
+	stepBytes = 760
 )
 
 func newPipe() (*pipe, error) {
