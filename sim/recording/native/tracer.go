@@ -224,7 +224,7 @@ func (t *tracer) proceed(th *thread) {
 		}
 		entry, err := t.entryFor(th)
 		if err == nil {
-			th.gs, th.inCache, th.regs.Orig_rax = th.regs.Gs_base, true, noSystemCall
+			th.gs, th.inCache, th.call.restarted, th.regs.Orig_rax = th.regs.Gs_base, true, false, noSystemCall
 			th.log.Enter(&th.regs, entry)
 			if th.set(&th.regs); th.emulating {
 				th.request(unix.PTRACE_SYSEMU, 0, 0)

@@ -32,6 +32,8 @@ type operand struct {
 	Relative, FS, Hidden int
 	Bytes                uint16
 	Mode                 recording.Mode
+	IndexBytes, Elements uint8
+	Other                int8
 }
 
 func askZydis(t *testing.T, specimens [][]byte) []*opinion {
@@ -198,7 +200,10 @@ func agree(in *Instruction, a Access, o *opinion, m operand, address uint64) boo
 	case o.Mnemonic == "pop" && m.Hidden == 0 && m.Base == RSP:
 		m.Displacement += int64(m.Bytes)
 	case in.Reach == Gathered:
-		a.Index = Register(in.Vector.Index)
+		v := in.Vector
+		if a.Index = Register(v.Index); v.IndexBytes != m.IndexBytes || v.Elements != m.Elements || int8(v.Mask) != pick(v.EVEX, -m.Other, m.Other) {
+			return false
+		}
 	case strings.HasPrefix(o.Mnemonic, "tile"):
 		m.Index = None
 	}

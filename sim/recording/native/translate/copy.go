@@ -46,7 +46,8 @@ func (a *assembler) copyOf(b *Block, number int32, instructions []decode.Instruc
 	if b.marker != Silent {
 		c.logStack(b.marker, 0)
 	}
-	a.now.headAt = c.words
+	// The marker counts from here, so that a function is entered even if its first instruction faults.
+	a.now.headAt, a.now.words = c.words, c.words
 	c.logHead(headOf(number, words))
 	code := b.Code
 	for i := range instructions {
@@ -301,7 +302,7 @@ func (c *copier) leaveFor(address uint64) {
 func (c *copier) commit() {
 	c.withMemory(lea, c.cursor, at(c.cursor, 8*int64(c.words)))
 	c.save(cursorSlot, c.cursor)
-	c.now.bytes = 0
+	c.now.bytes, c.now.words = 0, 0
 	c.giveBack()
 }
 

@@ -36,8 +36,8 @@ type state struct {
 	lent               decode.Register // is in the temporary
 	savedRCX, savedR11 bool
 
-	// Of the block, so many bytes have run that the log does not count yet. The rest are places in
-	// the log, in words from its cursor.
+	// So many bytes of the block have run, and so many words are written, that the log does not count
+	// yet. The rest are places in the log, in words from its cursor.
 	bytes, words, headAt int
 	callEnd              int
 	repeated             *decode.Instruction // is running, or has yet to log where it stopped
@@ -119,10 +119,8 @@ func (c *Cache) leave(s state, p piece, regs *unix.PtraceRegs, log *Log) {
 			s.bytes, s.words = s.bytes+in.Length, s.repeatedEnd
 		}
 	}
-	if s.bytes > 0 {
-		if s.bytes < len(c.blocks[p.number].Code) {
-			record[s.headAt] = uint64(headOf(c.blockFor(prefix{p.number, s.bytes}), s.words-s.headAt-1))
-		}
-		*log.slot(cursorSlot) += 8 * uint64(s.words)
+	if s.bytes > 0 && s.bytes < len(c.blocks[p.number].Code) {
+		record[s.headAt] = uint64(headOf(c.blockFor(prefix{p.number, s.bytes}), s.words-s.headAt-1))
 	}
+	*log.slot(cursorSlot) += 8 * uint64(s.words)
 }
