@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"runtime/debug"
 	"strings"
 
 	"github.com/mattn/go-isatty"
@@ -86,6 +87,7 @@ func readInput(path, symbol string) (s source, err error) {
 		if s.path = ""; size == 0 {
 			return s, fmt.Errorf("%s is a recording, which cannot be read from a pipe; name its file", s.name)
 		}
+		debug.SetGCPercent(50) // most of the heap is its code, which stays
 		s.recording, err = replay.Open(s.name, file, size)
 		return s, err
 	}

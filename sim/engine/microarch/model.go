@@ -24,8 +24,9 @@ type Model struct {
 	Core     *spec.Core
 	Info     sim.Info
 	Things   Things
-	Ops      []Op // by slot
-	OpIDs    int  // counts the Ops, and those that stand in for eliminated moves
+	Ops      []*Op // by slot
+	OpIDs    int   // counts the Ops, and those that stand in for eliminated moves
+	Moves    bool  // some may be eliminated
 	Units    *ports.Layout
 	Buffers  []Buffer
 	Cells    []string // the registers that the code writes, by Cell

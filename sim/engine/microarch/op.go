@@ -6,12 +6,11 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/compact"
 	"github.com/pipescope/pipescope/sim/engine/microarch/ports"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
-// Op is an instruction as a core runs it.
+// Op is an instruction as a core runs it. In a recording, the slots that run alike share one.
 type Op struct {
-	Inst   *program.Instruction
+	Inst   *isa.Instruction
 	ID     int // below Model.OpIDs
 	Slots  int // of the dispatch width
 	Room   int // the slots that must be left for it, out of order

@@ -103,7 +103,7 @@ func (e *Engine) enter(op *microarch.Op) *instruction {
 		e.instructions.Grow()
 	}
 	in.Seq, in.Iteration, in.Slot, in.Squashed = e.next(), run.Iteration, run.Slot, false
-	*e.instructions.Add() = in
+	in.Inst, *e.instructions.Add() = e.model.Info.Code[run.Slot], in
 	in.unissued, in.unstarted, in.executed.at = int8(len(op.Parts)), op.Starters, sim.Never
 	in.Producers, in.Uses = in.Producers[:0], in.Uses[:0]
 	in.firstStall, in.stalls = e.dispatcher.firstStall, int32(e.stalls.Next-e.dispatcher.firstStall)

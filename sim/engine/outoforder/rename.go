@@ -44,7 +44,7 @@ func newRenamer(model *microarch.Model) renamer {
 	if !model.Core.Issue.OldestFirst {
 		r.userRank = oneUser
 	}
-	if slices.ContainsFunc(model.Ops, func(op microarch.Op) bool { return op.Move != nil }) {
+	if model.Moves {
 		r.aliases, r.zeroes = make([]*microarch.Copy, len(model.Cells)), make([]bool, len(model.Cells))
 		r.eliminated = make([]int, len(model.Core.RegisterFiles))
 	}

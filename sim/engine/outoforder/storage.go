@@ -52,7 +52,7 @@ func (e *Engine) vacant(op *microarch.Op) *instruction {
 func (e *Engine) allocate(op *microarch.Op) *instruction {
 	s := &e.storage
 	in := &s.instructions.take(1)[0]
-	in.Inst, in.Stages = op.Inst, e.stages[:]
+	in.Stages = e.stages[:]
 	in.op, in.parts = op, s.parts.take(len(op.Parts))
 	in.Producers, in.Uses = s.producers.take(len(op.Reads))[:0], s.uses.take(op.Uses)[:0]
 	for i := range in.parts {

@@ -66,6 +66,8 @@ func (r *Recording) list(name string, set disasm.Set) (err error) {
 	})
 
 	names, file := newNames(&r.Names), &syntax.File{Name: name, Syntax: set.Syntax(), Listing: true}
+	lines := len(all) + len(r.Names.Symbols) + 1
+	file.Statements, file.Lines, file.Places = make([]syntax.Statement, 0, lines), make([]string, 0, lines), make([]syntax.Place, 0, lines)
 	statements, functions := make([]int, len(all)), make([]string, len(all))
 	for slot, in := range all {
 		function, offset := names.functionAt(in.address)

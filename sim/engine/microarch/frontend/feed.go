@@ -66,7 +66,7 @@ func (f *Feed) Step(now sim.Cycle) {
 		f.Next = nil
 		return
 	}
-	f.Next = &f.core.Ops[f.Run.Slot]
+	f.Next = f.core.Ops[f.Run.Slot]
 	if f.Next.Serial || f.stream.Execute(&f.Run) != nil {
 		f.Held, f.Outcome, f.Run.Size = true, sim.Outcome{}, 0
 	} else if f.core.Meets {

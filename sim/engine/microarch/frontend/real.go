@@ -42,7 +42,10 @@ func (f *Feed) meet(now sim.Cycle) {
 	if o.Code != sim.NoLevel {
 		f.awaitCode(now)
 	}
-	f.deliver(m, now)
+	held := f.stages.supplied
+	if f.deliver(m, now); held.cycle-now > f.Arrives-held.cycle {
+		f.Late = held.late // it waited longer for its code than in the stages after
+	}
 	switch speculation := &f.core.Core.Speculation; {
 	case o.Marks&sim.FarTarget != 0:
 		f.stages.supplied.advance(sim.Cycle(speculation.FarPenalty), f.front.targets)

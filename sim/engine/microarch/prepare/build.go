@@ -17,17 +17,25 @@ func (b *builder) build(plans []plan) error {
 	for slot := range plans {
 		b.Units.Reserve(plans[slot].Uses)
 	}
-	b.Ops, b.Info.Costs = make([]microarch.Op, len(plans)), make([]sim.Cost, len(plans))
+	b.Ops, b.Info.Costs = make([]*microarch.Op, len(plans)), make([]sim.Cost, len(plans))
+	built := map[*isa.Instruction][]int{} // the slots of each text that have Ops of their own
 	for slot := range plans {
-		p, op := &plans[slot], &b.Ops[slot]
-		*op = microarch.Op{
-			Inst: b.Info.Code[slot], ID: b.newOpID(), Slots: p.MicroOps,
+		p, in := &plans[slot], b.Info.Code[slot].Instruction
+		if b.recorded {
+			if i := slices.IndexFunc(built[in], func(other int) bool { return p.isLike(&plans[other]) }); i >= 0 {
+				b.Ops[slot], b.Info.Costs[slot] = b.Ops[built[in][i]], b.Info.Costs[built[in][i]]
+				continue
+			}
+			built[in] = append(built[in], slot)
+		}
+		op := &microarch.Op{
+			Inst: in, ID: b.newOpID(), Slots: p.MicroOps,
 			BeginGroup: p.BeginGroup, EndGroup: p.EndGroup, RetireOutOfOrder: p.RetireOutOfOrder || b.Core.Retire.AnyOrder,
 			LoadBarrier: p.LoadBarrier, StoreBarrier: p.StoreBarrier,
 			Zeroes: p.ZeroIdiom, Fused: p.fused, Override: p.line, Overridden: p.line.SetsOutcome(), StoreQueue: -1, Vector: b.movesVectors(p), Widens: b.widens(p),
 			Remark: p.remark, Serial: b.Executes && b.drains(p),
 		}
-		op.Room = b.room(op)
+		op.Room, b.Ops[slot] = b.room(op), op
 		b.addParts(op, p)
 		b.addReads(op, p)
 		b.addShifts(op, p)
@@ -49,7 +57,7 @@ func (b *builder) build(plans []plan) error {
 	for slot := range b.Ops {
 		for _, part := range b.Ops[slot].Parts {
 			if !idle.Free(part.Class) {
-				return &sim.InstructionError{Inst: b.Ops[slot].Inst, Err: errors.New("this could never issue: the machine's groups have too few units between them")}
+				return &sim.InstructionError{Inst: b.Info.Code[slot], Err: errors.New("this could never issue: the machine's groups have too few units between them")}
 			}
 		}
 	}
@@ -185,7 +193,7 @@ func (b *builder) addMove(op *microarch.Op, p *plan) {
 		Parts:  []microarch.Part{{Class: b.Units.Class(nil, false), Starts: true, Immediate: true}},
 		Shares: op.Shares[:1], UntilRetire: op.Shares[:1], Buffers: 1 << op.Shares[0].Buffer,
 	}
-	op.Move = move
+	op.Move, b.Moves = move, true
 }
 
 func (b *builder) cost(op *microarch.Op) sim.Cost {

@@ -39,7 +39,7 @@ func (b *builder) chargeWastedSlots() {
 func (b *builder) pack(left int, waste func(slot, wasted int)) int {
 	width := b.Core.Dispatch.Width
 	for slot := range b.Ops {
-		op, wasted := &b.Ops[slot], 0
+		op, wasted := b.Ops[slot], 0
 		spillsAnywhere := b.Core.InOrder && op.Slots > width
 		if op.BeginGroup && left < width || min(op.Slots, width) > left && !spillsAnywhere {
 			wasted, left = left, width

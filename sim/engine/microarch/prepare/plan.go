@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,6 +41,14 @@ type plan struct {
 func (p *plan) loads() bool  { return p.Has(isa.MayLoad) }
 func (p *plan) stores() bool { return p.Has(isa.MayStore) }
 
+// isLike reports whether another plan for the same text has come out the same.
+func (p *plan) isLike(other *plan) bool {
+	own := p.Instruction
+	defer func() { p.Instruction = own }()
+	p.Instruction = other.Instruction // only their places may differ
+	return own.Vector == other.Vector && reflect.DeepEqual(own.Instruction, other.Instruction.Instruction) && reflect.DeepEqual(p, other)
+}
+
 // accessMicroOps counts the micro-ops that the model gives to a load and a store.
 func (p *plan) accessMicroOps() int { return int(compact.Bit(p.loads()) + 2*compact.Bit(p.stores())) }
 
@@ -70,36 +79,22 @@ func (p *plan) useNoUnits() {
 // plan applies each refinement in turn.
 func (b *builder) plan(lines map[int]spec.LineOverride) ([]plan, error) {
 	plans := make([]plan, len(b.Info.Code))
+	type text struct {
+		*isa.Instruction
+		vector  isa.VectorType
+		unknown bool
+	}
+	planned := map[text]*plan{}
 	for slot, in := range b.Info.Code {
-		p := &plans[slot]
-		if p.Instruction = in; !b.Core.Renamer.ByUnits {
-			p.Instruction = standIn(in, in.Modelled())
+		p, key := &plans[slot], text{in.Instruction, in.Vector, in.Unknown}
+		if same := planned[key]; same != nil {
+			*p = *same
+			p.Instruction, p.Timing.Writes, p.Timing.Reads = standIn(in, same.Instruction.Instruction), slices.Clone(same.Timing.Writes), slices.Clone(same.Timing.Reads)
+		} else if err := b.planAlone(p, in); err != nil {
+			return nil, err
+		} else {
+			planned[key] = p
 		}
-		timing, err := b.Core.Timing(p.Instruction.Instruction, in.Vector)
-		if p.guessed = in.Unknown || err != nil && b.recorded; p.guessed {
-			// A few such instructions in a library should not keep a whole program from being timed.
-			p.Instruction = standIn(in, b.isa.Nop())
-			timing, err = b.Core.Timing(p.Instruction.Instruction, isa.VectorType{})
-		}
-		if err != nil {
-			return nil, &sim.InstructionError{Inst: in, Err: err}
-		}
-		p.Timing, p.operates = *timing, true
-		if p.Flow == isa.Call {
-			if b.Executes {
-				p.Latency = 1 // it is followed, so it costs no more than its link register
-			}
-			for _, write := range p.Timing.Writes {
-				p.Latency = max(p.Latency, write.Latency)
-			}
-		}
-		b.split(p)
-		b.substitute(p)
-		b.correct(p)
-		b.lock(p)
-		b.eliminateMove(p)
-		b.eliminateZeroing(p)
-		b.microFuse(p)
 	}
 	b.macroFuse(plans)
 	b.trackStack(plans)
@@ -110,6 +105,39 @@ func (b *builder) plan(lines map[int]spec.LineOverride) ([]plan, error) {
 	}
 	b.followStatus(plans)
 	return plans, nil
+}
+
+// planAlone applies the refinements that do not depend on an instruction's place or its neighbours.
+func (b *builder) planAlone(p *plan, in *program.Instruction) error {
+	if p.Instruction = in; !b.Core.Renamer.ByUnits {
+		p.Instruction = standIn(in, in.Modelled())
+	}
+	timing, err := b.Core.Timing(p.Instruction.Instruction, in.Vector)
+	if p.guessed = in.Unknown || err != nil && b.recorded; p.guessed {
+		// A few such instructions in a library should not keep a whole program from being timed.
+		p.Instruction = standIn(in, b.isa.Nop())
+		timing, err = b.Core.Timing(p.Instruction.Instruction, isa.VectorType{})
+	}
+	if err != nil {
+		return &sim.InstructionError{Inst: in, Err: err}
+	}
+	p.Timing, p.operates = *timing, true
+	if p.Flow == isa.Call {
+		if b.Executes {
+			p.Latency = 1 // it is followed, so it costs no more than its link register
+		}
+		for _, write := range p.Timing.Writes {
+			p.Latency = max(p.Latency, write.Latency)
+		}
+	}
+	b.split(p)
+	b.substitute(p)
+	b.correct(p)
+	b.lock(p)
+	b.eliminateMove(p)
+	b.eliminateZeroing(p)
+	b.microFuse(p)
+	return nil
 }
 
 // standIn returns an instruction in another's place.
