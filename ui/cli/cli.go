@@ -75,7 +75,7 @@ func growStack(i int) byte {
 const helpTemplate = `{{or .Description .Usage}}
 
 Usage:
-  {{.FullName}} {{.ArgsUsage}} [flags]{{if .UsageText}}
+  {{.FullName}} {{.ArgsUsage}}{{if not .StopOnNthArg}} [flags]{{end}}{{if .UsageText}}
 
 Examples:
 {{.UsageText}}{{end}}{{if .VisibleCommands}}
