@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 
 	"github.com/urfave/cli/v3"
 
@@ -19,6 +20,8 @@ import (
 	"github.com/pipescope/pipescope/sim/recording/native"
 	"github.com/pipescope/pipescope/sim/recording/qemu"
 	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/interrupt"
+	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/save"
 )
 
@@ -49,12 +52,13 @@ func recordCommand() *cli.Command {
 		Name:      "record",
 		ArgsUsage: "[flags] -- PROGRAM [ARGS]",
 		Usage:     "Run a real program, and keep its path and addresses to step through",
-		Description: `Run a Linux program as it is, and record its path and addresses: those of a call of
-one function, or of the whole run. Its input, output and exit status are its own.
+		Description: `Run a Linux program as it is, and record the path and addresses of a call of one
+function, or of the whole run. Its input, output and exit status are its own.
 
-With -o the recording is saved, and otherwise the explorer opens on it. Ctrl-C
-keeps what has been recorded. A recording holds no values, but its addresses and
-branches can betray data, so only its owner may read it.`,
+With -o the recording is saved. Otherwise the explorer opens on it or, with no
+terminal, its report goes to standard error. Ctrl-C keeps what was recorded.
+A recording holds no values, but its addresses and branches can betray data, so
+only its owner may read it.`,
 		UsageText: `  pipescope record --function lookup -- ./server --bench
   pipescope record --function main.parse --skip 10 --calls 5 -o parse.rec -- ./tool big.json
   pipescope record -o sort.rec -- sort -n numbers.txt`,
@@ -121,7 +125,7 @@ func recordAndSave(ctx context.Context, job *capture.Job, out save.Target) error
 	}
 	var outcome capture.Outcome
 	err := out.Save(func(w io.Writer) (err error) {
-		outcome, err = record(ctx, job, w)
+		outcome, _, err = record(ctx, job, w)
 		return err
 	})
 	if err != nil {
@@ -149,8 +153,8 @@ func mayBeReplaced(path string) bool {
 
 // checkBeforeRunning finds what would keep a recording from being saved, while no run is lost by it.
 func checkBeforeRunning(out save.Target) error {
-	if out.Path == "" {
-		return errors.New("--output needs a file's name")
+	if out.Path == "" || out.Path == "-" {
+		return errors.New("--output needs a file's name, since standard output is the program's")
 	}
 	if err := out.Check(); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and is not a recording; --force replaces it", out.Path)
@@ -173,6 +177,8 @@ func checkBeforeRunning(out save.Target) error {
 	return probe.Close()
 }
 
+// recordAndExplore leaves standard output to the program, unless that is the terminal. With no
+// terminal it reports on standard error.
 func recordAndExplore(ctx context.Context, job *capture.Job) error {
 	folder, err := os.MkdirTemp("", "pipescope")
 	if err != nil {
@@ -183,18 +189,30 @@ func recordAndExplore(ctx context.Context, job *capture.Job) error {
 	if err != nil {
 		return err
 	}
-	_, err = record(ctx, job, file)
+	outcome, caught, err := record(ctx, job, file)
 	if err = cmp.Or(err, file.Close()); err != nil {
 		return err
+	} else if caught != 0 && caught != syscall.SIGINT {
+		return interrupt.Error(caught)
 	}
-	return exploreRecording(file.Name())
+	if !isTerminal(os.Stdout) {
+		os.Stdout.Close() // so that what reads it can end
+		os.Stdout = os.Stderr
+	}
+	if isTerminal(os.Stdout) {
+		return explore([]string{file.Name()}, &simFlags{})
+	}
+	ctx, catcher := interrupt.Catch(ctx)
+	err = writeReport(ctx, output{otherwise: os.Stdout}, []string{file.Name()}, &simFlags{}, report.Options{Format: "text"})
+	if err = cmp.Or(catcher.Release(), err, os.RemoveAll(folder)); err != nil {
+		return err
+	}
+	return exitAs(outcome.Exit)
 }
 
-// exploreRecording opens the explorer on a file, and returns when the user leaves it.
-func exploreRecording(path string) error { return explore([]string{path}, &simFlags{}) }
-
-// record runs a job to the program's end, and prints the recording's notes.
-func record(ctx context.Context, job *capture.Job, out io.Writer) (capture.Outcome, error) {
+// record runs a job to the program's end, and prints the recording's notes. It also returns the signal
+// that ended the recording, or 0.
+func record(ctx context.Context, job *capture.Job, out io.Writer) (capture.Outcome, syscall.Signal, error) {
 	job.Out = out
 	ctx, attendant := attend(ctx, job)
 	outcome, err := recorderFor(job.Path).record(ctx, job)
@@ -202,5 +220,5 @@ func record(ctx context.Context, job *capture.Job, out io.Writer) (capture.Outco
 	for _, note := range outcome.Notes {
 		printError(errors.New(note))
 	}
-	return outcome, err
+	return outcome, attendant.caught, err
 }

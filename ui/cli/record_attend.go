@@ -24,6 +24,7 @@ type attendant struct {
 	signals    chan os.Signal
 	started    chan *os.Process
 	left, done chan struct{}
+	caught     syscall.Signal // the first, once it has left
 
 	mu      sync.Mutex // for the terminal's last line, which the program writes to as well
 	shown   bool       // progress is on it
@@ -81,7 +82,7 @@ func (a *attendant) watch() {
 		case s := <-a.signals:
 			switch typed := (s == syscall.SIGINT || s == syscall.SIGQUIT) && interrupt.InForeground(); {
 			case interrupted.IsZero():
-				interrupted = time.Now()
+				interrupted, a.caught = time.Now(), s.(syscall.Signal)
 				if a.stop(); !typed {
 					program.Signal(s)
 				}

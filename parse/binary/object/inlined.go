@@ -28,6 +28,11 @@ func (f *File) Inlined(name symbol.Name) (into string, ok bool) {
 		if entry == nil || err != nil {
 			return "", ok
 		}
+		// A compiler lists no copy of a function whose code it has merged with the caller's, and only this is left.
+		const inlinedBit = 1 // of DW_INL_inlined and DW_INL_declared_inlined
+		if how, _ := entry.Val(dwarf.AttrInline).(int64); how&inlinedBit != 0 && !ok {
+			ok = t.answers(entry.Offset, name)
+		}
 		origin, _ := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
 		if entry.Tag != dwarf.TagInlinedSubroutine || others[origin] {
 			continue

@@ -147,7 +147,16 @@ func (s *Search) WhyNeverCalled() error {
 		}
 		return nil
 	} else if errors.Is(err, ErrMissing) && len(s.files) > 1 {
-		return fmt.Errorf("%w\nnor has any library that it loaded", err)
+		return inLibrariesToo{err}
 	}
 	return err
 }
+
+// inLibrariesToo is an error that wraps ErrMissing, with the libraries added to its first line.
+type inLibrariesToo struct{ error }
+
+func (e inLibrariesToo) Error() string {
+	return strings.Replace(e.error.Error(), "\n", ", nor has any library that it loaded\n", 1)
+}
+
+func (e inLibrariesToo) Unwrap() error { return e.error }

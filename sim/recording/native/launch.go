@@ -25,6 +25,10 @@ func launch(job *capture.Job) (pid int, err error) {
 	})
 	if errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOSYS) {
 		return 0, forbidden(err)
+	} else if errors.Is(err, unix.ENOENT) {
+		return 0, fmt.Errorf("cannot run %s: the loader or interpreter that it names is not installed", job.Path)
+	} else if errors.Is(err, unix.ENOEXEC) {
+		return 0, fmt.Errorf("cannot run %s: it is neither a Linux program for x86-64, AArch64 or RISC-V, nor a script that starts with #!", job.Path)
 	} else if err != nil {
 		return 0, fmt.Errorf("cannot run %s: %w", job.Path, err)
 	}

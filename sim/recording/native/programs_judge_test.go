@@ -18,6 +18,7 @@ var (
 	checked = built("checked", []string{"g++", "-O1", "-fsanitize=address"}, "testdata/throws.cc")
 	throws  = built("throws", []string{"g++", "-O3", "-march=native", "-mtune=skylake-avx512"}, "testdata/throws.cc")
 	static  = built("static", []string{"g++", "-O2", "-static", "-s"}, "testdata/throws.cc")
+	merged  = built("merged", []string{"gcc", "-O2", "-g"}, "testdata/merged.c")
 	counts  = built("counts", []string{"rustc", "-O"}, "testdata/counts.rs")
 )
 
@@ -90,6 +91,14 @@ func TestAFunctionIsFoundAgainInALibraryThatIsLoadedAgain(t *testing.T) {
 	for _, function := range []string{"cos", "cbrt"} {
 		if got := recorded(t, capture.Options{Function: function, Calls: 5}, antics(t), "libraries"); len(got.Windows) != 3 {
 			t.Errorf("%s was called %d times", function, len(got.Windows))
+		}
+	}
+}
+
+func TestAFunctionThatLeftNoCodeIsKnownToBeInlined(t *testing.T) {
+	for function, want := range map[string]string{"triple": "triple was inlined\n", "tripel": ", nor has any library that it loaded\n"} {
+		if _, err := tryToRecord(t, capture.Options{Function: function}, merged(t)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", function, err)
 		}
 	}
 }

@@ -69,14 +69,6 @@ func main() {
 		for {
 			time.Sleep(time.Millisecond)
 		}
-	case "suspends":
-		signals := make(chan os.Signal, 1)
-		signal.Notify(signals, syscall.SIGTSTP)
-		fmt.Println(os.Getpid())
-		<-signals
-		fmt.Println("suspending")
-		syscall.Kill(os.Getpid(), syscall.SIGSTOP)
-		io.Copy(os.Stdout, os.Stdin)
 	}
 }
 
