@@ -2,7 +2,13 @@ package machines
 
 import "slices"
 
-func cpuid(leaf uint32) (eax, ebx uint32)
+func cpuid(leaf uint32) (eax, ebx, ecx uint32)
+
+// HostIsVirtual reports whether this computer is known to be a virtual machine.
+func HostIsVirtual() bool {
+	_, _, features := cpuid(1)
+	return features>>31 != 0
+}
 
 // The first four letters of each vendor's name, as CPUID leaf 0 leaves them in EBX.
 const (
@@ -12,8 +18,8 @@ const (
 
 // hostCPU names this computer's CPU by its family and model numbers, or returns "".
 func hostCPU() string {
-	_, vendor := cpuid(0)
-	signature, _ := cpuid(1)
+	_, vendor, _ := cpuid(0)
+	signature, _, _ := cpuid(1)
 	family, model := signature>>8&0xf, signature>>4&0xf|signature>>12&0xf0
 	if family == 0xf {
 		family += signature >> 20 & 0xff

@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// HostIsVirtual reports whether this computer is known to be a virtual machine. Only x86-64 tells a program.
+func HostIsVirtual() bool { return false }
+
 // hostCPU names this computer's Arm core by its main ID register, or returns "".
 func hostCPU() string {
 	if runtime.GOOS == "darwin" {

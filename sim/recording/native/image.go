@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/pipescope/pipescope/machines"
@@ -44,7 +42,10 @@ func newImage(pid int, job *capture.Job) (*image, error) {
 	im.path, _ = os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
 	im.name = syntax.Printable(filepath.Base(im.path))
 	im.cache = translate.NewCache(im.arena.memory[:translate.CacheBytes], im.base, memory, job.Function != "")
-	header := recording.Header{Arch: x86.Arch.Name, Program: im.name, CPU: machines.Default(x86.Arch), Caches: hostCaches()}
+	header := recording.Header{Arch: x86.Arch.Name, Program: im.name, CPU: machines.Default(x86.Arch), Virtual: machines.HostIsVirtual()}
+	for _, cache := range machines.HostCaches() {
+		header.Caches = append(header.Caches, recording.Cache{Bytes: cache.Size, Ways: cache.Ways})
+	}
 	im.feed = newFeed(capture.NewTape(job, header), im.cache, &job.Progress)
 	im.function = newFunction(im, job)
 	memory.onNew = im.function.seekIn
@@ -74,22 +75,5 @@ func (im *image) seekHugePages(while time.Duration) {
 		huge := im.memory.hugePages()
 		im.feed.then(func() { im.feed.tape.Huge(huge) })
 		im.hugeAt, im.hugeTook = now, time.Since(now)
-	}
-}
-
-// hostCaches returns the shapes of the first processor's data caches, as Linux lists them.
-func hostCaches() (caches []recording.Cache) {
-	for index := 0; ; index++ {
-		field := func(name string) string {
-			text, _ := os.ReadFile(fmt.Sprintf("/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name))
-			return strings.TrimSpace(string(text))
-		}
-		kibibytes, err := strconv.Atoi(strings.TrimSuffix(field("size"), "K"))
-		if err != nil {
-			return caches
-		}
-		if ways, _ := strconv.Atoi(field("ways_of_associativity")); field("type") != "Instruction" {
-			caches = append(caches, recording.Cache{Bytes: kibibytes << 10, Ways: ways})
-		}
 	}
 }
