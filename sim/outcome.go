@@ -34,6 +34,9 @@ const (
 	NewTarget                      // or that none does
 	Decoded                        // it misses the micro-op cache
 	MissedTLB                      // in a Record, its data's page needed a walk; in an Outcome, its code's did
+
+	// VariedTarget, both marks together, is a rightly predicted indirect branch that has had several targets.
+	VariedTarget = FarTarget | NewTarget
 )
 
 // Fill is a line, or a page's translation, that an instruction sets moving.

@@ -8,6 +8,12 @@ import (
 // LineBytes is the size of a real core's cache lines.
 const LineBytes = 64
 
+// LargestCache is the most bytes that a cache may hold.
+const LargestCache = 1 << 30
+
+// SmallestPage is the size of most systems' pages.
+const SmallestPage = 4096
+
 // Hierarchy is a real core's caches, TLBs and prefetchers. They time code that has real
 // addresses: a recording, or a program that is executed. Without a first data cache, every access hits.
 type Hierarchy struct {
@@ -31,6 +37,7 @@ type Shape struct {
 type First struct {
 	Shape
 	Misses int `toml:"misses" range:"0,1024" doc:"misses in flight; 0 is no limit"`
+	SetGap int `toml:"set_gap" range:"0,1000" doc:"the least cycles between two misses in one set"`
 }
 
 // Link is what it costs to get a line from a level.
@@ -43,10 +50,12 @@ type Link struct {
 type Outer struct {
 	Shape
 	Link
+	Hashed bool `toml:"hashed" doc:"its index is hashed, so lines a page apart do not crowd into a few sets"`
 }
 
-// TLB is how addresses are translated, in pages of 4 KiB or, where a recording says so, 2 MiB.
+// TLB is how addresses are translated. Where a recording says so, a page is a huge one of 2 MiB.
 type TLB struct {
+	Page    int  `toml:"page" range:"0,2097152" doc:"bytes in a page: a power of two, from 4096"`
 	Data    int  `toml:"data" range:"0,4096" doc:"entries of the first TLB for data; 0 makes translation free"`
 	Code    int  `toml:"code" range:"0,4096" doc:"the same for code"`
 	Second  int  `toml:"second" range:"0,1048576" doc:"entries of the second TLB"`
@@ -73,11 +82,13 @@ type Speculation struct {
 	Returns   int    `toml:"returns" range:"0,1024" doc:"entries of the return stack"`
 	Penalty   int    `toml:"penalty" range:"0,1000" doc:"cycles lost to a mispredicted branch whose operands are ready"`
 
-	NearTargets int `toml:"near_targets" range:"0,1048576" doc:"entries of the first target buffer"`
-	Targets     int `toml:"targets" range:"0,1048576" doc:"entries of the last"`
-	FarPenalty  int `toml:"far_penalty" range:"0,100" doc:"cycles lost to a taken branch that only the last holds"`
-	NewPenalty  int `toml:"new_penalty" range:"0,1000" doc:"cycles lost to one that neither holds, until the decoders find it"`
-	RunAhead    int `toml:"run_ahead" range:"0,1000" doc:"cycles by which prediction may run ahead of fetch, and so hide a miss in the instruction cache"`
+	NearTargets     int `toml:"near_targets" range:"0,1048576" doc:"entries of the first target buffer"`
+	Targets         int `toml:"targets" range:"0,1048576" doc:"entries of the last"`
+	FarPenalty      int `toml:"far_penalty" range:"0,100" doc:"cycles lost to a taken branch that only the last holds"`
+	NewPenalty      int `toml:"new_penalty" range:"0,1000" doc:"cycles lost to one that neither holds, until the decoders find it"`
+	IndirectPenalty int `toml:"indirect_penalty" range:"0,100" doc:"cycles lost to a rightly predicted indirect branch that has had several targets"`
+	ReturnPenalty   int `toml:"return_penalty" range:"0,100" doc:"cycles lost to a call and its return, beyond those of two jumps"`
+	RunAhead        int `toml:"run_ahead" range:"0,1000" doc:"cycles by which prediction may run ahead of fetch, and so hide a miss in the instruction cache"`
 }
 
 // Predicts reports whether any branch can be mispredicted.
@@ -90,6 +101,9 @@ func (h *Hierarchy) validate() error {
 			errs = append(errs, fmt.Errorf("%s.ways must be from 1 to the number of its %d-byte lines", key, LineBytes))
 		}
 	}
+	if page := h.TLB.Page; h.TLB.Data+h.TLB.Code > 0 && (page < SmallestPage || page&(page-1) != 0) {
+		errs = append(errs, fmt.Errorf("tlb.page must be a power of two, from %d", SmallestPage))
+	}
 	return errors.Join(errs...)
 }
 
@@ -98,18 +112,18 @@ func (h *Hierarchy) validate() error {
 func usualMemory(inOrder bool) (Hierarchy, Speculation) {
 	const k, m = 1 << 10, 1 << 20
 	h := Hierarchy{
-		L1I: Shape{32 * k, 8}, L1D: First{Shape{32 * k, 8}, 16},
-		L2: Outer{Shape{m, 8}, Link{14, 2}}, L3: Outer{Shape{16 * m, 16}, Link{55, 4}}, DRAM: Link{300, 12},
-		TLB:      TLB{Data: 64, Code: 64, Second: 2048, Latency: 7, Walk: 10, Walkers: 2},
+		L1I: Shape{32 * k, 8}, L1D: First{Shape: Shape{32 * k, 8}, Misses: 16},
+		L2: Outer{Shape{m, 8}, Link{14, 2}, false}, L3: Outer{Shape{16 * m, 16}, Link{55, 4}, true}, DRAM: Link{300, 12},
+		TLB:      TLB{Page: SmallestPage, Data: 64, Code: 64, Second: 2048, Latency: 7, Walk: 10, Walkers: 2},
 		Prefetch: Prefetch{Stride: 4, Reach: 2 * k, Stream: 20},
 	}
 	s := Speculation{
 		Predictor: "tage", Entries: 12 * k, History: 96, Indirect: 2 * k, Returns: 32, Penalty: 14,
-		NearTargets: 512, Targets: 6 * k, FarPenalty: 2, NewPenalty: 8, RunAhead: 24,
+		NearTargets: 512, Targets: 6 * k, FarPenalty: 2, NewPenalty: 8, IndirectPenalty: 2, ReturnPenalty: 1, RunAhead: 24,
 	}
 	if inOrder {
-		h.L1D.Misses, h.L2, h.L3, h.DRAM = 4, Outer{Shape{256 * k, 8}, Link{12, 4}}, Outer{Shape{2 * m, 16}, Link{35, 8}}, Link{200, 20}
-		h.TLB, h.Prefetch.Stream = TLB{Data: 16, Code: 16, Second: 1024, Latency: 3, Walk: 10, Walkers: 1}, 8
+		h.L1D.Misses, h.L2, h.L3, h.DRAM = 4, Outer{Shape{256 * k, 8}, Link{12, 4}, false}, Outer{Shape{2 * m, 16}, Link{35, 8}, true}, Link{200, 20}
+		h.TLB, h.Prefetch.Stream = TLB{Page: SmallestPage, Data: 16, Code: 16, Second: 1024, Latency: 3, Walk: 10, Walkers: 1}, 8
 		s.Entries, s.History, s.Indirect, s.Returns, s.Penalty, s.NearTargets, s.Targets, s.NewPenalty, s.RunAhead = 3*k, 16, 256, 8, 8, 64, 512, 3, 0
 	}
 	return h, s

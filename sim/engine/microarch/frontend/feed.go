@@ -31,15 +31,16 @@ type Feed struct {
 	Held bool
 
 	// Where instructions have outcomes:
-	Outcome  sim.Outcome // of this run of Next
-	Astray   bool        // Next is on a wrong path
-	Resumes  sim.Cycle   // when the right path came back after the last
-	branch   sim.Seq     // that was last mispredicted
-	steered  sim.Cycle   // when prediction was last set right
-	decoded  bool        // the last instruction came through the decoders
-	owed     float64     // mispredictions that a line's setting calls for
-	madeUp   uint64      // counts the misses that one calls for
-	foreseen sim.Foreseen
+	Outcome   sim.Outcome // of this run of Next
+	Astray    bool        // Next is on a wrong path
+	Resumes   sim.Cycle   // when the right path came back after the last
+	branch    sim.Seq     // that was last mispredicted
+	steered   sim.Cycle   // when prediction was last set right
+	predicted sim.Cycle   // when it had followed the last taken branch
+	decoded   bool        // the last instruction came through the decoders
+	owed      float64     // mispredictions that a line's setting calls for
+	madeUp    uint64      // counts the misses that one calls for
+	foreseen  sim.Foreseen
 
 	core   *microarch.Model
 	front  *model
@@ -54,7 +55,7 @@ func New(core *microarch.Model, code []Fetched, stream sim.Stream) Feed {
 }
 
 func start(core *microarch.Model, front *model, stream sim.Stream, at sim.Cycle) Feed {
-	f := Feed{core: core, front: front, stream: stream, stages: front.start(at), steered: at}
+	f := Feed{core: core, front: front, stream: stream, stages: front.start(at), steered: at, predicted: at - 1}
 	f.foreseen, _ = stream.(sim.Foreseen)
 	f.Step(at)
 	return f

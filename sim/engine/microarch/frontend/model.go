@@ -34,7 +34,7 @@ func newModel(core *microarch.Model, code []Fetched, path *program.Path) *model 
 
 // addRealCode adds what only code on a real path meets.
 func (m *model) addRealCode(info *sim.Info) {
-	m.targets = info.Intern(sim.Thing{Name: "target buffer", Kind: sim.FrontEnd, Detail: "The first target buffer did not hold the branch that led here."})
+	m.targets = info.Intern(sim.Thing{Name: "target buffer", Kind: sim.FrontEnd, Detail: "The branch that led here was slow to follow: a return, one with several targets, or one that the first target buffer did not hold."})
 	m.codeCache = info.Intern(sim.Thing{
 		Name: "instruction cache", Kind: sim.FrontEnd, Detail: "Its line had to come from further away.",
 		Phrase: "misses in the instruction cache", Relax: []string{"l1i.size=0"}, Remedy: "no misses in the instruction cache",

@@ -46,13 +46,33 @@ func (f *Feed) meet(now sim.Cycle) {
 	if f.deliver(m, now); held.cycle-now > f.Arrives-held.cycle {
 		f.Late = held.late // it waited longer for its code than in the stages after
 	}
-	switch speculation := &f.core.Core.Speculation; {
-	case o.Marks&sim.FarTarget != 0:
-		f.stages.supplied.advance(sim.Cycle(speculation.FarPenalty), f.front.targets)
-	case o.Marks&sim.NewTarget != 0:
-		f.stages.supplied.advance(sim.Cycle(speculation.NewPenalty), f.front.targets)
-		f.steered = f.stages.supplied.cycle
+	if f.Run.Taken {
+		f.follow()
 	}
+}
+
+// follow charges for the prediction of a taken branch. The predictor has its own clock, so the cycles
+// that it loses matter only if fetch catches up with it.
+func (f *Feed) follow() {
+	s, supplied, lost := &f.core.Core.Speculation, &f.stages.supplied, 0
+	switch f.Outcome.Marks & sim.VariedTarget {
+	case sim.NewTarget:
+		supplied.advance(sim.Cycle(s.NewPenalty), f.front.targets)
+		f.steered, f.predicted = supplied.cycle, supplied.cycle
+		return
+	case sim.FarTarget:
+		lost = s.FarPenalty
+	case sim.VariedTarget:
+		lost = s.IndirectPenalty
+	}
+	if f.Next.Inst.Flow == isa.Return {
+		lost += s.ReturnPenalty
+	}
+	if f.front.TakenBranches == 1 {
+		f.predicted++
+	}
+	f.predicted = max(f.predicted, supplied.cycle-sim.Cycle(s.RunAhead)) + sim.Cycle(lost)
+	supplied.catchUp(f.predicted, f.front.targets)
 }
 
 // awaitCode holds the front end for a line of code. Prediction runs ahead and asks for it early,
@@ -117,7 +137,7 @@ func (f *Feed) Recover(now sim.Cycle) {
 	f.Astray, f.Held, f.Outcome.Marks = false, false, 0
 	f.Resumes = now + sim.Cycle(max(0, f.core.Core.Speculation.Penalty-leastToResolve))
 	f.stages, f.steered, f.Arrives = f.front.start(f.Resumes), f.Resumes-sim.Cycle(f.core.Core.Speculation.Penalty/2), f.Resumes
-	f.stages.marked.cycle, f.stages.restarted = f.Resumes-1, true
+	f.stages.marked.cycle, f.predicted, f.stages.restarted = f.Resumes-1, f.Resumes-1, true
 	f.Step(now)
 }
 

@@ -37,14 +37,23 @@ type Hierarchy struct {
 
 type outer struct {
 	Tags
-	level sim.Level
+	level  sim.Level
+	hashed bool
+}
+
+// index picks the set of a line at a physical address. A hash moves it among the sets of its own page.
+func (o *outer) index(physical uint64) uint64 {
+	if o.hashed {
+		return physical ^ Scatter(physical/linesInPage)>>8%linesInPage
+	}
+	return physical
 }
 
 // NewHierarchy returns empty caches.
 func NewHierarchy(s *spec.Hierarchy) *Hierarchy {
 	tags := func(shape spec.Shape) Tags { return NewTags(shape.Size/spec.LineBytes, shape.Ways) }
 	h := &Hierarchy{spec: s, code: tags(s.L1I), data: tags(s.L1D.Shape), pages: newPages(&s.TLB)}
-	h.outer = slices.DeleteFunc([]outer{{tags(s.L2.Shape), sim.L2}, {tags(s.L3.Shape), sim.L3}}, func(o outer) bool { return !o.Exists() })
+	h.outer = slices.DeleteFunc([]outer{{tags(s.L2.Shape), sim.L2, s.L2.Hashed}, {tags(s.L3.Shape), sim.L3, s.L3.Hashed}}, func(o outer) bool { return !o.Exists() })
 	return h
 }
 
@@ -83,7 +92,8 @@ func (h *Hierarchy) demand(line uint64, store bool) {
 		h.bring(kind, line, store)
 	} else if store && !dirty && len(h.outer) > 0 {
 		// The last cache learns at once of a line that will come back to it dirty.
-		h.outer[len(h.outer)-1].Use(h.pages.physical(line), line, true)
+		last := &h.outer[len(h.outer)-1]
+		last.Use(last.index(h.pages.physical(line)), line, true)
 	}
 }
 
@@ -96,13 +106,13 @@ func (h *Hierarchy) bring(kind sim.FillKind, line uint64, dirty bool) {
 
 // beyond finds a line outside the first caches, and leaves it in each level up to there.
 func (h *Hierarchy) beyond(line uint64, dirty bool) sim.Level {
-	index, from := h.pages.physical(line), sim.DRAM
+	physical, from := h.pages.physical(line), sim.DRAM
 	for i := range h.outer {
 		cache, last := &h.outer[i], i == len(h.outer)-1
 		if from != sim.DRAM && !(last && dirty) {
 			continue
 		}
-		if hit, wasDirty := cache.Use(index, line, dirty && last); hit {
+		if hit, wasDirty := cache.Use(cache.index(physical), line, dirty && last); hit {
 			from = min(from, cache.level)
 		} else if wasDirty {
 			h.add(sim.WriteBack, line, sim.DRAM)
@@ -182,8 +192,9 @@ func (h *Hierarchy) Touch(address uint64, written, executed bool) {
 		h.data.Use(line, line, written)
 	}
 	// A line that stayed in use was also kept fresh in the outer levels, by missing now and then.
+	physical := h.pages.physical(line)
 	for i := range h.outer {
-		h.outer[i].Use(h.pages.physical(line), line, written && i == len(h.outer)-1)
+		h.outer[i].Use(h.outer[i].index(physical), line, written && i == len(h.outer)-1)
 	}
 	h.lastLine, h.Fills = 0, h.Fills[:0]
 }

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"math/bits"
 	"sort"
 
 	"github.com/pipescope/pipescope/machines/spec"
@@ -14,11 +15,15 @@ type Span struct{ From, To uint64 }
 type pages struct {
 	code, data, second, directories Tags
 	huge                            []Span // in order
+	small                           uint   // the bits of a line's number within any other page
 }
 
 func newPages(s *spec.TLB) pages {
 	const ways, directories = 8, 64
-	return pages{code: NewTags(s.Code, ways), data: NewTags(s.Data, ways), second: NewTags(s.Second, ways), directories: NewTags(directories, ways)}
+	return pages{
+		small: uint(bits.TrailingZeros(uint(max(s.Page, spec.SmallestPage)))) - lineBits,
+		code:  NewTags(s.Code, ways), data: NewTags(s.Data, ways), second: NewTags(s.Second, ways), directories: NewTags(directories, ways),
+	}
 }
 
 // SetHuge says which memory lies in huge pages from now on.
@@ -37,7 +42,7 @@ func (p *pages) bits(line uint64) uint {
 			return hugeBits - lineBits
 		}
 	}
-	return pageBits - lineBits
+	return p.small
 }
 
 // physical gives a line's page a place at random.

@@ -88,7 +88,7 @@ func (h *Hierarchy) followStream(line uint64, from sim.Level) {
 }
 
 func (h *Hierarchy) aheadL2(line uint64) {
-	if second := &h.outer[0]; !second.Has(h.pages.physical(line), line) {
+	if second := &h.outer[0]; !second.Has(second.index(h.pages.physical(line)), line) {
 		h.add(sim.AheadL2, line, h.beyond(line, false))
 	}
 }

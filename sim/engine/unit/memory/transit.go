@@ -28,6 +28,7 @@ type Transit struct {
 	moving           []moving               // by hash; nil until there is any
 	quiet            sim.Cycle              // from then on, all that has started has arrived
 	buffers, walkers []sim.Cycle            // when each is free
+	sets             []sim.Cycle            // when each of the first cache's can next miss; nil until one has
 	links            [sim.Levels]sim.Cycle  // likewise, in ticks
 }
 
@@ -130,6 +131,22 @@ func (t *Transit) turn(from sim.Level, lines uint32, now sim.Cycle) sim.Cycle {
 	return (t.links[from] - t.spacing[from]) / ticks
 }
 
+// setTurn returns when the first cache can start on a miss, after the others in its set.
+func (t *Transit) setTurn(address uint64, now sim.Cycle) sim.Cycle {
+	first := &t.spec.L1D
+	if first.SetGap == 0 || first.Size == 0 {
+		return now
+	}
+	if t.sets == nil {
+		const most = 256
+		t.sets = make([]sim.Cycle, min(most, first.Size/first.Ways/spec.LineBytes))
+	}
+	free := &t.sets[uint32(address>>lineBits)%uint32(len(t.sets))]
+	turn := max(*free, now)
+	*free = turn + sim.Cycle(first.SetGap)
+	return turn
+}
+
 // soonest returns the one of some clocks that is free first, or nil if they have no limit.
 func soonest(clocks []sim.Cycle) *sim.Cycle {
 	var first *sim.Cycle
@@ -148,7 +165,7 @@ func (t *Transit) fetch(f *sim.Fill, now, paged sim.Cycle) (started, ready sim.C
 	if buffer != nil {
 		started = max(started, *buffer)
 	}
-	ready = max(started, t.turn(from, f.Lines, now)) + t.extra[from]
+	ready = max(started, t.turn(from, f.Lines, now), t.setTurn(f.Address, now)) + t.extra[from]
 	key := lineKey(f.Address)
 	if m := t.entry(key); m.key == key && m.inL2 && m.ready > ready {
 		ready, from = m.ready, m.from
@@ -248,10 +265,11 @@ func (t *Transit) InFlight(cycle sim.Cycle) (n int) {
 // Clone returns an independent copy.
 func (t Transit) Clone() Transit {
 	t.fills, t.moving, t.buffers, t.walkers = t.fills.Clone(), slices.Clone(t.moving), slices.Clone(t.buffers), slices.Clone(t.walkers)
+	t.sets = slices.Clone(t.sets)
 	return t
 }
 
 // Footprint estimates the bytes that a clone takes beyond its own struct.
 func (t *Transit) Footprint() int {
-	return t.fills.Footprint() + 24*len(t.moving) + 8*(len(t.buffers)+len(t.walkers))
+	return t.fills.Footprint() + 24*len(t.moving) + 8*(len(t.buffers)+len(t.walkers)+len(t.sets))
 }

@@ -42,8 +42,9 @@ type Figures struct {
 // FiguresOf lets two cores be told to have the same outcomes. What only takes time is left out.
 func FiguresOf(core *spec.Core) Figures {
 	f := Figures{core.Hierarchy, core.Speculation, core.FrontEnd.CacheSize}
-	f.L1D.Misses, f.L2.Link, f.L3.Link, f.DRAM = 0, spec.Link{}, spec.Link{}, spec.Link{}
-	f.TLB.Latency, f.TLB.Walk, f.TLB.Walkers, f.Penalty, f.FarPenalty, f.NewPenalty, f.RunAhead = 0, 0, 0, 0, 0, 0, 0
+	f.L1D.Misses, f.L1D.SetGap, f.L2.Link, f.L3.Link, f.DRAM = 0, 0, spec.Link{}, spec.Link{}, spec.Link{}
+	f.TLB.Latency, f.TLB.Walk, f.TLB.Walkers = 0, 0, 0
+	f.Penalty, f.FarPenalty, f.NewPenalty, f.IndirectPenalty, f.ReturnPenalty, f.RunAhead = 0, 0, 0, 0, 0, 0
 	return f
 }
 

@@ -28,6 +28,13 @@ type Predictor struct {
 	returns    []uint64 // a ring
 	depth      int
 	near, far  memory.Tags
+	sites      [1024]site // by hash
+}
+
+// site is an indirect branch. While it has had one target, the target buffer predicts it as quickly as a jump.
+type site struct {
+	pc, target uint64
+	varied     bool
 }
 
 // New returns a predictor that has seen nothing.
@@ -45,7 +52,7 @@ func New(s *spec.Speculation) *Predictor {
 // Branch predicts a branch that ends before after and goes to next. If that is wrong, it returns the
 // address that was guessed, or 0 for the target of a conditional branch that was not taken.
 func (p *Predictor) Branch(pc, after, next uint64, kind Kind) (marks sim.Marks, guess uint64) {
-	taken := next != after || kind&Conditional == 0
+	varied, taken := false, next != after || kind&Conditional == 0
 	switch guess = next; {
 	case kind&Conditional != 0:
 		if p.directions.predict(pc, &p.history, taken) != taken {
@@ -57,19 +64,30 @@ func (p *Predictor) Branch(pc, after, next uint64, kind Kind) (marks sim.Marks, 
 		p.depth = (p.depth + len(p.returns) - 1) % len(p.returns)
 		guess = p.returns[p.depth]
 	case kind&Indirect != 0:
-		guess = p.indirect.predict(pc, &p.history, next)
+		guess, varied = p.indirect.predict(pc, &p.history, next), p.varies(pc, next)
 	}
 	if kind&Call != 0 {
 		p.returns[p.depth], p.depth = after, (p.depth+1)%len(p.returns)
 	}
 	if taken {
 		p.history.add(pc, next)
-		marks = p.findTarget(pc)
+		if marks = p.findTarget(pc); varied && marks != sim.NewTarget {
+			marks = sim.VariedTarget
+		}
 	}
 	if guess != next {
 		return sim.Mispredicted, guess
 	}
 	return marks, 0
+}
+
+func (p *Predictor) varies(pc, target uint64) bool {
+	s := &p.sites[memory.Scatter(pc)%uint64(len(p.sites))]
+	if s.pc != pc {
+		*s = site{pc: pc, target: target}
+	}
+	s.varied = s.varied || s.target != target
+	return s.varied
 }
 
 func (p *Predictor) findTarget(pc uint64) sim.Marks {
