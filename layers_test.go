@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"sim/rewrite"},
 	{"sim/hazard"},
 	{"sim/engine/"},
-	{"sim/engine", "sim/recording/replay"},
+	{"sim/engine", "sim/recording/replay", "sim/host"},
 	{"sim/job"},
 	{"sim/explain"},
 	{"sim/rewrite/"},

@@ -33,6 +33,7 @@ func Main(args []string) int {
 		whyCommand(),
 		runCommand(),
 		recordCommand(),
+		calibrateCommand(),
 		liveCommand(),
 		scheduleCommand(),
 		mergeCommand(),
