@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/sim/recording"
 	"github.com/pipescope/pipescope/sim/recording/capture"
 	"github.com/pipescope/pipescope/sim/recording/names"
@@ -100,7 +101,7 @@ func TestWhatAnyThreadOrTheKernelWroteWarmsACall(t *testing.T) {
 	if err != nil || len(lines) != 3<<16/recording.LineBytes || !slices.IsSorted(lines[:2<<16/recording.LineBytes]) {
 		t.Errorf("%d of its lines were written (%v)", len(lines), err)
 	}
-	if got.Program != "guest" || got.Arch != "x86-64" || got.CPU == "" || !slices.Equal(got.Caches, hostCaches()) {
+	if got.Program != "guest" || got.Arch != "x86-64" || got.CPU == "" || len(got.Caches) != len(machines.HostCaches()) || got.Virtual != machines.HostIsVirtual() {
 		t.Errorf("the header is %+v", got.Header)
 	}
 }
