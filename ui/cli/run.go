@@ -34,7 +34,7 @@ SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
 			maxSteps(&options.MaxSteps),
 		),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			s, err := readSource(cmd.Args().First(), "")
+			s, _, err := new(simFlags).assembly(cmd.Args().First())
 			if err != nil {
 				return err
 			}

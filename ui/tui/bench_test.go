@@ -3,6 +3,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/recording/rectest"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 	"github.com/pipescope/pipescope/ui/tui/session"
@@ -68,6 +70,47 @@ func BenchmarkKey(b *testing.B) {
 				b.ReportMetric(float64(memory.Sys)/1e6, "MB")
 			})
 		}
+	}
+}
+
+// BenchmarkRecording times the first figures of a recording of 100 million instructions and then, once
+// all of it is simulated, a step and a jump. MB is all that the process has taken by then.
+func BenchmarkRecording(b *testing.B) {
+	tuneRuntime()
+	file := rectest.Loop{Passes: 18_000_000, Stride: 64, Spread: 1 << 16, Skips: 0.1}.Bytes()
+	b.Run("first-figures", func(b *testing.B) {
+		for b.Loop() {
+			ctx, cancel := context.WithCancel(b.Context())
+			e := explorer{newModel(ctx, termenv.Ascii, panes()), b}
+			if err := e.Open(recorded(b, file)); err != nil {
+				b.Fatal(err)
+			}
+			e.Update(tea.WindowSizeMsg{Width: 200, Height: 50})
+			e.until(func() bool { return e.has("cycles so far") })
+			cancel()
+		}
+	})
+	e := explorer{newModel(b.Context(), termenv.Ascii, panes()), b}
+	if err := e.Open(recorded(b, file)); err != nil {
+		b.Fatal(err)
+	}
+	for e.Update(tea.WindowSizeMsg{Width: 200, Height: 50}); !e.Idle(); {
+		e.Update(<-e.Updates) // with no time limit
+	}
+	e.press("1")
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, name := range []string{"jump", "step"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if name == "jump" {
+					e.Side().Do(seek.GoTo(sim.Cycle(random.Int64N(int64(e.Side().Frame.Extent.End)))))
+				}
+				e.press("right")
+			}
+			var memory runtime.MemStats
+			runtime.ReadMemStats(&memory)
+			b.ReportMetric(float64(memory.Sys)/1e6, "MB")
+		})
 	}
 }
 

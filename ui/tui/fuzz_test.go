@@ -21,6 +21,7 @@ func TestRandomSessions(t *testing.T) {
 		"program":  {classroom(t, "double.s", "five-stage")},
 		"compared": {classroom(t, "floats.s", "scoreboard"), classroom(t, "floats.s", "tomasulo-rob")},
 		"trace":    {traceOf(t, "kanata.log")},
+		"recorded": {coinTosses(t)},
 		"lessons":  nil,
 	}
 	keys := []string{"enter", "enter", "enter", "esc", "esc", "esc", "down", "right", "12", "#3", "op:add*", "not (", "加\x1b", "加法e\u0301 器", "ctrl+w", "ctrl+k", "delete"}

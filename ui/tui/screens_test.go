@@ -71,7 +71,7 @@ func TestGoldenScreens(t *testing.T) {
 }
 
 func TestEveryViewFillsEverySize(t *testing.T) {
-	for _, documents := range [][]session.Document{{dot(t)}, {classroom(t, "sum.s", "five-stage"), classroom(t, "sum.s", "tomasulo-rob")}} {
+	for _, documents := range [][]session.Document{{dot(t)}, {coinTosses(t)}, {classroom(t, "sum.s", "five-stage"), classroom(t, "sum.s", "tomasulo-rob")}} {
 		e := explore(t, 80, 24, documents...).press("n")
 		for range e.tabs() {
 			for _, size := range [][2]int{{1, 1}, {2, 3}, {1, 50}, {200, 1}, {13, 7}, {40, 14}, {79, 23}, {120, 36}, {200, 50}, {80, 24}} {
@@ -111,7 +111,7 @@ func replaceBetween(text, open, shut, with string) string {
 
 func TestNoKeyIsShadowed(t *testing.T) {
 	program := classroom(t, "sum.s", "five-stage")
-	for _, documents := range [][]session.Document{{dot(t)}, {program}, {program, program}} {
+	for _, documents := range [][]session.Document{{dot(t)}, {coinTosses(t)}, {program}, {program, program}} {
 		e := explore(t, 80, 24, documents...)
 		for _, p := range e.tabs() {
 			e.Show(p.Name)

@@ -1,0 +1,40 @@
+package tui
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/recording/rectest"
+	"github.com/pipescope/pipescope/sim/recording/replay"
+	"github.com/pipescope/pipescope/ui/tui/session"
+)
+
+func recorded(t testing.TB, file []byte) session.Document {
+	t.Helper()
+	r, err := replay.Open("walk.rec", bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return session.Document{Name: "walk.rec", Recording: r, Options: job.Options{CPU: "skylake"}}
+}
+
+func coinTosses(t testing.TB) session.Document {
+	return recorded(t, rectest.Loop{Passes: 3000, Windows: 2, Stride: 4, Skips: 0.5}.Bytes())
+}
+
+func TestARecordingOpensOnItsHottestLineAndLeadsToAStall(t *testing.T) {
+	e := explore(t, 80, 24, coinTosses(t)).await("What if: the branch at walk.c:2 were predicted")
+	e.shows("lost to the mispredicted branch (walk.c:2)", "▾ 2 if (*at(i) >= 128)", "jbe", "a branch on random data")
+	if e.Side().Frame.Cycle == 0 {
+		t.Error("the other views would show an empty machine")
+	}
+	e.press("enter").shows("squashed", "It cannot be fetched until")
+	e.press("5").shows("walk.c:3 sum += *at(i);", "+0x8 addq %rdx, %rcx").hides("Live after it")
+	e.press("1", "/", "mispredicted", "enter").shows("jbe").hides("decq")
+}
+
+func TestTwoRecordingsAreCompared(t *testing.T) {
+	steady := recorded(t, rectest.Loop{Passes: 3000, Stride: 4}.Bytes())
+	explore(t, 200, 50, coinTosses(t), steady).shows("as fast", "mispredicted").press("n", "right", "tab").shows("? help q quit")
+}
