@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/present"
 )
 
@@ -48,7 +49,12 @@ func (s *Subject) diagram(o Options, rows int, cycles sim.Cycle) (*diagram, erro
 	if err != nil {
 		return nil, err
 	}
-	end := s.total().To
+	end, which := s.total().To, "The first"
+	if profile := s.total().Profile; s.info().File().HasPlaces() && o.Cycles == nil && o.Filter == "" {
+		// A recording's first cycles show only that its caches are cold.
+		const before = 24
+		chosen.cycles.First, which = max(0, profile.Spots[profile.Hottest()].Typical.Cycle-before), "Around a typical stall:"
+	}
 	d := &diagram{Range: Range{chosen.cycles.First, min(chosen.cycles.Last, end-1)}, width: 1}
 	if o.Cycles != nil {
 		if rows, cycles = MaxDiagramRows, MaxDiagramCycles; d.Last-d.First >= cycles {
@@ -72,9 +78,9 @@ func (s *Subject) diagram(o Options, rows int, cycles sim.Cycle) (*diagram, erro
 		cut = cut || d.Last < last
 	}
 	if cut && o.Blank {
-		d.Note = fmt.Sprintf("The first %d instructions only.", len(d.Rows))
+		d.Note = fmt.Sprintf("%s %s only.", which, words.Count(len(d.Rows), "instruction"))
 	} else if cut {
-		d.Note = fmt.Sprintf("The first %d instructions, to cycle %d of %d; --cycles FIRST-LAST shows another part.", len(d.Rows), d.Last, end-1)
+		d.Note = fmt.Sprintf("%s %s, to cycle %d of %d; --cycles FIRST-LAST shows another part.", which, words.Count(len(d.Rows), "instruction"), d.Last, end-1)
 	}
 	if o.Blank && o.Cycles == nil {
 		// The number of columns would give away the number of cycles.

@@ -151,7 +151,7 @@ func newNames(of *recording.Names) *names {
 	const longestShort = 32
 	n := &names{origins: map[*recording.Line]int32{}}
 	for _, s := range of.Symbols {
-		f := function{Range: s.Range, title: syntax.Printable(s.Name), base: s.From}
+		f := function{Range: s.Range, title: withoutFolders(syntax.Printable(s.Name)), base: s.From}
 		if f.short = shortened(f.title, longestShort); s.Name == "" {
 			f.short, f.base = shortened(syntax.Printable(cmp.Or(s.Module, generated)), longestShort), s.From-s.Offset
 			f.title = f.short + "+0x" + strconv.FormatUint(s.Offset, 16)
@@ -169,6 +169,15 @@ func newNames(of *recording.Names) *names {
 }
 
 const generated = "generated"
+
+// withoutFolders names a Go function by its package alone, as its source does.
+func withoutFolders(name string) string {
+	path, _, _ := strings.Cut(name, "[") // type arguments have paths of their own
+	if slash := strings.LastIndexByte(path, '/'); slash > 0 && !strings.ContainsAny(path[:slash], "(<: ") && strings.Contains(path[slash:], ".") {
+		return name[slash+1:]
+	}
+	return name
+}
 
 // shortened keeps the end of a name, without its brackets and what they hold.
 func shortened(name string, most int) string {
