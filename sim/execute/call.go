@@ -26,7 +26,7 @@ func (c *core) systemCall(in *instruction) {
 			return
 		}
 	}
-	c.out[0] = s.Run(&c.Process, c.console, convention)
+	c.out[0] = c.system.Serve(&c.Process, s, convention)
 }
 
 // findServices notes which service each system call asks for, where its block says.

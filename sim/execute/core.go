@@ -24,7 +24,7 @@ type instruction struct {
 type core struct {
 	process.Process
 	image   *Image
-	console system.Console
+	system  system.System
 	pc      int32
 	pending int32 // where to go after the delay slot at pc
 	astray  bool  // it is on a wrong path, where the outside world is not touched
@@ -37,7 +37,7 @@ type core struct {
 }
 
 func (im *Image) newCore(console system.Console) core {
-	return core{Process: im.start.Clone(), image: im, console: console, pc: im.Entry, pending: noPending}
+	return core{Process: im.start.Clone(), image: im, system: system.System{Console: console}, pc: im.Entry, pending: noPending}
 }
 
 // read fills in an instruction's operand values.

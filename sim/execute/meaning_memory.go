@@ -152,7 +152,7 @@ func commanding(size uint8) meaning {
 		if address != system.TerminalControl {
 			c.Store(address, size, c.in[0])
 		} else if !c.astray {
-			system.Command(&c.Process, c.console, c.in[0]&alu.LowBytes(size))
+			c.system.Command(&c.Process, c.in[0]&alu.LowBytes(size))
 		}
 	})
 	m.size = size

@@ -23,11 +23,18 @@ type Service struct {
 // Services are system calls, by number.
 type Services map[int64]*Service
 
-// Run carries out the service, and returns the last value that it gave.
-func (s *Service) Run(p *process.Process, console Console, convention *assemble.Convention) uint64 {
-	c := call{Process: p, Convention: convention, console: console}
-	s.run(&c)
-	return c.given
+// System serves a process's calls.
+type System struct {
+	Console Console
+	call    call // the one in progress, kept here so that none is allocated
+}
+
+// Serve carries out a service, and returns the last value that it gave.
+func (s *System) Serve(p *process.Process, service *Service, convention *assemble.Convention) uint64 {
+	s.call = call{Process: p, Convention: convention, console: s.Console}
+	service.run(&s.call)
+	s.call.Process = nil // or a copy of s would keep p alive
+	return s.call.given
 }
 
 // call is a service in progress. It reads the registers as they are when it is fetched. After

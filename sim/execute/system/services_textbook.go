@@ -16,8 +16,8 @@ const (
 )
 
 // Command carries out a command that was stored to the terminal.
-func Command(p *process.Process, console Console, number uint64) {
-	c := call{Process: p, console: console}
+func (s *System) Command(p *process.Process, number uint64) {
+	c := call{Process: p, console: s.Console}
 	switch value := c.Load(terminalData, 8); number {
 	case 1:
 		c.print(strconv.FormatUint(value, 10) + "\n")
