@@ -53,9 +53,8 @@ func Load(name string, likeLLVMMCA bool, prefer ...*isa.Arch) (*spec.Machine, er
 	return entry.Load(likeLLVMMCA)
 }
 
-// ArchsOf returns the instruction sets that the machines of a name, or a file's, run.
-func ArchsOf(name string) ([]*isa.Arch, error) {
-	var archs []*isa.Arch
+// ArchsOf returns the instruction sets that the built-in machines of a name run.
+func ArchsOf(name string) (archs []*isa.Arch, err error) {
 	for _, entry := range Builtins() {
 		if strings.EqualFold(entry.Name, name) {
 			archs = append(archs, entry.Archs...)
@@ -64,42 +63,25 @@ func ArchsOf(name string) ([]*isa.Arch, error) {
 	if archs != nil {
 		return archs, nil
 	}
-	if !IsFile(name) {
-		entry, err := findBuiltin(name, nil)
-		return entry.Archs, err
-	}
-	data, err := syntax.ReadFile(name, MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	_, base, err := readWithBase(name, data)
-	return base.Archs, err
+	entry, err := findBuiltin(name, nil)
+	return entry.Archs, err
 }
 
 // IsFile tells a machine file's name from a built-in machine's.
 func IsFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
 
-// readWithBase reads a user's file, and finds the built-in machine that it extends.
-func readWithBase(name string, data []byte) (*machineFile, Entry, error) {
+func parseMachine(name string, data []byte, likeLLVMMCA bool) (*spec.Machine, error) {
 	file, err := readMachineFile(name, data)
 	if err != nil {
-		return nil, Entry{}, err
+		return nil, err
 	}
 	extends, ok := file.take("extends")
 	if !ok {
-		return nil, Entry{}, file.errorAt(extends, errors.New("a machine file must name the built-in machine that it starts from\nadd a line such as: extends = \"five-stage\""))
+		return nil, file.errorAt(extends, errors.New("a machine file must name the built-in machine that it starts from\nadd a line such as: extends = \"five-stage\""))
 	}
 	base, err := findBuiltin(extends.text(), nil)
 	if err != nil {
-		return nil, Entry{}, file.errorAt(extends, err)
-	}
-	return file, base, nil
-}
-
-func parseMachine(name string, data []byte, likeLLVMMCA bool) (*spec.Machine, error) {
-	file, base, err := readWithBase(name, data)
-	if err != nil {
-		return nil, err
+		return nil, file.errorAt(extends, err)
 	}
 	m, err := base.Load(likeLLVMMCA)
 	if err != nil {

@@ -53,6 +53,9 @@ type ControlFlow struct {
 	Marker string
 	// TrapReturns begin the mnemonics that return from a trap or an interrupt.
 	TrapReturns Words
+	// Abort is an instruction that ends the program only if the system handles it. Compilers may
+	// write more code after it, or end a function there.
+	Abort string
 	// Anchors are the mnemonics whose address another instruction completes, by naming their label.
 	Anchors Words
 	// Reaching returns a branch or jump in the encoding that reaches over so many bytes, counted from its end.

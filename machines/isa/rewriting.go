@@ -51,6 +51,8 @@ type Rewriting struct {
 	Witnesses, GCCWitnesses RegList
 	// NeverSaved is the Scratch registers that none of those attributes saves.
 	NeverSaved RegList
+	// RareResults is the Scratch registers in which clang's swiftcall and vectorcall also return values.
+	RareResults RegList
 	// Optional is the registers that some targets lack. Naming one of FullSigns shows that the target has all.
 	Optional, FullSigns RegList
 	// Ambiguous is the registers whose names stand for others in the ABIs of 64-bit code, which

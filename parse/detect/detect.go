@@ -15,8 +15,8 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Set is a set.
-type Set uint8
+// Set has a bit for each of some syntaxes.
+type Set uint32
 
 const (
 	ATT, Intel, AArch64, RISCV, MIPS, GPU Set = 1 << syntax.ATT, 1 << syntax.Intel, 1 << syntax.AArch64, 1 << syntax.RISCV, 1 << syntax.MIPS, 1 << syntax.AMDGPU

@@ -49,6 +49,8 @@ type Analyser struct {
 	scratch []isa.Reg
 	// witnesses are those that a function shows itself to be an ordinary one by overwriting.
 	witnesses Set
+	// rareResults may hold results, though the convention does not say so.
+	rareResults Set
 
 	families func() *families
 	// usage covers the whole file, so it decodes all of it.
@@ -82,11 +84,11 @@ func New(p *program.Program, stance Stance) *Analyser {
 	a.usage = sync.OnceValue(a.findUsage)
 	if a.unsure = NewSet(set); stance != Conventional {
 		a.Ties = ties.Find(p)
-		witnesses := set.Witnesses
+		witnesses, rare := set.Witnesses, set.RareResults
 		if fromGCC(p.File) {
-			witnesses = set.GCCWitnesses
+			witnesses, rare = set.GCCWitnesses, ""
 		}
-		a.scratch, a.witnesses = a.findScratch(), NewSet(set, set.Named(witnesses)...)
+		a.scratch, a.witnesses, a.rareResults = a.findScratch(), NewSet(set, set.Named(witnesses)...), NewSet(set, set.Named(rare)...)
 		a.unsure.Union(a.all)
 		for _, reg := range a.scratch {
 			a.unsure.Remove(set.Registers[set.Registers[reg].Whole].Units...)

@@ -103,30 +103,10 @@ func (a *Analyser) reservedBy(f *program.Function, code []*program.Instruction) 
 }
 
 // doubtConvention makes more registers live wherever control leaves a function that may not be an
-// ordinary one. A result that nothing reads must be for someone, so then all are. And compiled code
-// may have an attribute that saves more, unless it overwrites a witness.
+// ordinary one.
 func (l *Liveness) doubtConvention() {
-	a, spoilt, restored := l.a, l.usage().written, NewSet(l.a.isa)
-	var more Set
-	for _, step := range l.Steps {
-		if step.Instruction.Instruction == nil {
-			continue
-		}
-		if step.Flow == isa.Next && a.isUnread(&step) {
-			more = a.all
-		}
-		if len(step.Memory) > 0 && a.FamilyOf(step.Memory[0].Base) == a.FamilyOf(a.Convention.Stack) {
-			a.addUnits(restored, step.Writes)
-		}
-	}
-	spoilt.Subtract(restored)
-	if spoilt.Intersect(a.witnesses); more == nil && a.Program.Compiled() && a.witnesses.Size() > 0 && spoilt.Size() == 0 {
-		more = united(a.all)
-		for _, reg := range a.isa.Named(a.isa.NeverSaved) {
-			more.Remove(a.isa.Registers[a.isa.Registers[reg].Whole].Units...)
-		}
-	}
-	if more == nil {
+	more := l.beyondConvention()
+	if more.Size() == 0 {
 		return
 	}
 	for i := range l.Steps {
@@ -137,6 +117,41 @@ func (l *Liveness) doubtConvention() {
 		}
 	}
 	l.solve(nil)
+}
+
+// beyondConvention returns those registers. A result that nothing reads must be for someone, and
+// regcall returns in nearly any register, so then it is all. Compiled code may have an attribute that
+// returns in more, or one that saves more, unless it overwrites a witness.
+func (l *Liveness) beyondConvention() Set {
+	a, written, restored := l.a, l.usage().written, NewSet(l.a.isa)
+	if strings.Contains(l.Function.Name, "__regcall") {
+		return a.all
+	}
+	for _, step := range l.Steps {
+		if step.Instruction.Instruction == nil {
+			continue
+		}
+		if step.Flow == isa.Next && a.isUnread(&step) {
+			return a.all
+		}
+		if len(step.Memory) > 0 && a.FamilyOf(step.Memory[0].Base) == a.FamilyOf(a.Convention.Stack) {
+			a.addUnits(restored, step.Writes)
+		}
+	}
+	if !a.Program.Compiled() {
+		return nil
+	}
+	more, spoilt := united(a.rareResults), united(a.witnesses)
+	more.Intersect(written)
+	spoilt.Intersect(written)
+	if spoilt.Subtract(restored); a.witnesses.Size() > 0 && spoilt.Size() == 0 {
+		saved := united(a.all)
+		for _, reg := range a.isa.Named(a.isa.NeverSaved) {
+			saved.Remove(a.isa.Registers[a.isa.Registers[reg].Whole].Units...)
+		}
+		more.Union(saved)
+	}
+	return more
 }
 
 // isUnread reports whether a step puts a value that nothing reads in a scratch register. The flags count

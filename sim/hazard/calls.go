@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/amdgpu"
@@ -138,11 +137,4 @@ func (l *linker) keepsConvention(source *program.Function, f *function) bool {
 // waitsFirst reports whether a function starts as the convention asks.
 func waitsFirst(entry *block) bool {
 	return entry.first != nil && entry.first.Drains(amdgpu.VMCnt) && entry.first.Drains(amdgpu.LGKMCnt)
-}
-
-// fromCompiler reports whether a file shows signs of having been compiled.
-func fromCompiler(p *program.Program) bool {
-	return p.File.Listing || p.Compiled() || slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
-		return s.Kind == syntax.Label && (strings.HasPrefix(s.Text, ".LBB") || strings.HasPrefix(s.Text, ".Lfunc_end"))
-	})
 }

@@ -93,7 +93,10 @@ func newGraph(gpu *spec.GPU, ignore ...string) *graph {
 // programGraph fails if an instruction is not understood. Other faults are left in the graph.
 func programGraph(p *program.Program, gpu *spec.GPU, ignore ...string) (*graph, error) {
 	g := newGraph(gpu, ignore...)
-	g.control, g.compiled = p.Whole(), fromCompiler(p)
+	g.control, g.compiled = p.Whole(), p.File.Listing || p.Compiled()
+	if err := checkStart(p); err != nil {
+		return nil, err
+	}
 	l := linker{graph: g, program: p, functions: map[*program.Function]*function{}, ways: map[*function][]*node{}}
 	for _, f := range p.Functions {
 		l.functions[f] = &function{}
@@ -117,6 +120,20 @@ func programGraph(p *program.Program, gpu *spec.GPU, ignore ...string) (*graph, 
 		return nil, p.File.ErrorAt(n.source.Line, n.source.Column, errTwoBanks)
 	}
 	return g, nil
+}
+
+// checkStart refuses bytes that stand before the first instruction, unless a directive says that
+// the code starts after them.
+func checkStart(p *program.Program) error {
+	if len(p.Functions) == 0 || p.Functions[0].Declared {
+		return nil
+	}
+	for i, s := range p.File.Statements[:p.Blocks[0].Head] {
+		if p.RoleOf(i) == program.Data {
+			return p.File.ErrorAt(s.Line, s.Column, program.ErrRawBytes)
+		}
+	}
+	return nil
 }
 
 func (g *graph) fill(b *block, p *program.Program) error {

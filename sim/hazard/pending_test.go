@@ -150,6 +150,10 @@ func TestFunctions(t *testing.T) {
 		{missingWait, "gfx906", ".L0: / " + loadV1 + " / s_branch f / .globl f / f: / +s_waitcnt vmcnt(0) / " + useV1},
 		{missingWait, "gfx906", "s_branch .L0 / .L0: / " + loadV1 + " / .p2align 6 / f: / +s_waitcnt vmcnt(0) / " + useV1},
 		{"", "gfx906", "k: / " + loadV1 + " / .size k, 8 / " + declared + useV1},
+		{"", "gfx906", "k: / " + loadV1 + " / .Lfunc_end0: / f: / " + useV1},
+		// A trap may end a function, but code within one may follow it.
+		{"", "gfx906", "k: / " + loadV1 + " / s_trap 2 / f: / " + useV1},
+		{missingWait, "gfx906", "k: / " + loadV1 + " / s_trap 2 / +s_waitcnt vmcnt(0) / " + useV1},
 	} {
 		e.run(t, Options{})
 	}
@@ -159,6 +163,22 @@ func TestBanksInDoubtAreRefused(t *testing.T) {
 	text := "s_cbranch_scc1 join\ns_set_vgpr_msb 1\njoin:\nv_mov_b32 v0, 0\n" + useV1
 	if _, err := Check(load(t, text), gpuOf(t, "gfx1250"), Options{}); err == nil || !strings.HasPrefix(err.Error(), "k.s:5:1: the paths") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAKernelThatEndsInATrapIsNotPartOfTheNextFunction(t *testing.T) {
+	const listing = `
+0000000000000000 <k>:
+	v_not_b32_e32 v3, v1                  // 000000000000: 7E065701
+	s_trap 2                              // 000000000004: BF920002
+	s_nop 0                               // 000000000008: BF800000
+
+000000000000000c <f>:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0) // 00000000000C: BF8C0000
+	s_setpc_b64 s[30:31]                  // 000000000010: BE801D1E
+`
+	if got := check(t, gpuOf(t, "gfx906"), listing, Options{}); len(got) != 0 {
+		t.Errorf("found %+v", got)
 	}
 }
 

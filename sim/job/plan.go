@@ -52,7 +52,7 @@ type Plan struct {
 // Open reads a file and makes every choice that the options leave open.
 func Open(name string, data []byte, o Options) (*Plan, error) {
 	load := preload(o)
-	p, err := Read(name, data, o)
+	p, err := read(name, data, o, load)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func preload(o Options) loader {
 	named := sync.OnceValues(func() (*spec.Machine, error) { return machines.Load(o.CPU, o.LikeLLVMMCA) })
 	go named()
 	return func(name string, likeLLVMMCA bool, prefer ...*isa.Arch) (*spec.Machine, error) {
-		if m, err := named(); err != nil || slices.Contains(m.Archs, prefer[0]) {
+		if m, err := named(); err != nil || prefer == nil || slices.Contains(m.Archs, prefer[0]) {
 			return m, err
 		}
 		return machines.Load(name, likeLLVMMCA, prefer...) // another instruction set has a CPU of that name
@@ -122,8 +122,18 @@ func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Sy
 
 // Read loads a file as code for the options' machine, or for any if they name none.
 func Read(name string, data []byte, o Options) (*program.Program, error) {
+	return read(name, data, o, machines.Load)
+}
+
+func read(name string, data []byte, o Options, load loader) (*program.Program, error) {
 	var allowed []syntax.Syntax
-	if o.CPU != "" {
+	if machines.IsFile(o.CPU) {
+		m, err := load(o.CPU, o.LikeLLVMMCA)
+		if err != nil {
+			return nil, err
+		}
+		allowed = machines.Syntaxes(m.Archs)
+	} else if o.CPU != "" {
 		archs, err := machines.ArchsOf(o.CPU)
 		if err != nil {
 			return nil, err

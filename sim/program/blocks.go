@@ -131,12 +131,23 @@ func (c *cutter) start(i int) {
 	if n := len(d.names); n > 0 {
 		d.Label = d.names[n-1]
 	}
-	if before := c.running[c.section]; before != nil {
+	if before := c.running[c.section]; before != nil && !(d.untargeted && c.aborts(before.Block)) {
 		before.FallsTo, d.fallenTo = d.Block, before
 	}
 	c.open, c.running[c.section], c.slot = &d, &d, false
 	c.drafts = append(c.drafts, &d)
 	c.p.Blocks = append(c.p.Blocks, d.Block)
+}
+
+// aborts reports whether a block ends with the instruction set's Abort, but for padding. What
+// follows it under a name of its own is then another function.
+func (c *cutter) aborts(b *Block) bool {
+	for i := b.Last; c.p.ISA.Abort != "" && i >= b.Head; i-- {
+		if text := c.p.File.Statements[i].Text; c.p.roles[i] == Operation && !strings.Contains(text, "nop") {
+			return Tidy(text) == c.p.ISA.Abort
+		}
+	}
+	return false
 }
 
 func (c *cutter) close() { c.open, c.slot = nil, false }

@@ -56,6 +56,9 @@ type span struct{ first, end int }
 
 var errNarrow = errors.New("this is 16-bit or 32-bit x86, and only x86-64 is supported")
 
+// ErrRawBytes is the fault of data that control runs into.
+var ErrRawBytes = errors.New("an instruction given as raw bytes cannot be understood; write its mnemonic")
+
 // decodeDirective returns the instructions that a directive among code stands for.
 func (p *Program) decodeDirective(statement *syntax.Statement) (parts []*isa.Instruction, err error) {
 	name, argument := grammar.SplitDirective(statement.Text)
@@ -72,7 +75,7 @@ func (p *Program) decodeDirective(statement *syntax.Statement) (parts []*isa.Ins
 	case syntax.EffectOf(name) == syntax.EmitsCode && name != ".inst" && name != ".insn":
 		return nil, errors.New(name + " is not supported; write the instructions that it stands for")
 	default:
-		return nil, errors.New("an instruction given as raw bytes cannot be understood; write its mnemonic")
+		return nil, ErrRawBytes
 	}
 	for _, text := range texts {
 		more, err := p.decodeText(statement.Syntax, text)

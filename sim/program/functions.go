@@ -108,7 +108,7 @@ func (p *Program) findStart() *Function {
 	return nil
 }
 
-// Compiled reports whether the file has directives that only compilers write.
+// Compiled reports whether the file has directives or labels that only compilers write.
 func (p *Program) Compiled() bool { return p.outline.compiled }
 
 // CallsOut reports whether a statement calls, or jumps to, a named function that is not in the file.

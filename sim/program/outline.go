@@ -31,7 +31,7 @@ type outline struct {
 	routines   []int                    // the labels that are not local
 	folded     func() map[string]string // a lower-case name to the label's own
 	declared   map[string]bool          // names that directives export or call functions
-	compiled   bool                     // it has directives that only compilers write
+	compiled   bool                     // it has directives or labels that only compilers write
 	sections   []Section                // in text order
 	directives []int                    // but for those that only describe code
 	targeted   map[int]reach            // by statement
@@ -58,8 +58,9 @@ type scanner struct {
 	pushedDelays []bool                   // by .set push
 	// running says that control can run from the last statement into this one.
 	running bool
-	last    int  // the latest statement that has a role
-	narrow  bool // .code16 or .code32 is in force
+	last    int             // the latest statement that has a role
+	narrow  bool            // .code16 or .code32 is in force
+	typed   map[string]bool // the names that .type calls functions
 	exit    func() isa.Exit
 	flows   map[string]isa.Flow   // by mnemonic
 	shapes  map[spelling]isa.Flow // by the text before a target
@@ -72,11 +73,11 @@ func (p *Program) scan(delays func(int) bool) *outline {
 			roles:  make([]Role, len(statements)),
 			labels: map[string][]int{}, declared: map[string]bool{}, sections: []Section{{Name: ".text"}}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
-		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}},
-		flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
+		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}, constants: p.constants},
+		typed: map[string]bool{}, flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
 		delays: delays, delay: p.File.Listing && p.ISA.DelaySlots,
 	}
-	s.folded = sync.OnceValue(s.foldLabels)
+	s.folded = sync.OnceValue(p.foldLabels)
 	for i := range statements {
 		switch statement := &statements[i]; {
 		case statement.Kind == syntax.Directive:
@@ -85,6 +86,7 @@ func (p *Program) scan(delays func(int) bool) *outline {
 		case statement.Kind == syntax.Label:
 			s.roles[i] = Label
 			s.labels[statement.Text] = append(s.labels[statement.Text], i)
+			s.compiled = s.compiled || syntax.HasPrefix(statement.Text, ".LBB", "$BB", "LBB", ".Lfunc_end")
 			if !strings.HasPrefix(statement.Text, ".") && !temporary(statement.Text) {
 				s.routines = append(s.routines, i)
 			}
@@ -128,7 +130,7 @@ func (s *scanner) directive(i int, text string) {
 		s.declared[firstArgument(rest)] = true
 	case ".type":
 		if strings.Contains(rest, "function") {
-			s.declared[firstArgument(rest)] = true
+			s.declared[firstArgument(rest)], s.typed[firstArgument(rest)] = true, true
 		}
 	case ".ident", ".cfi_startproc", ".addrsig":
 		s.compiled = true
@@ -172,7 +174,7 @@ func (s *scanner) dataRole(i int) Role {
 }
 
 // leadsToCode reports whether control must pass through the labelled data at a statement: an
-// instruction with no label follows it, or it lies between two that only temporary labels part.
+// instruction with no label follows it, or it is entered and any instruction follows it.
 func (s *scanner) leadsToCode(i int) bool {
 	statements, labelled := s.p.File.Statements, false
 	for _, next := range statements[i+1:] {
@@ -180,7 +182,7 @@ func (s *scanner) leadsToCode(i int) bool {
 		case syntax.Operation:
 			return true
 		case syntax.Label:
-			if labelled = true; !s.running || !temporary(next.Text) || !temporary(statements[s.last].Text) {
+			if labelled = true; !s.enters(statements[s.last].Text, next.Text) {
 				return false
 			}
 		case syntax.Directive:
@@ -191,6 +193,19 @@ func (s *scanner) leadsToCode(i int) bool {
 		}
 	}
 	return false
+}
+
+// enters reports whether control comes to the data between two labels. A function may end with a
+// call or a system call that does not return, or with a delay slot, so after those the names decide.
+func (s *scanner) enters(label, next string) bool {
+	n := len(s.operations)
+	if s.typed[label] || !s.running || n == 0 || temporary(label) && temporary(next) {
+		return s.typed[label] || s.running
+	}
+	last := &s.p.File.Statements[s.operations[n-1]]
+	own, before := s.TransferAt(s.operations[n-1]), s.TransferAt(s.operations[max(0, n-2)])
+	return (own == nil || own.Flow == isa.Branch) && (before == nil || !before.Delayed || before.Flow == isa.Branch) &&
+		!s.p.ISA.IsSystemCall(grammar.Mnemonic(last.Syntax, last.Text))
 }
 
 func firstArgument(arguments string) string {

@@ -91,6 +91,7 @@ func TestRegions(t *testing.T) {
 		{"numeric offset", "addi a0,a0,1|addi a1,a1,-1|bne a1,zero,-8", "", "line 1: 1 2 3> ↺"},
 		{"delay slot", ".set noreorder|L: addiu $4,$4,-1|bnez $4,L|sw $4,0($5)|jr $31|nop", "", "L: 2 3> 4 ↺"},
 		{"label in another case", "Loop: DADDUI R1,R1,#-8|BNEZ R1,loop", "", "Loop: 1 2> ↺"},
+		{"which GNU as takes for another", "F: dec %eax|jne f|ret", "", "F: 1 2 3>"},
 		{"exit ends a block", "L: addi t0,t0,1|li a7,10|ecall|E: j L", "", "L: 1 2 3; E: 4>"},
 
 		{"markers", "nop|# LLVM-MCA-BEGIN|inc %eax|# LLVM-MCA-END|L: jne L", "", "line 3: 3"},

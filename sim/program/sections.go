@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -12,7 +13,9 @@ import (
 type Section struct {
 	Name          string // with its subsection's number after a space, if it has one
 	HoldsData     bool
-	DescribesCode bool // debugging and unwinding data, which mention labels that nothing jumps to
+	DescribesCode bool // it mentions labels that nothing jumps to
+	// Debugging and Unwinding are the kinds of such data whose use of labels is understood.
+	Debugging, Unwinding bool
 
 	from int // the statement that changes to it
 }
@@ -29,6 +32,7 @@ type sectionStack struct {
 	previous   string
 	pushed     []string
 	executable map[string]bool // whether a section is executable, where the source says
+	constants  constants
 }
 
 // apply reports whether the directive was one of them.
@@ -38,14 +42,14 @@ func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) 
 	case directive == ".code":
 		next = ".text"
 	case effect == syntax.TextSection:
-		next = subsection(directive, arguments)
+		next = s.subsection(directive, arguments)
 	case effect == syntax.DataSection:
 		s.executable[next] = false
 	case effect != syntax.NamedSection:
 		return false
 	case directive == ".subsection":
 		name, _, _ := strings.Cut(s.Name, " ")
-		next = subsection(name, arguments)
+		next = s.subsection(name, arguments)
 	case directive == ".previous":
 		next = s.previous
 	case directive == ".popsection":
@@ -58,14 +62,21 @@ func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) 
 			s.pushed = append(s.pushed, s.Name)
 		}
 		next = sectionName(arguments)
-		if _, rest, _ := strings.Cut(arguments, ","); strings.HasPrefix(strings.TrimSpace(rest), `"`) && strings.Contains(firstArgument(strings.TrimSpace(rest)), "x") {
+		parts := append(strings.Split(arguments, ","), "", "")
+		flags, number := strings.TrimSpace(parts[1]), ""
+		if directive == ".pushsection" && !strings.HasPrefix(flags, `"`) && next == firstArgument(arguments) {
+			number, flags = flags, strings.TrimSpace(parts[2])
+		}
+		if strings.HasPrefix(flags, `"`) && strings.Contains(firstArgument(flags), "x") {
 			s.executable[next] = true
 		}
+		next = s.subsection(next, number)
 	}
 	s.previous, s.Name = s.Name, next
 	next, _, _ = strings.Cut(next, " ")
 	name := strings.TrimLeft(next, "._")
-	s.DescribesCode = syntax.HasPrefix(name, "debug", "eh_frame", "gcc_except", "compact_unwind", "xdata", "pdata", "apple_")
+	s.Debugging, s.Unwinding = syntax.HasPrefix(name, "debug", "apple_"), syntax.HasPrefix(name, "eh_frame", "gcc_except", "compact_unwind")
+	s.DescribesCode = s.Debugging || s.Unwinding || syntax.HasPrefix(name, "xdata", "pdata")
 	s.HoldsData = s.DescribesCode || syntax.HasPrefix(name, "data", "kdata", "sdata", "tdata", "rdata", "rodata", "srodata", "bss", "sbss",
 		"tbss", "const", "cstring", "literal", "comment", "note", "got", "dyn", "rela", "gnu.hash", "gnu.version", "interp",
 		"init_array", "fini_array")
@@ -76,10 +87,21 @@ func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) 
 }
 
 // subsection names a numbered part of a section, which the assembler moves after the parts with
-// lower numbers. A larger number is the address that MARS and SPIM allow there.
-func subsection(section, number string) string {
+// lower numbers. A larger number is the address that MARS and SPIM allow there. One that cannot be
+// worked out is taken to be a part of its own, since 0 need not be written.
+func (s *sectionStack) subsection(section, number string) string {
 	const mostSubsections = 8192
-	if n, _ := strconv.ParseInt(number, 0, 64); n > 0 && n <= mostSubsections {
+	if number == "" {
+		return section
+	}
+	e, err := grammar.Expr(number)
+	if err != nil {
+		return section
+	}
+	switch n, err := e.Eval(s.constants.resolve); {
+	case err != nil:
+		return section + " " + number
+	case n > 0 && n <= mostSubsections:
 		return section + " " + strconv.FormatInt(n, 10)
 	}
 	return section

@@ -67,7 +67,7 @@ func (o *outline) routineOf(statement int) int {
 	return i
 }
 
-// findFolded finds a label in another letter case, which the textbooks' assemblers allow.
+// findFolded finds a label in another letter case.
 func (o *outline) findFolded(name string, from int) int {
 	if known, ok := o.folded()[strings.ToLower(name)]; ok {
 		return o.FindLabel(known, from)
@@ -75,9 +75,13 @@ func (o *outline) findFolded(name string, from int) int {
 	return Nowhere
 }
 
-func (o *outline) foldLabels() map[string]string {
-	folded := make(map[string]string, len(o.labels))
-	for known := range o.labels {
+// foldLabels is empty unless the code may be for the textbooks' assemblers or MASM, which ignore case.
+func (p *Program) foldLabels() map[string]string {
+	if p.Compiled() || p.ISA.Classroom == nil && p.File.Syntax != syntax.Intel {
+		return nil
+	}
+	folded := make(map[string]string, len(p.labels))
+	for known := range p.labels {
 		lower := strings.ToLower(known)
 		folded[lower] = max(folded[lower], known)
 	}

@@ -75,11 +75,11 @@ func (p *Program) cutAtCalls(whole *Function, b *Block) (head, part *Block) {
 }
 
 // runsOn reports whether control falls from a block into the next function's text, as it does past
-// a label that nothing names. Compilers end a real function with .size.
+// a label that nothing names. Compilers end a real function with .size, and clang with .Lfunc_end too.
 func (p *Program) runsOn(b *Block) bool {
 	return b.FallsTo != nil && (b.Flow == isa.Next || b.Flow == isa.Branch) &&
-		!slices.ContainsFunc(p.File.Statements[b.End:b.FallsTo.First], func(s syntax.Statement) bool {
-			return s.Kind == syntax.Directive && strings.HasPrefix(s.Text, ".size")
+		!slices.ContainsFunc(p.File.Statements[b.End:b.FallsTo.First+1], func(s syntax.Statement) bool {
+			return s.Kind == syntax.Directive && strings.HasPrefix(s.Text, ".size") || s.Kind == syntax.Label && strings.HasPrefix(s.Text, ".Lfunc_end")
 		})
 }
 

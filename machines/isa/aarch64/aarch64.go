@@ -15,7 +15,7 @@ var Arch = &isa.Arch{
 	Name: "aarch64", Syntaxes: Dialect.Syntaxes, Open: open, Tables: tables,
 	Machine: "neoverse-v2", MachineFor: nil, Classroom: nil, NoRewriting: "",
 	ControlFlow: isa.ControlFlow{
-		InstructionBytes: 4, DelaySlots: false, Marker: "\xd5\x03\x20\x1f", TrapReturns: "eret drps", Anchors: "", Reaching: nil, ComputedTarget: nil,
+		InstructionBytes: 4, DelaySlots: false, Marker: "\xd5\x03\x20\x1f", TrapReturns: "eret drps", Abort: "", Anchors: "", Reaching: nil, ComputedTarget: nil,
 	},
 	DataFlow: isa.DataFlow{
 		GeneralName: "general", Formula: formula, WritesBack: true, Merges: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,
@@ -32,7 +32,7 @@ var Arch = &isa.Arch{
 		PlainRelocations: "lo12 gotpage_lo15 page pageoff gotpage gotpageoff literal", Devices: nil, Annulling: "", Temporary: nil,
 		Reach: reach, Longest: 4, Expands: false, SizeVaries: false,
 		// Assembly need not show that a function keeps to the vector convention, so what that saves is no scratch.
-		Scratch: "x9-15 x0-8 q24-31 q0-7", Witnesses: "x9-15", GCCWitnesses: "", NeverSaved: "x0-8 q0-7",
+		Scratch: "x9-15 x0-8 q24-31 q0-7", Witnesses: "x9-15", GCCWitnesses: "", NeverSaved: "x0-8 q0-7", RareResults: "x2-3",
 		Optional: "", FullSigns: "", Ambiguous: "", WideSigns: "", Renamable: renamable,
 		Opposites: [4]string{"b.eq b.ne beq bne cbz cbnz", "b.lt b.ge blt bge b.lo b.hs blo bhs b.cc b.cs bcc bcs", "b.gt b.le bgt ble b.hi b.ls bhi bls",
 			"b.mi b.pl bmi bpl b.vs b.vc bvs bvc tbz tbnz"},

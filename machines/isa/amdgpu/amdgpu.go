@@ -9,7 +9,7 @@ import (
 // Arch is every target's instructions together. A Mode decodes those of one.
 var Arch = &isa.Arch{
 	Name: "amdgpu", Syntaxes: []syntax.Syntax{syntax.AMDGPU}, Open: open, Tables: "", Machine: "gfx942", MachineFor: targetFor, Classroom: nil,
-	ControlFlow: isa.ControlFlow{InstructionBytes: 0, DelaySlots: false, Marker: "", TrapReturns: "", Anchors: "", Reaching: nil, ComputedTarget: longBranch},
+	ControlFlow: isa.ControlFlow{InstructionBytes: 0, DelaySlots: false, Marker: "", TrapReturns: "", Abort: "s_trap 2", Anchors: "", Reaching: nil, ComputedTarget: longBranch},
 	DataFlow: isa.DataFlow{
 		GeneralName: "scalar", Formula: func(*isa.Instruction) (isa.Formula, bool) { return isa.NotLinear, false }, WritesBack: false, Merges: nil,
 		Addends: isa.Roles{}, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,

@@ -15,7 +15,7 @@ var Arch = &isa.Arch{
 	Classroom: &isa.Classroom{
 		IsTextbook: IsTextbook, RegisterOf: RegisterOf, Untrapped: untrapped, LocalPrefix: "$L", GNUNumber: "$", GNULengthens: false,
 	},
-	ControlFlow: isa.ControlFlow{InstructionBytes: 4, DelaySlots: true, Marker: "", TrapReturns: "eret", Anchors: "", Reaching: nil, ComputedTarget: nil},
+	ControlFlow: isa.ControlFlow{InstructionBytes: 4, DelaySlots: true, Marker: "", TrapReturns: "eret", Abort: "", Anchors: "", Reaching: nil, ComputedTarget: nil},
 	DataFlow: isa.DataFlow{
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: true, Vectors: nil,
 		Addends: isa.Roles{isa.AnyOperand: "add.s add.d"},
@@ -33,7 +33,7 @@ var Arch = &isa.Arch{
 		Devices:          []isa.Range{{First: 0xffff0000, Last: 0xffff00ff}, {First: 0xf0000000, Last: 0xf0000fff}, {First: 0x10000, Last: 0x1000f}},
 		Reach:            reach, Longest: 4, Expands: true, SizeVaries: false,
 		Scratch:   "t0-9 v0-1 a0-3 f0 f2 f4 f6 f8 f10 f12 f14 f16 f18", // a double may fill an even register and the next
-		Witnesses: "", GCCWitnesses: "", NeverSaved: "", Optional: "", FullSigns: "", Ambiguous: "t0-7", WideSigns: "daddiu daddu", Renamable: renamable,
+		Witnesses: "", GCCWitnesses: "", NeverSaved: "", RareResults: "", Optional: "", FullSigns: "", Ambiguous: "t0-7", WideSigns: "daddiu daddu", Renamable: renamable,
 		Opposites:   [4]string{"beq bne beqz bnez", "blt bge bltu bgeu bltz bgez", "bgt ble bgtu bleu bgtz blez", "bc1t bc1f bfpt bfpf"},
 		Comparisons: "", OffsetFits: offsetFits, SpellAddress: isa.SpellParenthesised,
 		Jump: "j", GNUJump: "b", // only j is in all the teaching simulators, and only b is position-independent

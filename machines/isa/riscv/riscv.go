@@ -17,7 +17,7 @@ var Arch = &isa.Arch{
 		LocalPrefix: ".L", GNUNumber: "", GNULengthens: true,
 	},
 	ControlFlow: isa.ControlFlow{
-		InstructionBytes: 4, DelaySlots: false, Marker: "", TrapReturns: "mret sret uret dret mnret", Anchors: "auipc", Reaching: nil, ComputedTarget: nil,
+		InstructionBytes: 4, DelaySlots: false, Marker: "", TrapReturns: "mret sret uret dret mnret", Abort: "", Anchors: "auipc", Reaching: nil, ComputedTarget: nil,
 	},
 	DataFlow: isa.DataFlow{
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: vectors{},
@@ -36,7 +36,7 @@ var Arch = &isa.Arch{
 		Doubt:    nil, Pins: pins, Leaders: "", Exclusives: "lr. sc.", PlainRelocations: "hi lo pcrel_hi got_pcrel_hi pcrel_lo plt", Relative: "auipc",
 		Devices: []isa.Range{{First: 0xffff0000, Last: 0xffff00ff}, {First: 0xf0000000, Last: 0xf0000fff}}, Annulling: "", Temporary: nil,
 		Reach: reach, Longest: 4, Expands: true, SizeVaries: true,
-		Scratch: "t0-1 t3-6 a0-7 ft0-11 fa0-7", Witnesses: "t0 t4-6 a2-7", GCCWitnesses: "", NeverSaved: "t1 t3 ft0-11 fa0-7",
+		Scratch: "t0-1 t3-6 a0-7 ft0-11 fa0-7", Witnesses: "t0 t4-6 a2-7", GCCWitnesses: "", NeverSaved: "t1 t3 ft0-11 fa0-7", RareResults: "",
 		Optional: "x16-31", FullSigns: "x16-31", // RV32E lacks them
 		Ambiguous: "", WideSigns: "", Renamable: renamable,
 		Opposites:   [4]string{"beq bne beqz bnez", "blt bge bltu bgeu bltz bgez", "bgt ble bgtu bleu bgtz blez", ""},

@@ -15,7 +15,7 @@ var Arch = &isa.Arch{
 	Name: "x86-64", Syntaxes: Dialect.Syntaxes, Open: open, Tables: tables,
 	Machine: "sapphirerapids", MachineFor: nil, Classroom: nil, NoRewriting: "",
 	ControlFlow: isa.ControlFlow{
-		InstructionBytes: 0, DelaySlots: false, Marker: "\x64\x67\x90", TrapReturns: "iret uiret", Anchors: "", Reaching: reaching, ComputedTarget: nil,
+		InstructionBytes: 0, DelaySlots: false, Marker: "\x64\x67\x90", TrapReturns: "iret uiret", Abort: "", Anchors: "", Reaching: reaching, ComputedTarget: nil,
 	},
 	DataFlow: isa.DataFlow{
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, RegisterStack: x87, PairedDoubles: false, Vectors: nil,
@@ -41,7 +41,7 @@ var Arch = &isa.Arch{
 		Leaders: "lock rep repe repz repne repnz rex64 data16 addr32 notrack bnd cs ds es fs gs ss", PlainRelocations: "plt got gotoff gotpcrel tpoff",
 		Reach: reach, Longest: 15, Expands: false, SizeVaries: true,
 		// Assembly need not show that a function keeps to ms_abi, so what that saves is no scratch.
-		Scratch: "rax rcx rdx r8 r9 r11 xmm0-5", NeverSaved: "", Ambiguous: "", WideSigns: "", Renamable: renamable,
+		Scratch: "rax rcx rdx r8 r9 r11 xmm0-5", NeverSaved: "", RareResults: "rcx r8 xmm2-3", Ambiguous: "", WideSigns: "", Renamable: renamable,
 		Witnesses: "rcx rsi rdi r8-10", GCCWitnesses: "rcx rsi rdi r8-11 xmm0-15", // gcc allows no vector code in such a function
 		Optional: "r8-15", FullSigns: "rax rcx rdx rbx rsp rbp rsi rdi rip r8-15", // the code may be 32-bit
 		Opposites:   [4]string{"je jne jz jnz", "jl jge jb jae jc jnc jnge jnl jnae jnb", "jg jle ja jbe jnle jng jnbe jna", "js jns jo jno jp jnp jpe jpo"},

@@ -56,10 +56,9 @@ type Ties struct {
 
 // section is what a section's contents mean for the labels that they name.
 type section struct {
-	debugging bool // debuggers cope with code that has moved
-	unwinding bool
-	ordinary  bool // it holds the program's own code or data
-	last      int  // while scanning: the latest instruction
+	*program.Section
+	ordinary bool // it holds the program's own code or data
+	last     int  // while scanning: the latest instruction
 }
 
 // At says what ties an instruction down, if anything does.
@@ -96,7 +95,7 @@ func Find(p *program.Program) *Ties {
 		switch {
 		case s.Kind == syntax.Comment:
 			inline = s.Text == "APP" || s.Text == "InlineAsm Start" || inline && s.Text != "NO_APP" && s.Text != "InlineAsm End"
-		case s.Kind == syntax.Directive && !t.sections[i].debugging:
+		case s.Kind == syntax.Directive && !t.sections[i].Debugging: // debuggers cope with code that has moved
 			t.directive(i)
 		case inline:
 			t.of[i] = InlineAssembly
@@ -121,11 +120,8 @@ func (t *Ties) findNeighbours() {
 		declared := t.p.SectionAt(i)
 		in := byName[declared.Name]
 		if in == nil {
-			name := strings.TrimLeft(declared.Name, "._")
-			in = &section{
-				debugging: syntax.HasPrefix(name, "debug", "apple_"), unwinding: syntax.HasPrefix(name, "eh_frame", "gcc_except", "compact_unwind"),
-				ordinary: declared.HoldsData && !declared.DescribesCode && !syntax.HasPrefix(name, "note"), last: program.Nowhere,
-			}
+			ordinary := declared.HoldsData && !declared.DescribesCode && !strings.HasPrefix(strings.TrimLeft(declared.Name, "._"), "note")
+			in = &section{declared, ordinary, program.Nowhere}
 			byName[declared.Name] = in
 		}
 		if t.sections[i], t.previous[i] = in, in.last; t.isInstruction(i) {
@@ -215,10 +211,10 @@ func namesHere(text string) bool {
 func (t *Ties) namedBy(directive string, in *section, label int, offset bool) {
 	at, isData := t.next[label], syntax.EffectOf(directive) == syntax.EmitsData
 	block, entry := t.starts(at)
-	t.referenced[t.p.BlockAt(at).Function] = t.referenced[t.p.BlockAt(at).Function] || !in.unwinding
+	t.referenced[t.p.BlockAt(at).Function] = t.referenced[t.p.BlockAt(at).Function] || !in.Unwinding
 	t.tabulated[label] = t.tabulated[label] || isData && in.ordinary
 	switch {
-	case offset, isData && !entry && !in.ordinary && !in.unwinding:
+	case offset, isData && !entry && !in.ordinary && !in.Unwinding:
 		t.freeze(at)
 	case isData && in.ordinary && block: // a pointer to a function, or an entry of a jump table
 	case entry && (isData || isAlias(directive)):
@@ -264,7 +260,7 @@ func (t *Ties) isAnchor(instruction int) bool {
 func (t *Ties) exceptionRanges() {
 	var record [3][]int // the labels named by the last three values
 	for i, s := range t.p.File.Statements {
-		if s.Kind != syntax.Directive || !t.sections[i].unwinding {
+		if s.Kind != syntax.Directive || !t.sections[i].Unwinding {
 			continue
 		}
 		record[0], record[1], record[2] = record[1], record[2], nil

@@ -31,9 +31,10 @@ type Node struct {
 	dataflow.Effect
 	demands []sim.Demand
 	// crossed is the node's form on the other side of the node update, if it may go there.
-	crossed  *item
-	update   int
-	fitsSlot bool // it is a single machine instruction
+	crossed    *item
+	update     int
+	fitsSlot   bool // it is a single machine instruction
+	observable bool // a device, another thread or a signal handler may see when it accesses memory
 }
 
 // Edge says that one node must come before another.

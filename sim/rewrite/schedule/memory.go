@@ -18,7 +18,6 @@ type place struct {
 	dataflow.Place
 	precedesStore bool // it has an edge to one
 	movesStack    bool // a signal handler may overwrite what lies beyond a stack's pointer
-	observable    bool // a device, another thread or a signal handler may see when it happens
 }
 
 func (s *scheduler) places(g *Graph) []place {
@@ -29,7 +28,7 @@ func (s *scheduler) places(g *Graph) []place {
 	for i, p := range s.Places(code, s.addressOf) {
 		places[i].Place = p
 		places[i].movesStack = slices.ContainsFunc(s.fixed, func(reg isa.Reg) bool { return g.Nodes[i].Writes.Has(s.UnitsOf(reg)...) })
-		places[i].observable = slices.ContainsFunc(code[i], func(in *program.Instruction) bool {
+		g.Nodes[i].observable = slices.ContainsFunc(code[i], func(in *program.Instruction) bool {
 			loads, stores := dataflow.Touches(in)
 			return (loads || stores) && !s.frames[g.stretch.block.Function].Hides(in)
 		})
@@ -54,7 +53,7 @@ func (s *scheduler) addressOf(label string) (uint64, bool) {
 // their own order, so it leaves out the edges that a path through those implies.
 func (s *scheduler) addMemoryEdges(g *Graph, to int, places []place) {
 	later, followsStore := &places[to], false
-	observed := !later.observable || s.plain // whether it needs no more edges to keep that order
+	observed := !g.Nodes[to].observable || s.plain // whether it needs no more edges to keep that order
 	for from := to - 1; from >= 0; from-- {
 		earlier := &places[from]
 		switch implied := earlier.Store && followsStore || later.Store && earlier.precedesStore; {
@@ -62,10 +61,10 @@ func (s *scheduler) addMemoryEdges(g *Graph, to int, places []place) {
 		case s.conflict(earlier, later):
 			g.add(Edge{From: from, To: to, Kind: Memory})
 			followsStore, earlier.precedesStore = followsStore || earlier.Store, earlier.precedesStore || later.Store
-		case earlier.observable && !observed:
+		case g.Nodes[from].observable && !observed:
 			g.add(Edge{From: from, To: to, Kind: Volatile})
 		}
-		observed = observed || earlier.observable
+		observed = observed || g.Nodes[from].observable
 	}
 }
 

@@ -111,6 +111,46 @@ func TestWhatMayBeRenamed(t *testing.T) {
 	}
 }
 
+func TestResultsOfOtherConventionsStayLive(t *testing.T) {
+	const body = ": mov (%rdi),%rcx|mov 8(%rdi),%r9|lea (%rcx,%r9),%rax|ret|.ident "
+	for source, want := range map[string]string{
+		".globl f|f" + body + `"GCC: 12"`:                       "",
+		".globl f|f" + body + `"clang"`:                         "rcx",
+		".globl __regcall3__f|__regcall3__f" + body + `"clang"`: "rcx r9",
+	} {
+		s := schedulerFor(t, source, "atom")
+		live := slices.DeleteFunc([]string{"rcx", "r9"}, func(name string) bool {
+			return !s.LiveAt(s.Blocks[0].Last).Has(s.UnitsOf(s.ISA.Names[name])...)
+		})
+		if got := strings.Join(live, " "); got != want {
+			t.Errorf("%s: %q are live at the return, want %q", source, got, want)
+		}
+	}
+}
+
+func TestMemoryIsPlainOnlyInClassroomCodeAndTheSummarySaysSo(t *testing.T) {
+	const accesses = "|li a4,1|sw a4,0(a5)|lw a4,4(a5)|slli a0,a4,1|add a0,a0,a4|ret|.data|r: .zero 16"
+	for start, swaps := range map[string]bool{"main: la a5,r": true, "main: lui a5,%hi(r)|addi a5,a5,%lo(r)": false, "main: la a5,r|.L2:": false} {
+		result := rewritten(t, lines(start+accesses), job.Options{}, 1)
+		swapped := strings.Index(result.Text, "lw ") < strings.Index(result.Text, "sw ")
+		if said := strings.Contains(strings.Join(result.Notes, ""), "changed places"); swapped != swaps || said != swaps {
+			t.Errorf("%q\n%s", result.Notes, result.Text)
+		}
+	}
+}
+
+func TestTheHintIsAShortSearch(t *testing.T) {
+	w := open(t, lines(".globl f|f:|L: "+strings.Repeat("lw a2,0(a0)|add a1,a1,a2|sw a1,64(a0)|addi a3,a3,1|", 12)+"bnez a1,L|ret"), job.Options{CPU: "rocket"})
+	hinted, err := Rewrite(t.Context(), w, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	whole, _ := Rewrite(t.Context(), w, Options{PlainMemory: true})
+	if short, long := hinted.Plain.Regions[0].Plans[0].Trials, whole.Regions[0].Plans[0].Trials; 3*short > long {
+		t.Errorf("the hint took %d trials, and the whole search %d", short, long)
+	}
+}
+
 func TestAccessesThatMayBeVolatileKeepTheirOrder(t *testing.T) {
 	for _, c := range []struct{ name, cpu, source, want string }{
 		{"on a real core", "rocket", "sw a1,0(a0)|lw a2,4(a0)|lw a3,0(a4)|nop", "1 volatile 2, 2 volatile 3, 1 memory 3"},

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/pipescope/pipescope/machines/isa"
@@ -29,7 +30,7 @@ type Result struct {
 	Text    string
 	Regions []*Region // every one that was tried, in text order
 	Notes   []string
-	// Plain is the result that Options.PlainMemory would give, if memory is not plain already.
+	// Plain is what a short search finds with Options.PlainMemory, if memory is not plain already.
 	Plain *Result
 }
 
@@ -81,7 +82,7 @@ func Rewrite(ctx context.Context, w *job.Plan, o Options) (*Result, error) {
 	if o.Unroll < 0 || o.Unroll > MaxUnroll {
 		return nil, fmt.Errorf("loops can be unrolled from 1 to %d times", MaxUnroll)
 	}
-	s, err := newScheduler(w, o.PlainMemory || isForTeaching(w))
+	s, err := newScheduler(w, o.PlainMemory || isForTeaching(w) && !mayBeCompiled(w.Program))
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +90,14 @@ func Rewrite(ctx context.Context, w *job.Plan, o Options) (*Result, error) {
 		return &Result{Text: s.File.Text, Notes: []string{why}}, nil
 	}
 	result, err := s.rewrite(ctx, o.Unroll)
-	if err != nil || s.plain {
-		return result, err
+	switch {
+	case err != nil || o.PlainMemory:
+	case !s.plain:
+		s.plain, s.hasty, s.room = true, true, s.Ties.Room(growth)
+		result.Plain, err = s.rewrite(ctx, o.Unroll)
+	case slices.ContainsFunc(result.Regions, (*Region).swapsAccesses):
+		result.Notes = append(result.Notes, "Loads and stores changed places, since code for a classroom machine is taken to have no volatile or atomic accesses.")
 	}
-	s.plain, s.room = true, s.Ties.Room(growth)
-	result.Plain, err = s.rewrite(ctx, o.Unroll)
 	return result, err
 }
 
@@ -108,6 +112,21 @@ func (s *scheduler) rewrite(ctx context.Context, unroll int) (*Result, error) {
 func (r *Region) holdsAccesses() bool {
 	return slices.ContainsFunc(r.Plans, func(p *Plan) bool {
 		return slices.ContainsFunc(p.written.Edges, func(e Edge) bool { return e.Kind == Volatile })
+	})
+}
+
+// swapsAccesses reports whether any two that other code could observe have changed places.
+func (r *Region) swapsAccesses() bool {
+	return slices.ContainsFunc(r.Plans, func(p *Plan) bool {
+		return !slices.IsSorted(slices.DeleteFunc(slices.Clone(p.Order), func(node int) bool { return !p.Nodes[node].observable }))
+	})
+}
+
+// mayBeCompiled looks for what is left of a compiler's style in a paste that has lost its directives.
+func mayBeCompiled(p *program.Program) bool {
+	return slices.ContainsFunc(p.File.Statements, func(s syntax.Statement) bool {
+		return s.Kind == syntax.Label && syntax.HasPrefix(s.Text, ".L", "$L") ||
+			s.Kind == syntax.Operation && (strings.Contains(s.Text, "%hi(") || strings.Contains(s.Text, "%pcrel_hi("))
 	})
 }
 
@@ -126,6 +145,7 @@ type scheduler struct {
 	only    bool      // nothing outside regions may change
 	fixed   []isa.Reg // the registers that a signal handler counts on at every instruction
 	plain   bool      // no access is volatile or atomic
+	hasty   bool      // only the figures are wanted, as a hint
 	devices bool
 	room    *ties.Room
 	// asAssembled is the program with only the delay slots that its own directives give it.
@@ -220,7 +240,7 @@ func (s *scheduler) run(ctx context.Context) (*Result, error) {
 		region := s.settled[i]
 		if region == nil {
 			var err error
-			if region, err = s.improve(ctx, a, searchBudget(a, len(arenas))); err != nil {
+			if region, err = s.improve(ctx, a, s.searchBudget(a, len(arenas))); err != nil {
 				return nil, err
 			}
 			if !s.plain && !region.holdsAccesses() {

@@ -18,15 +18,20 @@ const (
 	straightBudget = 8_000      // for each stretch
 	fileBudget     = 20_000_000 // shared among the regions of a large file
 	tidyBudget     = 16_000     // at least, for each of the two passes that take changes back
+	haste          = 8          // a search for a hint has this many times less
 	// patience is how many fruitless trials end a search, for each pair of nodes.
 	patience = 4
 )
 
-func searchBudget(a *arena, regions int) int {
-	if !a.path.Loops {
-		return min(straightBudget*len(a.stretches), fileBudget/regions)
+func (s *scheduler) searchBudget(a *arena, regions int) int {
+	budget := min(straightBudget*len(a.stretches), fileBudget/regions)
+	if a.path.Loops {
+		budget = min(loopBudget, fileBudget/regions)
 	}
-	return min(loopBudget, fileBudget/regions)
+	if s.hasty {
+		return budget / haste
+	}
+	return budget
 }
 
 // layout is an order of one of a stretch's graphs, and what it costs.
@@ -60,11 +65,11 @@ func (s *scheduler) plan(ctx context.Context, st *stretch, j judge, budget int) 
 	if !best.cost.within(source.cost) {
 		best = source
 	}
-	if best = r.wander(best); best.cost.less(source.cost) {
+	if best = r.wander(best); !best.cost.less(source.cost) {
+		best, plan.rules, plan.Renames = source, rules, nil
+	} else if !s.hasty {
 		best, plan.Renames = r.dropRenames(written, best, plan.Renames)
 		best = r.dropMoves(best)
-	} else {
-		best, plan.rules, plan.Renames = source, rules, nil
 	}
 	plan.Graph, plan.Order, plan.Filled, plan.Trials = best.graph, best.order, best.fill, r.trials
 	position := positions(best.order)

@@ -123,7 +123,7 @@ func (s *scheduler) reopen(text string, loops []*unrolling) (*scheduler, error) 
 	if err != nil {
 		return nil, err
 	}
-	if next.only = s.only; s.only {
+	if next.only, next.hasty = s.only, s.hasty; s.only {
 		next.regions = nil
 	}
 	for _, u := range loops {
