@@ -34,7 +34,7 @@ func readMachineFile(name string, data []byte) (*machineFile, error) {
 	file, line, err := listKeys(name, []byte(text), new(definition))
 	if err != nil {
 		// The reading that gets further is the one that the user meant.
-		if plain, plainLine, plainErr := listKeys(name, []byte(syntax.Plain(text)), new(definition)); plainErr == nil || plainLine >= line {
+		if plain, plainLine, plainErr := listKeys(name, plainWhereNeeded(text), new(definition)); plainErr == nil || plainLine >= line {
 			file, err = plain, plainErr
 		}
 	}
@@ -53,6 +53,17 @@ func readMachineFile(name string, data []byte) (*machineFile, error) {
 		}
 	}
 	return file, nil
+}
+
+// plainWhereNeeded keeps each line that is TOML by itself, whose strings may hold any character.
+func plainWhereNeeded(text string) (data []byte) {
+	for line := range strings.Lines(text) {
+		if _, _, err := listKeys("", []byte(line), nil); err != nil {
+			line = syntax.Plain(line)
+		}
+		data = append(data, line...)
+	}
+	return data
 }
 
 var proseKeys = []string{"description", "checked", "source", "assumptions"}

@@ -104,6 +104,9 @@ func TestValidTOMLKeepsItsTypography(t *testing.T) {
 			t.Errorf("within %s: got %s", quote, m.Description)
 		}
 	}
+	if m, err := parseMachine("m.toml", []byte("extends = “skylake”\ndescription = 'it’s'"), false); err != nil || m.Description != "it’s" {
+		t.Errorf("beside typeset quotes: got %v, %v", m, err)
+	}
 }
 
 func TestAWrongFileSaysWhereAndWhatIsAllowed(t *testing.T) {

@@ -56,8 +56,9 @@ var gem5Line = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(gem5 Simulator System| *\d+: (system|board)\.\S+: )`)
 })
 
-// isGem5Output spares ordinary source the cost of the regular expression.
+// isGem5Output spares ordinary source the cost of the regular expression. A comment may quote such output.
 func isGem5Output(head []byte) bool {
+	head, _, _ = bytes.Cut(head, []byte("/*"))
 	hinted := bytes.Contains(head, []byte("gem5 Sim")) || bytes.Contains(head, []byte(": system.")) || bytes.Contains(head, []byte(": board."))
 	return hinted && gem5Line().Match(head)
 }

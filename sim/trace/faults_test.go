@@ -63,6 +63,7 @@ func TestSoundLogs(t *testing.T) {
 		"after other debugging output": {strings.Repeat("   500: system.cpu.iq: nothing is ready\n", HeadBytes/8) + usualO3(1), 1, []string{usualRow}},
 		"after the program's output":   {strings.Repeat("hello\n", HeadBytes) + usualO3(1), 1, []string{usualRow}},
 		"sharing a line with it":       {usualO3(1) + "sum: " + usualO3(2), 2, []string{usualRow, usualRow}},
+		"after a long progress bar":    {strings.Repeat("50%\r", MaxLineBytes) + "\n" + usualO3(1), 1, []string{usualRow}},
 		"with a thread":                {strings.Replace(usualO3(1), "ld\n", "ld\nO3PipeView:thread:500:1\n", 1), 1, []string{usualRow}},
 	} {
 		for _, data := range [][]byte{[]byte(c.log), zstdOf([]byte(c.log))} {
@@ -118,6 +119,7 @@ func TestFaultsAreNamedAndTheRestIsRead(t *testing.T) {
 		{string(gzipped[:len(gzipped)/2]), 2, "cut off"},
 		{string(zipped[:len(zipped)/2]), 2, "cut off"},
 		{string(badSum), 3000, "invalid checksum"},
+		{string(zipped) + "\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00", 30000, "window over the limit of 512 MiB"},
 		{second("issue:2500", "issue:25x0"), 3, "log:12: expected a stage and a tick"},
 		{second("issue", "isue"), 3, "log:12: expected a stage and a tick"},
 		{second("issue", "rename"), 3, "log:12: the instruction is past this stage"},

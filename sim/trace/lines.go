@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -16,6 +18,7 @@ type lines struct {
 	name       string
 	text       *bufio.Reader
 	end        byte // of a line
+	mixed      bool // a program's own output, with lines of any length, may lie among the records
 	source     io.Reader
 	read, size int64 // of the source
 	number     int   // of the last line
@@ -32,7 +35,9 @@ func newLines(name string, source io.Reader, size int64) (*lines, error) {
 		return nil, err
 	}
 	l.text = bufio.NewReaderSize(text, MaxLineBytes)
-	if head := l.head(); !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r")) {
+	head := l.head()
+	// Among other output, a lone \r may be a progress bar's.
+	if l.mixed = !isKanata(head); !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r")) && (!l.mixed || hasO3Record(head)) {
 		l.end = '\r'
 	}
 	return l, nil
@@ -65,27 +70,26 @@ func (l *lines) next() ([]byte, error) {
 		return nil, l.err
 	}
 	line, err := l.text.ReadSlice(l.end)
+	for l.mixed && err == bufio.ErrBufferFull {
+		line, err = l.text.ReadSlice(l.end)
+	}
 	if len(line) > 0 {
 		l.number++
 	}
 	switch l.err = err; {
-	case err == nil:
-		line = line[:len(line)-1]
-	case err == io.EOF && len(line) > 0:
-		l.partial = true
+	case err == nil, err == io.EOF && len(line) > 0:
+		l.partial = err != nil
+		return bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")), nil
 	case err == bufio.ErrBufferFull:
 		l.err = fmt.Errorf("the line is longer than the limit of %d MiB, so the log is read no further", MaxLineBytes>>20)
-		return nil, l.err
-	case err == io.EOF:
-		return nil, err
+	case errors.Is(err, zstd.ErrWindowSizeExceeded):
+		l.err = fmt.Errorf("the log was compressed with a window over the limit of %d MiB; pipe it through zstd -d --long=31", zstd.MaxWindowSize>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		l.err = errCutOff
-		return nil, l.err
-	default:
+	case err != io.EOF:
 		l.err = fmt.Errorf("the log cannot be read past this line: %w", err)
-		return nil, l.err
 	}
-	return bytes.TrimSuffix(line, []byte("\r")), nil
+	return nil, l.err
 }
 
 // flawsListed keeps a log that is wrong throughout from flooding the terminal.

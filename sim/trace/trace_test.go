@@ -242,7 +242,7 @@ func TestInstructionThatNeverRetires(t *testing.T) {
 }
 
 func TestWhatIsNotALog(t *testing.T) {
-	for _, text := range []string{"", "Kanata:\n\tret\n", "# O3PipeView:fetch:\n", "1: system.exit:\n", "\x7fELF\n" + smallO3[:50]} {
+	for _, text := range []string{"", "Kanata:\n\tret\n", "# O3PipeView:fetch:\n", "1: system.exit:\n", "/*\n 500: system.cpu.fetch: x\n*/\nret\n", "\x7fELF\n" + smallO3[:50]} {
 		if _, err := open([]byte(text)); err == nil || Is([]byte(text)) {
 			t.Errorf("%q is taken for a log", text)
 		}
