@@ -274,3 +274,14 @@ func TestPickersPageAndEditTheirQuery(t *testing.T) {
 	e.press("nver2", "home", "z", "enter").shows("on znver2")
 	e.press("?").hides("combine terms").press(slices.Repeat([]string{"space"}, 12)...).shows("combine terms").press("esc").shows("Why is")
 }
+
+// Bubbles' text input panics if it is to delete the next word at the last character.
+func TestAltKeysDoNotReachATextInput(t *testing.T) {
+	for _, key := range []tea.KeyMsg{{Type: tea.KeyRunes, Runes: []rune("d"), Alt: true}, {Type: tea.KeyDelete, Alt: true}} {
+		for _, opener := range []string{"/", "m"} {
+			e := explore(t, 80, 24, dot(t)).press(opener, "zzz", "left").shows("zzz")
+			e.Update(key)
+			e.hides("zzz")
+		}
+	}
+}
