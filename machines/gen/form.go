@@ -45,22 +45,21 @@ func (g *generator) limits(seed *sample, samples []*sample) (limits []table.Limi
 
 // opcodeFacts is what is the same for every sample of an opcode.
 type opcodeFacts struct {
-	kind          isa.Kind
-	traits        isa.Traits
-	halts         bool
-	bytes         int
-	knowsItsBytes bool
+	kind   isa.Kind
+	traits isa.Traits
+	halts  bool
+	bytes  int // -1 until a sample has had an address
 }
 
 func (g *generator) factsOf(s *sample) *opcodeFacts {
 	op := s.Opcode
 	if g.facts[op] == nil {
 		traits := g.traitsOf(op)
-		g.facts[op] = &opcodeFacts{kind: g.kindOf(op, traits), traits: traits, halts: g.names.halt.MatchString(op.Name)}
+		g.facts[op] = &opcodeFacts{kind: g.kindOf(op, traits), traits: traits, halts: g.names.halt.MatchString(op.Name), bytes: -1}
 	}
 	facts := g.facts[op]
-	if !facts.knowsItsBytes && s.hasAddress() {
-		facts.bytes, facts.knowsItsBytes = g.bytes(g, s), true
+	if facts.bytes < 0 && s.hasAddress() {
+		facts.bytes = g.bytes(g, s)
 	}
 	return facts
 }

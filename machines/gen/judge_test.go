@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/gen/llvm"
+	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/aarch64"
 	"github.com/pipescope/pipescope/machines/isa/riscv"
@@ -167,7 +169,7 @@ func (j *oracle) assemble(counts map[string]int) (all []assembled) {
 	for i, line := range lines {
 		requests = append(requests, cpu(i)+" "+line)
 	}
-	built := j.probe.Build(j.dialect, requests)
+	built := build(j.probe, j.dialect, requests)
 	for i, insts := range j.probe.Assemble(j.dialect, lines) {
 		// After a lone prefix, LLVM drops the rest of a line that it cannot read.
 		if n := len(insts); n == 0 || strings.HasSuffix(insts[n-1].Opcode.Name, "_PREFIX") && strings.Contains(lines[i], " ") {
@@ -226,15 +228,8 @@ type oracle struct {
 }
 
 func newOracle(t *testing.T, c corpus) *oracle {
-	g, err := newGenerator(instructionSets[strings.TrimSuffix(c.arch.Name, "-64")])
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := g.probe.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	g := newGenerator(instructionSets[strings.TrimSuffix(c.arch.Name, "-64")])
+	t.Cleanup(g.probe.Close)
 	return &oracle{g, c}
 }
 
@@ -260,7 +255,7 @@ func describeTiming(set *isa.ISA, core *spec.Core, in *isa.Instruction) string {
 	return fmt.Sprint(timing.MicroOps, timing.Latency, timing.Uses, timing.Queues, timing.ZeroIdiom, timing.EliminableMove, accesses)
 }
 
-func (j *oracle) describe(built llvm.Built) string {
+func (j *oracle) describe(built mcaInstruction) string {
 	cost := built.Cost
 	if cost == nil {
 		return "no figures"
@@ -286,4 +281,24 @@ func (j *oracle) describe(built llvm.Built) string {
 	}
 	slices.Sort(accesses)
 	return fmt.Sprint(cost.MicroOps, cost.Latency, cost.Uses, cost.Queues, cost.ZeroIdiom, cost.EliminableMove, accesses)
+}
+
+// mcaInstruction is an instruction as llvm-mca's InstrBuilder makes it.
+type mcaInstruction struct {
+	Cost   *table.Cost // nil if the model has no figures
+	Writes []struct {
+		Reg, Latency int
+		Clears       bool
+	}
+	Reads []struct{ Reg, Index int } // those that carry a dependency
+}
+
+// build returns the instructions of each line, which starts with a CPU's name.
+func build(p *llvm.Probe, dialect int, lines []string) [][]mcaInstruction {
+	result := make([][]mcaInstruction, len(lines))
+	for i, answer := range p.Ask("build", dialect, lines) {
+		parts := strings.FieldsFunc(answer, func(r rune) bool { return r == ';' })
+		llvm.Check(json.Unmarshal([]byte("["+strings.Join(parts, ",")+"]"), &result[i]))
+	}
+	return result
 }

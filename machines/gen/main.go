@@ -18,7 +18,6 @@
 package main
 
 import (
-	"fmt"
 	"log"
 	"maps"
 	"os"
@@ -37,34 +36,23 @@ func main() {
 		names = allNames()
 	}
 	for _, name := range names {
-		if err := write(name); err != nil {
-			log.Fatalf("gen: %s: %v", name, err)
-		}
+		file, data := tableOf(name)
+		log.Printf("%s: %d bytes", name, len(data))
+		llvm.Check(os.WriteFile(filepath.Join("machines", "isa", name, file), []byte(data), 0o644))
 	}
 }
 
 func allNames() []string { return append(slices.Sorted(maps.Keys(instructionSets)), "amdgpu") }
 
-func write(name string) error {
-	file, data, err := tableOf(name)
-	if err != nil {
-		return err
-	}
-	log.Printf("%s: %d bytes", name, len(data))
-	return os.WriteFile(filepath.Join("machines", "isa", name, file), []byte(data), 0o644)
-}
-
 // tableOf generates an instruction set's table, and names its file.
-func tableOf(name string) (file, data string, err error) {
-	switch set := instructionSets[name]; {
-	case set != nil:
-		data, err = generate(set)
-		return "table.bin", data, err
-	case name == "amdgpu":
-		data, err = amdgpu.Generate()
-		return "table.txt", data, err
+func tableOf(name string) (file, data string) {
+	if name == "amdgpu" {
+		return "table.txt", amdgpu.Generate()
 	}
-	return "", "", fmt.Errorf("the instruction sets are %v", allNames())
+	if instructionSets[name] == nil {
+		log.Fatalf("gen: the instruction sets are %v", allNames())
+	}
+	return "table.bin", newGenerator(instructionSets[name]).generate()
 }
 
 // generator builds one instruction set's tables.
@@ -78,30 +66,24 @@ type generator struct {
 	classes map[int]int // LLVM's register classes, as sets in file.Texts
 }
 
-func newGenerator(set *instructionSet) (*generator, error) {
-	probe, err := llvm.Start(set.assemblers...)
-	if err != nil {
-		return nil, err
-	}
+func newGenerator(set *instructionSet) *generator {
+	probe := llvm.Start(set.assemblers...)
 	return &generator{
 		instructionSet: set, probe: probe, regs: newRegisters(set.registers(), &probe.Target),
 		facts: map[*llvm.Opcode]*opcodeFacts{}, classes: map[int]int{},
-	}, nil
+	}
 }
 
-func generate(set *instructionSet) (string, error) {
-	g, err := newGenerator(set)
-	if err != nil {
-		return "", err
-	}
+func (g *generator) generate() string {
+	defer g.probe.Close()
 	for _, register := range g.regs.List {
 		g.file.Registers.Add(register)
 	}
-	for dialect := range set.Syntaxes {
+	for dialect := range g.Syntaxes {
 		g.addMnemonics(dialect)
 	}
 	g.addModels()
-	return g.file.Encode(), g.probe.Close()
+	return g.file.Encode()
 }
 
 // addMnemonics adds every key of one dialect, in order.

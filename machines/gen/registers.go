@@ -93,10 +93,7 @@ func (r *registers) nest(outer, inner isa.Reg) {
 
 // assignUnits gives each register its parts' units, and one more if they do not fill it.
 func (r *registers) assignUnits(named []register) {
-	order := make([]int, len(r.List)-1)
-	for i := range order {
-		order[i] = i + 1
-	}
+	order := upTo(len(r.List))[1:]
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(r.List[a].Whole, r.List[b].Whole), cmp.Compare(r.List[a].Bits, r.List[b].Bits))
 	})

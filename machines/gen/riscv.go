@@ -121,7 +121,6 @@ var riscvLines = strings.Split(`call sym; call s2, sym; tail sym; jump sym, s2; 
 	`frsr s2; fssr s2; fssr s2, s4; vsetvli s2, s4, 208; vsetivli s2, 4, 208; ntl.p1; ntl.pall; ntl.s1; ntl.all; c.nop; `+
 	`vl1r.v v8, (s2); vl2r.v v8, (s2); vl4r.v v8, (s2); vl8r.v v8, (s2); prefetch.r 32(s2); prefetch.w 32(s2); prefetch.i 32(s2)`, "; ")
 
-// riscvSynonyms replaces the start of a mnemonic.
 var riscvSynonyms = [][2]string{
 	{"blt", "bgt"}, {"bge", "ble"}, {"slt", "sgt"}, {"flt", "fgt"}, {"fle", "fge"},
 	{"vmslt", "vmsgt"}, {"vmsle", "vmsge"}, {"vmsle", "vmslt"}, {"vmflt", "vmfgt"}, {"vmfle", "vmfge"},
@@ -135,11 +134,7 @@ func riscvSpellings(seed *sample) []string {
 	if i := strings.LastIndexByte(name, 'i'); i > 0 { // GNU writes add for addi.
 		lines = append(lines, seed.renamed(name[:i]+name[i+1:])...)
 	}
-	for _, pair := range riscvSynonyms {
-		if rest, ok := strings.CutPrefix(name, pair[0]); ok {
-			lines = append(lines, seed.renamed(pair[1]+rest)...)
-		}
-	}
+	lines = append(lines, seed.synonyms(riscvSynonyms)...)
 	if strings.HasPrefix(name, "csr") {
 		lines = append(lines, riscvCSR.ReplaceAllString(seed.in.Text, " 2047$1"))
 	}

@@ -123,6 +123,16 @@ func (s *sample) renamed(mnemonics ...string) (lines []string) {
 	return lines
 }
 
+// synonyms returns the sample's text with the start of its mnemonic replaced as each pair says.
+func (s *sample) synonyms(pairs [][2]string) (lines []string) {
+	for _, pair := range pairs {
+		if rest, ok := strings.CutPrefix(s.in.Mnemonic, pair[0]); ok {
+			lines = append(lines, s.replaced(s.in.Span, pair[1]+rest))
+		}
+	}
+	return lines
+}
+
 // without returns the sample's text without its first or last operand.
 func (s *sample) without(operand int) string {
 	text, operands := s.in.Text, s.in.Operands

@@ -11,10 +11,7 @@ import (
 func TestTablesAreFresh(t *testing.T) {
 	for _, name := range allNames() {
 		t.Run(name, func(t *testing.T) {
-			file, generated, err := tableOf(name)
-			if err != nil {
-				t.Fatal(err)
-			}
+			file, generated := tableOf(name)
 			committed, err := os.ReadFile(filepath.Join("..", "isa", name, file))
 			if err != nil {
 				t.Fatal(err)

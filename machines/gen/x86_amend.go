@@ -147,7 +147,6 @@ var (
 )
 
 func x86AmendMemory(g *generator, s *sample, form *table.Form, b *table.Binding) {
-	at := func(base string) table.Memory { return table.Memory{Slot: table.Implicit, Base: g.regs.Names[base]} }
 	switch name := s.Opcode.Name; {
 	case x86Untouched.MatchString(name):
 		b.Memory = nil
@@ -158,12 +157,10 @@ func x86AmendMemory(g *generator, s *sample, form *table.Form, b *table.Binding)
 	case x86String.MatchString(name):
 		x86AmendString(g, s, b)
 	case name == "XLAT": // It has no size, since al is added to its address.
-		b.Memory = []table.Memory{at("rbx")}
-		b.Memory[0].Load = true
+		b.Memory = []table.Memory{{Slot: table.Implicit, Base: g.regs.Names["rbx"], Load: true}}
 		g.touch(&b.Reads, "rbx").Address = true
 	case strings.Contains(name, "MASKMOVDQU"), strings.HasPrefix(name, "MMX_MASKMOVQ"):
-		b.Memory = []table.Memory{at("rdi")}
-		b.Memory[0].Store, b.Memory[0].Bytes = true, g.regs.List[s.Slots[0].Reg].Bits/8
+		b.Memory = []table.Memory{{Slot: table.Implicit, Base: g.regs.Names["rdi"], Bytes: g.regs.List[s.Slots[0].Reg].Bits / 8, Store: true}}
 	case syntax.HasPrefix(name, "MOVDIR64B", "ENQCMD"): // Its register holds the address that it stores to.
 		accessAddresses(s, b, true, false)
 		b.Memory = append(b.Memory, table.Memory{Slot: table.Implicit, Store: true})

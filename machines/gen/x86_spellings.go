@@ -22,7 +22,6 @@ var x86Lines = [][]string{
 	slices.Concat(x86Bare, []string{"xlat byte ptr ds:[rbx]", "imul bx, 10", "imul ebx, 10", "imul rbx, 10"}),
 }
 
-// x86Synonyms replaces the start of a mnemonic.
 var x86Synonyms = [][2]string{
 	{"shl", "sal"}, {"movabs", "mov"}, {"movsxd", "movsx"}, {"movslq", "movsxd"}, {"movq", "movd"}, {"vmovq", "vmovd"},
 	{"movsb", "movsxb"}, {"movsw", "movsxw"}, {"movsl", "movsxl"}, {"movzb", "movzxb"}, {"movzw", "movzxw"},
@@ -65,17 +64,12 @@ func x86Spellings(seed *sample) []string {
 	for _, suffix := range "bwlqxyz" {
 		names = append(names, name+string(suffix))
 	}
-	for _, pair := range x86Synonyms {
-		if rest, ok := strings.CutPrefix(name, pair[0]); ok {
-			names = append(names, pair[1]+rest)
-		}
-	}
+	lines = slices.Concat(lines, seed.renamed(names...), seed.synonyms(x86Synonyms))
 	if match := x86Conditional.FindStringSubmatch(name); match != nil {
 		for _, synonym := range x86Conditions[match[2]] {
-			names = append(names, match[1]+synonym+match[3])
+			lines = append(lines, seed.renamed(match[1]+synonym+match[3])...)
 		}
 	}
-	lines = append(lines, seed.renamed(names...)...)
 	if seed.Opcode.Has(llvm.MayLoad) && seed.Opcode.Has(llvm.MayStore) && seed.in.Prefixes == nil {
 		lines = append(lines, "lock "+seed.in.Text)
 	}

@@ -1,9 +1,9 @@
 package isa
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,17 +86,11 @@ func numberShapes(shape string) (least, most int64, ok bool) {
 	switch shape {
 	case "zero":
 		return 0, 0, true
-	case "i12":
-		return -1 << 11, 1<<11 - 1, true
-	case "i16":
-		return math.MinInt16, math.MaxInt16, true
-	case "i32":
-		return math.MinInt32, math.MaxInt32, true
-	case "i64":
-		return math.MinInt64, math.MaxInt64, true
+	case "i12", "i16", "i32", "i64":
+		least = -1 << (NumberAfter(shape, "i") - 1)
+		return least, ^least, true
 	case "u3", "u5", "u6", "u16", "u32":
-		bits, _ := strconv.Atoi(shape[1:])
-		return 0, 1<<bits - 1, true
+		return 0, 1<<NumberAfter(shape, "u") - 1, true
 	case "u20":
 		return -1 << 19, 1<<20 - 1, true
 	}
@@ -214,12 +208,7 @@ func IndexOf(address *syntax.Address) *syntax.Operand {
 }
 
 func (m *Matcher) isRegister(shape string, op *syntax.Operand) bool {
-	for fitting := range strings.FieldsSeq(m.Register(op)) {
-		if fitting == shape {
-			return true
-		}
-	}
-	return false
+	return Words(m.Register(op)).Has(shape)
 }
 
 func (m *Matcher) inRange(shape string, e *syntax.Expr, trusting bool) bool {
@@ -228,7 +217,7 @@ func (m *Matcher) inRange(shape string, e *syntax.Expr, trusting bool) bool {
 		return false
 	}
 	immediate := shape == "i12" || shape == "i16" || shape == "u16" || shape == "u20"
-	if immediate && (m.AnyFits || isRelocated(e)) {
+	if immediate && (m.AnyFits || e.Has(func(e *syntax.Expr) bool { return e.Kind == syntax.Relocation })) {
 		return true
 	}
 	value, known := m.Constant(e)
@@ -236,10 +225,6 @@ func (m *Matcher) inRange(shape string, e *syntax.Expr, trusting bool) bool {
 		return trusting && shape != "zero"
 	}
 	return least <= value && value <= most
-}
-
-func isRelocated(e *syntax.Expr) bool {
-	return e != nil && (e.Kind == syntax.Relocation || isRelocated(e.Left) || isRelocated(e.Right))
 }
 
 func describeShape(shape string) string {
@@ -251,25 +236,17 @@ func describeShape(shape string) string {
 
 // shapeWords gives a shape's name in a usage line, and its description.
 func shapeWords(shape string) [2]string {
-	switch shape {
-	case "r":
-		return [2]string{"reg", "an integer register"}
-	case "f", "d":
-		return [2]string{"freg", "a floating-point register"}
-	case "mem", "far":
-		return [2]string{"offset(reg)", "an address such as 8(sp), with an offset in range"}
-	case "indexed":
-		return [2]string{"reg(reg)", "an address such as $t0($t1)"}
-	case "label":
-		return [2]string{"label", "a label"}
-	case "cc":
-		return [2]string{"flag", "a condition flag"}
-	case "rm":
-		return [2]string{"rounding", "a rounding mode (rne, rtz, rdn, rup, rmm or dyn)"}
-	case "csr":
-		return [2]string{"csr", "the name or number of a control and status register"}
-	}
-	return [2]string{"value", "a number or a label"}
+	float := [2]string{"freg", "a floating-point register"}
+	address := [2]string{"offset(reg)", "an address such as 8(sp), with an offset in range"}
+	return cmp.Or(map[string][2]string{
+		"f": float, "d": float, "mem": address, "far": address,
+		"r":       {"reg", "an integer register"},
+		"indexed": {"reg(reg)", "an address such as $t0($t1)"},
+		"label":   {"label", "a label"},
+		"cc":      {"flag", "a condition flag"},
+		"rm":      {"rounding", "a rounding mode (rne, rtz, rdn, rup, rmm or dyn)"},
+		"csr":     {"csr", "the name or number of a control and status register"},
+	}[shape], [2]string{"value", "a number or a label"})
 }
 
 // usage lists the first few ways to write an instruction, the machine's own first.

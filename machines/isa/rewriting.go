@@ -93,18 +93,9 @@ func (r *Rewriting) Pinned(in *Instruction) bool {
 // Placed reports whether a linker may rewrite an instruction together with its neighbours, or
 // work its operand out from where they are. Any relocation but the plain ones may call for that.
 func (r *Rewriting) Placed(in *syntax.Instruction) bool {
-	return hasExpr(in, func(e *syntax.Expr) bool {
+	return in.HasExpr(func(e *syntax.Expr) bool {
 		return e.Kind == syntax.Relocation && !r.PlainRelocations.Has(e.Op) ||
 			e.Kind == syntax.Symbol && (e.Text == "_gp_disp" || e.Text == "_GLOBAL_OFFSET_TABLE_")
-	})
-}
-
-// hasExpr reports whether any part of any operand matches.
-func hasExpr(in *syntax.Instruction, match func(*syntax.Expr) bool) bool {
-	var within func(e *syntax.Expr) bool
-	within = func(e *syntax.Expr) bool { return e != nil && (match(e) || within(e.Left) || within(e.Right)) }
-	return slices.ContainsFunc(in.Operands, func(operand syntax.Operand) bool {
-		return within(operand.Value) || operand.Address != nil && within(operand.Address.Displacement)
 	})
 }
 
@@ -121,7 +112,7 @@ func (r *Rewriting) IsExclusive(in *Instruction) bool {
 
 // CountsBytes reports whether an instruction reaches something at a given distance from itself.
 func (a *Arch) CountsBytes(in *syntax.Instruction) bool {
-	return hasExpr(in, isHere) || slices.ContainsFunc(in.Operands, func(operand syntax.Operand) bool {
+	return in.HasExpr(isHere) || slices.ContainsFunc(in.Operands, func(operand syntax.Operand) bool {
 		value, relative := operand.Value, operand.Kind == syntax.Immediate && a.Relative.Has(in.Mnemonic)
 		if address := operand.Address; address != nil {
 			value, relative = address.Displacement, address.Base != nil && address.Base.Name == a.ProgramCounter

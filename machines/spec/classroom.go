@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 
@@ -35,23 +36,10 @@ type Latencies struct {
 
 // Of returns the latency of a kind of instruction.
 func (l *Latencies) Of(kind isa.Kind) int {
-	switch kind {
-	case isa.IntMultiply:
-		return l.Multiply
-	case isa.IntDivide:
-		return l.Divide
-	case isa.MemoryLoad:
-		return l.Load
-	case isa.MemoryStore:
-		return l.Store
-	case isa.FloatAdd:
-		return l.FloatAdd
-	case isa.FloatMultiply:
-		return l.FloatMultiply
-	case isa.FloatDivide:
-		return l.FloatDivide
-	}
-	return l.Integer
+	return cmp.Or([isa.NoOperation + 1]int{
+		isa.IntMultiply: l.Multiply, isa.IntDivide: l.Divide, isa.MemoryLoad: l.Load, isa.MemoryStore: l.Store,
+		isa.FloatAdd: l.FloatAdd, isa.FloatMultiply: l.FloatMultiply, isa.FloatDivide: l.FloatDivide,
+	}[kind], l.Integer)
 }
 
 // Prediction is how a machine guesses where a branch goes.
@@ -82,10 +70,7 @@ func (c *Classroom) validate(branch *Prediction) error {
 	if !isPowerOfTwo(branch.Entries) {
 		return fmt.Errorf("branch.entries must be a power of two, not %d", branch.Entries)
 	}
-	if err := c.ICache.validate("icache"); err != nil {
-		return err
-	}
-	return c.DCache.validate("dcache")
+	return cmp.Or(c.ICache.validate("icache"), c.DCache.validate("dcache"))
 }
 
 func (c *Cache) validate(key string) error {

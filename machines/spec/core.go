@@ -1,9 +1,6 @@
 package spec
 
-import (
-	"github.com/pipescope/pipescope/machines/internal/table"
-	"github.com/pipescope/pipescope/machines/isa"
-)
+import "github.com/pipescope/pipescope/machines/internal/table"
 
 // Core is a real CPU, out-of-order or in-order. Its figures start as LLVM's; an overlay
 // file then turns on the refinements that bring it closer to the silicon.
@@ -50,11 +47,7 @@ type RegisterFile struct {
 }
 
 // Rename is how a register file treats one register.
-type Rename struct {
-	As             isa.Reg // the register that is really renamed; 0 if the file does not hold this one
-	Cost           int     // physical registers that a write takes
-	EliminateMoves bool
-}
+type Rename = table.Rename
 
 // Timing is what one instruction costs on a Core.
 type Timing struct {

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/pipescope/pipescope/machines/internal/table"
@@ -66,10 +67,7 @@ func LLVMMachine(cpu CPU) *Machine {
 func newCore(model *table.Model, registers int) *Core {
 	core := &Core{CallLatency: defaultCallLatency, InOrder: model.MicroOpBuffer <= 1, LoadLatency: model.LoadLatency}
 	core.Dispatch.Width, core.Retire.Width = model.Width, model.RetireWidth
-	core.Buffers.Reorder, core.Buffers.Load, core.Buffers.Store = model.MicroOpBuffer, model.LoadQueue, model.StoreQueue
-	if model.ReorderBuffer != 0 {
-		core.Buffers.Reorder = model.ReorderBuffer
-	}
+	core.Buffers.Reorder, core.Buffers.Load, core.Buffers.Store = cmp.Or(model.ReorderBuffer, model.MicroOpBuffer), model.LoadQueue, model.StoreQueue
 	for _, from := range model.Units {
 		unit := Unit{Name: from.Name, Count: from.Count, Queue: from.Queue}
 		for _, member := range from.Members {
@@ -83,7 +81,7 @@ func newCore(model *table.Model, registers int) *Core {
 			Renames: make([]Rename, registers),
 		}
 		for _, r := range from.Renames {
-			file.Renames[r.Reg] = Rename{As: r.As, Cost: r.Cost, EliminateMoves: r.EliminateMoves}
+			file.Renames[r.Reg] = r
 		}
 		core.RegisterFiles = append(core.RegisterFiles, file)
 	}

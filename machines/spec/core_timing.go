@@ -1,14 +1,12 @@
 package spec
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/internal/table"
 	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Timing returns an instruction's cost, or a *syntax.SpanError if the model has no figures for it.
@@ -86,13 +84,9 @@ func (m llvmModel) untimed(in *isa.Instruction, row []int) error {
 			others = append(others, names[0])
 		}
 	}
-	err := &syntax.SpanError{
-		Span:    in.Syntax.Span,
-		Message: fmt.Sprintf("the model of %s has no figures for this %s", m.cpu.Name, in.Syntax.Mnemonic),
-		Hint:    "nor has any other of LLVM's models",
-	}
+	hint := "nor has any other of LLVM's models"
 	if able := append(known, others...); len(able) > 0 {
-		err.Hint = "try --cpu " + strings.Join(able[:min(len(able), 3)], " or ")
+		hint = "try --cpu " + strings.Join(able[:min(len(able), 3)], " or ")
 	}
-	return err
+	return in.Syntax.Span.Faultf("the model of %s has no figures for this %s", m.cpu.Name, in.Syntax.Mnemonic).Hinted(hint)
 }

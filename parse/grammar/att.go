@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"cmp"
+
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -58,10 +60,7 @@ func (list *attOperands) lower(l *lowering) []syntax.Operand {
 
 // lower leaves a bare displacement as a value, since it may be a branch's target.
 func (m *attMemory) lower(l *lowering, span syntax.Span) syntax.Operand {
-	registers := m.Registers
-	if registers == nil {
-		registers = m.After
-	}
+	registers := cmp.Or(m.Registers, m.After)
 	if registers == nil && !present(m.Segment) {
 		return l.value(m.Displacement)
 	}

@@ -43,12 +43,9 @@ func DemangledLabelEnd(line string) int {
 
 // demangledCallee returns the target of a call or jump, if that is a demangled name.
 func demangledCallee(mnemonic, operand string) (name string, ok bool) {
-	switch mnemonic {
-	case "call", "callq", "jmp", "jmpq", "b", "bl", "tail":
-	default:
-		if !strings.HasPrefix(mnemonic, "b.") && (mnemonic[0] != 'j' || strings.HasPrefix(mnemonic, "jal") || mnemonic == "jr") {
-			return "", false
-		}
+	jumps := mnemonic[0] == 'j' && !strings.HasPrefix(mnemonic, "jal") && mnemonic != "jr"
+	if !jumps && !strings.HasPrefix(mnemonic, "b.") && !chars.HasWord(" call callq b bl tail ", mnemonic) {
+		return "", false
 	}
 	start := strings.TrimPrefix(operand, anonymousNamespace+"::")
 	named := chars.IsLetter(chars.ByteAt(start, 0)) || chars.ByteAt(start, 0) == '_' || chars.ByteAt(start, 0) == '<'
@@ -101,12 +98,8 @@ func isParameterList(text string) bool {
 	if first == "" {
 		return strings.HasPrefix(text, ")")
 	}
-	switch first {
-	case "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "void":
-		return true
-	}
-	return chars.IsNameStart(first[0]) && !IsRISCRegister(first) && strings.IndexByte("*&:<,", chars.ByteAt(text, len(first))) >= 0 ||
-		strings.HasPrefix(text[len(first):], " const")
+	return chars.HasWord(" bool char short int long signed unsigned float double void ", first) || strings.HasPrefix(text[len(first):], " const") ||
+		chars.IsNameStart(first[0]) && !IsRISCRegister(first) && strings.IndexByte("*&:<,", chars.ByteAt(text, len(first))) >= 0
 }
 
 // closerOf returns the index of the bracket that closes the one at text[open], or -1.

@@ -40,12 +40,9 @@ func (lexicon) Symbols() map[string]lexer.TokenType {
 	}
 }
 
-func (x lexicon) Lex(name string, r io.Reader) (lexer.Lexer, error) {
+func (x lexicon) Lex(_ string, r io.Reader) (lexer.Lexer, error) {
 	text, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	return x.LexString(name, string(text))
+	return &tokenizer{lexicon: x, text: string(text)}, err
 }
 
 func (x lexicon) LexString(_, text string) (lexer.Lexer, error) {

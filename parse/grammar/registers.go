@@ -23,22 +23,13 @@ func isX86Vector(name string) bool { return Numbered(name, "xmm", "ymm", "zmm") 
 
 // IsX86Register matches the registers that an address can hold.
 func IsX86Register(name string) bool {
-	if len(name) == 3 && (name[0] == 'r' || name[0] == 'e') {
-		switch name[1:] {
-		case "ax", "bx", "cx", "dx", "si", "di", "bp", "sp", "ip", "iz":
-			return true
-		}
-	}
-	return Numbered(strings.TrimSuffix(name, "d"), "r") || isX86Vector(name)
+	return len(name) == 3 && (name[0] == 'r' || name[0] == 'e') && chars.HasWord(" ax bx cx dx si di bp sp ip iz ", name[1:]) ||
+		Numbered(strings.TrimSuffix(name, "d"), "r") || isX86Vector(name)
 }
 
 // IsRISCVName matches the names that the calling convention gives to registers.
 func IsRISCVName(name string) bool {
-	switch name {
-	case "zero", "ra", "sp", "gp", "tp", "fp":
-		return true
-	}
-	return Numbered(name, "a", "t", "s", "fa", "ft", "fs")
+	return chars.HasWord(" zero ra sp gp tp fp ", name) || Numbered(name, "a", "t", "s", "fa", "ft", "fs")
 }
 
 // IsRISCRegister matches the registers of RISC-V and of MIPS.

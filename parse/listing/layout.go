@@ -78,15 +78,11 @@ func detectListing(lines []string) (layout, bool) {
 
 // isHeading matches the lines that only a disassembler prints.
 func isHeading(text string) bool {
-	for _, start := range [...]string{"Disassembly of section ", "Dump of assembler code ", "(__TEXT,__text) section"} {
-		if strings.HasPrefix(text, start) {
-			return true
-		}
-	}
 	_, function := functionHeading(text)
 	_, profiled := profileHeading(text)
 	_, format := chars.FirstWord(text)
-	return function || profiled || strings.HasPrefix(format, "file format ") && strings.Contains(text, ":")
+	return syntax.HasPrefix(text, "Disassembly of section ", "Dump of assembler code ", "(__TEXT,__text) section") || function || profiled ||
+		strings.HasPrefix(format, "file format ") && strings.Contains(text, ":")
 }
 
 func isGoHeading(text string) bool {

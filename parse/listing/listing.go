@@ -47,18 +47,14 @@ func Read(f *syntax.File, lines []string, allowed []syntax.Syntax) (taken bool, 
 		}
 	}
 	if r.last < 0 {
-		return true, noAddresses(f)
+		return true, &syntax.Error{
+			File: f.Name, Line: 1, Message: "this listing does not give its instructions with their addresses",
+			Hint: "branches name addresses, so leave them in: use objdump -d, or go tool objdump -gnu",
+		}
 	}
 	r.endFunction()
 	weigh(f.Statements, r.profiles)
 	return true, nil
-}
-
-func noAddresses(f *syntax.File) error {
-	return &syntax.Error{
-		File: f.Name, Line: 1, Message: "this listing does not give its instructions with their addresses",
-		Hint: "branches name addresses, so leave them in: use objdump -d, or go tool objdump -gnu",
-	}
 }
 
 // pollListing takes the votes of a listing's rows. Its file format, if named, settles all but
@@ -74,11 +70,7 @@ func pollListing(lines []string, layout layout) *detect.Ballot {
 			continue
 		}
 		code, _, _ := strings.Cut(r.text, " <")
-		allow := detect.Clues(withoutComment(syntax.AArch64, code)) & format
-		if allow == 0 {
-			allow = format
-		}
-		if !b.Add(allow, i+1) {
+		if !b.Add(cmp.Or(detect.Clues(withoutComment(syntax.AArch64, code))&format, format), i+1) {
 			break
 		}
 	}
@@ -86,12 +78,9 @@ func pollListing(lines []string, layout layout) *detect.Ballot {
 }
 
 func formatClue(format string) detect.Set {
-	for _, clue := range [...]struct {
-		part  string
-		allow detect.Set
-	}{{"x86", detect.X86}, {"aarch64", detect.AArch64}, {"arm64", detect.AArch64}, {"riscv", detect.RISCV}, {"mips", detect.MIPS}, {"amdgpu", detect.GPU}} {
-		if strings.Contains(format, clue.part) {
-			return clue.allow
+	for part, allow := range map[string]detect.Set{"x86": detect.X86, "aarch64": detect.AArch64, "arm64": detect.AArch64, "riscv": detect.RISCV, "mips": detect.MIPS, "amdgpu": detect.GPU} {
+		if strings.Contains(format, part) {
+			return allow
 		}
 	}
 	return detect.Any

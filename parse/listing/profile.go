@@ -7,6 +7,7 @@ package listing
 // Its first column is a share of that function alone or, with -n, a count.
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,8 +41,7 @@ func weigh(statements []syntax.Statement, profiles []profile) {
 	for _, p := range profiles {
 		samples += p.samples
 	}
-	for i := len(profiles) - 1; i >= 0; i-- {
-		p := profiles[i]
+	for _, p := range slices.Backward(profiles) {
 		part, scale := statements[p.first:], p.samples/samples
 		if statements = statements[:p.first]; p.counts {
 			var total float64

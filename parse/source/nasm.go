@@ -19,6 +19,8 @@ import (
 
 const undottedData = " db dw dd dq dt do dy dz resb resw resd resq incbin "
 
+func isData(word string) bool { return chars.HasWord(undottedData, word) }
+
 // isUndotted reports whether code is a directive that only NASM or MASM has.
 func isUndotted(code string) bool {
 	keyword, rest := chars.FirstWord(strings.ToLower(strings.Trim(code, "[]")))
@@ -153,14 +155,14 @@ func (r *sourceReader) undotted(p piece) (handled bool, err error) {
 		p.text = ".code" + rest
 	case keyword == "use16" || keyword == "use32" || keyword == "use64":
 		p.text = ".code" + keyword[len("use"):]
-	case keyword == "times" && !repeatsData(rest):
+	case keyword == "times" && !slices.ContainsFunc(strings.Fields(strings.ToLower(rest)), isData): // however the count is written
 		p.text = value
 		if err := r.checkArithmetic(second, false); err != nil {
 			return true, err
 		}
 		return true, r.repeat(second, []piece{p})
-	case chars.HasWord(undottedData+"times ", keyword) || chars.HasWord(undottedData+"times ", kind) && value != "":
-		if !chars.HasWord(undottedData+"times ", keyword) {
+	case isData(keyword) || keyword == "times" || (isData(kind) || kind == "times") && value != "":
+		if !isData(keyword) && keyword != "times" {
 			r.emit(syntax.Label, piece{text: first, line: p.line, column: p.column})
 		}
 		p.text = ".byte 0"
@@ -172,14 +174,4 @@ func (r *sourceReader) undotted(p piece) (handled bool, err error) {
 	}
 	r.emit(syntax.Directive, p)
 	return true, nil
-}
-
-// repeatsData reports whether what follows times is data, however its count is written.
-func repeatsData(text string) bool {
-	for word := range strings.FieldsSeq(strings.ToLower(text)) {
-		if chars.HasWord(undottedData, word) {
-			return true
-		}
-	}
-	return false
 }

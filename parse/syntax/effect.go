@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -76,7 +75,7 @@ func EffectOf(name string) Effect {
 		return effect
 	}
 	for _, family := range families {
-		if slices.ContainsFunc(family.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		if HasPrefix(name, family.prefixes...) {
 			return family.Effect
 		}
 	}

@@ -68,8 +68,11 @@ type SpanError struct {
 func (e *SpanError) Error() string { return e.Message }
 
 // Faultf returns a fault at the start of its statement.
-func Faultf(format string, args ...any) *SpanError {
-	return &SpanError{Message: fmt.Sprintf(format, args...)}
+func Faultf(format string, args ...any) *SpanError { return Span{}.Faultf(format, args...) }
+
+// Faultf returns a fault in a part of a statement.
+func (s Span) Faultf(format string, args ...any) *SpanError {
+	return &SpanError{Span: s, Message: fmt.Sprintf(format, args...)}
 }
 
 // Hinted gives the fault a hint, and returns it.

@@ -3,6 +3,7 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,18 @@ type Expr struct {
 	Text        string // a Symbol's name in its own case (1b and 1f too); a String's bytes
 	Op          string
 	Left, Right *Expr
+}
+
+// Has reports whether any part of an expression, which may be nil, matches.
+func (e *Expr) Has(match func(*Expr) bool) bool {
+	return e != nil && (match(e) || e.Left.Has(match) || e.Right.Has(match))
+}
+
+// HasExpr reports whether any part of any operand matches.
+func (in *Instruction) HasExpr(match func(*Expr) bool) bool {
+	return slices.ContainsFunc(in.Operands, func(o Operand) bool {
+		return o.Value.Has(match) || o.Address != nil && o.Address.Displacement.Has(match)
+	})
 }
 
 // Resolver gives the value of a Symbol or a Relocation node.

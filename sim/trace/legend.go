@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -93,10 +94,7 @@ func (l *legend) dependency() sim.ThingID { return sim.ThingID(len(l.info.Things
 // record returns the whole record of a passage.
 func (l *legend) record(seq sim.Seq, p *passage) sim.Record {
 	text := syntax.Printable(strings.ReplaceAll(string(p.label), `\n`, " "))
-	r := sim.Record{Inst: &program.Instruction{Text: strings.Join(strings.Fields(text), " ")}}
-	if r.Inst.Text == "" {
-		r.Inst.Text = fmt.Sprintf("(id %d)", p.id)
-	}
+	r := sim.Record{Inst: &program.Instruction{Text: cmp.Or(strings.Join(strings.Fields(text), " "), fmt.Sprintf("(id %d)", p.id))}}
 	l.time(&r, seq, p)
 	switch p.outcome {
 	case abandoned:

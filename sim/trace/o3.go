@@ -177,11 +177,7 @@ func (g *o3) legend(sample []*passage, _ bool) *legend {
 	if g.microOps {
 		info.Notes = append(info.Notes, "Each micro-op counts as an instruction.")
 	}
-	order := make([]uint8, len(o3Stages))
-	for i := range order {
-		order[i] = uint8(i)
-	}
-	return newLegend(info, order, period, sample)
+	return newLegend(info, []uint8{0, 1, 2, o3Dispatch, o3Issue, o3Complete, o3Retire, o3Store}, period, sample)
 }
 
 func gcd(a, b int64) int64 {

@@ -1,6 +1,7 @@
 package amdgpu
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -120,9 +121,7 @@ func slot(operand string, registers []string, last bool) string {
 	for _, register := range registers {
 		if fields := strings.Split(register, "/"); fields[0] == operand {
 			reads, writes = reads || fields[1] == "r", writes || fields[1] == "w"
-			if banks == "" {
-				banks = fields[2]
-			}
+			banks = cmp.Or(banks, fields[2])
 		}
 	}
 	if strings.HasPrefix(operand, "vcc") { // part of the opcode: a mask read if last, else a result

@@ -8,22 +8,19 @@ import (
 )
 
 // candidates returns the lines to offer to every target's assembler.
-func candidates(probe string) ([]string, error) {
+func candidates(probe string) []string {
 	lines := map[string]bool{"s_endpgm 0": true}
 	for _, mode := range []mode{{"gfx90a", 64}, {"gfx1100", 32}, {"gfx1100", 64}} {
-		samples, err := run("", probe, "samples", mode.cpu, mode.features())
-		if err != nil {
-			return nil, err
-		}
-		for _, sample := range samples {
+		for _, sample := range run("", probe, "samples", mode.cpu, mode.features()) {
 			for _, line := range complete(sample) {
-				for _, spelling := range respell(line) {
-					lines[spelling] = true
+				lines[line] = true
+				for _, r := range respellings {
+					lines[r.pattern.ReplaceAllString(line, r.with)] = true
 				}
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(lines)), nil
+	return slices.Sorted(maps.Keys(lines))
 }
 
 // complete replaces the modifiers of a sample, all printed from zeros, with sets of which
@@ -101,14 +98,6 @@ var respellings = []struct {
 	{regexp.MustCompile(`^(v_dual_\w+_f64 .* v_dual_mov_b32 \w+), \w+`), "$1, 0"}, // no bank conflict
 	{regexp.MustCompile(`^(v_accvgpr_\w+)_b32`), "$1"},
 	{regexp.MustCompile(`^(v_s?mfmac?_\w\d+_\d+x\d+x\d+)_(\d+b_)?`), "$1"},
-}
-
-func respell(line string) []string {
-	lines := []string{line}
-	for _, r := range respellings {
-		lines = append(lines, r.pattern.ReplaceAllString(line, r.with))
-	}
-	return lines
 }
 
 var operandText = regexp.MustCompile(`^ *((?:\[(?:[^\[\]]|\[[^\]]*\])*\]|\([^)]*\)|[^ ,])+)(,?)`)

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,47 +27,40 @@ var source string
 // batchLines bounds what one LLVM parser holds.
 const batchLines = 20000
 
-// Probe is a running probe. After a failure its answers are empty, and Close reports why.
+// Check ends the generator if a step has failed. It writes a table only when that is whole.
+func Check(err error) {
+	if err != nil {
+		log.Fatal("gen: ", err)
+	}
+}
+
+// Must is Check for a step that has a result.
+func Must[T any](result T, err error) T {
+	Check(err)
+	return result
+}
+
+// Probe is a running probe.
 type Probe struct {
 	Target
 	process *exec.Cmd
 	in      io.WriteCloser
 	out     *bufio.Reader
-	err     error
 }
 
 // Start runs the probe with assemblers given as TRIPLE:FEATURES, which it tries in order.
-func Start(assemblers ...string) (*Probe, error) {
-	program, err := Compile(source, nil)
-	if err != nil {
-		return nil, err
-	}
-	p := &Probe{process: exec.Command(program, assemblers...)}
-	if p.in, err = p.process.StdinPipe(); err != nil {
-		return nil, err
-	}
-	out, err := p.process.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := p.process.Start(); err != nil {
-		return nil, err
-	}
-	p.out = bufio.NewReader(out)
-	if p.decode(p.line(), &p.Target); p.err != nil {
-		return nil, p.Close()
-	}
-	return p, nil
+func Start(assemblers ...string) *Probe {
+	process := exec.Command(Must(Compile(source, nil)), assemblers...)
+	p := &Probe{process: process, in: Must(process.StdinPipe()), out: bufio.NewReader(Must(process.StdoutPipe()))}
+	Check(process.Start())
+	Check(json.Unmarshal([]byte(p.line()), &p.Target))
+	return p
 }
 
 // Compile builds a program against LLVM, unless the user's cache holds a build of the same
 // source. Libraries are further arguments for llvm-config, and link for the linker.
 func Compile(source string, libraries []string, link ...string) (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	program := filepath.Join(cache, "pipescope", fmt.Sprintf("probe-%.8x", sha256.Sum256([]byte(source))))
+	program := filepath.Join(Must(os.UserCacheDir()), "pipescope", fmt.Sprintf("probe-%.8x", sha256.Sum256([]byte(source))))
 	if _, err := os.Stat(program); err == nil {
 		return program, nil
 	}
@@ -74,9 +68,7 @@ func Compile(source string, libraries []string, link ...string) (string, error) 
 	if err != nil {
 		return "", fmt.Errorf("the packages llvm-22-dev and clang-22 are needed: %w", err)
 	}
-	if err := os.MkdirAll(filepath.Dir(program), 0o755); err != nil {
-		return "", err
-	}
+	Check(os.MkdirAll(filepath.Dir(program), 0o755))
 	partial := program + "." + strconv.Itoa(os.Getpid())
 	compiler := exec.Command("clang++-22", slices.Concat([]string{"-O1", "-o", partial, "-x", "c++", "-"}, strings.Fields(string(flags)), link)...)
 	compiler.Stdin = strings.NewReader(source)
@@ -86,34 +78,25 @@ func Compile(source string, libraries []string, link ...string) (string, error) 
 	return program, os.Rename(partial, program)
 }
 
-// Close ends the probe, and reports the first failure.
-func (p *Probe) Close() error {
+// Close ends the probe.
+func (p *Probe) Close() {
 	p.in.Close()
-	if err := p.process.Wait(); err != nil {
-		return fmt.Errorf("the probe failed: %w", err)
-	}
-	return p.err
+	Check(p.process.Wait())
 }
 
-func (p *Probe) line() (line string) {
-	if p.err == nil {
-		line, p.err = p.out.ReadString('\n')
+func (p *Probe) line() string {
+	line, err := p.out.ReadString('\n')
+	if err != nil {
+		log.Fatal("gen: the probe failed: ", p.process.Wait())
 	}
-	return strings.TrimSuffix(line, "\n")
+	return line[:len(line)-1]
 }
 
-func (p *Probe) decode(text string, value any) {
-	if p.err == nil {
-		p.err = json.Unmarshal([]byte(text), value)
-	}
-}
-
-func (p *Probe) ask(verb string, dialect int, lines []string) []string {
+// Ask sends the lines after one of the protocol's verbs, and returns the answer to each.
+func (p *Probe) Ask(verb string, dialect int, lines []string) []string {
 	answers := make([]string, 0, len(lines))
 	for batch := range slices.Chunk(lines, batchLines) {
-		if p.err == nil {
-			_, p.err = fmt.Fprintf(p.in, "%s %d %d\n%s\n", verb, dialect, len(batch), strings.Join(batch, "\n"))
-		}
+		Must(fmt.Fprintf(p.in, "%s %d %d\n%s\n", verb, dialect, len(batch), strings.Join(batch, "\n")))
 		for range batch {
 			answers = append(answers, p.line())
 		}
@@ -124,9 +107,9 @@ func (p *Probe) ask(verb string, dialect int, lines []string) []string {
 // Print returns the text of each instruction, or "" where LLVM cannot print it.
 func (p *Probe) Print(dialect int, aliases bool, requests []string) []string {
 	if aliases {
-		return p.ask("print", dialect, requests)
+		return p.Ask("print", dialect, requests)
 	}
-	return p.ask("plain", dialect, requests)
+	return p.Ask("plain", dialect, requests)
 }
 
 // Inst is an assembled instruction.
@@ -143,8 +126,8 @@ type Inst struct {
 // Assemble returns the instructions of each line: none if LLVM refuses it.
 func (p *Probe) Assemble(dialect int, lines []string) [][]Inst {
 	result := make([][]Inst, len(lines))
-	for i, answer := range p.ask("assemble", dialect, lines) {
-		for text := range strings.FieldsFuncSeq(answer, endsInstruction) {
+	for i, answer := range p.Ask("assemble", dialect, lines) {
+		for text := range strings.FieldsFuncSeq(answer, func(r rune) bool { return r == ';' }) {
 			var inst Inst
 			numbers := make([]int, 0, 12)
 			for field := range strings.FieldsSeq(text) {
@@ -163,27 +146,6 @@ func (p *Probe) Assemble(dialect int, lines []string) [][]Inst {
 	return result
 }
 
-func endsInstruction(r rune) bool { return r == ';' }
-
-// Built is an instruction as llvm-mca's InstrBuilder makes it.
-type Built struct {
-	Cost   *table.Cost // nil if the model has no figures
-	Writes []struct {
-		Reg, Latency int
-		Clears       bool
-	}
-	Reads []struct{ Reg, Index int } // those that carry a dependency
-}
-
-// Build returns the instructions of each line, which starts with a CPU's name.
-func (p *Probe) Build(dialect int, lines []string) [][]Built {
-	result := make([][]Built, len(lines))
-	for i, answer := range p.ask("build", dialect, lines) {
-		p.decode("["+strings.Join(strings.FieldsFunc(answer, endsInstruction), ",")+"]", &result[i])
-	}
-	return result
-}
-
 // Timings is the costs of everything assembled so far. See table.File.
 type Timings struct {
 	Costs         []*table.Cost // nil where a model has no figures
@@ -192,6 +154,6 @@ type Timings struct {
 
 // Timings returns what Inst.Timing refers to.
 func (p *Probe) Timings() (t Timings) {
-	p.decode(p.ask("timings", 0, []string{""})[0], &t)
+	Check(json.Unmarshal([]byte(p.Ask("timings", 0, []string{""})[0]), &t))
 	return t
 }

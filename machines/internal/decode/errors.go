@@ -24,28 +24,17 @@ func (d *Decoder) explain(in *syntax.Instruction) error {
 		shapes = append(shapes, d.tables.Text(entry.Shape))
 	}
 	if shapes = append(shapes, d.pseudos()[in.Mnemonic].Shapes...); shapes == nil {
-		return &syntax.SpanError{
-			Span:    in.Span,
-			Message: fmt.Sprintf("unknown %s instruction %q", in.Syntax, in.Mnemonic),
-			Hint:    d.suggestMnemonic(in),
-		}
+		return in.Span.Faultf("unknown %s instruction %q", in.Syntax, in.Mnemonic).Hinted(d.suggestMnemonic(in))
 	}
 	s := shape.Of(in, d.regs, &d.dialect.Notation)
 	if unknown := cmp.Or(s.Unknown, d.misspeltRegister(in)); unknown != nil {
-		return &syntax.SpanError{
-			Span:    unknown.Span,
-			Message: fmt.Sprintf("unknown register %q", unknown.Name),
-			Hint:    syntax.Suggest(unknown.Name, d.registerNames()),
-		}
+		return unknown.Span.Faultf("unknown register %q", unknown.Name).Hinted(syntax.Suggest(unknown.Name, d.registerNames()))
 	}
 	if len(in.Operands) == 0 {
 		return &syntax.SpanError{Span: in.Span, Message: in.Mnemonic + " needs operands", Hint: shapesNear(s.Key, shapes)}
 	}
-	return &syntax.SpanError{
-		Span:    syntax.Span{From: in.Operands[0].Span.From, To: len(in.Text)},
-		Message: fmt.Sprintf("%s does not take the operands %s", in.Mnemonic, s.Key),
-		Hint:    shapesNear(s.Key, shapes),
-	}
+	operands := syntax.Span{From: in.Operands[0].Span.From, To: len(in.Text)}
+	return operands.Faultf("%s does not take the operands %s", in.Mnemonic, s.Key).Hinted(shapesNear(s.Key, shapes))
 }
 
 // suggestMnemonic looks first among those that start alike, since typing errors come late in a
@@ -62,10 +51,7 @@ func (d *Decoder) suggestMnemonic(in *syntax.Instruction) string {
 			}
 		}
 	}
-	if hint := syntax.Suggest(word, slices.Values(starts)); hint != "" {
-		return hint
-	}
-	return syntax.Suggest(word, slices.Values(ends))
+	return cmp.Or(syntax.Suggest(word, slices.Values(starts)), syntax.Suggest(word, slices.Values(ends)))
 }
 
 func (d *Decoder) registerNames() iter.Seq[string] {
@@ -139,11 +125,7 @@ func (d *Decoder) check(in *syntax.Instruction, s *shape.Shape, binding *table.B
 			value = int64(int32(value))
 		}
 		if !slot.Symbolic && (value < limit.Min || value > limit.Max) {
-			return &syntax.SpanError{
-				Span:    slot.Span,
-				Message: fmt.Sprintf("%d is out of range for %s", slot.Value, in.Mnemonic),
-				Hint:    fmt.Sprintf("it takes %d to %d", limit.Min, limit.Max),
-			}
+			return slot.Span.Faultf("%d is out of range for %s", slot.Value, in.Mnemonic).Hinted(fmt.Sprintf("it takes %d to %d", limit.Min, limit.Max))
 		}
 	}
 	return nil

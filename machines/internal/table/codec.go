@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/binary"
 	"math"
+	"strings"
 )
 
 // codec moves a record's fields to or from bytes. Each record type lists its fields once, in
@@ -98,10 +99,7 @@ func pack(items []string) string {
 		}
 		out = binary.LittleEndian.AppendUint32(out, uint32(end))
 	}
-	for _, item := range items {
-		out = append(out, item...)
-	}
-	return string(out)
+	return string(out) + strings.Join(items, "")
 }
 
 // List is numbered records, each decoded only when it is asked for.
@@ -112,7 +110,6 @@ type List[T any, P record[T]] struct {
 	ids   map[string]int
 }
 
-// Len returns the number of records.
 func (l *List[T, P]) Len() int {
 	if l.data == "" {
 		return len(l.added)

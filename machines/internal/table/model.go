@@ -41,8 +41,8 @@ type RegisterFile struct {
 
 // Rename is how a register file treats one register.
 type Rename struct {
-	Reg, As        isa.Reg
-	Cost           int
+	Reg, As        isa.Reg // As is really renamed; it is 0 if the file does not hold Reg
+	Cost           int     // physical registers that a write takes
 	EliminateMoves bool
 }
 

@@ -205,10 +205,8 @@ func (d decoder) choose(s *spelling) (best *form) {
 	forms := formsOf(s.mnemonic)
 	for i := range forms {
 		form := &forms[i]
-		if form.modes&d.modes == 0 || form.traits&decided != asked || best != nil && form.size >= best.size {
-			continue
-		}
-		if form.counts(s) && d.misfit(form, s) < 0 {
+		shorter := best == nil || form.size < best.size
+		if shorter && form.modes&d.modes != 0 && form.traits&decided == asked && form.counts(s) && d.misfit(form, s) < 0 {
 			best = form
 		}
 	}

@@ -73,24 +73,18 @@ func checkModifiers(modifiers []syntax.Operand) error {
 
 // refusal says why no form fits a spelling.
 func (d decoder) refusal(s *spelling) error {
-	fault := &syntax.SpanError{Span: s.span}
 	modes := modesOf(s.mnemonic)
 	if modes == 0 {
-		fault.Message = fmt.Sprintf("unknown instruction %q", s.mnemonic+s.suffix)
-		fault.Hint = syntax.Suggest(s.mnemonic, mnemonics(d.modes))
-		return fault
+		return s.span.Faultf("unknown instruction %q", s.mnemonic+s.suffix).Hinted(syntax.Suggest(s.mnemonic, mnemonics(d.modes)))
 	}
 	if d.mode != nil {
 		other := d.mode.Target.Mode(32 + 64 - d.mode.Wave)
 		if (decoder{d.forms, other.bit, &other}).choose(s) != nil {
-			fault.Message = fmt.Sprintf("this %s is written for a wave of %d lanes, not %d", s.mnemonic, other.Wave, d.mode.Wave)
-			fault.Hint = fmt.Sprintf("if all the code is, say so with --wave %[1]d (for hazards) or --set wave=%[1]d", other.Wave)
-			return fault
+			hint := fmt.Sprintf("if all the code is, say so with --wave %[1]d (for hazards) or --set wave=%[1]d", other.Wave)
+			return s.span.Faultf("this %s is written for a wave of %d lanes, not %d", s.mnemonic, other.Wave, d.mode.Wave).Hinted(hint)
 		}
 		if modes&d.modes == 0 {
-			fault.Message = fmt.Sprintf("%s has no %s", d.mode.Target.Name, s.mnemonic)
-			fault.Hint = "it is an instruction of " + someTargets(modes)
-			return fault
+			return s.span.Faultf("%s has no %s", d.mode.Target.Name, s.mnemonic).Hinted("it is an instruction of " + someTargets(modes))
 		}
 	}
 	return d.wrongOperands(s)
@@ -147,11 +141,7 @@ func (d decoder) wrongOperands(s *spelling) error {
 		return &syntax.SpanError{Span: operand.Span, Message: "there is no register " + operand.Name}
 	}
 	slices.Sort(wanted)
-	return &syntax.SpanError{
-		Span:    operand.Span,
-		Message: fmt.Sprintf("%s does not take this as operand %d", s.mnemonic, furthest+1),
-		Hint:    "it takes " + strings.Join(slices.Compact(wanted), ", or "),
-	}
+	return operand.Span.Faultf("%s does not take this as operand %d", s.mnemonic, furthest+1).Hinted("it takes " + strings.Join(slices.Compact(wanted), ", or "))
 }
 
 func (slot slot) describe() (kinds []string) {

@@ -16,6 +16,7 @@ package amdgpu
 // registers follow, as r:exec.
 
 import (
+	"cmp"
 	_ "embed"
 	"iter"
 	"slices"
@@ -78,9 +79,7 @@ func formsOf(mnemonic string) []form {
 		at := strings.IndexByte(cell, '@')
 		form := readForm(strings.Split(row(cell[:at]), "\t"))
 		form.modes, _ = strconv.ParseUint(row(cell[at:]), 16, 64)
-		if form.name == "" {
-			form.name = mnemonic
-		}
+		form.name = cmp.Or(form.name, mnemonic)
 		forms = append(forms, form)
 	}
 	if forms != nil {

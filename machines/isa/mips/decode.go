@@ -174,9 +174,7 @@ func (guesser) Decode(in *syntax.Instruction) ([]*isa.Instruction, error) {
 	return decoded, err
 }
 
-func (guesser) FlowOf(mnemonic string) isa.Flow { return flowOf(mnemonic) }
-
-func flowOf(mnemonic string) isa.Flow {
+func (guesser) FlowOf(mnemonic string) isa.Flow {
 	switch mnemonic {
 	case "break", "halt":
 		return isa.Halt

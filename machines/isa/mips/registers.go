@@ -103,7 +103,7 @@ func IsTextbook(in *syntax.Instruction) bool {
 		}
 		lettered = lettered || reg != 0
 	}
-	return lettered && flowOf(in.Mnemonic) != isa.Call
+	return lettered && guesser{}.FlowOf(in.Mnemonic) != isa.Call
 }
 
 func nextRegister(op *syntax.Operand) string {

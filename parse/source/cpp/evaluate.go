@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 type number struct {
@@ -17,12 +19,7 @@ type number struct {
 	unsigned bool
 }
 
-func truth(holds bool) number {
-	if holds {
-		return number{value: 1}
-	}
-	return number{}
-}
+func truth(holds bool) number { return number{value: syntax.Truth(holds)} }
 
 func (p *preprocessor) evaluate(tokens []token) (bool, error) {
 	e := evaluator{p: p}
@@ -176,45 +173,23 @@ func literal(text string) (number, bool) {
 
 func apply(op string, a, b number) number {
 	switch op {
-	case "&&":
-		return truth(a.value != 0 && b.value != 0)
-	case "||":
-		return truth(a.value != 0 || b.value != 0)
+	case "&&", "||":
+		return number{value: syntax.ApplyBinary(op, a.value, b.value)}
 	case "<<", ">>":
 		b.unsigned = a.unsigned // a shift has the type of its left side
 	}
-	if a.unsigned || b.unsigned {
-		return compute(op, uint64(a.value), uint64(b.value), true)
+	unsigned, x, y := a.unsigned || b.unsigned, uint64(a.value), uint64(b.value)
+	switch {
+	case strings.Contains("== != <= >=", op):
+		// Flipping the sign bits orders unsigned numbers as signed ones.
+		flip := syntax.Truth(unsigned) << 63
+		return truth(syntax.ApplyBinary(op, a.value^flip, b.value^flip) != 0)
+	case op == "/" && unsigned:
+		return number{int64(x / y), true}
+	case op == "%" && unsigned:
+		return number{int64(x % y), true}
+	case op == ">>" && !unsigned: // the assembler's shifts in zeros
+		return number{value: a.value >> y}
 	}
-	return compute(op, a.value, b.value, false)
-}
-
-func compute[T int64 | uint64](op string, a, b T, unsigned bool) number {
-	switch op {
-	case "+":
-		a += b
-	case "-":
-		a -= b
-	case "*":
-		a *= b
-	case "/":
-		a /= b
-	case "%":
-		a %= b
-	case "&":
-		a &= b
-	case "|":
-		a |= b
-	case "^":
-		a ^= b
-	case "<<":
-		a <<= uint64(b)
-	case ">>":
-		a >>= uint64(b)
-	case "!=":
-		return truth(a != b)
-	default:
-		return truth(a < b && op[0] == '<' || a > b && op[0] == '>' || a == b && strings.HasSuffix(op, "="))
-	}
-	return number{int64(a), unsigned}
+	return number{syntax.ApplyBinary(op, a.value, b.value), unsigned}
 }

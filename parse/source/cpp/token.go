@@ -3,6 +3,8 @@ package cpp
 import (
 	"errors"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/internal/chars"
 )
 
 // token is a name, a number, a quoted text or a sign.
@@ -17,9 +19,8 @@ type token struct {
 
 func (t token) isName() bool { return t.text != "" && isNameStart(t.text[0]) }
 
-func isNameStart(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' || c >= 0x80 }
-func isDigit(c byte) bool     { return c >= '0' && c <= '9' }
-func isNamePart(c byte) bool  { return isNameStart(c) || isDigit(c) }
+func isNameStart(c byte) bool { return chars.IsNameStart(c) && c != '.' }
+func isNamePart(c byte) bool  { return isNameStart(c) || chars.IsDigit(c) }
 
 // longSigns are the signs of several characters that mean something here.
 var longSigns = [...]string{"##", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "..."}
@@ -29,10 +30,8 @@ func tokenLength(text string) int {
 	n, c := 1, text[0]
 	switch {
 	case isNameStart(c):
-		for n < len(text) && isNamePart(text[n]) {
-			n++
-		}
-	case isDigit(c) || c == '.' && len(text) > 1 && isDigit(text[1]):
+		return chars.Skip(text, 1, isNamePart)
+	case chars.IsDigit(c) || c == '.' && len(text) > 1 && chars.IsDigit(text[1]):
 		for n < len(text) && (isNamePart(text[n]) || text[n] == '.' || (text[n] == '+' || text[n] == '-') && strings.Contains("eEpP", text[n-1:n])) {
 			n++
 		}

@@ -61,15 +61,11 @@ func (e *emitter) copy(n *node) {
 
 // transfer adds a branch or jump with its delay slot, which is a node's or else empty.
 func (e *emitter) transfer(text string, slot *node) {
-	switch {
-	case e.fillsSlots && slot != nil:
-		e.add(text)
+	e.add(text)
+	if e.fillsSlots && slot != nil {
 		e.copy(slot)
-	case e.fillsSlots:
-		e.add(text)
+	} else if e.fillsSlots {
 		e.add("nop")
-	default:
-		e.add(text)
 	}
 }
 

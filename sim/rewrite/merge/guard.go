@@ -51,7 +51,7 @@ func comparisonOf(mnemonic string) (c comparison, ok bool) {
 // guardFor plans the guard of a trace that starts and ends with a branch. An error says why its
 // last branch cannot join the others.
 func (s *source) guardFor(t trace) (*guard, error) {
-	h := s.newHoister(t)
+	h := &hoister{s, t, map[isa.RegUnit]*value{}, map[*node]*value{}}
 	var rare, usual []*value
 	for _, at := range t.branches() {
 		v, isUsual, err := h.condition(at)

@@ -51,10 +51,6 @@ type hoister struct {
 	copies map[*node]*value
 }
 
-func (s *source) newHoister(t trace) *hoister {
-	return &hoister{s, t, map[isa.RegUnit]*value{}, map[*node]*value{}}
-}
-
 // writerOf returns the index of the last node before one that writes a unit, or 0 if none does.
 func (h *hoister) writerOf(unit isa.RegUnit, before int) int {
 	for i := before - 1; i > 0; i-- {

@@ -174,16 +174,8 @@ func (s *source) obstacleIn(n *node) string {
 
 // dependsOnPlace reports whether an instruction would mean something else on another line.
 func (s *source) dependsOnPlace(in *syntax.Instruction) bool {
-	var local func(e *syntax.Expr) bool
-	local = func(e *syntax.Expr) bool {
-		if e == nil {
-			return false
-		}
-		named := e.Kind == syntax.Symbol && (e.Text == "." || isNumbered(e.Text) || s.Redefines(e.Text))
-		return named || strings.Contains(e.Op, "pcrel") || local(e.Left) || local(e.Right)
-	}
-	return s.ISA.Placed(in) || slices.ContainsFunc(in.Operands, func(op syntax.Operand) bool {
-		return local(op.Value) || op.Address != nil && local(op.Address.Displacement)
+	return s.ISA.Placed(in) || in.HasExpr(func(e *syntax.Expr) bool {
+		return e.Kind == syntax.Symbol && (e.Text == "." || isNumbered(e.Text) || s.Redefines(e.Text)) || strings.Contains(e.Op, "pcrel")
 	})
 }
 

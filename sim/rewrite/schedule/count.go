@@ -94,10 +94,9 @@ func (c *count) producers(node int) (from []int) {
 // sidesOf returns an item's operands, destination first and a branch's target left out. One
 // that is neither a register nor a constant is InMemory.
 func (c *count) sidesOf(it item) (sides []side) {
-	in := it.Syntax
-	operands := in.Operands
+	operands := isa.DestinationFirst(it.Syntax)
 	if it.Statement() == c.branch.Statement() {
-		operands = operands[:len(operands)-1]
+		operands = operands[:len(operands)-1] // in AT&T's syntax it has no other
 	}
 	for _, operand := range operands {
 		constant, isConstant := operand.Value.Constant()
@@ -111,9 +110,6 @@ func (c *count) sidesOf(it item) (sides []side) {
 		default:
 			sides = append(sides, side{reg: reg, spelling: it.Spelling(&operand)})
 		}
-	}
-	if in.Syntax == syntax.ATT {
-		slices.Reverse(sides)
 	}
 	return sides
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/dataflow"
-	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Graph is a stretch's dependency graph. Any order that keeps its firm edges computes the same.
@@ -74,12 +73,7 @@ type unitHistory struct {
 func (s *scheduler) buildGraph(st *stretch, groups []group) *Graph {
 	g := &Graph{Nodes: make([]Node, len(groups)), stretch: st}
 	for i, group := range groups {
-		var texts []string
-		for _, it := range group {
-			texts = append(texts, program.Tidy(it.Text))
-		}
-		g.Nodes[i] = Node{Text: strings.Join(texts, "; "), Line: group[0].Line(), group: group}
-		g.Nodes[i].Effect = s.EffectOf(group.code()...)
+		g.Nodes[i] = Node{Text: strings.Join(tidied(group), "; "), Line: group[0].Line(), group: group, Effect: s.EffectOf(group.code()...)}
 		g.Nodes[i].fitsSlot = st.nop != nil && len(group.code()) == 1 && s.ISA.FitsDelaySlot(group[0].Syntax, group[0].Code[0].Instruction)
 	}
 	s.findCrossings(g)

@@ -50,13 +50,11 @@ func (r Rule) String() string {
 }
 
 // strategies are the lists of rules that are tried. Source order breaks the last tie.
-func strategies() [][]Rule {
-	return [][]Rule{
-		{Soonest, CriticalPath, MostWaiting},
-		{Soonest, BusiestUnit, CriticalPath},
-		{Soonest},
-		{CriticalPath, Soonest},
-	}
+var strategies = [][]Rule{
+	{Soonest, CriticalPath, MostWaiting},
+	{Soonest, BusiestUnit, CriticalPath},
+	{Soonest},
+	{CriticalPath, Soonest},
 }
 
 // Choices returns the list scheduler's steps through the plan's graph, under the rules that did best.

@@ -60,8 +60,10 @@ type Plan struct {
 }
 
 // Code returns the stretch's instructions as they end up.
-func (p *Plan) Code() (code []string) {
-	for _, it := range p.items(p.Order, p.Filled) {
+func (p *Plan) Code() []string { return tidied(p.items(p.Order, p.Filled)) }
+
+func tidied(items []item) (code []string) {
+	for _, it := range items {
 		code = append(code, program.Tidy(it.Text))
 	}
 	return code

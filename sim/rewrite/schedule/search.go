@@ -104,7 +104,7 @@ func (r *search) tried(g *Graph, order []int) layout {
 // listed returns the best of the list scheduler's orders, and the rules that chose it.
 func (r *search) listed(g *Graph) (best layout, chosen []Rule) {
 	r.measure(g)
-	for _, rules := range strategies() {
+	for _, rules := range strategies {
 		order, _ := g.list(rules)
 		for _, order := range g.slotFillings(order) {
 			if l := r.tried(g, order); chosen == nil || l.cost.less(best.cost) {
