@@ -18,7 +18,6 @@ import (
 // MaxFileSize is the largest machine file that is read.
 const MaxFileSize = 128 << 10
 
-// Load returns the machine of an entry.
 func (e Entry) Load(likeLLVMMCA bool) (m *spec.Machine, err error) {
 	switch {
 	case e.cpu != nil:

@@ -25,7 +25,6 @@ func Read(name string, data []byte, allowed ...syntax.Syntax) (*syntax.File, err
 	return ReadWith(syntax.Flags{}, name, data, allowed...)
 }
 
-// ReadWith is Read with a compiler's flags.
 func ReadWith(flags syntax.Flags, name string, data []byte, allowed ...syntax.Syntax) (*syntax.File, error) {
 	f := &syntax.File{Name: name, Flags: flags}
 	text, lines, err := f.Load(name, data)

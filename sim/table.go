@@ -10,7 +10,6 @@ type Table struct {
 	Used, Capacity int // of a buffer; Capacity is 0 if it has no limit
 }
 
-// Heading is the title with its detail.
 func (t *Table) Heading() string {
 	if t.Detail == "" {
 		return t.Title

@@ -23,7 +23,6 @@ const (
 	explicit // LLVM has it as an operand, not as an implicit register
 )
 
-// binder binds one sample.
 type binder struct {
 	*generator
 	*sample

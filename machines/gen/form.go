@@ -161,7 +161,6 @@ func (g *generator) kindOf(op *llvm.Opcode, traits isa.Traits) isa.Kind {
 	return isa.IntALU
 }
 
-// takes reports whether an opcode has a register operand of any of the classes.
 func (g *generator) takes(op *llvm.Opcode, classes ...isa.RegClass) bool {
 	return slices.ContainsFunc(op.Operands, func(operand llvm.Operand) bool {
 		if operand.Class() < 0 {

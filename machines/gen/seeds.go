@@ -110,7 +110,6 @@ func (g *generator) clarity(s *sample) (score int) {
 	return score
 }
 
-// replaced returns the sample's text with one span replaced.
 func (s *sample) replaced(span syntax.Span, text string) string {
 	return s.in.Text[:span.From] + text + s.in.Text[span.To:]
 }

@@ -25,7 +25,6 @@ func (o operands) with(i int, word string) operands {
 	return o
 }
 
-// each returns a copy for each value of one operand.
 func (o operands) each(i int, values []int) (all []operands) {
 	for _, value := range values {
 		all = append(all, o.with(i, integerWord(value)))

@@ -100,7 +100,6 @@ func (isa *ISA) Convention(windows bool) Convention {
 	return c
 }
 
-// IsSystemCall reports whether a mnemonic calls the operating system.
 func (a *ABI) IsSystemCall(mnemonic string) bool { return mnemonic != "" && mnemonic == a.SystemCall }
 
 // ExitOf returns the way in which a file's program would end itself.

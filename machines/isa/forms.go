@@ -14,7 +14,6 @@ type Forms struct {
 	Decoder
 }
 
-// Touches reports whether an instruction reads or writes a register that matches.
 func (f *Forms) Touches(in *Instruction, match func(*Register) bool) bool {
 	return slices.ContainsFunc(slices.Concat(in.Reads, in.Writes), func(access Access) bool { return match(&f.Registers[access.Reg]) })
 }

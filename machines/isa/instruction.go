@@ -114,7 +114,6 @@ const (
 	Vector      // has an operand in a vector register
 )
 
-// Has reports whether the instruction has any of the traits.
 func (in *Instruction) Has(traits Traits) bool { return in.Traits&traits != 0 }
 
 // RegisterAt returns the register written in a span of the instruction's text, or 0.

@@ -80,7 +80,6 @@ type Rewriting struct {
 // Range is the 32-bit addresses from First to Last.
 type Range struct{ First, Last uint32 }
 
-// IsDevice reports whether an address is among the Devices.
 func (r *Rewriting) IsDevice(address int64) bool {
 	return slices.ContainsFunc(r.Devices, func(d Range) bool { return d.First <= uint32(address) && uint32(address) <= d.Last })
 }

@@ -13,7 +13,6 @@ type Roles [AnyOperand + 1]Words
 // AnyOperand stands for every place in Roles.
 const AnyOperand = 4
 
-// Has reports whether an access is to one of the operands.
 func (r *Roles) Has(in *Instruction, access Access) bool {
 	place := slices.IndexFunc(DestinationFirst(in.Syntax), func(o syntax.Operand) bool { return o.Span.From <= access.Span.From && access.Span.To <= o.Span.To })
 	return place >= 0 && (r[AnyOperand].Begin(in.Syntax.Mnemonic) || r[min(place, AnyOperand)].Begin(in.Syntax.Mnemonic))

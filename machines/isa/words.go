@@ -5,7 +5,6 @@ import "strings"
 // Words is a list with single spaces between its items.
 type Words string
 
-// Has reports whether a word is in the list.
 func (w Words) Has(word string) bool {
 	return w.any(func(item string) bool { return item == word })
 }

@@ -48,7 +48,6 @@ func GPUMachine(name string) *Machine {
 	}
 }
 
-// Mode returns the target at the GPU's wave size.
 func (g *GPU) Mode() amdgpu.Mode { return g.Target.Mode(g.Wave) }
 
 // Validate implements Spec.

@@ -9,7 +9,6 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Argument is one of a directive's arguments.
 type Argument struct {
 	Value *syntax.Expr // nil where it is left out, as in .p2align 4,,10
 	Count *syntax.Expr // the 10 of .word 0:10; nil where not written

@@ -138,7 +138,6 @@ func (l *lowering) spelling(token lexer.Token) string {
 	return l.text[span.From:span.To]
 }
 
-// keyword is a token's spelling in lower case.
 func (l *lowering) keyword(token lexer.Token) string { return strings.ToLower(l.spelling(token)) }
 
 // word lowers a bare name, which may turn out to be a register, a keyword or a symbol.
@@ -197,7 +196,6 @@ func (l *lowering) reject(err error) {
 	}
 }
 
-// lowerAll lowers each of a list of nodes.
 func lowerAll[Node interface {
 	lower(*lowering) syntax.Operand
 }](l *lowering, nodes []Node) []syntax.Operand {

@@ -89,7 +89,6 @@ func (l *lowering) undecorated(pos, end lexer.Position, decorations []*decoratio
 	return l.between(pos, end)
 }
 
-// setScale checks and sets an address's scale.
 func (l *lowering) setScale(address *syntax.Address, scale *syntax.Expr, span syntax.Span) {
 	n, _ := scale.Constant()
 	if n != 1 && n != 2 && n != 4 && n != 8 {

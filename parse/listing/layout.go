@@ -23,7 +23,6 @@ const (
 	gpuStyle
 )
 
-// row reads a line as a row of the listing.
 func (l layout) row(line string) (row, bool) {
 	switch l.style {
 	case goStyle:

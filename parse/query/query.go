@@ -57,7 +57,6 @@ func (w *Word) Text() string {
 	return w.Bare
 }
 
-// Fault returns an error at the word.
 func (w *Word) Fault(message, hint string) *syntax.SpanError {
 	return &syntax.SpanError{Span: syntax.Span{From: w.Pos.Offset, To: w.Pos.Offset + len(w.Bare) + len(w.Quoted)}, Message: message, Hint: hint}
 }

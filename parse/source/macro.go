@@ -138,7 +138,6 @@ func (r *sourceReader) isMacro(code string) bool {
 	return len(r.macros) > 0 && r.macros[strings.ToLower(code[:chars.NameEnd(code, 0)])] != nil
 }
 
-// call expands a macro.
 func (r *sourceReader) call(p piece) error {
 	name, rest := cutName(p.text)
 	m := r.macros[strings.ToLower(name)]

@@ -18,7 +18,6 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// semicolonsStartComments judges a file.
 func semicolonsStartComments(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
 	notation, gnu, other := f.Syntax, true, false
 	if notation == syntax.Intel {

@@ -75,7 +75,6 @@ func (s Span) Faultf(format string, args ...any) *SpanError {
 	return &SpanError{Span: s, Message: fmt.Sprintf(format, args...)}
 }
 
-// Hinted gives the fault a hint, and returns it.
 func (e *SpanError) Hinted(hint string) *SpanError {
 	e.Hint = hint
 	return e

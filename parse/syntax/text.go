@@ -43,7 +43,6 @@ func ShownLength(text string) int {
 	return len(text)
 }
 
-// HasPrefix reports whether a text starts with any of the prefixes.
 func HasPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

@@ -173,7 +173,6 @@ func (s site) addressIn(t trial) (int64, error) {
 	return int64(t)*int64(s.section.index+1)*stride + int64(s.offset), nil
 }
 
-// symbolsIn visits the names in an expression.
 func symbolsIn(e *syntax.Expr, visit func(name string)) {
 	switch {
 	case e == nil:

@@ -39,7 +39,6 @@ type Step struct {
 	tied bool // code that the graph does not show may read any register before it
 }
 
-// Liveness analyses one function.
 func (a *Analyser) Liveness(f *program.Function) *Liveness {
 	l := a.stepsOf(f)
 	l.order = reversePostorder(f)
@@ -87,7 +86,6 @@ func (l *Liveness) addSteps(b *program.Block, code []*program.Instruction) {
 	}
 }
 
-// Of returns a block's steps.
 func (l *Liveness) Of(b *program.Block) []Step {
 	return l.Steps[l.Blocks[b.Index].First:l.Blocks[b.Index].End]
 }

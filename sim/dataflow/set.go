@@ -11,7 +11,6 @@ import (
 // Set is a set of one instruction set's register units.
 type Set []uint64
 
-// NewSet returns the units of some registers.
 func NewSet(isa *isa.ISA, regs ...isa.Reg) Set {
 	s := make(Set, (isa.RegUnits+63)/64)
 	for _, reg := range regs {
@@ -20,7 +19,6 @@ func NewSet(isa *isa.ISA, regs ...isa.Reg) Set {
 	return s
 }
 
-// Has reports whether any of the units is in the set.
 func (s Set) Has(units ...isa.RegUnit) bool {
 	for _, unit := range units {
 		if s[unit/64]&(1<<(unit%64)) != 0 {
@@ -30,7 +28,6 @@ func (s Set) Has(units ...isa.RegUnit) bool {
 	return false
 }
 
-// Add puts units in the set.
 func (s Set) Add(units ...isa.RegUnit) {
 	for _, unit := range units {
 		s[unit/64] |= 1 << (unit % 64)

@@ -13,7 +13,6 @@ import (
 	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
-// bind gives an instruction its meaning.
 func (im *Image) bind(assembled *assemble.Instruction) instruction {
 	in := instruction{Operands: assembled.Operands, ports: [4]uint8{0, 1, 2, 3}}
 	for i, r := range in.Results {

@@ -11,7 +11,6 @@ import (
 // Code lists the instructions by slot.
 func (im *Image) Code() []*program.Instruction { return im.listing }
 
-// AddressOf returns the address of a label of data.
 func (im *Image) AddressOf(name string) (uint64, bool) {
 	i := slices.IndexFunc(im.Labels, func(l assemble.Label) bool { return l.Name == name })
 	if i < 0 {

@@ -101,7 +101,6 @@ func (g *graph) bindContexts() (ambiguous *node) {
 // forgetScalarsAndLDS allows for code that is not in sight.
 func (h *history) forgetScalarsAndLDS() { h.exposed, h.filledLDS = ^uint64(0), true }
 
-// record adds an instruction to a history.
 func (g *graph) record(h *history, n *node) {
 	if !h.filledLDS {
 		g.recordCopies(h, n)

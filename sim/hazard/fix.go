@@ -12,7 +12,6 @@ import (
 	"github.com/pipescope/pipescope/sim/rewrite"
 )
 
-// Mended is a source with its hazards mended.
 type Mended struct {
 	Text     string
 	Inserted int       // instructions

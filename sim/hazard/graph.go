@@ -140,12 +140,10 @@ func (g *graph) fill(b *block, p *program.Program) error {
 	code, unknown := p.Instructions(b.Block)
 	for _, in := range code {
 		var err error
-		if in.Instruction == nil { // the target's own complaint is the more exact
-			if statement := &p.File.Statements[in.Statement]; statement.Kind == syntax.Operation {
-				_, err = g.assemble(statement.Text)
-			}
-		} else {
+		if in.Instruction != nil {
 			err = g.add(b, in)
+		} else if statement := &p.File.Statements[in.Statement]; statement.Kind == syntax.Operation {
+			_, err = g.assemble(statement.Text) // the target's own complaint is the more exact
 		}
 		if err != nil {
 			return p.File.ErrorAt(in.Line, in.Column, err)

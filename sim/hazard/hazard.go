@@ -81,7 +81,6 @@ type Options struct {
 	Ignore   []string // the names of rules to leave out
 }
 
-// Rules returns the names of all the rules, sorted.
 func Rules() []string {
 	names := []string{longNop}
 	for _, r := range allRules() {

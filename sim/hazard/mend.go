@@ -133,14 +133,11 @@ func (g *graph) trim() {
 		if n.mends == nil || n.mends.rule.clock != waitStates {
 			continue
 		}
-		needed := g.dependsOn(n)
-		if needed.shortfall() < n.states {
-			if needed.shortfall() > 0 {
-				o, _ := g.assemble(nops(g, needed)[0])
-				n.op, n.states = o, needed.shortfall()
-			} else {
-				n.remove()
-			}
+		if needed := g.dependsOn(n); needed.shortfall() <= 0 {
+			n.remove()
+		} else if needed.shortfall() < n.states {
+			n.op, _ = g.assemble(nops(g, needed)[0])
+			n.states = needed.shortfall()
 		}
 	}
 }

@@ -44,7 +44,6 @@ func (g *graph) decode(syntax *syntax.Instruction) (*op, error) {
 	return g.ops[syntax], nil
 }
 
-// inContext returns an instruction as it is in some context.
 func (g *graph) inContext(o *op, c context) *op {
 	if c == o.context {
 		return o

@@ -90,12 +90,7 @@ func lastOfBlock(_ *graph, r *rule, n *node) breach {
 func unguarded(_ *graph, r *rule, n *node) breach {
 	b := breach{needed: max(1, r.distance)}
 	for b.shortfall() > 0 {
-		if r.after {
-			n = n.next
-		} else {
-			n = n.prev
-		}
-		switch {
+		switch n = choose(r.after, n.next, n.prev); {
 		case n != nil && r.ends(n.op):
 			b.present++
 		case n == nil || !n.Named("s_wait", "s_delay_alu", "s_clause"):
@@ -114,13 +109,6 @@ func untilSecondTrans(s *search, t *trail, n *node) verdict {
 		}
 	}
 	return v
-}
-
-func valuWaitName(o *op) string {
-	if o.Named("ds_") {
-		return "wait_va_vdst"
-	}
-	return "wait_vdst"
 }
 
 // untilValuDone checks the count of unfinished VALU instructions with which a load may start.

@@ -29,16 +29,12 @@ const (
 	matrixResults
 )
 
-// queueOf returns an instruction's queue on a counter.
 func (g *graph) queueOf(o *op, c amdgpu.Counter) queue {
 	switch c {
 	case amdgpu.ExpCnt:
 		return g.exportQueue(o)
 	case amdgpu.XCnt:
-		if o.Is(amdgpu.SMEM) {
-			return unordered
-		}
-		return when(o.Is(amdgpu.VMEM) && o.Counts&^copyCounters != 0 && !controlsCache(o), ordinary)
+		return cmp.Or(when(o.Is(amdgpu.SMEM), unordered), when(o.Is(amdgpu.VMEM) && o.Counts&^copyCounters != 0 && !controlsCache(o), ordinary))
 	case amdgpu.VMVsrc:
 		return cmp.Or(when(o.Is(amdgpu.Flat), flatAccesses), when(o.Is(amdgpu.LDS), ldsAccesses), when(o.Is(amdgpu.VMEM), ordinary))
 	case amdgpu.VAVdst:
@@ -76,12 +72,7 @@ func (g *graph) exportQueue(o *op) queue {
 	return when(g.gpu.Target.Generation == 6 && o.Is(amdgpu.VMEM) && o.Has(isa.MayStore), storedData)
 }
 
-func when(holds bool, q queue) queue {
-	if holds {
-		return q
-	}
-	return absent
-}
+func when(holds bool, q queue) queue { return choose(holds, q, absent) }
 
 // returnPath is a set of the ways by which a vector load's result reaches its register. Before
 // gfx12, results that come the same way are written in order.

@@ -85,12 +85,7 @@ var (
 )
 
 func counting(unit string, counts predicate) *clock {
-	return &clock{unit, func(n *node) int {
-		if counts(n.op) {
-			return 1
-		}
-		return 0
-	}}
+	return &clock{unit, func(n *node) int { return choose(counts(n.op), 1, 0) }}
 }
 
 // complete fills in a row's defaults.
@@ -247,10 +242,7 @@ func (g *graph) depctr(counters ...amdgpu.Counter) string {
 }
 
 func (g *graph) depctrWaits(waits []amdgpu.Wait) string {
-	text := "s_waitcnt_depctr"
-	if g.gpu.Target.Generation >= 12 {
-		text = "s_wait_alu"
-	}
+	text := choose(g.gpu.Target.Generation >= 12, "s_wait_alu", "s_waitcnt_depctr")
 	for _, c := range depctrFields {
 		if i := slices.IndexFunc(waits, func(w amdgpu.Wait) bool { return w.Counter == c }); i >= 0 {
 			text += fmt.Sprintf(" depctr_%s(%d)", g.gpu.Target.CounterName(c), waits[i].Most)

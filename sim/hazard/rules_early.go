@@ -152,10 +152,7 @@ const (
 
 func sameHardwareRegister(distance int) func(pair) int {
 	return func(p pair) int {
-		if p.producer.HardwareField().ID != p.consumer.HardwareField().ID {
-			return 0
-		}
-		return distance
+		return choose(p.producer.HardwareField().ID == p.consumer.HardwareField().ID, distance, 0)
 	}
 }
 

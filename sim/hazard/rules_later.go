@@ -73,7 +73,7 @@ func laterRules() []rule {
 		sentence: "an LDS direct or parameter load must wait for the VALU instructions that use its destination",
 		producer: role{valu, touches(vgprs)}, consumer: ldsDirect, ends: drainsVALU,
 		advice: func(b breach) string {
-			return fmt.Sprintf("lower its %s to %d", valuWaitName(b.consumer.op), b.present)
+			return fmt.Sprintf("lower its %s to %d", choose(b.consumer.Named("ds_"), "wait_va_vdst", "wait_vdst"), b.present)
 		},
 	}, {
 		name: "lds-direct-vmem", on: gfx(11, 11), sentence: directMemory,

@@ -150,7 +150,7 @@ func sameOpcode(p pair) bool {
 	return p.producer.Opcode == p.consumer.Opcode && p.producer.Class&encoding == p.consumer.Class&encoding
 }
 
-func choose(condition bool, yes, no int) int {
+func choose[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

@@ -74,7 +74,6 @@ type search struct {
 	memo     *memo // the last looked up
 }
 
-// worst returns a node's worst breach of a rule.
 func (g *graph) worst(r *rule, n *node) breach {
 	b := r.find(g, r, n)
 	b.rule, b.consumer = r, n
@@ -187,7 +186,6 @@ func without(units, taken amdgpu.UnitRange) amdgpu.UnitRange {
 	return units
 }
 
-// meet weighs a producer.
 func (s *search) meet(t *trail, n *node) {
 	p := pair{target: s.gpu.Target, producer: n.op, consumer: s.consumer.op, taken: s.operand}
 	if s.rule.producer.operands == nil {

@@ -22,7 +22,6 @@ type Repetition struct {
 	strides []sim.Stride
 }
 
-// Repeat prepares one of the plan's regions.
 func (p *Plan) Repeat(region *program.Region) (*Repetition, error) {
 	path, err := p.Program.Path(region)
 	if err != nil {

@@ -126,7 +126,6 @@ func (p *Program) BlockRegion(b *Block) *Region {
 	return r
 }
 
-// FirstBlock returns the block in which a region starts.
 func (p *Program) FirstBlock(r *Region) *Block {
 	if r.route != nil {
 		return r.Blocks()[0]

@@ -57,7 +57,6 @@ type Item struct {
 	Code   []*program.Instruction // the machine instructions that it stands for
 }
 
-// Items returns those of a block.
 func (s *Source) Items(b *program.Block) (items []Item) {
 	for _, step := range s.Steps(b) {
 		if n := len(items); n == 0 || items[n-1].Statement() != step.Statement {
@@ -87,7 +86,6 @@ func (s *Source) newItem(statement int, text string) Item {
 // Statement is the item's index in its file.
 func (it Item) Statement() int { return it.Code[0].Statement }
 
-// Line is the item's line in its file.
 func (it Item) Line() int { return it.Code[0].Line }
 
 // Last returns the machine instruction that completes the item.
@@ -98,7 +96,6 @@ func (it Item) Any(test func(*program.Instruction) bool) bool {
 	return slices.ContainsFunc(it.Code, test)
 }
 
-// Has reports whether one of them has any of some traits.
 func (it Item) Has(traits isa.Traits) bool {
 	return it.Any(func(in *program.Instruction) bool { return in.Has(traits) })
 }

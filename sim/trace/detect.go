@@ -71,7 +71,6 @@ func formatOf(head []byte) format {
 	return new(o3)
 }
 
-// decompress returns a log's text.
 func decompress(r io.Reader) (text io.Reader, err error) {
 	buffered := bufio.NewReader(r)
 	switch magic, _ := buffered.Peek(4); {

@@ -91,7 +91,6 @@ func (l *legend) addStageCycles(cycles []int64, p *passage) {
 // dependency is the thing that a consumer reads from its producer. The log does not name it.
 func (l *legend) dependency() sim.ThingID { return sim.ThingID(len(l.info.Things) - 1) }
 
-// record returns the whole record of a passage.
 func (l *legend) record(seq sim.Seq, p *passage) sim.Record {
 	text := syntax.Printable(strings.ReplaceAll(string(p.label), `\n`, " "))
 	r := sim.Record{Inst: &program.Instruction{Text: cmp.Or(strings.Join(strings.Fields(text), " "), fmt.Sprintf("(id %d)", p.id))}}

@@ -17,7 +17,6 @@ import (
 //go:embed examples/*.s
 var examples embed.FS
 
-// Example is a built-in lesson.
 type Example struct {
 	Name   string // a file name to open it under: load-use.s
 	Data   []byte

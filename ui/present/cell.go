@@ -43,7 +43,6 @@ func Meaning(cause sim.Cause) string {
 	}[cause]
 }
 
-// Explain says what a cell means.
 func (c Cell) Explain(info *sim.Info) string {
 	if c.Cause == sim.NoCause {
 		return info.Stages[c.Stage].Meaning

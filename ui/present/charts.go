@@ -9,7 +9,6 @@ import (
 	"github.com/pipescope/pipescope/sim/words"
 )
 
-// Bar is one line of a bar chart.
 type Bar struct {
 	Label   string
 	Figures []string

@@ -53,7 +53,6 @@ type Format struct {
 	drawn           bool // it can be left blank
 }
 
-// Formats lists every format.
 func Formats() []Format {
 	return []Format{
 		{"text", ".txt", "the report, with its timeline", writeText, false, true},

@@ -24,7 +24,6 @@ import (
 //go:embed probe/probe.cpp
 var source string
 
-// Generate returns the table.
 func Generate() string {
 	// Linked statically, as the shared library hides the target's utilities.
 	probe := llvm.Must(llvm.Compile(source, []string{"--link-static", "amdgpuasmparser", "amdgpudesc", "amdgpuinfo", "amdgpuutils"}, "-Wl,--gc-sections", "-lz"))

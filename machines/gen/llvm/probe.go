@@ -40,7 +40,6 @@ func Must[T any](result T, err error) T {
 	return result
 }
 
-// Probe is a running probe.
 type Probe struct {
 	Target
 	process *exec.Cmd
@@ -78,7 +77,6 @@ func Compile(source string, libraries []string, link ...string) (string, error) 
 	return program, os.Rename(partial, program)
 }
 
-// Close ends the probe.
 func (p *Probe) Close() {
 	p.in.Close()
 	Check(p.process.Wait())

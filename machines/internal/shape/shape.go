@@ -42,7 +42,6 @@ type Registers struct {
 	Names map[string]isa.Reg
 }
 
-// NewRegisters indexes registers by name.
 func NewRegisters(list []table.Register) *Registers {
 	r := &Registers{List: list, Names: make(map[string]isa.Reg, 2*len(list))}
 	for i := 1; i < len(list); i++ {

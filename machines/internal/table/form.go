@@ -128,7 +128,6 @@ type Access struct {
 	Phantom   bool // LLVM lists it, but it does not happen
 }
 
-// Memory is an access to memory.
 type Memory struct {
 	Slot         int     // the first of an address's slots
 	Base         isa.Reg // if Implicit

@@ -77,7 +77,6 @@ func (f *File) Holds(set int, reg isa.Reg) bool {
 	return int(reg/8) < len(bits) && bits[reg/8]>>(reg%8)&1 != 0
 }
 
-// Numbers is a list of record numbers.
 type Numbers []int
 
 func (n *Numbers) code(c *codec) { numbers(c, (*[]int)(n)) }
@@ -114,7 +113,6 @@ func (l *Mnemonics) head(i int) (name string, flow isa.Flow) {
 	return name, flow
 }
 
-// Find returns a mnemonic's number and flow.
 func (l *Mnemonics) Find(name string) (i int, flow isa.Flow, ok bool) {
 	i = sort.Search(l.Len(), func(i int) bool {
 		other, _ := l.head(i)
@@ -128,7 +126,6 @@ func (l *Mnemonics) Find(name string) (i int, flow isa.Flow, ok bool) {
 	return 0, 0, false
 }
 
-// Names lists every mnemonic.
 func (l *Mnemonics) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := range l.Len() {

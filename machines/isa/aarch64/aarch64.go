@@ -10,7 +10,6 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Arch is AArch64.
 var Arch = &isa.Arch{
 	Name: "aarch64", Syntaxes: Dialect.Syntaxes, Open: open, Tables: tables,
 	Machine: "neoverse-v2", MachineFor: nil, Classroom: nil, NoRewriting: "",

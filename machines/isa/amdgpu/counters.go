@@ -38,10 +38,8 @@ const (
 	MemoryCounters = XCnt // and how many count memory operations until they complete
 )
 
-// Counters is a set of counters.
 type Counters uint32
 
-// Has reports whether a counter is in the set.
 func (set Counters) Has(c Counter) bool { return set>>c&1 != 0 }
 
 // Wait holds a wave until a counter is no more than Most.
@@ -55,7 +53,6 @@ var (
 	gfx12CounterNames = [...]string{VMCnt: "loadcnt", VSCnt: "storecnt", LGKMCnt: "dscnt"}
 )
 
-// CounterName is what the target calls a counter.
 func (t *Target) CounterName(c Counter) string {
 	if t.Generation >= 12 && int(c) < len(gfx12CounterNames) {
 		return gfx12CounterNames[c]

@@ -74,10 +74,8 @@ var traitNames = [...]string{
 	"load", "store", "effects", "vmcnt", "lgkmcnt",
 }
 
-// Is reports whether the instruction has any of the traits.
 func (in *Instruction) Is(traits Traits) bool { return in.Class&traits != 0 }
 
-// Named reports whether the opcode starts with any of the prefixes.
 func (in *Instruction) Named(prefixes ...string) bool {
 	return syntax.HasPrefix(in.Opcode, prefixes...)
 }

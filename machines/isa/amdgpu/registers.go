@@ -16,12 +16,10 @@ import (
 // UnitRange is the register units From <= u < To.
 type UnitRange struct{ From, To isa.RegUnit }
 
-// Overlaps reports whether the ranges share a unit.
 func (r UnitRange) Overlaps(other UnitRange) bool {
 	return max(r.From, other.From) < min(r.To, other.To)
 }
 
-// Intersect returns the units that the ranges share.
 func (r UnitRange) Intersect(other UnitRange) UnitRange {
 	return UnitRange{max(r.From, other.From), min(r.To, other.To)}
 }

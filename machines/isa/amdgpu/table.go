@@ -125,7 +125,6 @@ func mnemonics(modes uint64) iter.Seq[string] {
 	}
 }
 
-// modesOf returns the modes that accept some form of a mnemonic.
 func modesOf(mnemonic string) (modes uint64) {
 	for _, form := range formsOf(mnemonic) {
 		modes |= form.modes

@@ -26,7 +26,6 @@ type Mode struct {
 	vgprs, vgprsPerBlock int
 }
 
-// Mode returns the target at a wave size.
 func (t *Target) Mode(wave int) Mode { return t.modes[wave] }
 
 // Has reports whether the target has one of the LLVM features that the generator keeps.

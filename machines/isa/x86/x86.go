@@ -10,7 +10,6 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Arch is x86-64.
 var Arch = &isa.Arch{
 	Name: "x86-64", Syntaxes: Dialect.Syntaxes, Open: open, Tables: tables,
 	Machine: "sapphirerapids", MachineFor: nil, Classroom: nil, NoRewriting: "",

@@ -25,7 +25,6 @@ func isNamePart(c byte) bool  { return isNameStart(c) || chars.IsDigit(c) }
 // longSigns are the signs of several characters that mean something here.
 var longSigns = [...]string{"##", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "..."}
 
-// tokenLength is that of the token that text starts with.
 func tokenLength(text string) int {
 	n, c := 1, text[0]
 	switch {

@@ -9,7 +9,6 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 )
 
-// Name returns the name of an operand's register.
 func (m *Model) Name(operand *Operand) string { return m.info.Things[operand.Thing].Name }
 
 // Input returns the value of one of an instruction's Reads. In a repeated region, which has

@@ -33,7 +33,6 @@ func EventsTable() sim.Table {
 	return sim.Table{Title: "This cycle", Role: sim.Events, Columns: []string{"event", "instruction"}}
 }
 
-// EventRow is a row of EventsTable.
 func (m *Model) EventRow(event string, seq sim.Seq, slot int32) sim.Row {
 	return sim.Row{Seq: seq, Changed: true, Cells: []string{event, m.Label(seq, slot)}}
 }

@@ -53,7 +53,6 @@ func (e *Env) sum(f Format, a, b term) uint64 {
 	return e.round(f, term{a.negative, a.exponent, x}.number())
 }
 
-// Add returns a + b.
 func (e *Env) Add(f Format, a, b uint64) uint64 {
 	switch {
 	case e.anyNaN(f, a, b):
@@ -68,10 +67,8 @@ func (e *Env) Add(f Format, a, b uint64) uint64 {
 	return e.sum(f, f.unpack(a).term(), f.unpack(b).term())
 }
 
-// Subtract returns a - b.
 func (e *Env) Subtract(f Format, a, b uint64) uint64 { return e.Add(f, a, b^f.Sign()) }
 
-// Multiply returns a × b.
 func (e *Env) Multiply(f Format, a, b uint64) uint64 {
 	switch {
 	case e.anyNaN(f, a, b):
@@ -97,7 +94,6 @@ func (e *Env) MultiplyAdd(f Format, a, b, c uint64) uint64 {
 	return e.sum(f, product(f.unpack(a), f.unpack(b)), f.unpack(c).term())
 }
 
-// Divide returns a / b.
 func (e *Env) Divide(f Format, a, b uint64) uint64 {
 	negative := f.isNegative(a ^ b)
 	switch {
@@ -118,7 +114,6 @@ func (e *Env) Divide(f Format, a, b uint64) uint64 {
 	return e.round(f, number{negative, x.exponent - y.exponent - 63, quotient | jam(remainder)})
 }
 
-// SquareRoot returns √a.
 func (e *Env) SquareRoot(f Format, a uint64) uint64 {
 	switch {
 	case e.anyNaN(f, a, a):

@@ -11,7 +11,6 @@ func (e *Env) Convert(to, from Format, a uint64) uint64 {
 	return e.round(to, from.unpack(a))
 }
 
-// Integer is an integer type.
 type Integer struct {
 	Bits   int
 	Signed bool

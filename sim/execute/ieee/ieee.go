@@ -55,7 +55,6 @@ func (f Format) fractionBits() int {
 
 func (f Format) bias() int { return 1<<(int(f)-f.fractionBits()-2) - 1 }
 
-// Sign is the sign bit.
 func (f Format) Sign() uint64 { return 1 << (f - 1) }
 
 // NaN is the canonical quiet NaN.

@@ -37,7 +37,6 @@ type cachedPage struct {
 	page   *page
 }
 
-// Memory is all of a program's memory.
 type Memory struct {
 	directories        map[uint64]*directory
 	owner              *owner // nil until the first write after a clone

@@ -12,7 +12,6 @@ import (
 	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
-// Calls returns a dialect's system calls.
 func Calls(d *assemble.Dialect) Services {
 	return [...]func() Services{
 		assemble.RARSCalls: rarsServices, assemble.RipesCalls: ripesServices, assemble.VenusCalls: venusServices,

@@ -12,7 +12,6 @@ import (
 // usual way. Jumps are left out, and a delay slot follows its branch.
 type trace []*node
 
-// branches returns the indexes of a trace's branches.
 func (t trace) branches() (indexes []int) {
 	for i, n := range t {
 		if n.flow == isa.Branch {

@@ -63,7 +63,6 @@ func (p *Plan) Choices() []Choice {
 	return choices
 }
 
-// Explain words a choice.
 func (g *Graph) Explain(c Choice) string {
 	picked := c.Ready[0]
 	var b strings.Builder
@@ -86,7 +85,6 @@ type lister struct {
 	busy, left []float64
 }
 
-// list orders the nodes by some rules.
 func (g *Graph) list(rules []Rule) (order []int, choices []Choice) {
 	l := lister{Graph: g, start: make([]int, len(g.Nodes)), unplaced: make([]int, len(g.Nodes)), busy: make([]float64, len(g.things)), left: make([]float64, len(g.things))}
 	var ready []int

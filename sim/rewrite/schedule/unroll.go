@@ -39,7 +39,6 @@ const (
 	growth = 2 * MaxUnroll
 )
 
-// unrolling is one loop's.
 type unrolling struct {
 	*scheduler
 	region *program.Region

@@ -20,7 +20,6 @@ func (a Area) Sub(x, y, w, h int) Area {
 	return a
 }
 
-// Row returns one line.
 func (a Area) Row(y int) Area { return a.Sub(0, y, a.W, 1) }
 
 // From returns all that lies from column x on.
@@ -75,7 +74,6 @@ func (a Area) Restyle(change func(Style) Style) {
 	}
 }
 
-// Emphasise adds attributes to what has been drawn.
 func (a Area) Emphasise(attributes Attribute) {
 	a.Restyle(func(s Style) Style { return s.With(attributes) })
 }

@@ -7,6 +7,7 @@ package canvas
 
 import (
 	"image"
+	"slices"
 	"strings"
 )
 
@@ -44,8 +45,8 @@ func (c *Canvas) Reset(width, height int) Area {
 // Click runs the handler drawn last at a cell, if there is one.
 func (c *Canvas) Click(x, y int) {
 	at := image.Pt(x, y)
-	for i := len(c.targets) - 1; i >= 0; i-- {
-		if t := c.targets[i]; at.In(t.bounds) {
+	for _, t := range slices.Backward(c.targets) {
+		if at.In(t.bounds) {
 			t.click(x-t.origin.X, y-t.origin.Y)
 			return
 		}

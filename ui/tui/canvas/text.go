@@ -19,7 +19,6 @@ type Span struct {
 // Line is text in several styles.
 type Line []Span
 
-// Of returns text in the style.
 func (s Style) Of(text string) Span { return Span{text, s} }
 
 // Width is the number of cells that the line takes.

@@ -52,7 +52,6 @@ type Cursor struct {
 	scanned       atomic.Int64
 }
 
-// NewCursor returns a cursor at the start of a source.
 func NewCursor(source sim.Source) *Cursor {
 	return &Cursor{source: source, place: Place{Cycle: source.Info().FirstCycle, Selected: sim.Nobody}}
 }

@@ -1,6 +1,7 @@
 package seek
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -40,10 +41,7 @@ const (
 
 // Find returns a record that the frame holds, or nil.
 func (f *Frame) Find(seq sim.Seq) *sim.Record {
-	if r := find(f.Rows, seq); r != nil {
-		return r
-	}
-	return find(f.Nearby, seq)
+	return cmp.Or(find(f.Rows, seq), find(f.Nearby, seq))
 }
 
 // Frame gathers what the view shows at the cursor's place.

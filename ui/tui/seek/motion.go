@@ -10,7 +10,6 @@ import (
 // Motion changes a cursor's place. One that is cancelled leaves it where it was.
 type Motion func(context.Context, *Cursor)
 
-// Step moves by a number of cycles.
 func Step(cycles sim.Cycle) Motion {
 	return func(_ context.Context, c *Cursor) { c.moveTo(c.place.Cycle + cycles) }
 }
@@ -74,7 +73,6 @@ func Move(rows int) Motion {
 	}
 }
 
-// Select selects a record.
 func Select(seq sim.Seq) Motion {
 	return func(_ context.Context, c *Cursor) {
 		if r := c.record(seq); r != nil {

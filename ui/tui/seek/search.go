@@ -1,6 +1,7 @@
 package seek
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -50,10 +51,7 @@ type event struct {
 
 // beyond reports whether e lies further along a direction than other.
 func (e event) beyond(other event, way Direction) bool {
-	if e.cycle != other.cycle {
-		return (e.cycle-other.cycle)*sim.Cycle(way) > 0
-	}
-	return (e.seq-other.seq)*sim.Seq(way) > 0
+	return Direction(cmp.Or(cmp.Compare(e.cycle, other.cycle), cmp.Compare(e.seq, other.seq))) == way
 }
 
 // Search moves to the nearest event in a direction.

@@ -59,7 +59,6 @@ func NewDesk(ctx context.Context) *Desk {
 // Side is the session that keys act on.
 func (d *Desk) Side() *Session { return d.Sides[d.Focus] }
 
-// Comparing reports whether there are two sides.
 func (d *Desk) Comparing() bool { return len(d.Sides) == 2 }
 
 // View is the name of the pane that was asked for; none is the first on offer.

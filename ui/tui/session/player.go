@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pipescope/pipescope/sim"
@@ -26,7 +27,6 @@ const (
 // Speed is in cycles a second.
 func (p *player) Speed() int { return speeds[p.speed] }
 
-// TogglePlay plays or pauses.
 func (d *Desk) TogglePlay() {
 	d.Playing = !d.Playing
 	d.round++
@@ -62,10 +62,5 @@ func (d *Desk) ChangeSpeed(way int) {
 
 // AtEnd reports whether every side is at its last cycle.
 func (d *Desk) AtEnd() bool {
-	for _, s := range d.Sides {
-		if s.extending || s.Frame.Cycle < s.Frame.Extent.End-1 {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(d.Sides, func(s *Session) bool { return s.extending || s.Frame.Cycle < s.Frame.Extent.End-1 })
 }

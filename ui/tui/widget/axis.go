@@ -18,7 +18,6 @@ type Axis struct {
 	Columns int
 }
 
-// NewAxis fills a width.
 func NewAxis(width, pitch int, scale sim.Cycle) Axis {
 	return Axis{Scale: scale, Pitch: pitch, Columns: max(1, width/pitch)}
 }

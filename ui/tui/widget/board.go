@@ -51,7 +51,6 @@ func (p placement) isAbove(other placement) bool {
 	return other.y > p.y && other.x < p.x+p.w && p.x < other.x+other.w
 }
 
-// Show draws cards.
 func (b *Board) Show(a canvas.Area, cards ...Card) {
 	cards = slices.DeleteFunc(cards, func(c Card) bool { return c.Draw == nil })
 	inner := a.Inset(1, 0)

@@ -20,7 +20,6 @@ func Titled(a canvas.Area, title, note string) canvas.Area {
 	return rule
 }
 
-// Chart is a bar chart.
 type Chart struct {
 	Title, Note string
 	meters      []meter

@@ -58,7 +58,6 @@ func Centred(text string, width int) string {
 // Clamp limits a value to a range; low wins if the range is empty.
 func Clamp[T ~int | ~int64](value, low, high T) T { return max(low, min(value, high)) }
 
-// Sum adds up values.
 func Sum[T int | int64](values []T) (total T) {
 	for _, value := range values {
 		total += value

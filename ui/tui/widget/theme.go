@@ -56,7 +56,6 @@ var stageColors = [...]canvas.Color{Steel, Blue, Green, Violet, Teal, Olive}
 // CauseStyle is the colour of a cause, wherever it shows.
 func CauseStyle(cause sim.Cause) canvas.Style { return canvas.Style{Ink: causeColors[cause]} }
 
-// StageStyle is that of a stage.
 func StageStyle(info *sim.Info, stage int) canvas.Style {
 	switch {
 	case info.NamedCells:
@@ -69,7 +68,6 @@ func StageStyle(info *sim.Info, stage int) canvas.Style {
 	return Muted
 }
 
-// CellStyle is that of a timeline's cell.
 func CellStyle(info *sim.Info, cell present.Cell) canvas.Style {
 	if cell.Cause != sim.NoCause {
 		return CauseStyle(cell.Cause)

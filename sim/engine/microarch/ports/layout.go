@@ -164,7 +164,6 @@ func (l *Layout) Class(uses []spec.UnitUse, overlapping bool) *Class {
 	return class
 }
 
-// Classes counts the classes.
 func (l *Layout) Classes() int { return len(l.classes) }
 
 func (l *Layout) newClass(uses []spec.UnitUse, overlapping bool) *Class {

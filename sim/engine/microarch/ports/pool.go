@@ -259,7 +259,6 @@ func (p *Pool) take(claim *Claim, holder *Holder, uses *[]sim.Use) {
 	}
 }
 
-// Fingerprint adds the pool's state to a hash.
 func (p *Pool) Fingerprint(h *compact.Hash, now sim.Cycle) {
 	for i := range p.groups {
 		g := &p.groups[i]

@@ -33,7 +33,6 @@ type line struct {
 	missed   bool // its last use did
 }
 
-// New returns an empty cache.
 func New(spec *spec.Cache) Cache {
 	c := Cache{spec: spec, lines: make([]line, spec.Size/spec.Line), random: 1}
 	for i := range c.lines {

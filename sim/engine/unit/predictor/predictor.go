@@ -49,7 +49,6 @@ type Branch struct {
 
 }
 
-// Guess is a prediction.
 type Guess struct {
 	Taken   bool
 	Target  int32 // the slot that the target buffer gave, or Actual

@@ -152,10 +152,9 @@ func (f *flow) describeOperand(line, number int) canvas.Line {
 	var written, read []int
 	var sources []string
 	for _, value := range definitions {
-		switch value.Source {
-		case dataflow.OnEntry:
+		if value.Source == dataflow.OnEntry {
 			sources = append(sources, "the function's entry")
-		default:
+		} else {
 			written = append(written, f.Steps[value.Step].Line)
 		}
 	}

@@ -17,7 +17,6 @@ import (
 
 type view struct{ widget.Board }
 
-// Pane is the Compare view.
 func Pane() pane.Pane {
 	return pane.Pane{
 		Name: "Compare", Offered: (*session.Session).Comparing, Draw: draw, Joint: true,

@@ -13,7 +13,6 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
-// Pane is the Machine view.
 func Pane() pane.Pane {
 	return pane.Pane{
 		Name: "Machine", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares,

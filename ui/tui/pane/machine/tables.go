@@ -92,16 +92,16 @@ func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widge
 	}
 	// Cutting text short is better than taking another column of the board.
 	width := shape.width()
-	for _, column := range shape.columns {
-		if !whole && t.Role != sim.Console {
+	switch {
+	case t.Role == sim.State && shape.rows > 2*foldAfter:
+		width = 2 * (width + cellGap)
+	case whole || t.Role == sim.Console:
+	case len(shape.columns) <= 3:
+		width = 0
+	default:
+		for _, column := range shape.columns {
 			width -= max(0, column-shortText)
 		}
-	}
-	if !whole && len(shape.columns) <= 3 && t.Role != sim.Console {
-		width = 0
-	}
-	if t.Role == sim.State && shape.rows > 2*foldAfter {
-		width = 2 * (shape.width() + cellGap)
 	}
 	return widget.Card{
 		Width:   width,

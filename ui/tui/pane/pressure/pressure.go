@@ -20,7 +20,6 @@ import (
 
 type view struct{ widget.Board }
 
-// Pane is the Pressure view.
 func Pane() pane.Pane {
 	return pane.Pane{
 		Name: "Pressure", Draw: draw,

@@ -207,27 +207,24 @@ func edgesOf(plan *schedule.Plan, node int) widget.Card {
 }
 
 func outcome(result *schedule.Result, plan *schedule.Plan) widget.Card {
-	var lines []canvas.Line
-	add := func(texts []string) {
-		for _, text := range texts {
-			lines = append(lines, canvas.Line{widget.Plain.Of(strings.TrimSpace(text))})
-		}
-	}
 	own := *result
 	own.Plain = nil // here a key stands for the flag that the summary would name
-	add(own.Summary())
+	lines := plainLines(own.Summary())
 	if gains := result.PlainGains(); gains != nil {
 		lines = append(lines, canvas.Line{widget.Keycap.Of("V"), widget.Plain.Of(" shows plain memory's gain:")})
-		add(gains)
+		lines = append(lines, plainLines(gains)...)
 	}
 	return widget.TextCard("Outcome", 0, lines...)
 }
 
 // newOrder is where the search ended, which started from the list scheduler's order.
 func newOrder(plan *schedule.Plan) widget.Card {
-	var lines []canvas.Line
-	for _, text := range plan.Code() {
-		lines = append(lines, canvas.Line{widget.Plain.Of(text)})
+	return widget.TextCard("Fastest of "+words.Count(plan.Trials, "order"), 0, plainLines(plan.Code())...)
+}
+
+func plainLines(texts []string) (lines []canvas.Line) {
+	for _, text := range texts {
+		lines = append(lines, canvas.Line{widget.Plain.Of(strings.TrimSpace(text))})
 	}
-	return widget.TextCard("Fastest of "+words.Count(plan.Trials, "order"), 0, lines...)
+	return lines
 }

@@ -16,7 +16,6 @@ const name = "State"
 
 type view struct{ machine.Tables }
 
-// Pane is the State view.
 func Pane() pane.Pane {
 	reads := (*session.Session).ReadsInput
 	return pane.Pane{

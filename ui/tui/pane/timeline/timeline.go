@@ -18,7 +18,6 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
-// Name is the view's.
 const Name = "Timeline"
 
 // view is one side's state.
@@ -51,7 +50,6 @@ const (
 	belowHeight = 10
 )
 
-// Pane is the Timeline view.
 func Pane() pane.Pane {
 	return pane.Pane{
 		Name: Name, Draw: draw, Below: why.Draw, Selects: true,
