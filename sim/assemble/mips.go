@@ -58,7 +58,7 @@ func (f *mipsFront) bind(form *isa.Instruction) item {
 
 func (f *mipsFront) bindNumbers(it *item) {
 	name, n := it.Syntax.Mnemonic, 0
-	if strings.HasPrefix(name, "c.") || strings.HasPrefix(name, "bc1") || strings.HasPrefix(name, "mov") || strings.HasSuffix(name, "xc1") || hasWord("sync break", name) {
+	if syntax.HasPrefix(name, "c.", "bc1", "mov") || strings.HasSuffix(name, "xc1") || hasWord("sync break", name) {
 		return // what looks like a number here is a flag or a register, or means nothing
 	}
 	if name[0] == 't' && len(it.Form.Reads) == 2 {

@@ -1,10 +1,6 @@
 package assemble
 
-import (
-	"strings"
-
-	"github.com/pipescope/pipescope/parse/syntax"
-)
+import "github.com/pipescope/pipescope/parse/syntax"
 
 // section is a run of code or data, laid out from offset 0 until it is linked.
 type section struct {
@@ -54,12 +50,7 @@ func (l *layout) switchTo(s *section) { l.previous, l.current, l.unplaced = l.cu
 
 // discarded reports whether a section is only for debuggers and linkers.
 func (s *section) discarded() bool {
-	for prefix := range strings.FieldsSeq(".debug .note .comment .eh_frame .mdebug .gcc_except .riscv. .llvm") {
-		if strings.HasPrefix(s.name, prefix) {
-			return true
-		}
-	}
-	return false
+	return syntax.HasPrefix(s.name, ".debug", ".note", ".comment", ".eh_frame", ".mdebug", ".gcc_except", ".riscv.", ".llvm")
 }
 
 func (l *layout) advance(bytes uint64) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -125,14 +126,7 @@ func needs64Bits(in *syntax.Instruction) bool {
 	return hasWord(rv64Only, name) || strings.HasPrefix(name, "amo") && strings.HasSuffix(name, ".d")
 }
 
-func hasWord(list, word string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
-			return true
-		}
-	}
-	return false
-}
+func hasWord(list isa.Words, word string) bool { return list.Has(word) }
 
 func hasAny(set map[string]bool, list string) bool {
 	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return set[word] })

@@ -95,10 +95,6 @@ func (t *symbolTable) find(name string, statement int) *symbol {
 	return nil
 }
 
-func (t *symbolTable) undefined(name string) error {
-	return syntax.Faultf("undefined symbol %s", name).Hinted(t.suggest(name))
-}
-
 func (t *symbolTable) suggest(name string) string { return syntax.Suggest(name, maps.Keys(t.symbols)) }
 
 // absolute evaluates an expression that must not depend on where the sections go.
@@ -136,13 +132,14 @@ func (a *assembler) evaluate(e *syntax.Expr, at site, t trial) (int64, error) {
 
 // undefinedAt saves the search for a suggestion while the name may yet be supplied.
 func (a *assembler) undefinedAt(name string, t trial) error {
-	if t != 0 {
-		return syntax.Faultf("undefined symbol %s", name)
+	err := syntax.Faultf("undefined symbol %s", name)
+	switch {
+	case t != 0:
+		return err
+	case a.Compiled:
+		return err.Hinted("only the C functions listed in docs/programs.md are built in")
 	}
-	if a.Compiled {
-		return syntax.Faultf("undefined symbol %s", name).Hinted("only the C functions listed in docs/programs.md are built in")
-	}
-	return a.undefined(name)
+	return err.Hinted(a.suggest(name))
 }
 
 func (a *assembler) valueOf(s *symbol, name string, t trial) (int64, error) {

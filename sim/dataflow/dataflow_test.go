@@ -157,9 +157,9 @@ func TestPressure(t *testing.T) {
 	}
 	var ranges []string
 	for _, r := range l.Ranges() {
-		ranges = append(ranges, fmt.Sprint(r.From, r.End, r.FromTop))
+		ranges = append(ranges, fmt.Sprint(r.From, r.End))
 	}
-	if slices.Sort(ranges); strings.Join(ranges, ",") != "0 2 false,0 3 true,0 4 true,0 4 true,1 3 false" {
+	if slices.Sort(ranges); strings.Join(ranges, ",") != "0 2,0 3,0 4,0 4,1 3" {
 		t.Errorf("ranges %q", ranges)
 	}
 }

@@ -86,8 +86,7 @@ func (c *counter) available(class isa.RegClass, used Set) int {
 // Range is a run of steps after each of which some part of a register is live.
 type Range struct {
 	Family    isa.Reg
-	From, End int  // the steps From <= s < End
-	FromTop   bool // it is also live before From, at the head of a block
+	From, End int // the steps From <= s < End
 }
 
 // Ranges returns the live ranges of the registers in which pressure is counted, in order of From.
@@ -100,7 +99,7 @@ func (l *Liveness) Ranges() (ranges []Range) {
 				continue
 			}
 			if i := latest[family]; i == 0 || ranges[i-1].End < at {
-				ranges = append(ranges, Range{family, at, at, atTop})
+				ranges = append(ranges, Range{family, at, at})
 				latest[family] = len(ranges)
 			}
 			if !atTop {

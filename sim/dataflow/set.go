@@ -34,7 +34,6 @@ func (s Set) Add(units ...isa.RegUnit) {
 	}
 }
 
-// Remove takes units out of the set.
 func (s Set) Remove(units ...isa.RegUnit) {
 	for _, unit := range units {
 		s[unit/64] &^= 1 << (unit % 64)

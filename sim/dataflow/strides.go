@@ -40,8 +40,6 @@ func Strides(set *isa.ISA, path *program.Path) (strides []sim.Stride, assumption
 	seen := map[uint64]sighting{}
 	for _, a := range accesses {
 		a.findStride(seen)
-	}
-	for _, a := range accesses {
 		strides[a.slot] = a.stride
 	}
 	return strides, describe(path.Code[0].File, accesses)

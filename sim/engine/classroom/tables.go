@@ -128,6 +128,16 @@ func (d *Dynamic) SourceColumns(f *Flight, cell func(Source) string) (j, k strin
 	return cells[0], strings.Join(slices.DeleteFunc(cells[1:], func(s string) bool { return s == "" }), ", ")
 }
 
+// TagColumns is the books' Qj and Qk: the tag of each source's producer, while it is awaited.
+func (d *Dynamic) TagColumns(f *Flight, tag func(*Flight) string) (j, k string) {
+	return d.SourceColumns(f, func(s Source) string {
+		if s.Producer == nil {
+			return ""
+		}
+		return tag(s.Producer)
+	})
+}
+
 // Remaining is the books' Time column: the cycles of execution left after the one shown.
 func (d *Dynamic) Remaining(f *Flight) string {
 	if f.Stages[d.IssueStage].At == sim.Never || f.Done < d.Shows() {

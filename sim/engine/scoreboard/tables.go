@@ -21,12 +21,7 @@ func (e *Engine) tag(f *classroom.Flight) string { return e.bySlot[f.Slot].Label
 func (e *Engine) unitStatus(f *classroom.Flight) []string {
 	fi, _ := e.Result(f)
 	fj, fk := e.SourceColumns(f, func(s classroom.Source) string { return s.Name })
-	qj, qk := e.SourceColumns(f, func(s classroom.Source) string {
-		if s.Producer == nil {
-			return ""
-		}
-		return e.tag(s.Producer)
-	})
+	qj, qk := e.TagColumns(f, e.tag)
 	rj, rk := e.SourceColumns(f, func(s classroom.Source) string {
 		if s.Producer == nil && f.Stage == stageIssue {
 			return "yes"

@@ -38,12 +38,7 @@ func (e *Engine) stationStatus(f *classroom.Flight) []string {
 		}
 		return s.Value
 	})
-	qj, qk := e.SourceColumns(f, func(s classroom.Source) string {
-		if s.Producer == nil {
-			return ""
-		}
-		return e.tag(s.Producer)
-	})
+	qj, qk := e.TagColumns(f, e.tag)
 	return []string{f.Mnemonic(), vj, vk, qj, qk, address(f), e.Remaining(f), e.tag(f)}
 }
 

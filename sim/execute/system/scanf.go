@@ -1,6 +1,7 @@
 package system
 
 import (
+	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
@@ -160,9 +161,5 @@ func cutSet(format string) (set, rest string) {
 }
 
 func littleEndian(value uint64, size uint8) string {
-	bytes := make([]byte, size)
-	for i := range bytes {
-		bytes[i] = byte(value >> (8 * i))
-	}
-	return string(bytes)
+	return string(binary.LittleEndian.AppendUint64(nil, value)[:size])
 }

@@ -123,10 +123,7 @@ func (p *plan) takeAdvances(otherwise int) int {
 		}
 		p.Timing.Reads[i].Advances = nil
 	}
-	if longest == 0 {
-		longest = otherwise
-	}
-	return min(longest, max(0, p.Latency-1))
+	return min(cmp.Or(longest, otherwise), max(0, p.Latency-1))
 }
 
 func (p *plan) indexed() bool {
