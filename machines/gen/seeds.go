@@ -110,7 +110,6 @@ func (g *generator) clarity(s *sample) (score int) {
 	return score
 }
 
-// replaced returns the sample's text with one span replaced.
 func (s *sample) replaced(span syntax.Span, text string) string {
 	return s.in.Text[:span.From] + text + s.in.Text[span.To:]
 }
@@ -119,6 +118,16 @@ func (s *sample) replaced(span syntax.Span, text string) string {
 func (s *sample) renamed(mnemonics ...string) (lines []string) {
 	for _, mnemonic := range mnemonics {
 		lines = append(lines, s.replaced(s.in.Span, mnemonic))
+	}
+	return lines
+}
+
+// synonyms returns the sample's text with the start of its mnemonic replaced as each pair says.
+func (s *sample) synonyms(pairs [][2]string) (lines []string) {
+	for _, pair := range pairs {
+		if rest, ok := strings.CutPrefix(s.in.Mnemonic, pair[0]); ok {
+			lines = append(lines, s.replaced(s.in.Span, pair[1]+rest))
+		}
 	}
 	return lines
 }

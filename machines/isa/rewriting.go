@@ -51,6 +51,8 @@ type Rewriting struct {
 	Witnesses, GCCWitnesses RegList
 	// NeverSaved is the Scratch registers that none of those attributes saves.
 	NeverSaved RegList
+	// RareResults is the Scratch registers in which clang's swiftcall and vectorcall also return values.
+	RareResults RegList
 	// Optional is the registers that some targets lack. Naming one of FullSigns shows that the target has all.
 	Optional, FullSigns RegList
 	// Ambiguous is the registers whose names stand for others in the ABIs of 64-bit code, which
@@ -78,7 +80,6 @@ type Rewriting struct {
 // Range is the 32-bit addresses from First to Last.
 type Range struct{ First, Last uint32 }
 
-// IsDevice reports whether an address is among the Devices.
 func (r *Rewriting) IsDevice(address int64) bool {
 	return slices.ContainsFunc(r.Devices, func(d Range) bool { return d.First <= uint32(address) && uint32(address) <= d.Last })
 }
@@ -91,18 +92,9 @@ func (r *Rewriting) Pinned(in *Instruction) bool {
 // Placed reports whether a linker may rewrite an instruction together with its neighbours, or
 // work its operand out from where they are. Any relocation but the plain ones may call for that.
 func (r *Rewriting) Placed(in *syntax.Instruction) bool {
-	return hasExpr(in, func(e *syntax.Expr) bool {
+	return in.HasExpr(func(e *syntax.Expr) bool {
 		return e.Kind == syntax.Relocation && !r.PlainRelocations.Has(e.Op) ||
 			e.Kind == syntax.Symbol && (e.Text == "_gp_disp" || e.Text == "_GLOBAL_OFFSET_TABLE_")
-	})
-}
-
-// hasExpr reports whether any part of any operand matches.
-func hasExpr(in *syntax.Instruction, match func(*syntax.Expr) bool) bool {
-	var within func(e *syntax.Expr) bool
-	within = func(e *syntax.Expr) bool { return e != nil && (match(e) || within(e.Left) || within(e.Right)) }
-	return slices.ContainsFunc(in.Operands, func(operand syntax.Operand) bool {
-		return within(operand.Value) || operand.Address != nil && within(operand.Address.Displacement)
 	})
 }
 
@@ -119,7 +111,7 @@ func (r *Rewriting) IsExclusive(in *Instruction) bool {
 
 // CountsBytes reports whether an instruction reaches something at a given distance from itself.
 func (a *Arch) CountsBytes(in *syntax.Instruction) bool {
-	return hasExpr(in, isHere) || slices.ContainsFunc(in.Operands, func(operand syntax.Operand) bool {
+	return in.HasExpr(isHere) || slices.ContainsFunc(in.Operands, func(operand syntax.Operand) bool {
 		value, relative := operand.Value, operand.Kind == syntax.Immediate && a.Relative.Has(in.Mnemonic)
 		if address := operand.Address; address != nil {
 			value, relative = address.Displacement, address.Base != nil && address.Base.Name == a.ProgramCounter

@@ -16,6 +16,7 @@ package amdgpu
 // registers follow, as r:exec.
 
 import (
+	"cmp"
 	_ "embed"
 	"iter"
 	"slices"
@@ -78,9 +79,7 @@ func formsOf(mnemonic string) []form {
 		at := strings.IndexByte(cell, '@')
 		form := readForm(strings.Split(row(cell[:at]), "\t"))
 		form.modes, _ = strconv.ParseUint(row(cell[at:]), 16, 64)
-		if form.name == "" {
-			form.name = mnemonic
-		}
+		form.name = cmp.Or(form.name, mnemonic)
 		forms = append(forms, form)
 	}
 	if forms != nil {
@@ -126,7 +125,6 @@ func mnemonics(modes uint64) iter.Seq[string] {
 	}
 }
 
-// modesOf returns the modes that accept some form of a mnemonic.
 func modesOf(mnemonic string) (modes uint64) {
 	for _, form := range formsOf(mnemonic) {
 		modes |= form.modes

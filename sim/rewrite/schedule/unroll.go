@@ -39,7 +39,6 @@ const (
 	growth = 2 * MaxUnroll
 )
 
-// unrolling is one loop's.
 type unrolling struct {
 	*scheduler
 	region *program.Region
@@ -123,7 +122,7 @@ func (s *scheduler) reopen(text string, loops []*unrolling) (*scheduler, error) 
 	if err != nil {
 		return nil, err
 	}
-	if next.only = s.only; s.only {
+	if next.only, next.hasty = s.only, s.hasty; s.only {
 		next.regions = nil
 	}
 	for _, u := range loops {
