@@ -50,6 +50,15 @@ func (s *spread) ran(records []uint64) {
 	s.timed = min(s.Tape.ran, s.job.Limit)
 }
 
+// Gap is how many instructions are sure to run before any is kept in a path.
+func (t *Tape) Gap() int64 {
+	s := t.spread
+	if s == nil || s.path != nil {
+		return 0
+	}
+	return (s.slots+s.stride-1)/s.stride*s.stride*s.slot - t.ran
+}
+
 // turn goes from a lead-in to its timed stretch, or from one slot to the next.
 func (s *spread) turn() {
 	if s.path != nil {

@@ -38,6 +38,8 @@ type window struct {
 const (
 	unlimited     = math.MaxInt64
 	longestLeadIn = 2_000_000 // instructions
+	// LeadInWords is about as many words of records as a lead-in has.
+	LeadInWords = longestLeadIn / 2
 )
 
 // NewTape starts a tape. Nothing is written to the job's file until there is something to time, so a
@@ -77,6 +79,17 @@ func (t *Tape) RanElsewhere(records []uint64) {
 	} else {
 		t.footprint.add(records, unlimited)
 	}
+}
+
+// Passed is Ran for a stretch that no path will have: one within a Gap, or more than LeadInWords before the
+// next call. Only its lines are kept, so records that touch no fresh one may be left out, and counted as others.
+func (t *Tape) Passed(records []uint64, others int64) {
+	for t.calls != nil && len(t.calls.queue) > 0 {
+		t.calls.retire(unlimited)
+	}
+	_, n := t.footprint.add(records, unlimited)
+	t.ran += n + others
+	t.job.Progress.Ran.Store(t.ran)
 }
 
 // KernelUsed takes memory that a system call read or wrote.

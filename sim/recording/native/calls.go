@@ -46,7 +46,7 @@ func (f *feed) follow(s *strand, marker translate.Marker, stackPointer uint64) {
 		if s.call != nil {
 			return
 		}
-		s.call = &call{entry: stackPointer, strand: s, timed: f.tape.Called()}
+		s.call, f.open = &call{entry: stackPointer, strand: s, timed: f.tape.Called()}, f.open+1
 		if holds(s.goroutine.stack, stackPointer) {
 			s.call.goroutine, f.calls[s.goroutine.address] = s.goroutine, s.call
 		}
@@ -78,7 +78,7 @@ func (f *feed) end(s *strand, returned bool) {
 		}
 	}
 	delete(f.calls, c.goroutine.address)
-	s.call = nil
+	s.call, f.open = nil, f.open-1
 }
 
 func (s *strand) suspend() {

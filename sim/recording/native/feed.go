@@ -32,13 +32,19 @@ type feed struct {
 	reader   *translate.Reader
 	err      error
 	calls    map[uint64]*call // that goroutines are in
+	open     int              // calls
 	threads  int              // that have run
+
+	// While a call is awaited, a lead-in's worth of batches is held back. Those that fall out are only sifted.
+	held, spare []*batch
+	heldWords   int
 }
 
 type batch struct {
 	words  []uint64
 	steps  []step
 	blocks []translate.Block
+	urgent bool // the tracer waits for it
 }
 
 // step is a thread's records up to some word of the batch, or else something to do.
@@ -50,7 +56,7 @@ type step struct {
 
 const (
 	batchWords, batchSteps = 1 << 15, 1 << 10
-	batches                = 8
+	batches, mostHeld      = 8, 256
 )
 
 func newFeed(tape *capture.Tape, cache *translate.Cache, progress *capture.Progress) *feed {
@@ -87,7 +93,7 @@ func (f *feed) add(s step, records []uint64, now bool) {
 	defer f.mu.Unlock()
 	b := f.filling
 	b.words, b.blocks = append(b.words, records...), f.cache.Blocks()
-	s.end = len(b.words)
+	s.end, b.urgent = len(b.words), now
 	if b.steps = append(b.steps, s); now || len(b.words) >= batchWords || len(b.steps) >= batchSteps {
 		f.full <- b
 		f.filling = <-f.empty
@@ -122,14 +128,21 @@ func (f *feed) run() {
 		select {
 		case b, more := <-f.full:
 			if !more {
+				f.release(0)
 				return
 			}
-			f.take(b)
+			f.receive(b)
+			if last := len(f.spare) - 1; last >= 0 {
+				b, f.spare = f.spare[last], f.spare[:last]
+			} else {
+				b = &batch{}
+			}
 			f.empty <- b
 		case <-idle.C:
 			if f.mu.TryLock() {
-				if f.filling != nil && len(f.full) == 0 {
-					f.take(f.filling)
+				if f.filling != nil && len(f.full) == 0 && !f.mayWait(f.filling) {
+					f.release(0)
+					f.take(f.filling, false)
 				}
 				f.mu.Unlock()
 			}
@@ -137,13 +150,41 @@ func (f *feed) run() {
 	}
 }
 
-func (f *feed) take(b *batch) {
+// mayWait reports whether a batch is sure to have no part of a call, and need not be read yet.
+func (f *feed) mayWait(b *batch) bool {
+	return f.tape.Header.Function != "" && f.open == 0 && !b.urgent && !translate.MayEnter(b.words)
+}
+
+func (f *feed) receive(b *batch) {
+	f.held, f.heldWords = append(f.held, b), f.heldWords+len(b.words)
+	if f.mayWait(b) {
+		f.release(mostHeld)
+	} else {
+		f.release(0)
+	}
+}
+
+// release takes the oldest batches, until at most some are held. If that is not 0, it sifts those that
+// are too old for a lead-in.
+func (f *feed) release(most int) {
+	for len(f.held) > 0 {
+		b := f.held[0]
+		old := most > 0 && f.heldWords-len(b.words) >= capture.LeadInWords
+		if !old && len(f.held) <= most {
+			return
+		}
+		f.held, f.heldWords, f.spare = f.held[1:], f.heldWords-len(b.words), append(f.spare, b)
+		f.take(b, old)
+	}
+}
+
+func (f *feed) take(b *batch, sifted bool) {
 	from := 0
 	for _, s := range b.steps {
 		if s.do != nil {
 			s.do()
 		} else {
-			f.read(s.strand, b.words[from:s.end], b.blocks)
+			f.read(s.strand, b.words[from:s.end], b.blocks, sifted)
 		}
 		from = s.end
 	}
@@ -154,12 +195,22 @@ func (f *feed) take(b *batch) {
 	}
 }
 
-func (f *feed) read(s *strand, log []uint64, blocks []translate.Block) {
+func (f *feed) read(s *strand, log []uint64, blocks []translate.Block, sifted bool) {
 	if !s.hasRun {
 		s.hasRun = true
 		f.threads++
 	}
 	for len(log) > 0 && f.err == nil && !f.tape.Done() {
+		gap := f.tape.Gap()
+		if sifted {
+			gap = math.MaxInt64
+		}
+		if gap >= translate.LeastSifted {
+			var n int
+			n, f.err = f.reader.Sift(log, blocks, gap)
+			log = log[n:]
+			continue
+		}
 		bound := uint64(math.MaxUint64)
 		if s.call != nil {
 			bound = s.call.entry

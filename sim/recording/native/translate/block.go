@@ -23,7 +23,7 @@ type Block struct {
 
 // A block ends when it reaches one of these.
 const (
-	mostInstructions = 64
+	mostInstructions = recording.LineBytes - 1 // so that the count fits in a sieve's entry
 	mostWords        = 400
 	MostBytes        = 15 * mostInstructions
 )

@@ -17,7 +17,7 @@ import (
 // The cursor counts up to 0. A copy can tell without the flags that it has got there, as its upper
 // half is then 0. The slack takes the record that passes 0.
 const (
-	LogBytes   = 512 << 10
+	LogBytes   = 1 << 20
 	slackBytes = 7 << 10
 	logBytes   = LogBytes - slackBytes - 1<<10
 )

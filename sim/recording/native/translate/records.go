@@ -5,6 +5,7 @@ package translate
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -14,7 +15,8 @@ import (
 	"github.com/pipescope/pipescope/sim/recording/native/decode"
 )
 
-// head starts a record in a log: a block's number, and how many words follow.
+// head starts a record in a log: a block's number, and how many words follow. It is a negative number
+// of 32 bits, and so is unlike any of a program's addresses.
 type head uint64
 
 const (
@@ -22,7 +24,12 @@ const (
 	mostBlocks = 1 << (31 - wordBits)
 )
 
-func headOf(number int32, words int) head { return head(number)<<wordBits | head(words) }
+func headOf(number int32, words int) head {
+	return head(math.MinInt32 | number<<wordBits | int32(words))
+}
+
+func (h head) number() int { return int(h >> wordBits % mostBlocks) }
+func (h head) words() int  { return int(h % (1 << wordBits)) }
 
 // Marker is a record of the stack pointer, which stands for no instruction.
 type Marker uint8
@@ -62,13 +69,15 @@ type Reader struct {
 	known   []knownBlock
 	uneven  map[int][]decode.Instruction // the blocks whose words are not yet the recording's
 	words   []uint64
+	sieve   sieve
 }
 
 type knownBlock struct {
-	logged uint32 // its head in a log; 0 until it has run
-	marker Marker
-	uneven bool
-	head   capture.Head
+	logged       uint32 // its head in a log; 0 until it has run
+	marker       Marker
+	uneven       bool
+	instructions uint8
+	head         capture.Head
 }
 
 // NewReader returns one that defines each block on a tape when it first runs.
@@ -90,15 +99,15 @@ func (r *Reader) Read(log []uint64, blocks []Block, bound uint64) (n int, marker
 		r.known = append(r.known, make([]knownBlock, more)...)
 	}
 	for known := r.known; n < len(log); {
-		logged := log[n]
-		number, end := logged>>wordBits, n+1+int(logged%(1<<wordBits))
-		if number >= uint64(len(known)) || number == 0 || end > len(log) {
+		logged := head(log[n])
+		number, end := logged.number(), n+1+logged.words()
+		if number >= len(known) || number == 0 || end > len(log) {
 			return n, Silent, ErrOverwritten
 		}
 		b := &known[number]
 		if b.logged != uint32(logged) {
 			if b.logged == 0 {
-				r.define(int(number), &blocks[number])
+				r.define(number, &blocks[number])
 			}
 			if b.logged != uint32(logged) {
 				return n, Silent, ErrOverwritten
@@ -107,7 +116,7 @@ func (r *Reader) Read(log []uint64, blocks []Block, bound uint64) (n int, marker
 		log[n] = uint64(b.head)
 		last := log[end-1]
 		if b.uneven {
-			r.even(log[n+1:end], r.uneven[int(number)])
+			r.even(log[n+1:end], r.uneven[number])
 		}
 		if n = end; b.marker != Silent && (last >= bound || b.marker <= Suspended) {
 			r.Stack = last
@@ -133,7 +142,7 @@ func (r *Reader) define(number int, b *Block) {
 	if block.Exit == recording.Returns {
 		known.marker = Returned
 	}
-	known.logged, known.head = uint32(headOf(int32(number), words)), r.tape.Define(block)
+	known.logged, known.instructions, known.head = uint32(headOf(int32(number), words)), uint8(len(instructions)), r.tape.Define(block)
 }
 
 func accessesOf(in *decode.Instruction) (accesses []recording.Access) {
