@@ -45,7 +45,7 @@ const (
 // NewTape starts a tape. Nothing is written to the job's file until there is something to time, so a
 // tape of a whole run, or on which Calls is 0, may be dropped for a new one.
 func NewTape(job *Job, header recording.Header) *Tape {
-	header.Function, header.Virtual = job.Function, onVirtualMachine()
+	header.Function = job.Function
 	t := &Tape{Header: header, job: job, footprint: newFootprint(), packer: newPacker()}
 	if job.Function != "" {
 		t.calls = newCalls(t)

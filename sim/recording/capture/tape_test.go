@@ -203,15 +203,3 @@ func TestLinesComeOutInTheOrderOfTheirLastUse(t *testing.T) {
 		}
 	}
 }
-
-func TestAHypervisorIsKnownByItsFlag(t *testing.T) {
-	for cpuinfo, want := range map[string]bool{
-		"processor\t: 0\nflags\t\t: fpu hypervisor avx2\n":        true,
-		"model name\t: hypervisor\nflags\t\t: fpu avx2\n":         false,
-		"processor\t: 0\nFeatures\t: fp asimd\nCPU part\t: 0xd0c": false,
-	} {
-		if listsHypervisor(strings.NewReader(cpuinfo)) != want {
-			t.Errorf("want %v for %q", want, cpuinfo)
-		}
-	}
-}

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/recording"
@@ -97,7 +98,7 @@ type recorder struct {
 }
 
 func (r *recorder) run(ctx context.Context) (outcome capture.Outcome, err error) {
-	tape := capture.NewTape(r.job, recording.Header{Arch: string(r.emulator.set), Program: syntax.Printable(filepath.Base(r.path))})
+	tape := capture.NewTape(r.job, recording.Header{Arch: string(r.emulator.set), Program: syntax.Printable(filepath.Base(r.path)), Virtual: machines.HostIsVirtual()})
 	log := &logReader{stack: r.emulator.stack, lastStack: map[int]uint64{}}
 	log.stepped = func(s *step) {
 		r.begin(tape)
