@@ -48,6 +48,7 @@ var (
 	guest    = built("guest", goBuild, "./testdata/guest")
 	stripped = built("stripped", goBuild, "-ldflags=-s -w", "./testdata/guest")
 	specimen = built("specimen", goBuild, "-ldflags=-E=specimen", "./testdata/specimen")
+	lengthy  = built("lengthy", goBuild, "-ldflags=-E=lengthy", "./testdata/specimen")
 )
 
 // behaviour is what a program does that others can see.

@@ -170,3 +170,31 @@ TEXT generated<>(SB), BARE, $0
 	CALL DX
 	ADDB AX, total<>(SB)
 	RET
+
+// This is the start of another program. It goes slowly through 4 MiB, and touches most lines in only one way.
+TEXT lengthy(SB), BARE, $0
+	MOVL $DATA_AT, DI; MOVL $0x400000, SI; MOVL $3, DX; MOVL $0x32, R10; MOVQ $-1, R8; XORL R9, R9; MOVL $9, AX; SYSCALL
+	MOVL $(DATA_AT+0x400000), SP
+	MOVL $DATA_AT, BX
+step:
+	ADDL (BX), DX
+	MOVL DX, 0x100000(BX)
+	PREFETCHT0 (R8) // an address that is like the head of a record
+	TESTL $0xffc, BX
+	JNE  onwards
+	LEAQ 0x200000(BX), DI
+	MOVL $200, CX
+	REP; STOSB
+	MOVL $4096, CX
+	BTSQ CX, (DI)
+onwards:
+	ADDL $2, BX
+	CMPL BX, $(DATA_AT+0x100000)
+	JNE  step
+	CALL last(SB)
+	XORL DI, DI
+	MOVL $231, AX
+	SYSCALL
+
+TEXT last(SB), BARE, $0
+	RET
