@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"ui/present", "ui/save"},
 	{"ui/report", "ui/lessons"},
 	{"ui/tui", "ui/tui/"},
-	{"ui/cli"},
+	{"ui/cli", "ui/cli/"},
 	{"."},
 }
 

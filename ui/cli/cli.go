@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/ui/cli/completion"
 	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
@@ -45,7 +46,7 @@ func Main(args []string) int {
 	for _, cmd := range append([]*cli.Command{root}, root.Commands...) {
 		cmd.CustomHelpTemplate, cmd.OnUsageError, cmd.HideHelpCommand = helpTemplate, usageError, cmd != root
 	}
-	offerCompletion(root)
+	completion.Offer(root, arguments(0, 1))
 	// The library prints help and the version without looking for errors, which a buffer keeps.
 	help := bufio.NewWriter(os.Stdout)
 	root.Writer = help

@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/cli/screen"
 )
 
 func runCommand() *cli.Command {
@@ -48,7 +49,7 @@ SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
 			if options, err = job.WithLesson(file, options); err != nil {
 				return err
 			}
-			stdout, stderr := programOutput(os.Stdout), programOutput(os.Stderr)
+			stdout, stderr := screen.Writer(os.Stdout, isTerminal(os.Stdout)), screen.Writer(os.Stderr, isTerminal(os.Stderr))
 			status, err := execute.Run(ctx, file, options, execute.NewInput(os.Stdin), stdout, stderr)
 			if err = cmp.Or(err, stdout.Close(), stderr.Close()); err == nil && status != 0 {
 				return exitStatus(status)

@@ -1,9 +1,9 @@
-package cli
+// Package screen stands between a simulated program's output and a terminal.
+package screen
 
 import (
 	"bytes"
 	"io"
-	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 )
 
-// programOutput returns what a simulated program writes to. Closing it leaves the file open.
-func programOutput(file *os.File) io.WriteCloser {
-	return &screen{out: file, verbatim: !isTerminal(file)}
+// Writer returns what a simulated program writes to. Closing it leaves out open.
+func Writer(out io.Writer, terminal bool) io.WriteCloser {
+	return &screen{out: out, verbatim: !terminal}
 }
 
 // screen lets a program, which may be a stranger's, draw on a terminal and do nothing else to it:

@@ -1,4 +1,5 @@
-package cli
+// Package completion completes a command line for a shell.
+package completion
 
 import (
 	"context"
@@ -10,11 +11,12 @@ import (
 	"github.com/pipescope/pipescope/ui/report"
 )
 
-// offerCompletion adds the command that prints a shell's script, and answers that script.
-func offerCompletion(root *cli.Command) {
+// Offer adds the command that prints a shell's script, and answers that script. Arguments checks
+// those of that command.
+func Offer(root *cli.Command, arguments cli.ArgValidatorFunc) {
 	root.EnableShellCompletion = true
 	root.ConfigureShellCompletionCommand = func(cmd *cli.Command) {
-		cmd.Hidden, cmd.Usage, cmd.ArgValidator = false, "Print a completion script for bash, zsh, fish or pwsh", arguments(0, 1)
+		cmd.Hidden, cmd.Usage, cmd.ArgValidator = false, "Print a completion script for bash, zsh, fish or pwsh", arguments
 	}
 	for _, cmd := range append([]*cli.Command{root}, root.Commands...) {
 		cmd.ShellComplete = complete
