@@ -63,10 +63,12 @@ type Statement struct {
 	Symbol       string  // what a listing names a branch's target: dot+0x16, abort@plt
 }
 
-// Flags are a compiler's -I and -D, and a way to ask the instruction set.
+// Flags say how to read a source: a compiler's -I and -D, its dialect, and a way to ask the
+// instruction set.
 type Flags struct {
 	Folders []string // in which included files are sought
 	Defines []string // NAME or NAME=VALUE
+	Dialect string   // as --dialect names it; empty if it is to be guessed
 	// Decodes, if set, tells an instruction from a comment that has its shape.
 	Decodes func(*Instruction) bool
 }

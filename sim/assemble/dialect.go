@@ -1,13 +1,19 @@
 package assemble
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/machines/isa/riscv"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Dialect is what one assembler and its simulator or system take for granted.
 type Dialect struct {
+	Key        string // what --dialect calls it; GNU has a row for each instruction set
 	Name       string
 	Arch       *isa.Arch
 	Convention Convention
@@ -38,6 +44,8 @@ type Convention struct {
 
 var (
 	riscvConvention = Convention{Number: 17, First: 10, Result: 10, FirstFloat: FloatRegs + 10, FloatValue: FloatRegs + 10, Link: 1, SP: 2, GP: 3}
+	venusConvention = Convention{Number: 10, First: 11, Result: 10, FirstFloat: FloatRegs + 10, FloatValue: FloatRegs + 10, Link: 1, SP: 2, GP: 3}
+	eduConvention   = Convention{Number: 2, First: 14, Result: 1, FirstFloat: FloatRegs + 12, FloatValue: FloatRegs, Link: 31, SP: 29, GP: 28}
 	mipsConvention  = Convention{Number: 2, First: 4, Result: 2, FirstFloat: FloatRegs + 12, FloatValue: FloatRegs, Link: 31, SP: 29, GP: 28}
 )
 
@@ -53,71 +61,96 @@ const (
 	EduMIPS64Calls
 )
 
-func rars() *Dialect {
-	return &Dialect{
-		Name: "RARS", Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
-		HowToExit: "to end the program, write li a7, 10 and ecall",
-		text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20,
-		SP: 0x7fff_effc, GP: 0x1000_8000, alignsData: true, ReadsLines: true,
+// dialects returns every row, afresh.
+func dialects() []Dialect {
+	return []Dialect{
+		{
+			Key: "rars", Name: "RARS", Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
+			HowToExit: "to end the program, write li a7, 10 and ecall",
+			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
+			alignsData: true, ReadsLines: true,
+		},
+		{
+			Key: "ripes", Name: "Ripes", Arch: riscv.Arch, Calls: RipesCalls, Convention: riscvConvention,
+			HowToExit: "to end the program, write li a7, 10 and ecall",
+			static:    0x1000_0000, Data: 0x1000_0000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
+			Sparse: true, Unaligned: true, ReadsLines: true,
+		},
+		{
+			Key: "venus", Name: "Venus", Arch: riscv.Arch, Calls: VenusCalls, Convention: venusConvention,
+			HowToExit: "to end the program, write li a0, 10 and ecall",
+			static:    0x1000_0000, Data: 0x1000_0000, heap: 0x1000_8000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
+			Unaligned: true, ReadsLines: true,
+		},
+		{
+			Key: "gnu", Name: "GNU", Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
+			HowToExit: "to end the program, write li a7, 93 and ecall",
+			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
+			GNU: true, Unaligned: true, ReadsLines: true,
+		},
+		{
+			Key: "spim", Name: "SPIM", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
+			HowToExit: "to end the program, write li $v0, 10 and syscall",
+			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
+			alignsData: true,
+		},
+		{
+			Key: "mars", Name: "MARS", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
+			HowToExit: "to end the program, write li $v0, 10 and syscall",
+			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
+			alignsData: true, ReadsLines: true,
+		},
+		// These two keep code and data in separate memories, both from address 0.
+		{
+			Key: "winmips64", Name: "WinMIPS64", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
+			HowToExit:  "to end the program, write halt",
+			slack:      1 << 20,
+			alignsData: true, Textbook: true, hasTerminal: true,
+		},
+		{
+			Key: "edumips64", Name: "EduMIPS64", Arch: mips.Arch, Calls: EduMIPS64Calls, Convention: eduConvention,
+			HowToExit:  "to end the program, write halt",
+			slack:      1 << 20,
+			alignsData: true, Textbook: true,
+		},
+		{
+			Key: "gnu", Name: "GNU", Arch: mips.Arch, Calls: LinuxMIPSCalls, Convention: mipsConvention,
+			HowToExit: "to end the program, write li $v0, 10 and syscall",
+			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
+			alignsData: true, GNU: true, ReadsLines: true,
+		},
 	}
 }
 
-func ripes() *Dialect {
-	d := rars()
-	d.Name, d.Calls = "Ripes", RipesCalls
-	d.text, d.Data, d.heap, d.SP, d.GP = 0, 0x1000_0000, 0, 0x7fff_fff0, 0x1000_0000
-	d.Sparse, d.Unaligned, d.alignsData = true, true, false
-	return d
-}
-
-func venus() *Dialect {
-	d := ripes()
-	d.Name, d.Calls, d.HowToExit = "Venus", VenusCalls, "to end the program, write li a0, 10 and ecall"
-	d.Convention.Number, d.Convention.First = 10, 11
-	d.heap, d.Sparse = 0x1000_8000, false
-	return d
-}
-
-func gnuRISCV() *Dialect {
-	d := rars()
-	d.Name, d.HowToExit = "GNU", "to end the program, write li a7, 93 and ecall"
-	d.heap, d.slack, d.SP = 0, 0, 0x7fff_f000
-	d.GNU, d.Unaligned, d.alignsData = true, true, false
-	return d
-}
-
-func mars() *Dialect {
-	d := rars()
-	d.Name, d.Arch, d.Calls, d.HowToExit = "MARS", mips.Arch, MARSCalls, "to end the program, write li $v0, 10 and syscall"
-	d.Convention = mipsConvention
-	return d
-}
-
-// spim also stands for MARS programs that use nothing that SPIM lacks.
-func spim() *Dialect {
-	d := mars()
-	d.Name, d.ReadsLines = "SPIM or MARS", false
-	return d
-}
-
-func gnuMIPS() *Dialect {
-	d := mars()
-	d.Name, d.Calls = "GNU", LinuxMIPSCalls
-	d.heap, d.slack, d.SP, d.GNU = 0, 0, 0x7fff_f000, true
-	return d
-}
-
-// winMIPS64 keeps code and data in separate memories, both from address 0.
-func winMIPS64() *Dialect {
-	return &Dialect{
-		Name: "WinMIPS64", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
-		HowToExit: "to end the program, write halt", slack: 1 << 20, alignsData: true, Textbook: true, hasTerminal: true,
+// DialectOf returns the row that has a key and a syntax, or nil.
+func DialectOf(key string, notation syntax.Syntax) *Dialect {
+	for _, d := range dialects() {
+		if d.Key == key && slices.Contains(d.Arch.Syntaxes, notation) {
+			return &d
+		}
 	}
+	return nil
 }
 
-func eduMIPS64() *Dialect {
-	d := winMIPS64()
-	d.Name, d.Calls, d.hasTerminal = "EduMIPS64", EduMIPS64Calls, false
-	d.Convention.First, d.Convention.Result = 14, 1
-	return d
+// DialectKeys lists what --dialect takes.
+func DialectKeys() (keys []string) {
+	for _, d := range dialects() {
+		if !slices.Contains(keys, d.Key) {
+			keys = append(keys, d.Key)
+		}
+	}
+	return keys
+}
+
+// DialectSyntaxes returns the syntaxes of the rows that have a key.
+func DialectSyntaxes(key string) (syntaxes []syntax.Syntax, err error) {
+	for _, d := range dialects() {
+		if d.Key == key {
+			syntaxes = append(syntaxes, d.Arch.Syntaxes...)
+		}
+	}
+	if syntaxes == nil {
+		err = fmt.Errorf("there is no dialect %q; choose from %s", key, strings.Join(DialectKeys(), ", "))
+	}
+	return syntaxes, err
 }

@@ -102,7 +102,8 @@ func (a *assembler) placeSections() error {
 	}
 	a.Text = Span{d.text, d.text}
 	if a.Bare {
-		a.Text = Span{rars().text, rars().text}
+		const snippetText = 0x0040_0000 // clear of the small addresses that slides give their data
+		a.Text = Span{snippetText, snippetText}
 	}
 	a.Static = Span{d.static, d.static + d.slack}
 	dataEnd := d.Data

@@ -146,12 +146,19 @@ func (s *survey) compiled() bool {
 		s.directives[".type"] && s.directives[".size"]
 }
 
-// bare reports whether it is a snippet, with no sections and no entry point.
+// bare reports whether it is a snippet, with no sections, no entry point and no dialect named.
 func (s *survey) bare() bool {
-	return s.entry() == "" && !hasAny(s.directives, ".text .data .code .section .bss .rodata .rdata")
+	return s.file.Flags.Dialect == "" && s.entry() == "" && !hasAny(s.directives, ".text .data .code .section .bss .rodata .rdata")
 }
 
 func (s *survey) dialect() *Dialect {
+	if d := DialectOf(s.file.Flags.Dialect, s.file.Syntax); d != nil {
+		return d
+	}
+	return DialectOf(s.guess(), s.file.Syntax)
+}
+
+func (s *survey) guess() string {
 	gnu := s.compiled() || hasAny(s.directives, ".type .pushsection .option .module")
 	// Macros have been expanded by now, so only the text shows whose they were.
 	marsMacros := strings.Contains(s.file.Text, ".end_macro") || strings.Contains(s.file.Text, ".eqv")
@@ -160,31 +167,31 @@ func (s *survey) dialect() *Dialect {
 	}
 	switch {
 	case len(s.numbers) == 0 && s.numberedInA0 && !gnu && !s.labels["_start"]:
-		return venus()
+		return "venus"
 	case marsMacros:
-		return rars()
+		return "rars"
 	case gnu || s.directives[".section"] || s.labels["_start"]:
-		return gnuRISCV()
+		return "gnu"
 	case s.numberedLabels || hasAny(s.directives, ".equ .zero .bss .2byte .4byte .long .short"):
-		return ripes()
+		return "ripes"
 	}
-	return rars()
+	return "rars"
 }
 
-func (s *survey) mipsDialect(gnu, marsMacros bool) *Dialect {
+func (s *survey) mipsDialect(gnu, marsMacros bool) string {
 	const firstLinuxCall, firstMARSCall = 4000, 30
 	highest := slices.Max(append(s.numbers, 0))
 	switch {
 	case gnu || s.directives[".section"] || highest > firstLinuxCall:
-		return gnuMIPS()
+		return "gnu"
 	case s.numberedInPlace && (s.lettered > 0 || s.wide || s.directives[".code"]):
-		return eduMIPS64()
+		return "edumips64"
 	case s.lettered > 0 || s.mnemonics["halt"] || hasAny(s.directives, ".code .word16 .word32 .word64") || s.wide && s.calls == 0:
-		return winMIPS64()
+		return "winmips64"
 	case marsMacros || highest >= firstMARSCall || hasAny(s.mnemonics, "subi subiu"):
-		return mars()
+		return "mars"
 	}
-	return spim()
+	return "spim"
 }
 
 // Runnable is false for compiler output that has functions but no entry point.

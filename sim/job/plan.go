@@ -122,7 +122,20 @@ func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Sy
 		_, err := machines.ArchOf(in.Syntax).Load().Decode(in)
 		return err == nil
 	}
-	return parse.ReadWith(flags, name, data, allowed...)
+	if flags.Dialect == "" {
+		return parse.ReadWith(flags, name, data, allowed...)
+	}
+	own, err := assemble.DialectSyntaxes(flags.Dialect)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parse.ReadWith(flags, name, data, own...)
+	if _, other := errors.AsType[*syntax.Error](err); other {
+		if file, again := parse.ReadWith(flags, name, data); again == nil {
+			err = fmt.Errorf("%s is %s code, and --dialect %s is for %s", name, file.Syntax, flags.Dialect, own[0])
+		}
+	}
+	return file, err
 }
 
 // Read loads a file as code for the options' machine, or for any if they name none.

@@ -24,10 +24,19 @@ func (f *simFlags) choice(more string) []cli.Flag {
 	return append([]cli.Flag{
 		repeated(&f.cpus, "cpu", "a built-in machine's `NAME`, or a FILE.toml"+more),
 		repeated(&f.Settings, "set", "change one of the machine's settings: `KEY=VALUE`"),
-	}, sourceFlags(&f.Source)...)
+	}, compilerFlags(&f.Source)...)
 }
 
+// sourceFlags say how to read a program that may be executed.
 func sourceFlags(flags *syntax.Flags) []cli.Flag {
+	return append(compilerFlags(flags), dialectFlag(flags))
+}
+
+func dialectFlag(flags *syntax.Flags) cli.Flag {
+	return &cli.StringFlag{Local: true, Name: "dialect", Destination: &flags.Dialect, Usage: "the simulator or assembler that a RISC-V or MIPS program is for: its `NAME`"}
+}
+
+func compilerFlags(flags *syntax.Flags) []cli.Flag {
 	return []cli.Flag{
 		repeated(&flags.Folders, "I", "seek included files in `DIR` too"),
 		repeated(&flags.Defines, "D", "define a macro or symbol: `NAME[=VALUE]`"),
@@ -49,9 +58,9 @@ func detached(args []string) (parted []string) {
 	return parted
 }
 
-// machine adds the flag that applies only to real CPUs.
+// machine adds the flags that apply only to CPUs.
 func (f *simFlags) machine(more string) []cli.Flag {
-	return append(f.choice(more),
+	return append(f.choice(more), dialectFlag(&f.Source),
 		&cli.BoolFlag{Local: true, Name: "like-llvm-mca", Destination: &f.LikeLLVMMCA, Usage: "turn off the refinements that llvm-mca lacks"})
 }
 

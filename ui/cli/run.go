@@ -25,8 +25,8 @@ func runCommand() *cli.Command {
 		Description: `Execute a RISC-V or MIPS program, with no pipeline. Standard input, output and
 the exit status are the program's; a fault exits with status 2.
 
-The dialect is detected: GNU as or a compiler's output, RARS, Venus, Ripes, MARS,
-SPIM, WinMIPS64 or EduMIPS64. The program has no access to files.`,
+The dialect is guessed, unless --dialect names it: gnu, rars, venus, ripes, mars,
+spim, winmips64 or edumips64. The program has no access to files.`,
 		UsageText:    "  echo 12 | pipescope run fib.s",
 		ArgValidator: arguments(1, 1),
 		Flags: append(sourceFlags(&flags),
