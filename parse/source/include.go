@@ -124,6 +124,9 @@ func (in *includer) search(name string, folders, system []string) (*cpp.Source, 
 		}
 		return source, nil
 	}
+	if in.file.Flags.Permits != nil { // whether it exists is not told
+		missing.Message, missing.Hint = name+" is not among the files that this program may include", ""
+	}
 	return nil, missing
 }
 
@@ -133,7 +136,7 @@ var errOutside = errors.New("is not read, since it lies outside the source's fol
 func (in *includer) load(name, path string, system bool) (*cpp.Source, error) {
 	real, err := realPath(path)
 	// A missing file is judged by its path too, so that the answer tells nothing of other folders.
-	if !system && !in.permits(real) {
+	if permits := in.file.Flags.Permits; permits != nil && !permits(real) || permits == nil && !system && !in.permits(real) {
 		return nil, errOutside
 	}
 	if err != nil {

@@ -188,9 +188,9 @@ func (r *sourceReader) replace(text string, step func(text string, at int) (with
 func (r *sourceReader) spend(statements, bytes int) error {
 	r.expansions += statements
 	r.expanded += bytes
-	switch {
-	case r.expansions > syntax.MaxExpansions:
-		return fmt.Errorf("macros and repetitions expand past the limit of %d statements", syntax.MaxExpansions)
+	switch most := cmp.Or(r.file.Flags.Expansions, syntax.MaxExpansions); {
+	case r.expansions > most:
+		return fmt.Errorf("macros and repetitions expand past the limit of %d statements", most)
 	case r.expanded > syntax.MaxExpansionBytes:
 		return fmt.Errorf("macros and repetitions expand past the limit of %d MB", syntax.MaxExpansionBytes>>20)
 	}

@@ -71,6 +71,11 @@ type Flags struct {
 	Dialect string   // as --dialect names it; empty if it is to be guessed
 	// Decodes, if set, tells an instruction from a comment that has its shape.
 	Decodes func(*Instruction) bool
+	// Permits, if set, alone decides which files may be included, by their absolute paths
+	// without links. It has the last word on the system's headers too.
+	Permits func(path string) bool
+	// Expansions, if not 0, takes the place of MaxExpansions.
+	Expansions int
 }
 
 // RawLines returns the lines of Text as the user wrote them, each with its line end. They

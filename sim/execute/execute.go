@@ -31,6 +31,7 @@ type Options struct {
 	DelaySlot bool     // the instruction after a branch always runs
 	Init      []string // REG=VALUE or ADDRESS=VALUE
 	MaxSteps  int64    // 0 is the default
+	MaxData   uint64   // if not 0, the most bytes that the source may fill
 }
 
 // Image is an assembled program with its meanings. It is immutable.
@@ -70,6 +71,9 @@ func load(file *syntax.File, o Options) (*Image, error) {
 	builtIn := func(name string) bool { return system.Function(name) != nil }
 	x, err := assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Init: o.Init, BuiltIn: builtIn})
 	if err != nil {
+		return nil, err
+	}
+	if err := checkData(x, o.MaxData); err != nil {
 		return nil, err
 	}
 	im := &Image{Executable: x, code: make([]instruction, len(x.Instructions)), services: system.Calls(x.Dialect), maxSteps: max(0, o.MaxSteps)}

@@ -33,7 +33,9 @@ type Process struct {
 	Regs   [256]uint64
 	Memory Memory
 	Steps  int64 // instructions executed
-	Err    error
+	// Charged is the part of Steps that stands for the work of services, and not for instructions.
+	Charged int64
+	Err     error
 
 	Journaling bool
 	Journal

@@ -147,7 +147,10 @@ func (c *call) putBytes(address uint64, text string) {
 
 // charge counts a service's work against the limit on steps, so that a loop around a long copy
 // is stopped as soon as any other.
-func (c *call) charge(bytes uint64) { c.Steps += int64(min(bytes, assemble.MaxMemory)) }
+func (c *call) charge(bytes uint64) {
+	steps := int64(min(bytes, assemble.MaxMemory))
+	c.Steps, c.Charged = c.Steps+steps, c.Charged+steps
+}
 
 // growHeap moves the break, and returns where it was.
 func (c *call) growHeap(bytes int64) (old uint64, ok bool) {
