@@ -4,6 +4,7 @@ package parse
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 
 	"github.com/pipescope/pipescope/parse/binary"
@@ -31,6 +32,9 @@ func ReadWith(flags syntax.Flags, name string, data []byte, allowed ...syntax.Sy
 	f.Text, f.Statements = text, make([]syntax.Statement, 0, len(lines))
 	for i, taken := 0, false; !taken && err == nil; i++ {
 		taken, err = readers[i](f, lines, allowed)
+	}
+	if err == nil && f.Listing && flags.Linked != nil {
+		err = fmt.Errorf("%s is a listing; only sources can be linked", name)
 	}
 	if err != nil {
 		return nil, err

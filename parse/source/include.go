@@ -25,20 +25,24 @@ const includable = " .s .sx .asm .inc .i .h .data .def .mac .macro .macros .nasm
 // includer finds and loads the files that a source includes, each once.
 type includer struct {
 	file         *syntax.File
-	main         *cpp.Source
+	units        []*cpp.Source // the sources to be linked
+	named        int           // how many of those the user named
+	main         *cpp.Source   // the one of them that is being read
 	preprocessed bool
 	system       func() []string        // the folders of the system's headers
 	found        map[string]*cpp.Source // by the path tried; nil if there is no such file
 	loaded       map[string]*cpp.Source // by the path without links
 	screened     map[*cpp.Source]bool   // known to have nothing for the preprocessor
+	included     map[*cpp.Source]bool   // by .include
 	bytes        int                    // of all that are loaded
 	reads        int                    // lines, counted each time that their file is included
 }
 
 func newIncluder(f *syntax.File, lines []string) *includer {
+	main := &cpp.Source{Path: f.Name, Lines: lines, First: 1}
 	return &includer{
-		file: f, main: &cpp.Source{Path: f.Name, Lines: lines, First: 1}, bytes: len(f.Text),
-		found: map[string]*cpp.Source{}, loaded: map[string]*cpp.Source{}, screened: map[*cpp.Source]bool{},
+		file: f, units: []*cpp.Source{main}, main: main, bytes: len(f.Text),
+		found: map[string]*cpp.Source{}, loaded: map[string]*cpp.Source{}, screened: map[*cpp.Source]bool{}, included: map[*cpp.Source]bool{},
 	}
 }
 
@@ -53,16 +57,16 @@ func linesOf(source *cpp.Source) iter.Seq[cpp.Line] {
 	}
 }
 
-// open returns the file that an .include on a line names.
+// open returns the file that an .include or .import on a line names.
 func (in *includer) open(line int, argument string) (*cpp.Source, error) {
 	name := strings.Trim(argument, `"'`)
 	if name == "" {
-		return nil, errors.New(".include takes a file's name")
+		return nil, errors.New("expected a file's name")
 	}
 	beside := filepath.Dir(in.file.Where(line).File)
 	// GNU as looks only in the working folder and the -I folders, and the classroom's assemblers
 	// only beside the source.
-	near, nearErr := in.search(name, []string{beside, filepath.Dir(in.file.Name)}, nil)
+	near, nearErr := in.search(name, []string{beside, filepath.Dir(in.main.Path)}, nil)
 	far, farErr := in.search(name, append([]string{"."}, in.file.Flags.Folders...), nil)
 	switch {
 	case near != nil && far != nil && !slices.Equal(near.Lines, far.Lines):
@@ -142,13 +146,23 @@ func (in *includer) load(name, path string, system bool) (*cpp.Source, error) {
 	if err != nil {
 		return nil, nil
 	}
-	if source := in.loaded[real]; source != nil {
-		return source, nil
-	}
 	if err := checkIncludable(name, real); err != nil {
 		return nil, err
 	}
-	if len(in.loaded) == syntax.MaxIncludes {
+	return in.loadOnce(path, real, system)
+}
+
+// loadOnce reads a file that may be read, given its path with and without links.
+func (in *includer) loadOnce(path, real string, system bool) (*cpp.Source, error) {
+	if len(in.loaded) == 0 {
+		if own, err := realPath(in.file.Name); err == nil {
+			in.loaded[own] = in.units[0]
+		}
+	}
+	if source := in.loaded[real]; source != nil {
+		return source, nil
+	}
+	if len(in.file.Includes) == syntax.MaxIncludes {
 		return nil, fmt.Errorf("the source includes more than the limit of %d files", syntax.MaxIncludes)
 	}
 	data, err := syntax.ReadFile(real, syntax.MaxFileBytes)
@@ -179,7 +193,11 @@ func checkIncludable(name, path string) error {
 }
 
 func (in *includer) permits(path string) bool {
-	return slices.ContainsFunc(append([]string{filepath.Dir(in.file.Name), "."}, in.file.Flags.Folders...), func(folder string) bool {
+	folders := append([]string{filepath.Dir(in.file.Name), "."}, in.file.Flags.Folders...)
+	for _, linked := range in.file.Flags.Linked {
+		folders = append(folders, filepath.Dir(linked))
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
 		folder, err := realPath(folder)
 		return err == nil && isUnder(path, folder)
 	})

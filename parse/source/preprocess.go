@@ -21,12 +21,16 @@ func (in *includer) prepare(allowed []syntax.Syntax) (iter.Seq[cpp.Line], error)
 	f, lines := in.file, linesOf(in.main)
 	elect := func() error {
 		b := new(detect.Ballot)
-		in.poll(b, lines, map[*cpp.Source]bool{})
+		polled := map[*cpp.Source]bool{}
+		more := in.poll(b, lines, polled)
+		for _, other := range in.units[1:] {
+			more = more && in.poll(b, linesOf(other), polled)
+		}
 		f.Syntax = 0
 		return detect.Elect(f, b, allowed)
 	}
 	err := elect()
-	named := isNamedForPreprocessor(f)
+	named := isNamedForPreprocessor(f.Name)
 	line := 0
 	if !named {
 		if line = in.firstDirective(in.main); line == 0 {
@@ -51,8 +55,20 @@ func (in *includer) prepare(allowed []syntax.Syntax) (iter.Seq[cpp.Line], error)
 	return lines, err
 }
 
-func isNamedForPreprocessor(f *syntax.File) bool {
-	return filepath.Ext(f.Name) == ".S" || filepath.Ext(f.Name) == ".sx"
+// prepareUnit turns to one of the sources after the first, and returns its lines as prepare does.
+func (in *includer) prepareUnit(source *cpp.Source) (iter.Seq[cpp.Line], error) {
+	named, line := isNamedForPreprocessor(source.Path), 0
+	if in.main = source; !named {
+		line = in.firstDirective(source)
+	}
+	if in.preprocessed = named || line > 0; !in.preprocessed {
+		return linesOf(source), nil
+	}
+	return in.preprocess(targets[in.file.Syntax], cpp.Config{Lenient: !named, FirstDirective: line})
+}
+
+func isNamedForPreprocessor(name string) bool {
+	return filepath.Ext(name) == ".S" || filepath.Ext(name) == ".sx"
 }
 
 func (in *includer) preprocess(t target, config cpp.Config) (iter.Seq[cpp.Line], error) {
@@ -130,7 +146,7 @@ func (in *includer) poll(b *detect.Ballot, lines iter.Seq[cpp.Line], polled map[
 					b.Add(detect.Intel, line.Number)
 				}
 				return false
-			case ".include":
+			case ".include", ".import":
 				// One that cannot be read may be in an arm that is not assembled.
 				if source, err := in.open(line.Number, argument); err == nil && !polled[source] {
 					if polled[source] = true; !in.poll(b, linesOf(source), polled) {

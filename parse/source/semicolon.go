@@ -26,7 +26,7 @@ func semicolonsStartComments(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
 	if notation == syntax.AMDGPU || other && !gnu {
 		return true
 	}
-	if isNamedForPreprocessor(f) && notation != syntax.AArch64 && notation != syntax.MIPS {
+	if isNamedForPreprocessor(f.Name) && notation != syntax.AArch64 && notation != syntax.MIPS {
 		return false
 	}
 	scanner := scanner{syntax: notation, semicolonComments: true}

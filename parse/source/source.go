@@ -49,21 +49,37 @@ func Read(f *syntax.File, text []string, allowed []syntax.Syntax) (taken bool, e
 
 func readAll(f *syntax.File, text []string, allowed []syntax.Syntax) error {
 	files := newIncluder(f, text)
+	if err := files.loadLinked(); err != nil {
+		return err
+	}
 	lines, err := files.prepare(allowed)
 	if err != nil {
 		return err
 	}
-	r := &sourceReader{
+	r := newSourceReader(files)
+	if err := r.readUnit(lines); err != nil || len(files.units) == 1 {
+		return err
+	}
+	return readOthers(r)
+}
+
+func newSourceReader(files *includer) *sourceReader {
+	f := files.file
+	return &sourceReader{
 		file: f, files: files, syntax: f.Syntax,
 		macros: map[string]*macro{}, aliases: map[string]string{}, constants: map[string]int64{}, defined: map[string]bool{},
-		foreign: foreignMacros{names: map[string]bool{}}, configurable: len(f.Flags.Defines) > 0,
+		foreign: foreignMacros{names: map[string]bool{}}, configurable: len(f.Flags.Defines) > 0, indexed: len(f.Statements),
 	}
-	if !files.preprocessed {
-		if err := r.defineSymbols(f.Flags.Defines); err != nil {
+}
+
+// readUnit reads one of the program's sources, with all that it includes.
+func (r *sourceReader) readUnit(lines iter.Seq[cpp.Line]) error {
+	if !r.files.preprocessed {
+		if err := r.defineSymbols(r.file.Flags.Defines); err != nil {
 			return err
 		}
 	}
-	switch err := r.readLines(files.main, lines); {
+	switch err := r.readLines(r.files.main, lines); {
 	case err != nil:
 		return err
 	case r.recording != nil:
@@ -121,6 +137,7 @@ func (r *sourceReader) include(p piece, argument string) error {
 		return fmt.Errorf("includes nest deeper than the limit of %d", syntax.MaxNesting)
 	}
 	r.emit(syntax.Directive, p)
+	r.files.included[source] = true
 	err = r.readLines(source, linesOf(source))
 	r.including--
 	return err
@@ -209,6 +226,12 @@ func (r *sourceReader) directive(p piece) (err error) {
 		return errors.New(strings.TrimSpace(name + " " + arguments))
 	case ".include":
 		return r.include(p, arguments)
+	case ".import":
+		source, err := r.files.open(p.line, arguments)
+		if err == nil {
+			r.files.enlist(source)
+		}
+		return err
 	case ".end":
 		r.ended = arguments == "" && r.syntax != syntax.MIPS // where it ends a function
 	case ".nop":

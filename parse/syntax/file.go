@@ -28,7 +28,12 @@ type File struct {
 	// assembled than it has here, or 0.
 	Conditional int
 	Notes       []string // what was assumed in reading it
-	Flags       Flags    // that it was read with
+	// Of several sources that are linked: whether one that the user named uses a symbol that another
+	// exports, and for each private name that several use, the path of the first to define it.
+	Interlinked bool
+	Private     map[string]string
+
+	Flags Flags // that it was read with
 }
 
 // Origin is the line of high-level source that a listing shows above an instruction. The
@@ -63,11 +68,12 @@ type Statement struct {
 	Symbol       string  // what a listing names a branch's target: dot+0x16, abort@plt
 }
 
-// Flags say how to read a source: a compiler's -I and -D, its dialect, and a way to ask the
-// instruction set.
+// Flags say how to read a source: a compiler's -I and -D, its companions, its dialect, and a
+// way to ask the instruction set.
 type Flags struct {
 	Folders []string // in which included files are sought
 	Defines []string // NAME or NAME=VALUE
+	Linked  []string // the paths of other sources of the same program
 	Dialect string   // as --dialect names it; empty if it is to be guessed
 	// Decodes, if set, tells an instruction from a comment that has its shape.
 	Decodes func(*Instruction) bool

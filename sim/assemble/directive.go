@@ -71,8 +71,6 @@ func (a *assembler) directive(text string) error {
 		return d.raw(a, name, rest)
 	case a.current.discarded() || strings.HasPrefix(name, ".cfi_") || name == ".insn" && rest == "":
 		return nil
-	case name == ".import":
-		return syntax.Faultf(".import is not supported").Hinted("put .include at the end of the file instead")
 	case !known && syntax.EffectOf(name) != syntax.Unknown:
 		return syntax.Faultf("%s is not supported in a program that is executed", name)
 	case !known:

@@ -136,6 +136,8 @@ func (a *assembler) undefinedAt(name string, t trial) error {
 	switch {
 	case t != 0:
 		return err
+	case a.File.Private[name] != "":
+		return err.Hinted("it is private to " + a.File.Private[name] + "; to share it, write .globl " + name + " there")
 	case a.Compiled:
 		return err.Hinted("only the C functions listed in docs/programs.md are built in")
 	}

@@ -116,7 +116,8 @@ func preload(o Options) loader {
 	}
 }
 
-// ReadFile is parse.ReadWith, with the instruction sets at hand.
+// ReadFile is parse.ReadWith, with the instruction sets and dialects at hand. With flags.Linked it
+// reads several sources into one program.
 func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Syntax) (*syntax.File, error) {
 	flags.Decodes = func(in *syntax.Instruction) bool {
 		_, err := machines.ArchOf(in.Syntax).Load().Decode(in)
@@ -136,6 +137,13 @@ func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Sy
 		}
 	}
 	return file, err
+}
+
+// Interlinked reports whether a source and those of flags.Linked are one program: whether one
+// uses a symbol that another exports.
+func Interlinked(name string, data []byte, flags syntax.Flags) bool {
+	file, err := ReadFile(name, data, flags)
+	return err == nil && file.Interlinked
 }
 
 // Read loads a file as code for the options' machine, or for any if they name none.

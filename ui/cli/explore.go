@@ -20,19 +20,19 @@ func exploreCommand() *cli.Command {
 	var flags simFlags
 	return &cli.Command{
 		Name:      "pipescope",
-		ArgsUsage: "[FILE|- [FILE2]]",
+		ArgsUsage: "[FILE|-]...",
 		Usage:     "See what a processor does with a piece of assembly, cycle by cycle",
 		Description: `pipescope shows what a processor does with a piece of assembly, cycle by cycle,
 and why each instruction waits.
 
 FILE is assembly, a listing, a binary or a pipeline trace. Two files, or two
-machines, are compared. With no file it offers lessons; with output piped it
-prints the report.`,
+machines, are compared; RISC-V or MIPS sources that use each other's labels are
+linked. With no file it offers lessons; with output piped it prints the report.`,
 		UsageText: `  pipescope dot.s
   gcc -O3 -march=native -S -o - dot.c | pipescope -
   pipescope ./a.out --region dot --cpu skylake --cpu znver4
   pipescope homework.s --cpu five-stage --set forwarding=false`,
-		ArgValidator: arguments(0, 2),
+		ArgValidator: arguments(0, syntax.MaxIncludes),
 		Flags:        flags.all("; give two to compare"),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			paths := cmd.Args().Slice()
@@ -43,8 +43,8 @@ prints the report.`,
 				return err
 			}
 			switch {
-			case isTerminal(os.Stdout) && len(flags.cpus)*len(paths) <= 2 && !slices.Contains(flags.cpus, allMachines):
-				return explore(paths, &flags)
+			case isTerminal(os.Stdout) && len(flags.cpus) <= 2 && !slices.Contains(flags.cpus, allMachines):
+				return explore(ctx, paths, &flags)
 			case len(paths) == 0:
 				return cli.ShowRootCommandHelp(cmd)
 			}
@@ -53,8 +53,11 @@ prints the report.`,
 	}
 }
 
-func explore(paths []string, flags *simFlags) error {
+func explore(ctx context.Context, paths []string, flags *simFlags) error {
 	return flags.withInputs(paths, func(sources []source) error {
+		if len(sources)*len(flags.cpus) > 2 {
+			return reportRuns(ctx, output{otherwise: os.Stdout}, sources, flags, report.Options{Format: "text"})
+		}
 		var documents []session.Document
 		for _, s := range sources {
 			for _, options := range flags.each() {

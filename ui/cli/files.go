@@ -10,10 +10,12 @@ import (
 	"os"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-isatty"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -138,6 +140,18 @@ func (f *simFlags) assembly(path string) (source, job.Options, error) {
 	return s, options, err
 }
 
+// readProgram reads RISC-V or MIPS sources, linked in the order given, into one program.
+func readProgram(paths []string, flags syntax.Flags) (*syntax.File, error) {
+	s, _, err := new(simFlags).assembly(paths[0])
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) > 1 {
+		flags.Linked = paths[1:]
+	}
+	return job.ReadFile(s.name, s.data, flags, machines.Syntaxes(machines.ClassroomArchs())...)
+}
+
 // open plans a file's runs on that machine.
 func (f *simFlags) open(path string) (*job.Plan, error) {
 	s, options, err := f.assembly(path)
@@ -182,7 +196,7 @@ func (s source) close() {
 }
 
 // withInputs reads the files that a command was given, which are all traces or none, and closes
-// them after use.
+// them after use. Sources that need each other's symbols become one, with the others in its flags.
 func (f *simFlags) withInputs(paths []string, use func([]source) error) error {
 	var sources []source
 	for _, path := range paths {
@@ -198,6 +212,17 @@ func (f *simFlags) withInputs(paths []string, use func([]source) error) error {
 		case s.trace != nil && (f.cpus != nil || !reflect.DeepEqual(f.Options, job.Options{})):
 			return fmt.Errorf("%s is a pipeline trace: nothing is simulated, so it takes no machine, settings or region", s.name)
 		}
+	}
+	if len(sources) < 2 {
+		return use(sources)
+	}
+	together := f.Source
+	together.Linked = paths[1:]
+	switch {
+	case !slices.ContainsFunc(sources[1:], func(s source) bool { return s.path == "" }) && job.Interlinked(sources[0].name, sources[0].data, together):
+		f.Source, sources = together, sources[:1]
+	case len(sources) > 2:
+		return errors.New("two files can be compared; more are taken only if they are RISC-V or MIPS sources that use each other's .globl labels")
 	}
 	return use(sources)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/filter"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/save"
@@ -23,13 +24,13 @@ func reportCommand() *cli.Command {
 	out := output{otherwise: os.Stdout}
 	return &cli.Command{
 		Name:      "report",
-		ArgsUsage: "FILE [FILE2]",
+		ArgsUsage: "FILE...",
 		Usage:     "Print the verdict and the figures, or export the timeline",
 		UsageText: `  pipescope report dot.s --what-if
   pipescope report dot.s --cpu all
   pipescope report dot.s --filter 'stall:register and iter:3..5'
   pipescope report homework.s --format svg --blank -o worksheet.svg`,
-		ArgValidator: arguments(1, 2),
+		ArgValidator: arguments(1, syntax.MaxIncludes),
 		Flags: append(flags.all("; several, or all, are compared"),
 			&cli.StringFlag{Name: "format", Value: "text", Destination: &options.Format, Usage: "a `FORMAT`: " + strings.Join(report.FormatNames(), ", ")},
 			&cli.BoolFlag{Name: "what-if", Destination: &options.WhatIf, Usage: "simulate again with each limit relaxed, and rank the gains"},

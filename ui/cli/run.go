@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
@@ -20,26 +19,23 @@ func runCommand() *cli.Command {
 	var flags syntax.Flags
 	return &cli.Command{
 		Name:      "run",
-		ArgsUsage: "FILE",
+		ArgsUsage: "FILE...",
 		Usage:     "Execute a RISC-V or MIPS program",
 		Description: `Execute a RISC-V or MIPS program, with no pipeline. Standard input, output and
-the exit status are the program's; a fault exits with status 2.
+the exit status are the program's; a fault exits with status 2. Several files are
+linked, and share only the labels that they name with .globl.
 
 The dialect is guessed, unless --dialect names it: gnu, rars, venus, ripes, mars,
 spim, winmips64 or edumips64. The program has no access to files.`,
 		UsageText:    "  echo 12 | pipescope run fib.s",
-		ArgValidator: arguments(1, 1),
+		ArgValidator: arguments(1, syntax.MaxIncludes),
 		Flags: append(sourceFlags(&flags),
 			repeated(&options.Init, "init", "start with `REG=VALUE` or ADDRESS=VALUE"),
 			&cli.BoolFlag{Name: "delay-slot", Destination: &options.DelaySlot, Usage: "run the instruction after each branch and jump"},
 			maxSteps(&options.MaxSteps),
 		),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			s, _, err := new(simFlags).assembly(cmd.Args().First())
-			if err != nil {
-				return err
-			}
-			file, err := job.ReadFile(s.name, s.data, flags, machines.Syntaxes(machines.ClassroomArchs())...)
+			file, err := readProgram(cmd.Args().Slice(), flags)
 			if err != nil {
 				return err
 			}
