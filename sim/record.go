@@ -27,6 +27,7 @@ type Record struct {
 	Unfinished bool  // a trace says neither that it retired nor that it was squashed
 	Wave       uint8 // on a GPU that runs several, from 1
 	Marks      Marks
+	Trap       Trap
 	Served     Level   // the furthest that had a line of its access, where caches are simulated
 	Address    uint64  // of that access
 	Iteration  int64   // of a repeated region, from 0

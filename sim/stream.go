@@ -49,6 +49,8 @@ type Op struct {
 	Next      int32     // the slot that really follows; -1 after the last instruction
 	Target    int32     // where a direct branch goes if taken; else -1
 	Taken     bool      // it transfers control (after its delay slot, on a machine with one)
+	Trap      Trap      // if it has one, Next is the handler, and an engine flushes what it fetched after it
+	Hurried   bool      // set by an engine that cannot pause just now: reading a key fails, even if there is one
 	Valued    bool      // In and Out mean something; a repeated region has no values
 	In        [4]uint64 // beside the instruction's Reads
 	Out       [2]uint64 // beside its Writes

@@ -92,6 +92,9 @@ func (a *assembler) namedSection(name, address string) error {
 	if text && a.Dialect.GNU && address != "" && address != "0" {
 		return syntax.Faultf("subsections are not supported in a program that is executed")
 	}
+	if name == ".ktext" && !a.Dialect.GNU {
+		return a.kernelText(address)
+	}
 	if address == "" || text || a.Dialect.GNU {
 		a.enter(name, text)
 		return nil

@@ -42,7 +42,8 @@ type Executable struct {
 	Terminal  bool // a store may be a command that prints, or changes other memory
 	Pairs     bool // a double takes two registers
 
-	slots []int32 // by word of text: the first instruction from there on
+	slots       []int32          // by word of text: the first instruction from there on
+	kernelSlots map[uint64]int32 // by address
 }
 
 // Instruction is a machine instruction, and where it came from.
@@ -134,6 +135,9 @@ func (x *Executable) ErrorIn(statement int, err error) error {
 func (x *Executable) SlotAt(address uint64) (slot int32, ok bool) {
 	word := (address - x.Text.From) / 4
 	if address%4 != 0 || word >= uint64(len(x.slots)) {
+		if slot, ok := x.kernelSlots[address]; ok {
+			return slot, true
+		}
 		return Finished, x.Bare && address == 0
 	}
 	return x.slots[word], true

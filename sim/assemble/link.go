@@ -109,6 +109,7 @@ func (a *assembler) placeSections() error {
 	dataEnd := d.Data
 	for _, s := range a.sections {
 		switch {
+		case s.text && s.fixed: // placeKernel's
 		case s.text:
 			s.base = alignUp(a.Text.To, s.alignment)
 			a.Text.To = s.base + alignUp(s.size, 4)
@@ -133,6 +134,9 @@ func (a *assembler) placeSections() error {
 	}
 	a.Heap = max(d.heap, alignUp(dataEnd, 16))
 	a.indexSlots()
+	if err := a.placeKernel(); err != nil {
+		return err
+	}
 	for i, statement := range a.File.Statements {
 		if s := a.bySite[i]; statement.Kind == syntax.Label && !s.section.text && !s.section.discarded() {
 			a.Labels = append(a.Labels, Label{syntax.Printable(statement.Text), s.address()})

@@ -40,7 +40,7 @@ func (f *mipsFront) expand(in *syntax.Instruction) ([]item, error) {
 func (f *mipsFront) bind(form *isa.Instruction) item {
 	it := item{
 		Instruction: Instruction{Syntax: form.Syntax, Form: form}, label: form.Target,
-		transfers: form.Flow != isa.Next && form.Flow != isa.Halt, accesses: form.Has(isa.MayLoad) || form.Has(isa.MayStore),
+		transfers: form.Flow != isa.Next && form.Flow != isa.Halt && form.Opcode != "eret", accesses: form.Has(isa.MayLoad) || form.Has(isa.MayStore),
 	}
 	if form.Opcode != "syscall" {
 		for i, read := range form.Reads {
@@ -60,6 +60,11 @@ func (f *mipsFront) bindNumbers(it *item) {
 	name, n := it.Syntax.Mnemonic, 0
 	if syntax.HasPrefix(name, "c.", "bc1", "mov") || strings.HasSuffix(name, "xc1") || hasWord("sync break", name) {
 		return // what looks like a number here is a flag or a register, or means nothing
+	}
+	if hasWord("mfc0 mtc0", name) {
+		number, _ := f.register(&it.Syntax.Operands[1])
+		it.Imm = uint64(number)
+		return
 	}
 	if name[0] == 't' && len(it.Form.Reads) == 2 {
 		n = 1 // a trap's code

@@ -40,7 +40,7 @@ func riscvForms(shift string) []isa.Pattern {
 		{"sc.d amoswap.d amoadd.d amoand.d amoor.d amoxor.d amomin.d amomax.d amominu.d amomaxu.d", "=r r mem", ""},
 		{"beq bne blt bge bltu bgeu", "r r label", ""},
 		{"jal", "=r label", ""},
-		{"ecall ebreak unimp wfi fence.i fence.tso", "", ""},
+		{"ecall ebreak unimp wfi mret uret fence.i fence.tso", "", ""},
 		{"fence", "*", ""},
 		{"csrrw csrrs csrrc", "=r csr r", ""},
 		{"csrrwi csrrsi csrrci", "=r csr u5", ""},
@@ -135,31 +135,20 @@ func unrelaxedCalls() []isa.Pattern {
 	}
 }
 
-// CSR is a RISC-V control and status register: a field of fcsr, a counter, or a plain value.
+// CSR is a RISC-V control and status register. What it does is left to sim/execute/trap.
 type CSR struct {
-	Name        string
-	Number      uint64
-	Shift, Bits uint8 // within fcsr
-	Counts      bool  // instructions executed, shifted
+	Name   string
+	Number uint64
 }
 
 // CSRs lists those that are known. An instruction's Imm is an index into it.
 var CSRs = [...]CSR{
-	{Name: "fflags", Number: 0x001, Bits: 5},
-	{Name: "frm", Number: 0x002, Shift: 5, Bits: 3},
-	{Name: "fcsr", Number: 0x003, Bits: 8},
-	{Name: "cycle", Number: 0xc00, Counts: true},
-	{Name: "time", Number: 0xc01, Counts: true},
-	{Name: "instret", Number: 0xc02, Counts: true},
-	{Name: "mcycle", Number: 0xb00, Counts: true},
-	{Name: "minstret", Number: 0xb02, Counts: true},
-	{Name: "cycleh", Number: 0xc80, Counts: true, Shift: 32},
-	{Name: "timeh", Number: 0xc81, Counts: true, Shift: 32},
-	{Name: "instreth", Number: 0xc82, Counts: true, Shift: 32},
-	{Name: "ustatus", Number: 0x000}, {Name: "uie", Number: 0x004}, {Name: "utvec", Number: 0x005},
-	{Name: "uscratch", Number: 0x040}, {Name: "uepc", Number: 0x041}, {Name: "ucause", Number: 0x042},
-	{Name: "utval", Number: 0x043}, {Name: "uip", Number: 0x044}, {Name: "sscratch", Number: 0x140},
-	{Name: "mstatus", Number: 0x300}, {Name: "mie", Number: 0x304}, {Name: "mtvec", Number: 0x305},
-	{Name: "mscratch", Number: 0x340}, {Name: "mepc", Number: 0x341}, {Name: "mcause", Number: 0x342},
-	{Name: "mtval", Number: 0x343}, {Name: "mip", Number: 0x344}, {Name: "mhartid", Number: 0xf14},
+	{"fflags", 0x001}, {"frm", 0x002}, {"fcsr", 0x003}, {"cycle", 0xc00}, {"time", 0xc01}, {"instret", 0xc02},
+	{"cycleh", 0xc80}, {"timeh", 0xc81}, {"instreth", 0xc82}, {"mcycle", 0xb00}, {"minstret", 0xb02}, {"mcycleh", 0xb80},
+	{"minstreth", 0xb82}, {"ustatus", 0x000}, {"uie", 0x004}, {"utvec", 0x005}, {"uscratch", 0x040}, {"uepc", 0x041},
+	{"ucause", 0x042}, {"utval", 0x043}, {"uip", 0x044}, {"stvec", 0x105}, {"sscratch", 0x140}, {"satp", 0x180},
+	{"mstatus", 0x300}, {"misa", 0x301}, {"medeleg", 0x302}, {"mideleg", 0x303}, {"mie", 0x304}, {"mtvec", 0x305},
+	{"mcounteren", 0x306}, {"mstatush", 0x310}, {"mcountinhibit", 0x320}, {"mscratch", 0x340}, {"mepc", 0x341}, {"mcause", 0x342},
+	{"mtval", 0x343}, {"mip", 0x344}, {"pmpcfg0", 0x3a0}, {"pmpaddr0", 0x3b0}, {"mnstatus", 0x744}, {"tselect", 0x7a0},
+	{"tdata1", 0x7a1}, {"tdata2", 0x7a2}, {"mvendorid", 0xf11}, {"marchid", 0xf12}, {"mimpid", 0xf13}, {"mhartid", 0xf14},
 }

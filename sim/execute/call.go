@@ -5,8 +5,10 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/system"
+	"github.com/pipescope/pipescope/sim/execute/trap"
 )
 
 // systemCall does nothing on a wrong path.
@@ -22,11 +24,19 @@ func (c *core) systemCall(in *instruction) {
 			number = int64(in.Imm)
 		}
 		if s = im.services[number]; s == nil {
-			c.Fail(syntax.Faultf("system call %d is not supported", number).Hinted("the program was taken to be for " + im.Dialect.Name + "; docs/programs.md lists its calls"))
+			c.Raise(sim.EnvironmentCall, 0, syntax.Faultf("system call %d is not supported", number).Hinted("the program was taken to be for "+im.Dialect.Name+"; docs/programs.md lists its calls"))
 			return
+		}
+		// A call from user mode is for the program's own kernel. Only machine mode has the simulator below it.
+		if trap.InUserMode(&c.Process) {
+			if _, ok := c.handler(sim.EnvironmentCall); ok {
+				c.Raise(sim.EnvironmentCall, 0, syntax.Faultf("a system call from user mode at the start of its own handler"))
+				return
+			}
 		}
 	}
 	c.out[0] = c.system.Serve(&c.Process, s, convention)
+	c.Raised.Cause = sim.NoTrap // a service that fails may be half done
 }
 
 // findServices notes which service each system call asks for, where its block says.

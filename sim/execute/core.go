@@ -66,7 +66,7 @@ func (c *core) execute(in *instruction, op *sim.Op) {
 		result = in.compute(a, b+in.Imm)
 	case checks:
 		if result = in.compute(a, b+in.Imm); result != alu.Extend32(result) {
-			c.Fail(overflow())
+			c.overflow()
 		}
 	case loads:
 		op.Address, op.Size = (a+in.Imm)&c.Exe.AddressMask, int32(in.size)
@@ -115,7 +115,7 @@ func (c *core) transfer(in *instruction, op *sim.Op, a, b uint64, next int32) in
 			c.Fail(syntax.Faultf("runaway loop: this jump goes to itself").Hinted(checkReturnAddress))
 		}
 	case target == c.pc && in.class == jumps:
-		c.Fail(syntax.Faultf("runaway loop: this jump goes to itself").Hinted(c.Exe.Dialect.HowToExit))
+		c.idle()
 	}
 	if in.Delayed && c.Err == nil {
 		c.pending, target = target, next
@@ -128,7 +128,7 @@ const checkReturnAddress = "if this is a return, check that the return address w
 func (c *core) slotAt(address uint64) int32 {
 	slot, ok := c.image.SlotAt(address)
 	if !ok {
-		c.Fail(syntax.Faultf("bad address: jump to %#x, where there is no instruction", address).Hinted(checkReturnAddress))
+		c.Raise(sim.BadFetch, address, syntax.Faultf("bad address: jump to %#x, where there is no instruction", address).Hinted(checkReturnAddress))
 	}
 	return slot
 }
@@ -138,7 +138,7 @@ func (c *core) perform(in *instruction, op *sim.Op, next int32) int32 {
 	for i, port := range in.ports {
 		c.in[i] = op.In[port&3]
 	}
-	c.op, c.out = op, [3]uint64{}
+	c.op, c.out, op.Next = op, [3]uint64{}, next
 	in.perform(c, in)
 	if c.Err != nil {
 		return next
@@ -150,7 +150,7 @@ func (c *core) perform(in *instruction, op *sim.Op, next int32) int32 {
 	if c.Regs[process.ExitReg] != 0 {
 		return assemble.Finished
 	}
-	return next
+	return op.Next
 }
 
 // access notes the memory that a general meaning touches, and returns its address.
@@ -159,6 +159,6 @@ func (c *core) access(address uint64, size uint8) uint64 {
 	return c.op.Address
 }
 
-func overflow() error {
-	return syntax.Faultf("arithmetic overflow").Hinted("the forms that end in u, such as addu, wrap around instead")
+func (c *core) overflow() {
+	c.Raise(sim.Overflow, 0, syntax.Faultf("arithmetic overflow").Hinted("the forms that end in u, such as addu, wrap around instead"))
 }

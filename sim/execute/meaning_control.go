@@ -1,9 +1,11 @@
 package execute
 
 import (
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
-	"github.com/pipescope/pipescope/sim/execute/process"
+	"github.com/pipescope/pipescope/sim/execute/trap"
 )
 
 func controlDefinitions() []definition {
@@ -28,10 +30,11 @@ func controlDefinitions() []definition {
 		{"", "blezl", likely(alu.AtMost)},
 		{"jal jalr", "j b jal bal jr jalr", meaning{class: jumps}},
 
-		{"fence fence.i fence.tso wfi", "nop ssnop ehb sync", computing(alu.Add)},
+		{"fence fence.i fence.tso", "nop ssnop ehb sync", computing(alu.Add)},
 		{"ecall", "syscall", performing((*core).systemCall)},
 		{"", "halt", performing(func(c *core, _ *instruction) { c.Exit(0) })},
-		{"ebreak unimp", "break", performing(func(c *core, _ *instruction) { c.Failf("the program reached a trap instruction") })},
+		{"ebreak", "break", stopping(sim.Breakpoint)},
+		{"unimp", "", stopping(sim.IllegalInstruction)},
 		{"", "teq teqi", trapping(alu.Equal)},
 		{"", "tne tnei", trapping(alu.Unequal)},
 		{"", "tlt tlti", trapping(alu.Less)},
@@ -39,10 +42,23 @@ func controlDefinitions() []definition {
 		{"", "tltu tltiu", trapping(alu.Below)},
 		{"", "tgeu tgeiu", trapping(alu.NotBelow)},
 
-		{"csrrw csrrwi", "", exchanging(func(_, b uint64) uint64 { return b })},
-		{"csrrs csrrsi", "", exchanging(func(a, b uint64) uint64 { return a | b })},
-		{"csrrc csrrci", "", exchanging(func(a, b uint64) uint64 { return a &^ b })},
+		{"csrrw csrrwi", "", exchanging(true, func(_, b uint64) uint64 { return b })},
+		{"csrrs csrrsi", "", exchanging(false, func(a, b uint64) uint64 { return a | b })},
+		{"csrrc csrrci", "", exchanging(false, func(a, b uint64) uint64 { return a &^ b })},
+		{"", "mfc0", performing(func(c *core, in *instruction) { c.out[0] = trap.ReadCP0(&c.Process, in.Imm) })},
+		{"", "mtc0", performing(func(c *core, in *instruction) { trap.WriteCP0(&c.Process, in.Imm, c.in[0]) })},
+		{"", "eret", returning(trap.ReturnFromException)},
+		{"uret", "", returning(trap.ReturnFromUser)},
+		{"mret", "", returning(trap.ReturnFromMachine)},
+		{"wfi", "", performing((*core).waitForInterrupt)},
 	}
+}
+
+// stopping is an instruction that always traps.
+func stopping(cause sim.Trap) meaning {
+	return performing(func(c *core, _ *instruction) {
+		c.Raise(cause, 0, syntax.Faultf("the program reached a trap instruction"))
+	})
 }
 
 // trapping fails if a test holds. Assemblers put a code in Extra to say what was being checked.
@@ -52,32 +68,23 @@ func trapping(test func(a, b uint64) uint64) meaning {
 		switch {
 		case test(c.in[0], c.in[1]+in.Imm) == 0:
 		case in.Extra == overflowCode:
-			c.Fail(overflow())
+			c.overflow()
 		case in.Extra == divisionCode:
-			c.Failf("division by zero")
+			c.Raise(sim.Breakpoint, 0, syntax.Faultf("division by zero")) // the simulators check with a break
 		default:
-			c.Failf("the trap's condition holds")
+			c.Raise(sim.TrapCondition, 0, syntax.Faultf("the trap's condition holds"))
 		}
 	})
 }
 
-// exchanging reads CSRs[Imm], and writes it with f of that and a+Extra.
-func exchanging(f func(old, operand uint64) uint64) meaning {
+// exchanging reads CSRs[Imm], and writes it with f of that and a+Extra. One that sets or clears bits
+// does not write if its operand is x0 or the constant 0.
+func exchanging(alwaysWrites bool, f func(old, operand uint64) uint64) meaning {
 	return performing(func(c *core, in *instruction) {
-		r, operand := &assemble.CSRs[in.Imm], c.in[0]+in.Extra
-		switch {
-		case r.Counts:
-			if c.out[0] = c.Exe.Narrow(uint64(c.Steps-1) >> r.Shift); f(c.out[0], operand) != c.out[0] {
-				c.Failf("%s cannot be written", r.Name)
-			}
-		case r.Bits > 0:
-			fcsr, mask := c.Regs[process.FCSRReg], uint64(1)<<r.Bits-1
-			c.out[0] = fcsr >> r.Shift & mask
-			c.Set(process.FCSRReg, fcsr&^(mask<<r.Shift)|f(c.out[0], operand)&mask<<r.Shift)
-		default:
-			plain := process.PlainCSRs + assemble.Reg(in.Imm)
-			c.out[0] = c.Regs[plain]
-			c.Set(plain, f(c.out[0], operand))
+		var update func(uint64) uint64
+		if alwaysWrites || in.Sources[0] != assemble.ZeroReg || in.Extra != 0 {
+			update = func(old uint64) uint64 { return f(old, c.in[0]+in.Extra) }
 		}
+		c.out[0] = trap.Exchange(&c.Process, assemble.CSRs[in.Imm].Number, update)
 	})
 }

@@ -91,7 +91,7 @@ func checked64(f func(a, b uint64) uint64, flip uint64) meaning {
 	return performing(func(c *core, in *instruction) {
 		a, b := c.in[0], c.in[1]+in.Imm
 		if c.out[0] = f(a, b); int64((a^c.out[0])&^(a^b^flip)) < 0 {
-			c.Fail(overflow())
+			c.overflow()
 		}
 	})
 }

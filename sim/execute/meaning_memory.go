@@ -1,6 +1,8 @@
 package execute
 
 import (
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/execute/system"
@@ -78,16 +80,16 @@ func storingIndexed(size uint8) meaning {
 }
 
 // atomically is access for the instructions that no dialect lets be misaligned.
-func (c *core) atomically(address uint64, size uint8) uint64 {
+func (c *core) atomically(address uint64, size uint8, cause sim.Trap) uint64 {
 	if address = c.access(address, size); address%uint64(size) != 0 && !c.Exe.Bare {
-		c.Failf("misaligned atomic access to %#x: the address must be a multiple of %d", address, size)
+		c.Raise(cause, address, syntax.Faultf("misaligned atomic access to %#x: the address must be a multiple of %d", address, size))
 	}
 	return address
 }
 
 func modifying(size uint8, f func(old, operand uint64) uint64) meaning {
 	return performing(func(c *core, _ *instruction) {
-		address := c.atomically(c.in[1], size)
+		address := c.atomically(c.in[1], size, sim.MisalignedStore)
 		if c.out[0] = alu.SignExtend(c.Load(address, size), size); c.Err == nil {
 			c.Store(address, size, f(c.out[0], alu.SignExtend(c.in[0], size)))
 		}
@@ -96,7 +98,7 @@ func modifying(size uint8, f func(old, operand uint64) uint64) meaning {
 
 func reserving(size uint8) meaning {
 	return performing(func(c *core, in *instruction) {
-		address := c.atomically(c.in[0]+in.Imm, size)
+		address := c.atomically(c.in[0]+in.Imm, size, sim.MisalignedLoad)
 		c.out[0] = alu.SignExtend(c.Load(address, size), size)
 		c.Set(process.ReservedReg, address+1)
 	})
@@ -104,7 +106,7 @@ func reserving(size uint8) meaning {
 
 func storingIfReserved(size uint8, success uint64) meaning {
 	return performing(func(c *core, in *instruction) {
-		address := c.atomically(c.in[1]+in.Imm, size)
+		address := c.atomically(c.in[1]+in.Imm, size, sim.MisalignedStore)
 		if c.out[0] = success ^ 1; c.Regs[process.ReservedReg] == address+1 {
 			c.Store(address, size, c.in[0])
 			c.out[0] = success

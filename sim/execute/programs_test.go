@@ -68,7 +68,7 @@ func TestFinalRegisters(t *testing.T) {
 		{"lw $t1, 4($t0) / add $t1, $t1, $t1", "t0=256 260=21", "$t0=256 $t1=42"},
 		{"fadd.s f1, f2, f2 / fdiv.s f3, f1, f0 / frflags a0", "f2=1.5", "a0=8 ft1=3 ft2=1.5 ft3=+Inf fcsr=8"},
 		{"li t0, 5 / fcvt.d.w f0, t0 / fsqrt.d f0, f0 / fsrmi 3 / fcvt.w.d t0, f0 / fcvt.w.d t1, f0, rtz / fmv.d f0, f1 / fscsr zero", "", "t0=3 t1=2"},
-		{"nop / nop / rdinstret a0 / csrwi mscratch, 9 / csrr a1, 0x340", "", "a0=2 a1=9"},
+		{"nop / nop / rdinstret a0 / csrwi mscratch, 9 / csrr a1, 0x340", "", "a0=2 a1=9 mscratch=9"},
 		{"lr.w a0, (t0) / sc.w a1, a3, (t0) / sc.w a2, a3, (t0) / amomax.w.aq a4, a3, (t0)", "a3=4", "a2=1 a3=4 a4=4"},
 		{".code / daddi r1, r0, 0xffff / andi r2, r1, -8 / halt", "", "R1=-1 R2=65528"},
 		{".data / x: .word 1, 2 / .text / j f1 / f1: lw $t0, x+4 / li $at, 0 / li $ra, 0 / li $sp, 0 / li $gp, 0", "", "$t0=2"},

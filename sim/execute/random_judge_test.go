@@ -77,7 +77,7 @@ func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 			name, _, _ = strings.Cut(name, ":")
 			if strings.Contains(form.Operands, "*") || strings.Contains(form.Operands, "label") && name[0] != 'b' || form.Operands == "r csr" && name != "csrr" ||
 				form.Operands == "r i12" && name != "li" || form.Operands == "r i32" && name != "li" || hasWord("rd c. ja jr", name[:min(2, len(name))]) ||
-				hasWord("b ecall ebreak unimp wfi ret auipc la lla sge sgeu sle sleu seq sne fscsr fssr frsr fsrm fsrmi", name) {
+				hasWord("b ecall ebreak unimp wfi mret uret ret auipc la lla sge sgeu sle sleu seq sne fscsr fssr frsr fsrm fsrmi", name) {
 				continue
 			}
 			if hasWord("fcvt.d.s fcvt.d.w fcvt.d.wu", name) && strings.HasSuffix(form.Operands, "rm") {

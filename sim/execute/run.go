@@ -48,7 +48,7 @@ func (im *Image) runToEnd(ctx context.Context, t *terminal, limit int64) (c core
 			c.Fail(c.image.runaway(limit))
 			break
 		}
-		c.run(min(c.Steps+batch, limit))
+		c.runAttended(min(c.Steps+batch, limit))
 		err = cmp.Or(t.stdout.Flush(), ctx.Err())
 	}
 	if err == nil && c.Err != nil {
@@ -57,13 +57,13 @@ func (im *Image) runToEnd(ctx context.Context, t *terminal, limit int64) (c core
 	return c, err
 }
 
-// run executes until the program ends or fails, or steps reaches until. It takes the commonest
+// run executes until the program ends or an instruction fails, or Steps reaches Due. It takes the commonest
 // instructions by a short cut, which a test holds equal to execute.
-func (c *core) run(until int64) {
+func (c *core) run() {
 	code, regs, mask := c.image.code, &c.Regs, c.Exe.AddressMask
 	var op sim.Op
 	pc, steps := c.pc, c.Steps
-	for ; pc >= 0 && steps < until && c.Err == nil; steps++ {
+	for ; pc >= 0 && steps < c.Due && c.Err == nil; steps++ {
 		in := &code[pc]
 		a, b := regs[in.Sources[0]], regs[in.Sources[1]]
 		if in.Pairs == 0 && c.pending == noPending {

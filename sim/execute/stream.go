@@ -24,6 +24,7 @@ type Stream struct {
 	fault      error
 	faulted    sim.Seq
 	waiting    bool // for input
+	executed   bool // the instruction that waits is done, and only a keyboard interrupt after it needs the input
 }
 
 // flight is where the program goes after an instruction in flight.
@@ -56,7 +57,7 @@ func (s *Stream) Fetch(op *sim.Op) bool {
 		s.flights = slices.Repeat(s.flights, 2)
 	}
 	s.flight(s.next).settled = false
-	op.Seq, op.Slot, op.Iteration, op.Valued = s.next, s.pc, 0, true
+	op.Seq, op.Slot, op.Iteration, op.Valued, op.Trap = s.next, s.pc, 0, true, sim.NoTrap
 	s.Seq = s.next
 	s.next++
 	s.read(&s.image.code[s.pc], op)
@@ -65,12 +66,20 @@ func (s *Stream) Fetch(op *sim.Op) bool {
 
 func (s *Stream) Execute(op *sim.Op) error {
 	in := &s.image.code[op.Slot]
-	if !s.astray {
-		if s.Steps++; s.Steps > s.limit {
-			s.Fail(s.image.runaway(s.limit))
+	if s.system.Hurried = op.Hurried; !s.executed {
+		if !s.astray {
+			if s.Steps++; s.Steps > s.limit {
+				s.Fail(s.image.runaway(s.limit))
+			}
+		}
+		if s.execute(in, op); s.Err != nil && !s.astray {
+			s.rescue(in, op)
 		}
 	}
-	s.execute(in, op)
+	if s.Steps >= s.Due && s.Err == nil && !s.astray {
+		s.interrupt(op)
+		s.executed = errors.Is(s.Err, sim.ErrNeedsInput)
+	}
 	if s.waiting = false; s.Err != nil {
 		if err := s.recover(in, op); err != nil {
 			return err
@@ -85,7 +94,10 @@ func (s *Stream) Execute(op *sim.Op) error {
 // goes on past it, and on the right one it is the last.
 func (s *Stream) recover(in *instruction, op *sim.Op) error {
 	err := s.Err
-	s.Err = nil
+	if s.Err = nil; s.executed {
+		s.waiting = true
+		return err
+	}
 	s.Undo(s.Seq - 1)
 	switch {
 	case errors.Is(err, sim.ErrNeedsInput):

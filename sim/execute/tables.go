@@ -17,6 +17,7 @@ import (
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/execute/system"
+	"github.com/pipescope/pipescope/sim/execute/trap"
 )
 
 // Tables stay small however much memory and output there is, since one is built for each key
@@ -67,6 +68,9 @@ func (v *state) registers() (list []registerView) {
 	}
 	if fcsr := v.regs[process.FCSRReg]; fcsr != 0 && im.Dialect.Arch == riscv.Arch {
 		list = append(list, registerView{"fcsr", "", strconv.FormatUint(fcsr, 10), fcsr, 1, v.setRegs[process.FCSRReg]})
+	}
+	for _, r := range trap.Registers(im.Executable, &v.regs) {
+		list = append(list, registerView{r.Name, "", strconv.FormatInt(int64(r.Value), 10), r.Value, im.WordBytes, v.setRegs[r.Reg]})
 	}
 	return list
 }

@@ -57,17 +57,22 @@ func (t *Trial) InDelaySlot() bool { return t.pending != noPending }
 
 // RunTo executes until the program stops or Steps reaches a count, and flushes the output.
 func (t *Trial) RunTo(steps int64) {
-	t.run(steps)
+	t.runAttended(steps)
 	t.console.stdout.Flush()
 }
 
 // Step executes one instruction of a running program. What it returns holds until the next.
 func (t *Trial) Step() (*assemble.Operands, *sim.Op) {
 	in := &t.image.code[t.pc]
-	t.op.Slot = t.pc
+	t.op.Slot, t.op.Trap = t.pc, sim.NoTrap
 	t.Steps++
 	t.read(in, &t.op)
-	t.execute(in, &t.op)
+	if t.execute(in, &t.op); t.Err != nil {
+		t.rescue(in, &t.op)
+	}
+	if t.Err == nil && t.Steps >= t.Due {
+		t.interrupt(&t.op)
+	}
 	return &in.Operands, &t.op
 }
 

@@ -51,6 +51,8 @@ func (q inquiry) wordingOf(r *sim.Record, w *sim.Wait) wording {
 		return wording{"its line has been asked for, and is still on its way from THING", "for its line, which was on its way from THING"}
 	case w.Cause == sim.Cache && thing.Capacity > 0:
 		return wording{"it missed, and all THING are in use", "for one of THING"}
+	case w.Cause == sim.Branch && q.record(w.By) != nil && q.record(w.By).Trap != sim.NoTrap:
+		return wording{"it cannot go on until{ WHO} has flushed the pipeline", "for the flush{ at WHO}, on " + q.record(w.By).Trap.String()}
 	case w.Cause == sim.Branch && q.record(w.By) != nil && q.record(w.By).Marks&sim.Mispredicted != 0:
 		return wording{"it cannot be fetched until{ WHO}", "for the mispredicted{ WHO}"}
 	}
@@ -82,6 +84,8 @@ func (q inquiry) waiting(r *sim.Record, w *sim.Wait, cycle sim.Cycle) string {
 	words := q.wordingOf(r, w)
 	text := sentence(q.fill(words.now, r, w, func(culprit *sim.Record) string {
 		switch {
+		case w.Cause == sim.Branch && culprit.Trap != sim.NoTrap:
+			return ", which meets " + culprit.Trap.String() + ","
 		case w.Cause == sim.Branch && culprit.Marks&sim.Mispredicted != 0:
 			return fmt.Sprintf(", which was %s, resolves in cycle %d", guessed(culprit), culprit.Stages[q.info.Issue+1].At)
 		case w.Cause == sim.Memory:
@@ -145,6 +149,8 @@ func (q inquiry) state(r *sim.Record, cycle sim.Cycle) string {
 	switch {
 	case cycle < r.Begin():
 		return fmt.Sprintf("It has not started; it will in cycle %d.", r.Begin())
+	case r.Squashed && stage < 0 && q.flusher(r) != "":
+		return fmt.Sprintf("It was flushed after cycle %d, by %s.", r.End-1, q.flusher(r))
 	case r.Squashed && stage < 0:
 		return fmt.Sprintf("It was on a wrong path, and was squashed after cycle %d.", r.End-1)
 	case r.Unfinished && stage < 0:
@@ -162,10 +168,24 @@ func (q inquiry) state(r *sim.Record, cycle sim.Cycle) string {
 	if stage == q.info.Issue && len(r.Uses) > 0 && q.info.MicroOps {
 		text = "It is executing on " + q.units(r)
 	}
-	if r.Squashed {
+	if by := q.flusher(r); by != "" {
+		text += ", and will be flushed by " + by
+	} else if r.Squashed {
 		text += ", on a wrong path"
 	}
 	return text + "."
+}
+
+// flusher names the trap that squashed an instruction, if one did.
+func (q inquiry) flusher(r *sim.Record) string {
+	last := r
+	for last != nil && last.Squashed {
+		last = q.record(last.Seq - 1)
+	}
+	if last == nil || last == r || last.Trap == sim.NoTrap {
+		return ""
+	}
+	return last.Trap.String() + " at " + name(last)
 }
 
 func name(r *sim.Record) string {

@@ -178,6 +178,8 @@ func (guesser) FlowOf(mnemonic string) isa.Flow {
 	switch mnemonic {
 	case "break", "halt":
 		return isa.Halt
+	case "eret":
+		return isa.Return
 	case "j", "b", "jr":
 		return isa.Jump
 	case "jal", "jalr", "bal", "bltzal", "bgezal":

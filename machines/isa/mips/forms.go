@@ -4,7 +4,8 @@ import "github.com/pipescope/pipescope/machines/isa"
 
 // form is a family of MIPS machine instructions. An operand is read unless it is marked
 // = (written) or + (both). Its registers are r, f (a single or a word), d (a double or a
-// long) and cc. Reads and Writes keep the order given here, implicit registers last.
+// long), cc, and c0 (one of coprocessor 0, which is not followed).
+// Reads and Writes keep the order given here, implicit registers last.
 type form struct {
 	mnemonics, operands, implicit string
 	kind                          isa.Kind
@@ -13,7 +14,7 @@ type form struct {
 	bytes                         int // of its memory access
 }
 
-// machineForms is user-mode MIPS32 and MIPS64 release 2, with floating point.
+// machineForms is user-mode MIPS32 and MIPS64 release 2, with floating point, and what a handler needs.
 func machineForms() []form {
 	const (
 		compareS = "c.f.s c.un.s c.eq.s c.ueq.s c.olt.s c.ult.s c.ole.s c.ule.s c.seq.s c.lt.s c.nge.s c.le.s c.ngt.s"
@@ -118,6 +119,9 @@ func machineForms() []form {
 		{traps, "r r u16", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
 		{"teqi tnei tgei tgeiu tlti tltiu", "r i16", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
 		{"break", "*", "", isa.System, isa.Halt, isa.SideEffects, 0},
+		{"mfc0", "=r c0", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
+		{"mtc0", "r c0", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
+		{"eret", "", "", isa.Control, isa.Return, isa.SideEffects, 0},
 		{"halt", "", "", isa.System, isa.Halt, isa.SideEffects, 0},
 	}
 }

@@ -79,9 +79,9 @@ func shapes(op *syntax.Operand) string {
 	}
 	switch register := &open().Registers[reg]; {
 	case register.Constant:
-		return "r $0"
+		return "r $0 c0"
 	case register.Class == isa.GeneralRegs:
-		return "r"
+		return "r c0"
 	case register.Class == isa.FloatRegs:
 		return "f d"
 	}

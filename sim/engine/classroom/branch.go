@@ -1,6 +1,7 @@
 package classroom
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
@@ -71,19 +72,34 @@ func (c *Core) follow(branch, last *Flight) {
 	c.redirected = true
 }
 
-// Resolve makes a branch's outcome known. If fetch had not followed it, what came after it
+// overrun goes on fetching past an instruction that traps, as if it did not, until that is resolved.
+func (c *Core) overrun(f *Flight) {
+	f.Trap, f.Note = f.Op.Trap, cmp.Or(f.Note, f.Op.Trap.Note())
+	slot := f.Slot + 1
+	if f.Op.Taken {
+		slot, f.EndsGroup = f.Op.Target, true
+	} else if c.owed != sim.Nobody && c.At(c.owed).Op.Taken {
+		slot, f.EndsGroup = c.At(c.owed).Op.Target, true
+	}
+	c.owed, c.wrong, c.lastRight = sim.Nobody, f.Seq, f.Seq
+	if c.stopped = slot < 0 || int(slot) >= len(c.Forms); !c.stopped {
+		c.stream.Redirect(slot)
+		c.redirected = true
+	}
+}
+
+// Resolve makes a branch's outcome, or a trap, known. If fetch had not followed it, what came after it
 // is squashed, fetch resumes in the cycle given, and Resolve reports true. The branch's
 // entry into stage is the event that resolved it.
 func (c *Core) Resolve(f *Flight, stage uint8, resumeAt sim.Cycle) bool {
-	if !f.predicted {
+	on := c.BranchThing
+	switch {
+	case f.Traps():
+		on = c.TrapThing
+	case f.predicted:
+		c.learn(f)
+	default:
 		return false
-	}
-	c.predictor.Learn(&f.Form.branch, f.guess, f.Op.Taken, f.went, c.now)
-	if f.Form.branch.Conditional {
-		c.branches++
-		if f.guess.Taken != f.Op.Taken {
-			c.mispredictions++
-		}
 	}
 	if c.owed == f.Seq {
 		c.owed = sim.Nobody // known before its delay slot was even fetched
@@ -96,10 +112,20 @@ func (c *Core) Resolve(f *Flight, stage uint8, resumeAt sim.Cycle) bool {
 		c.lostFrom = last.Stages[0].At + 1 + c.stalls(last)
 		if c.lostFrom < resumeAt || c.tail > c.lastRight+1 {
 			c.resumeAt = resumeAt
-			c.resumeBy = Obstacle{By: f.Seq, Until: stage, On: c.BranchThing, Cause: sim.Branch, Hazard: sim.Control}
+			c.resumeBy = Obstacle{By: f.Seq, Until: stage, On: on, Cause: sim.Branch, Hazard: sim.Control}
 		}
 	}
 	return true
+}
+
+func (c *Core) learn(f *Flight) {
+	c.predictor.Learn(&f.Form.branch, f.guess, f.Op.Taken, f.went, c.now)
+	if f.Form.branch.Conditional {
+		c.branches++
+		if f.guess.Taken != f.Op.Taken {
+			c.mispredictions++
+		}
+	}
 }
 
 // stalls counts the cycles for which an instruction held up those behind it, which are

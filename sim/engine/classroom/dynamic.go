@@ -79,21 +79,29 @@ func (d *Dynamic) AwaitsBranch(f *Flight, stage uint8, branch *Flight, resolves 
 	if branch == nil || branch.Passed(resolves, d.now) {
 		return false
 	}
-	d.Hold(f, stage, Obstacle{By: branch.Seq, Until: resolves, On: d.BranchThing, Cause: sim.Branch, Hazard: sim.Control})
+	on := d.BranchThing
+	if branch.Traps() {
+		on = d.TrapThing
+	}
+	d.Hold(f, stage, Obstacle{By: branch.Seq, Until: resolves, On: on, Cause: sim.Branch, Hazard: sim.Control})
 	return true
 }
 
-// Settle ends a cycle: branches that have entered a stage resolve, and instructions in
-// their last stage finish.
-func (d *Dynamic) Settle(resolves uint8) {
+// Settle ends a cycle: branches that have entered one stage resolve, traps that have entered
+// another flush, and instructions in their last stage finish.
+func (d *Dynamic) Settle(resolves, flushes uint8) {
 	left := d.Active[:0]
 	for _, f := range d.Active {
 		if f.Squashed {
 			d.evict(f)
 			continue
 		}
-		if f.Form.Control && f.Stages[resolves].At == d.now {
-			d.Resolve(f, resolves, d.now+1)
+		stage := resolves
+		if f.Traps() {
+			stage = flushes
+		}
+		if f.Diverts() && f.Stages[stage].At == d.now {
+			d.Resolve(f, stage, d.now+1)
 		}
 		if f.Stage == int(f.Form.Last) {
 			d.Finish(f)

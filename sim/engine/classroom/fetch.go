@@ -51,7 +51,9 @@ func (c *Core) Evaluate(f *Flight) error {
 	if f.Op.Next < 0 && !f.Wrong {
 		c.exhausted = true
 	}
-	if f.Form.Control || c.owed != sim.Nobody {
+	if f.Op.Trap != sim.NoTrap {
+		c.overrun(f)
+	} else if f.Form.Control || c.owed != sim.Nobody {
 		c.steer(f)
 	}
 	return nil
@@ -61,7 +63,7 @@ func (c *Core) Evaluate(f *Flight) error {
 func (c *Core) board(f *Flight) {
 	f.Form = &c.Forms[f.Op.Slot]
 	f.Seq, f.Slot, f.Iteration, f.Inst = f.Op.Seq, f.Op.Slot, f.Op.Iteration, f.Form.Inst
-	f.End, f.Squashed, f.Stale, f.Note = sim.Never, false, false, ""
+	f.End, f.Squashed, f.Stale, f.Note, f.Trap = sim.Never, false, false, "", sim.NoTrap
 	f.stages = c.unreached
 	f.Waits, f.Producers, f.Uses, f.Sources = f.Waits[:0], f.Producers[:0], f.Uses[:0], f.Sources[:0]
 	f.Stage, f.Done, f.onTime, f.Ready = -1, sim.Never, sim.Never, Forever

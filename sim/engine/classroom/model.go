@@ -27,7 +27,7 @@ type Model struct {
 
 	// The things that every machine has.
 	WidthThing, OrderThing, BranchThing, MemoryThing sim.ThingID
-	ICacheThing, DCacheThing                         sim.ThingID
+	ICacheThing, DCacheThing, TrapThing              sim.ThingID
 
 	info      *sim.Info
 	isa       *isa.ISA
@@ -59,6 +59,9 @@ func NewModel(machine *spec.Machine, stream sim.Stream, design Design) *Model {
 	m.ICacheThing = m.Add(cacheThing("instruction cache", "icache", &design.Settings.ICache))
 	m.DCacheThing = m.Add(cacheThing("data cache", "dcache", &design.Settings.DCache.Cache))
 	m.decode(machine.Lines)
+	if !m.repeats {
+		m.TrapThing = m.Add(sim.TrapThing())
+	}
 	if m.repeats && design.Settings.DCache.Size > 0 {
 		m.info.Notes = append(m.info.Notes, "a repeated region's addresses are made up, and those that cannot be worked out always hit")
 	}

@@ -42,6 +42,12 @@ func (f *Flight) Passed(stage uint8, cycle sim.Cycle) bool {
 	return at != sim.Never && at < cycle
 }
 
+// Traps reports whether the instruction sends the program to a handler.
+func (f *Flight) Traps() bool { return f.Trap != sim.NoTrap }
+
+// Diverts reports whether what is fetched after the instruction may be squashed.
+func (f *Flight) Diverts() bool { return f.Form.Control || f.Traps() }
+
 // Ignores reports whether a what-if has cut the instruction loose from an older one.
 func (f *Flight) Ignores(older *Flight) bool {
 	return f.Form.Override.Ignores(older.Slot >= f.Slot || older.Iteration < f.Iteration)

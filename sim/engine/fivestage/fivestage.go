@@ -70,14 +70,14 @@ func (l *latch) remove(i int) {
 
 // leave follows an instruction's move out of a stage.
 func (e *Engine) leave(f *classroom.Flight, stage int) {
-	if stage == e.resolves && f.Form.Control {
-		e.resolve(f)
+	// A trap waits for the end of MEM, the last stage that can raise one, so traps are taken in order.
+	if f.Traps() && stage == stageMEM || !f.Traps() && stage == e.resolves && f.Form.Control {
+		e.resolve(f, uint8(stage))
 	}
 }
 
-// resolve acts on a branch that has just left the stage in which it is decided.
-func (e *Engine) resolve(f *classroom.Flight) {
-	decided := uint8(e.resolves)
+// resolve acts on a branch or trap that has just left the stage in which it is decided.
+func (e *Engine) resolve(f *classroom.Flight, decided uint8) {
 	if f.Stages[f.Stage].Cause != sim.NoCause {
 		decided++ // it was held there, so its leaving set the time, not its arrival
 	}

@@ -32,12 +32,12 @@ func (e *Engine) accessMemory() {
 	}
 }
 
-// awaitsOlder keeps the integer pipeline in order, and everything behind a branch that is
-// still to be decided.
+// awaitsOlder keeps the integer pipeline in order, and everything behind a trap, or a branch that
+// is still to be decided.
 func (e *Engine) awaitsOlder(f *classroom.Flight, staying latch) bool {
 	for _, older := range staying {
 		inOrder := e.routes[f.Slot].unit == &e.integer && e.routes[older.Slot].unit == &e.integer
-		if inOrder || older.Form.Control && e.resolves > stageID {
+		if inOrder || older.Traps() || older.Form.Control && e.resolves > stageID {
 			e.Hold(f, stageMEM, e.Behind(older.Seq, stageMEM))
 			return true
 		}

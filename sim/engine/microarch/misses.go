@@ -59,6 +59,9 @@ func (m *Misses) Admit(a *Accesses, r *sim.Record, op *Op, run *sim.Op, o *sim.O
 	if run.Taken {
 		r.Marks |= sim.Taken
 	}
+	if run.Trap != r.Trap { // the record may have been another instruction's
+		r.Trap, r.Note = run.Trap, run.Trap.Note()
+	}
 	if run.Size > 0 {
 		r.Served, r.Address, a.storeAt = sim.L1, run.Address, run.Address
 		if run.StoreSize > 0 {
@@ -71,7 +74,7 @@ func (m *Misses) Admit(a *Accesses, r *sim.Record, op *Op, run *sim.Op, o *sim.O
 }
 
 func (m *Misses) admitRest(a *Accesses, r *sim.Record, o *sim.Outcome, now sim.Cycle) {
-	m.counts[mispredictions] += compact.Bit(o.Marks&sim.Mispredicted != 0)
+	m.counts[mispredictions] += compact.Bit(o.Marks&sim.Mispredicted != 0 && r.Trap == sim.NoTrap)
 	m.counts[codeMisses] += compact.Bit(o.Code != sim.NoLevel)
 	for _, f := range o.Fills {
 		switch f.Kind {

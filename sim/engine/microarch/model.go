@@ -76,7 +76,7 @@ func (m *Model) Reset(r *sim.Record, seq sim.Seq, slot int32, iteration int64) {
 		r.Stages = make([]sim.Entry, Stages)
 	}
 	r.Seq, r.Inst, r.Slot, r.Iteration, r.End, r.Note = seq, m.Info.Code[slot], slot, iteration, sim.Never, ""
-	r.Squashed = false
+	r.Squashed, r.Trap = false, sim.NoTrap
 	r.Waits, r.Producers, r.Uses = r.Waits[:0], r.Producers[:0], r.Uses[:0]
 }
 

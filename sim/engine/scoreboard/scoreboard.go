@@ -66,7 +66,7 @@ func (e *Engine) Move() {
 		case stageExecuted:
 			e.write(f)
 		}
-		if f.Form.Control {
+		if f.Diverts() {
 			branch = f
 		}
 	}
@@ -77,7 +77,7 @@ func (e *Engine) Admit() error {
 	if err := e.IssueInOrder(e.issue); err != nil {
 		return err
 	}
-	e.Settle(stageExecuted)
+	e.Settle(stageExecuted, stageExecuted)
 	return nil
 }
 

@@ -18,6 +18,7 @@ type layout struct {
 	buses    *classroom.Pool
 	routes   []route // by slot
 	resolves uint8   // the stage in which a wrong guess is put right
+	flushes  uint8   // and a trap is taken: precisely, if there is a reorder buffer
 
 	reorder, commitWidth sim.ThingID
 }
@@ -34,13 +35,13 @@ type route struct {
 const maxReorder = 1024
 
 func newLayout(spec *spec.Tomasulo, pools *classroom.Pools) *layout {
-	l := &layout{spec: spec, resolves: stageExecuted}
+	l := &layout{spec: spec, resolves: stageExecuted, flushes: stageExecuted}
 	model := pools.Model
 	routeOf := l.addPools(pools)
 	if size, width := spec.Buffers.Reorder, spec.Commit.Width; size > 0 {
 		l.reorder = model.Add(sim.Thing{Name: "reorder buffer", Kind: sim.Buffer, Capacity: size, Relax: sim.Raise("buffer.reorder", size, size, maxReorder)})
 		l.commitWidth = model.Add(sim.Thing{Name: "commit width", Kind: sim.Width, Capacity: width, Relax: sim.Raise("commit.width", width, 1, classroom.MaxWidth)})
-		if spec.Branch.Resolve == "commit" {
+		if l.flushes = stageCommit; spec.Branch.Resolve == "commit" {
 			l.resolves = stageCommit
 		}
 	}

@@ -72,7 +72,7 @@ func (e *Engine) Move() {
 		default:
 			e.commit(f, place)
 		}
-		if f.Form.Control && !e.spec.Speculation {
+		if f.Diverts() && !e.spec.Speculation {
 			branch = f
 		}
 	}
@@ -84,7 +84,7 @@ func (e *Engine) Admit() error {
 		return err
 	}
 	e.countOccupancy()
-	e.Settle(e.resolves)
+	e.Settle(e.resolves, e.flushes)
 	return nil
 }
 

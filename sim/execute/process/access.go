@@ -34,7 +34,7 @@ func (p *Process) Store(address uint64, size uint8, value uint64) {
 }
 
 func (p *Process) loadSlowly(address uint64, size uint8) (value uint64) {
-	if !p.permits("load from", address, size) {
+	if !p.permits(&loading, address, size) {
 		return 0
 	}
 	if address&uint64(size-1) != 0 {
@@ -51,7 +51,7 @@ func (p *Process) loadSlowly(address uint64, size uint8) (value uint64) {
 func (p *Process) storeSlowly(address uint64, size uint8, value uint64) {
 	number := address / pageBytes
 	switch {
-	case !p.permits("store to", address, size):
+	case !p.permits(&storing, address, size):
 	case address&uint64(size-1) != 0:
 		for i := range uint64(size) {
 			p.Store((address+i)&p.Exe.AddressMask, 1, value>>(8*i))
@@ -65,11 +65,14 @@ func (p *Process) storeSlowly(address uint64, size uint8, value uint64) {
 }
 
 // permits checks an access against the memory map, to the page, and fails if it is bad.
-func (p *Process) permits(verb string, address uint64, size uint8) bool {
-	x := p.Exe
+func (p *Process) permits(a *access, address uint64, size uint8) bool {
+	x, verb, cause := p.Exe, a.verb, a.bad
 	alignment := uint64(size)
 	if !x.Dialect.Textbook {
 		alignment = min(alignment, 4) // the others' stacks start at a multiple of 4 only
+	}
+	if address%alignment != 0 && !x.Dialect.Unaligned {
+		cause = a.misaligned
 	}
 	mapped := x.Dialect.Sparse || assemble.Stack.Holds(address) || x.ReadableText.Holds(address) ||
 		assemble.Span{From: x.Static.From, To: max(x.Static.To, (p.Regs[BreakReg]+pageBytes-1)&^(pageBytes-1))}.Holds(address)
@@ -77,18 +80,20 @@ func (p *Process) permits(verb string, address uint64, size uint8) bool {
 	case p.Err != nil:
 	case x.Bare:
 		return true
-	case mapped && address%alignment != 0 && !x.Dialect.Unaligned:
-		p.Fail(syntax.Faultf("misaligned %s %#x: the address must be a multiple of %d", verb, address, alignment).Hinted(
+	case mapped && cause == a.misaligned:
+		p.Raise(cause, address, syntax.Faultf("misaligned %s %#x: the address must be a multiple of %d", verb, address, alignment).Hinted(
 			"check the pointer's step, and put .align before a .space that holds words"))
 	case mapped:
 		return true
+	case InDevicePage(address):
+		p.Raise(cause, address, errNoDevice)
 	case x.Text.Holds(address):
-		p.Failf("%s %#x, which holds instructions", verb, address)
+		p.Raise(cause, address, syntax.Faultf("%s %#x, which holds instructions", verb, address))
 	case assemble.Stack.Holds(address + assemble.MaxStack):
 		p.Fail(syntax.Faultf("stack overflow: %s %#x is beyond the limit of %d MiB", verb, address, assemble.MaxStack>>20).Hinted(
 			"look for a recursion that never ends, or a frame that is never popped"))
 	default:
-		p.Fail(syntax.Faultf("bad address: %s %#x, which is not in the program's data, heap or stack", verb, address).Hinted(
+		p.Raise(cause, address, syntax.Faultf("bad address: %s %#x, which is not in the program's data, heap or stack", verb, address).Hinted(
 			fmt.Sprintf("check that the register holds an address (from la) and not a value; in %s, data starts at %#x", x.Dialect.Name, x.Dialect.Data)))
 	}
 	return false

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 )
@@ -23,7 +24,10 @@ const (
 	BreakReg                             // the end of the heap
 	RandomReg                            // the generator's state
 	ExitReg                              // one more than the exit status, once there is one
-	PlainCSRs                            // and onwards: the control registers that only hold a value
+	SleptReg                             // ticks of the clock in which no instruction ran
+
+	ControlRegs assemble.Reg = 192 // and the next 31: those of package trap
+	DeviceRegs  assemble.Reg = 224 // and onwards: those of package device
 )
 
 // Process is a program's state. The first failure in an instruction is kept in Err, and stops
@@ -35,7 +39,9 @@ type Process struct {
 	Steps  int64 // instructions executed
 	// Charged is the part of Steps that stands for the work of services, and not for instructions.
 	Charged int64
+	Due     int64 // the Steps at which an interrupt may next be due
 	Err     error
+	Raised  Exception // what Err is to a handler
 
 	Journaling bool
 	Journal
@@ -58,11 +64,7 @@ func (p *Process) Footprint() int {
 	return len(p.Live())*int(unsafe.Sizeof(Change{})) + pages*pageBytes + directories*int(unsafe.Sizeof(directory{}))
 }
 
-func (p *Process) Fail(err error) {
-	if p.Err == nil {
-		p.Err = err
-	}
-}
+func (p *Process) Fail(err error) { p.Raise(sim.NoTrap, 0, err) }
 
 func (p *Process) Failf(format string, args ...any) { p.Fail(syntax.Faultf(format, args...)) }
 

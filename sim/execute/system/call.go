@@ -26,6 +26,7 @@ type Services map[int64]*Service
 // System serves a process's calls.
 type System struct {
 	Console Console
+	Hurried bool // as in sim.Op
 	call    call // the one in progress, kept here so that none is allocated
 }
 

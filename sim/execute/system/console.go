@@ -1,6 +1,9 @@
 package system
 
-import "github.com/pipescope/pipescope/sim/execute/process"
+import (
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute/process"
+)
 
 // Limits on what a program may read and print, in bytes.
 const (
@@ -59,3 +62,24 @@ func (c *call) readLine(limit int) string {
 	c.consume(len(line))
 	return string(line)
 }
+
+// Key takes the next byte of input for the keyboard. With Print, it implements device.Terminal.
+func (s *System) Key(p *process.Process) (key byte, pressed, more bool) {
+	c := call{Process: p, console: s.Console}
+	if s.Hurried {
+		p.Fail(sim.ErrNeedsInput)
+	}
+	if text := c.readLine(1); text != "" {
+		return text[0], true, true
+	}
+	return 0, false, false
+}
+
+// Print shows text on the display.
+func (s *System) Print(p *process.Process, text string) {
+	c := call{Process: p, console: s.Console}
+	c.print(text)
+}
+
+// Sleep lets ticks of the program's clock pass.
+func (s *System) Sleep(p *process.Process, ticks int64) { p.Sleep(ticks) }

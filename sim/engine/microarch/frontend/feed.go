@@ -26,8 +26,8 @@ type Feed struct {
 	// the front end that keeps it until then.
 	Arrives sim.Cycle
 	Late    sim.ThingID
-	// Held is set while Next, a system call, waits for the pipeline to empty. A prompt is
-	// therefore printed before its answer is read.
+	// Held is set while Next, a system call or the reader of a key, waits for the pipeline to empty.
+	// A prompt is therefore printed before its answer is read.
 	Held bool
 
 	// Where instructions have outcomes:
@@ -67,7 +67,7 @@ func (f *Feed) Step(now sim.Cycle) {
 		f.Next = nil
 		return
 	}
-	f.Next = f.core.Ops[f.Run.Slot]
+	f.Next, f.Run.Hurried = f.core.Ops[f.Run.Slot], true
 	if f.Next.Serial || f.stream.Execute(&f.Run) != nil {
 		f.Held, f.Outcome, f.Run.Size = true, sim.Outcome{}, 0
 	} else if f.core.Meets {
@@ -94,6 +94,7 @@ func (f *Feed) StartCycle(now sim.Cycle, empty bool) error {
 
 func (f *Feed) tick(now sim.Cycle, empty bool) error {
 	if f.Held && empty {
+		f.Run.Hurried = false
 		if err := f.stream.Execute(&f.Run); err != nil {
 			return err
 		}

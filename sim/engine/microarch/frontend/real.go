@@ -28,6 +28,9 @@ func (f *Feed) meet(now sim.Cycle) {
 	if f.Next.Overridden && !f.Astray {
 		f.override()
 	}
+	if f.Run.Trap != sim.NoTrap { // no predictor foresees one
+		f.Outcome.Marks, f.Outcome.Guess = f.Outcome.Marks|sim.Mispredicted, outcome.After(f.core.Info.Code, f.Run.Slot)
+	}
 	if !f.front.limited {
 		return
 	}

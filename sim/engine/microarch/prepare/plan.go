@@ -113,7 +113,7 @@ func (b *builder) planAlone(p *plan, in *program.Instruction) error {
 		p.Instruction = standIn(in, in.Modelled())
 	}
 	timing, err := b.Core.Timing(p.Instruction.Instruction, in.Vector)
-	if p.guessed = in.Unknown || err != nil && b.recorded; p.guessed {
+	if p.guessed = in.Unknown || err != nil && (b.recorded || b.Executes && b.isPrivileged(in)); p.guessed {
 		// A few such instructions in a library should not keep a whole program from being timed.
 		p.Instruction = standIn(in, b.isa.Nop())
 		timing, err = b.Core.Timing(p.Instruction.Instruction, isa.VectorType{})
@@ -138,6 +138,11 @@ func (b *builder) planAlone(p *plan, in *program.Instruction) error {
 	b.eliminateZeroing(p)
 	b.microFuse(p)
 	return nil
+}
+
+// isPrivileged reports whether an instruction goes to a handler, waits for one or returns from one. No model times those.
+func (b *builder) isPrivileged(in *program.Instruction) bool {
+	return b.isa.TrapReturns.Has(in.Syntax.Mnemonic) || isa.Words("wfi ebreak unimp").Has(in.Syntax.Mnemonic)
 }
 
 // standIn returns an instruction in another's place.

@@ -36,6 +36,9 @@ func Model(machine *spec.Machine, stream sim.Stream) (*microarch.Model, frontend
 		stream = outcome.Foresee(stream, outcome.FiguresOf(m.Core))
 	}
 	m.Info.Notes = assumptions(m)
+	if !b.recorded && slices.ContainsFunc(m.Info.Costs, func(c sim.Cost) bool { return c.Guessed }) {
+		m.Info.Notes = append(m.Info.Notes, "ebreak, wfi and returns from handlers are timed as no-ops, since the model has no figures for them")
+	}
 	feed := frontend.New(m, b.fetched(plans), stream)
 	if slices.ContainsFunc(m.Info.Code, func(in *program.Instruction) bool { return in.Kind == isa.IntDivide }) {
 		m.Info.Notes = append(m.Info.Notes, "An integer division always takes the same time here. On many cores, large operands take longer than small ones.")

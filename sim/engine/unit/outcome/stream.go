@@ -53,7 +53,7 @@ func (s *foreseeing) ask(op *sim.Op) *sim.Outcome {
 	s.oracle.Begin(in.Address)
 	s.oracle.Access(in.Address, op.Address, uint64(op.Size), in.Has(isa.MayStore))
 	after := After(code, op.Slot)
-	if op.Next < 0 || in.Flow == isa.Next {
+	if op.Next < 0 || in.Flow == isa.Next || op.Trap != sim.NoTrap {
 		return s.oracle.End(in.Address, after, after, 0)
 	}
 	return s.oracle.End(in.Address, after, code[op.Next].Address, kindOf(in))
