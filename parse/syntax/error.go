@@ -11,7 +11,7 @@ import (
 // message, the line with a caret, and a hint where there is one.
 type Error struct {
 	File         string
-	Line, Column int // from 1; the column counts bytes of Source, and is 0 if unknown
+	Line, Column int // from 1, but in machine code, where File names the place; the column counts bytes of Source, and is 0 if unknown
 	Source       string
 	Message      string
 	Hint         string
@@ -21,7 +21,9 @@ type Error struct {
 
 // Place names the error's line as File.NameLines does.
 func (e *Error) Place() string {
-	if e.Included {
+	if e.Line == 0 {
+		return Printable(e.File)
+	} else if e.Included {
 		return fmt.Sprintf("%s:%d", Printable(filepath.Base(e.File)), e.Line)
 	}
 	return fmt.Sprintf("line %d", e.Line)
@@ -32,8 +34,8 @@ const shownAround = 100
 
 func (e *Error) Error() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s:%d:", Printable(e.File), e.Line)
-	if e.Column > 0 {
+	b.WriteString(Printable(Place{e.File, e.Line}.String()) + ":")
+	if e.Column > 0 && e.Line > 0 {
 		fmt.Fprintf(&b, "%d:", e.Column)
 	}
 	b.WriteString(" " + Printable(e.Message))

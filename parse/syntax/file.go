@@ -22,6 +22,7 @@ type File struct {
 	Places     []Place
 	Syntax     Syntax // detected; a statement's own may differ, after .intel_syntax
 	Listing    bool   // a disassembler's or profiler's output rather than source
+	Executable string // the ELF file that is to be run, whose code any statements list
 	Statements []Statement
 	Origins    []Origin // what Statement.Origin indexes
 	// Conditional is the line of the first conditional that may leave other code when the file is

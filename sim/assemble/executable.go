@@ -1,6 +1,8 @@
 package assemble
 
 import (
+	"encoding/binary"
+
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -41,6 +43,7 @@ type Executable struct {
 	Compiled  bool // it keeps to the calling convention, and main's result is the exit status
 	Terminal  bool // a store may be a command that prints, or changes other memory
 	Pairs     bool // a double takes two registers
+	BigEndian bool
 
 	slots       []int32          // by word of text: the first instruction from there on
 	kernelSlots map[uint64]int32 // by address
@@ -106,6 +109,14 @@ func (s Span) Holds(address uint64) bool { return s.From <= address && address <
 func (x *Executable) Narrow(value uint64) uint64 {
 	unused := 64 - 8*x.WordBytes
 	return uint64(int64(value<<unused) >> unused)
+}
+
+// InMemory returns the low bytes of a value, in the order that they are stored.
+func (x *Executable) InMemory(value uint64, size int) string {
+	if x.BigEndian {
+		return string(binary.BigEndian.AppendUint64(nil, value)[8-size:])
+	}
+	return string(binary.LittleEndian.AppendUint64(nil, value)[:size])
 }
 
 // ConventionOf returns how a system call or a built-in function gets its arguments. A function

@@ -2,7 +2,6 @@ package assemble
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -173,7 +172,7 @@ func (a *assembler) storeDatum(d *datum) error {
 
 // store adds count copies of a value of size bytes to the data.
 func (a *assembler) store(address uint64, size int, count uint64, value int64) {
-	a.Data = append(a.Data, Datum{address, count, string(binary.LittleEndian.AppendUint64(nil, uint64(value))[:size])})
+	a.Data = append(a.Data, Datum{address, count, a.InMemory(uint64(value), size)})
 }
 
 func spanned(err error, span syntax.Span) error {

@@ -26,8 +26,10 @@ type core struct {
 	image   *Image
 	system  system.System
 	pc      int32
-	pending int32 // where to go after the delay slot at pc
-	astray  bool  // it is on a wrong path, where the outside world is not touched
+	pending int32     // where to go after the delay slot at pc
+	astray  bool      // it is on a wrong path, where the outside world is not touched
+	settled bool      // its caller knows the slots, so none may be added
+	found   []finding // the code that it has decoded
 
 	// What general meanings work on.
 	in  [4]uint64
@@ -80,6 +82,7 @@ func (c *core) execute(in *instruction, op *sim.Op) {
 			c.finish(in, op, result, next)
 		}
 		return
+	case undecoded: // it has failed to be decoded
 	default:
 		next, result = c.perform(in, op, next), c.out[0]
 	}
@@ -107,6 +110,9 @@ func (c *core) transfer(in *instruction, op *sim.Op, a, b uint64, next int32) in
 	target := in.Target
 	switch {
 	case !op.Taken && in.annuls && in.Delayed:
+		if c.suspect(&c.image.code[next]) {
+			next = c.current(next)
+		}
 		return c.image.code[next].Next
 	case !op.Taken:
 		return next
@@ -121,16 +127,6 @@ func (c *core) transfer(in *instruction, op *sim.Op, a, b uint64, next int32) in
 		c.pending, target = target, next
 	}
 	return target
-}
-
-const checkReturnAddress = "if this is a return, check that the return address was saved and restored around every call"
-
-func (c *core) slotAt(address uint64) int32 {
-	slot, ok := c.image.SlotAt(address)
-	if !ok {
-		c.Raise(sim.BadFetch, address, syntax.Faultf("bad address: jump to %#x, where there is no instruction", address).Hinted(checkReturnAddress))
-	}
-	return slot
 }
 
 // perform carries out a general meaning, and returns the slot to fetch next.

@@ -1,4 +1,4 @@
-// Package execute runs the RISC-V and MIPS programs that sim/assemble makes.
+// Package execute runs the RISC-V and MIPS programs that sim/assemble makes, and ELF executables.
 //
 // Each instruction is bound to a meaning from one table. Run then executes the result at full
 // speed, and a Stream does so for a pipeline, with wrong paths and a committed state.
@@ -8,9 +8,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/linked"
 	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/execute/system"
 	"github.com/pipescope/pipescope/sim/program"
@@ -43,8 +45,11 @@ type Image struct {
 	services system.Services
 	start    process.Process
 	uses     [256]use
-	maxSteps int64 // 0 is the usual limit
-	foreseen error // the fault of a runaway that was cut short
+	maxSteps int64            // 0 is the usual limit
+	foreseen error            // the fault of a runaway that was cut short
+	program  *program.Program // nil unless it is for a pipeline
+	linked   *linked.Program  // nil unless it is an ELF executable
+	decoded
 }
 
 // Assemble prepares a program for a pipeline. An error in the source is a *syntax.Error.
@@ -53,21 +58,32 @@ func Assemble(p *program.Program, o Options) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	if im.program = p; im.linked != nil {
+		return im.withListing(), nil
+	}
 	if im.listing, err = im.Listing(p); err != nil {
 		return nil, err
 	}
-	for slot, listed := range im.listing {
-		if im.Instructions[slot].IsSystemCall() {
-			listed.Instruction = im.withCallRegisters(p.ISA, slot)
-		}
-		im.wire(p.ISA, slot)
+	for slot := range im.listing {
+		im.connect(p.ISA, slot)
 	}
 	im.findUses()
 	return im, nil
 }
 
+// connect makes a listed instruction's registers those that it really reads.
+func (im *Image) connect(set *isa.ISA, slot int) {
+	if im.Instructions[slot].IsSystemCall() {
+		im.listing[slot].Instruction = im.withCallRegisters(set, slot)
+	}
+	im.wire(set, slot)
+}
+
 // load makes an image that can be run, but not yet in a pipeline.
 func load(file *syntax.File, o Options) (*Image, error) {
+	if file.Executable != "" {
+		return loadLinked(file, o)
+	}
 	builtIn := func(name string) bool { return system.Function(name) != nil }
 	x, err := assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Init: o.Init, BuiltIn: builtIn})
 	if err != nil {
@@ -85,6 +101,9 @@ func load(file *syntax.File, o Options) (*Image, error) {
 	}
 	im.findServices()
 	im.start = process.New(x, im.accessBytes())
+	for i := range x.Instructions {
+		im.words = append(im.words, wordAt(&im.start, x.Instructions[i].Address))
+	}
 	return im, nil
 }
 
@@ -107,6 +126,9 @@ func (im *Image) accessBytes() uint8 {
 // place gives a fault the line of a slot or, inside a built-in function, of its caller.
 func (c *core) place(slot int32, err error) error {
 	im := c.image
+	if im.linked != nil {
+		return c.placeLinked(slot, err)
+	}
 	if im.Instructions[slot].BuiltIn != "" {
 		caller := (c.Regs[im.Dialect.Convention.Link] - 4 - 4*alu.Truth(im.DelaySlot)) & im.AddressMask
 		if from, ok := im.SlotAt(caller); ok && from >= 0 {

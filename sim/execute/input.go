@@ -39,6 +39,16 @@ func (in *Input) Close() {
 	in.closed = true
 }
 
+// soFar returns the input that has been recorded, which will wait for more and never get it.
+func (in *Input) soFar() *Input {
+	if in == nil {
+		return &Input{}
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return &Input{data: in.data, closed: in.closed}
+}
+
 // line returns the bytes from an offset through the next line feed, but no more than limit.
 // They are empty at the end of the input. Handing out a line at a time, as a terminal does,
 // keeps a run independent of how its input arrived.

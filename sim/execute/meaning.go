@@ -28,13 +28,14 @@ type meaning struct {
 type class uint8
 
 const (
-	computes class = iota // compute(a, b+Imm)
-	checks                // the same, and traps unless the result fits in 32 bits
-	loads                 // from a+Imm
-	stores                // a, to b+Imm
-	branches              // if compute(a, b) is not 0
-	jumps                 // to its target, or a+Imm
-	performs              // anything else: perform turns core.in into core.out
+	computes  class = iota // compute(a, b+Imm)
+	checks                 // the same, and traps unless the result fits in 32 bits
+	loads                  // from a+Imm
+	stores                 // a, to b+Imm
+	branches               // if compute(a, b) is not 0
+	jumps                  // to its target, or a+Imm
+	performs               // anything else: perform turns core.in into core.out
+	undecoded              // it has not been read from memory yet
 )
 
 func (m *meaning) extend(loaded uint64) uint64 {

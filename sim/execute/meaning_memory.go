@@ -116,23 +116,28 @@ func storingIfReserved(size uint8, success uint64) meaning {
 }
 
 // part is the bytes of an aligned word that MIPS's "left" or "right" access reaches: count of
-// them from an address, which match the register's from byte first.
-func (c *core) part(address uint64, size uint8, left bool) (from, first, count uint64) {
+// them from an address. The first matches the register's bits from shift, and each is step bits on.
+func (c *core) part(address uint64, size uint8, left bool) (from, count uint64, shift, step int) {
 	offset := address % uint64(size)
-	from, count = address, uint64(size)-offset
-	if left {
-		from, first, count = address-offset, uint64(size)-1-offset, offset+1
+	if from, count = address, uint64(size)-offset; left != c.Exe.BigEndian {
+		from, count = address-offset, offset+1
 	}
-	return c.access(from, uint8(count)), first, count
+	if step = 8; left {
+		shift = 8 * (int(size) - int(count))
+	}
+	if c.Exe.BigEndian {
+		shift, step = shift+8*int(count-1), -8
+	}
+	return c.access(from, uint8(count)), count, shift, step
 }
 
 func loadingPart(size uint8, left bool) meaning {
 	return performing(func(c *core, in *instruction) {
-		from, first, count := c.part(c.in[1]+in.Imm, size, left)
+		from, count, shift, step := c.part(c.in[1]+in.Imm, size, left)
 		value := c.in[0]
 		for i := range count {
-			shift := 8 * (first + i)
 			value = value&^(0xff<<shift) | c.Load(from+i, 1)<<shift
+			shift += step
 		}
 		c.out[0] = alu.SignExtend(value, size)
 	})
@@ -140,9 +145,10 @@ func loadingPart(size uint8, left bool) meaning {
 
 func storingPart(size uint8, left bool) meaning {
 	return performing(func(c *core, in *instruction) {
-		from, first, count := c.part(c.in[1]+in.Imm, size, left)
+		from, count, shift, step := c.part(c.in[1]+in.Imm, size, left)
 		for i := range count {
-			c.Store(from+i, 1, c.in[0]>>(8*(first+i)))
+			c.Store(from+i, 1, c.in[0]>>shift)
+			shift += step
 		}
 	})
 }

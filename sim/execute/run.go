@@ -23,20 +23,26 @@ func Run(ctx context.Context, file *syntax.File, o Options, input *Input, stdout
 	return im.status(&c.Regs), err
 }
 
-// CutShort tries the program with no pipeline, which is many times faster. If it would pass
-// MaxPipelineSteps, it returns an image that has that fault after RunawaySteps.
+// CutShort tries the program with no pipeline, which is many times faster, and returns an image that
+// has any code that it writes. If it would pass MaxPipelineSteps, that has the fault after RunawaySteps.
 func (im *Image) CutShort(ctx context.Context, input *Input) (short *Image, runsAway bool) {
 	const limit = MaxPipelineSteps
-	if cmp.Or(im.maxSteps, limit) != limit {
-		return im, false
-	}
-	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(io.Discard), io.Discard}, limit)
-	if err == nil || c.Steps < limit {
+	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(io.Discard), io.Discard}, cmp.Or(im.maxSteps, limit))
+	if im = im.foreseeing(&c); err == nil || c.Steps < limit || cmp.Or(im.maxSteps, limit) != limit {
 		return im, false
 	}
 	cut := *im
 	cut.maxSteps, cut.foreseen = RunawaySteps, err
 	return &cut, true
+}
+
+// scout returns an image that has the code that the program writes early on, as far as the input so
+// far takes it.
+func (im *Image) scout(input *Input) *Image {
+	const steps = 2 << 20
+	c := im.newCore(&terminal{input.soFar(), bufio.NewWriter(io.Discard), io.Discard})
+	c.runAttended(min(steps, cmp.Or(im.maxSteps, steps)))
+	return im.foreseeing(&c)
 }
 
 // runToEnd executes the whole program, and returns the core as it ends.
@@ -65,6 +71,13 @@ func (c *core) run() {
 	pc, steps := c.pc, c.Steps
 	for ; pc >= 0 && steps < c.Due && c.Err == nil; steps++ {
 		in := &code[pc]
+		if c.suspect(in) {
+			if pc = c.current(pc); c.Err != nil {
+				break
+			}
+			code = c.image.code
+			in = &code[pc]
+		}
 		a, b := regs[in.Sources[0]], regs[in.Sources[1]]
 		if in.Pairs == 0 && c.pending == noPending {
 			switch in.class {
@@ -95,7 +108,7 @@ func (c *core) run() {
 		c.pc, c.Steps = pc, steps+1
 		c.read(in, &op)
 		c.execute(in, &op)
-		pc, steps = c.pc, c.Steps-1
+		pc, steps, code = c.pc, c.Steps-1, c.image.code
 	}
 	c.pc, c.Steps = pc, steps
 }

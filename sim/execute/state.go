@@ -54,7 +54,7 @@ func (v *state) doubleword(address uint64) uint64 {
 
 // word returns an aligned word, and whether it was stored to in this cycle.
 func (v *state) word(address uint64, size uint8) (value uint64, changed bool) {
-	shift := address % 8 * 8
+	shift := v.memory.Shift(address, size)
 	return v.doubleword(address&^7) >> shift & alu.LowBytes(size), v.setBits[address&^7]>>shift&alu.LowBytes(size) != 0
 }
 

@@ -37,9 +37,13 @@ const never = sim.Seq(math.MaxInt64)
 
 // Stream starts the program.
 func (im *Image) Stream(input *Input) *Stream {
+	im = im.scout(input)
 	t := &transcript{Input: input}
 	s := &Stream{core: im.newCore(t), transcript: t, flights: make([]flight, 16), astrayFrom: never, faulted: never, limit: cmp.Or(im.maxSteps, MaxPipelineSteps)}
-	s.Journaling = true
+	if im.rewrites {
+		s.Rewrote()
+	}
+	s.Journaling, s.settled = true, true
 	return s
 }
 
@@ -52,13 +56,18 @@ func (s *Stream) Fetch(op *sim.Op) bool {
 	if s.pc < 0 {
 		return false
 	}
+	if s.Seq = s.next; s.suspect(&s.image.code[s.pc]) {
+		if s.pc = s.current(s.pc); s.Err != nil && s.astray {
+			s.pc, s.Err = assemble.Finished, nil
+			return false
+		}
+	}
 	if int(s.next-s.Oldest) == len(s.flights) {
 		// Each entry then stands at both of the places that its Seq might have.
 		s.flights = slices.Repeat(s.flights, 2)
 	}
 	s.flight(s.next).settled = false
 	op.Seq, op.Slot, op.Iteration, op.Valued, op.Trap = s.next, s.pc, 0, true, sim.NoTrap
-	s.Seq = s.next
 	s.next++
 	s.read(&s.image.code[s.pc], op)
 	return true

@@ -2,7 +2,6 @@ package execute
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
@@ -119,12 +118,12 @@ func (v *state) registerTable() sim.Table {
 
 func (v *state) wordRow(address uint64, size uint8, label string) sim.Row {
 	bits, changed := v.word(address, size)
-	return sim.Row{Seq: sim.Nobody, Cells: []string{fmt.Sprintf("%#x", address), label, describeWord(bits, size), hexOf(bits, size)}, Changed: changed}
+	return sim.Row{Seq: sim.Nobody, Cells: []string{fmt.Sprintf("%#x", address), label, v.image.describeWord(bits, size), hexOf(bits, size)}, Changed: changed}
 }
 
 // describeWord shows a word as text or as a double where it can hardly be anything else.
-func describeWord(bits uint64, size uint8) string {
-	text := strings.TrimRight(string(binary.LittleEndian.AppendUint64(nil, bits)), "\x00")
+func (im *Image) describeWord(bits uint64, size uint8) string {
+	text := strings.TrimRight(im.InMemory(bits, int(size)), "\x00")
 	if len(text) >= 3 && !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
 		return strconv.Quote(text)
 	}
@@ -132,6 +131,17 @@ func describeWord(bits uint64, size uint8) string {
 		return system.WithPoint(strconv.FormatFloat(double, 'f', -1, 64))
 	}
 	return strconv.FormatInt(int64(alu.SignExtend(bits, size)), 10)
+}
+
+// unwritten is the part of memory that is not shown as data: the code, and an executable's constants.
+func (im *Image) unwritten() assemble.Span {
+	switch {
+	case im.Dialect.Textbook:
+		return assemble.Span{}
+	case im.linked != nil && im.Dialect.Data >= im.Text.To:
+		return assemble.Span{From: im.Static.From, To: im.Dialect.Data}
+	}
+	return im.Text
 }
 
 // dataTable shows the first words that have a label or are not zero, and any just stored to.
@@ -152,9 +162,9 @@ func (v *state) dataTable() sim.Table {
 		addresses[word], labels[word] = true, strings.TrimSpace(labels[word]+" "+l.Name)
 	}
 	const mostPages = 16
-	for _, number := range v.memory.FirstPages(mostPages) {
+	for _, number := range v.memory.FirstPages(mostPages, im.unwritten()) {
 		for address := number * assemble.PageBytes; address/assemble.PageBytes == number && len(addresses) < mostDataRows; address += uint64(size) {
-			if value, _ := v.word(address, size); value != 0 {
+			if value, _ := v.word(address, size); value != 0 && !im.unwritten().Holds(address) {
 				addresses[address] = true
 			}
 		}

@@ -55,7 +55,7 @@ func (c *core) addressOf(slot int32) uint64 { return c.image.Instructions[slot].
 func (c *core) handler(cause sim.Trap) (slot int32, ok bool) {
 	address, ok := trap.Vector(&c.Process, cause)
 	if ok {
-		slot, ok = c.image.SlotAt(address)
+		slot, ok = c.locate(address)
 	}
 	return slot, ok && slot >= 0
 }

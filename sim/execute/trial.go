@@ -63,6 +63,9 @@ func (t *Trial) RunTo(steps int64) {
 
 // Step executes one instruction of a running program. What it returns holds until the next.
 func (t *Trial) Step() (*assemble.Operands, *sim.Op) {
+	if t.settled = true; t.suspect(&t.image.code[t.pc]) {
+		t.pc = t.current(t.pc)
+	}
 	in := &t.image.code[t.pc]
 	t.op.Slot, t.op.Trap = t.pc, sim.NoTrap
 	t.Steps++

@@ -117,8 +117,13 @@ func preload(o Options) loader {
 }
 
 // ReadFile is parse.ReadWith, with the instruction sets and dialects at hand. With flags.Linked it
-// reads several sources into one program.
+// reads several sources into one program. It leaves an ELF executable unlisted.
 func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Syntax) (*syntax.File, error) {
+	if file := executable(name, data); file != nil && flags.Linked != nil {
+		return nil, fmt.Errorf("%s is an executable, and cannot be linked with other files", name)
+	} else if file != nil {
+		return file, nil
+	}
 	flags.Decodes = func(in *syntax.Instruction) bool {
 		_, err := machines.ArchOf(in.Syntax).Load().Decode(in)
 		return err == nil
@@ -167,6 +172,9 @@ func read(name string, data []byte, o Options, load loader) (*program.Program, e
 		allowed = machines.Syntaxes(archs)
 	}
 	file, err := ReadFile(name, data, o.Source, allowed...)
+	if err == nil && file.Executable != "" {
+		file, err = listExecutable(file)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -213,7 +221,7 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 		return nil, errors.New("--execute runs the whole program once, so it cannot go with --iterations or --region")
 	case o.Execute && p.ISA.Classroom == nil:
 		return nil, fmt.Errorf("%s is %s code; only RISC-V and MIPS programs can be executed", p.File.Name, p.ISA.Arch)
-	case o.Execute || m.Classroom() && !repeats && !p.File.Listing && assemble.Runnable(p):
+	case o.Execute || p.File.Executable != "" && !repeats || m.Classroom() && !repeats && !p.File.Listing && assemble.Runnable(p):
 		w.Executes = true
 		return w, nil
 	case len(o.Init) > 0:
@@ -281,7 +289,7 @@ func checkLines(p *program.Program, m *spec.Machine) error {
 }
 
 func defaultMachine(p *program.Program, o Options) string {
-	if p.ISA.Classroom != nil && !p.File.Listing && !o.LikeLLVMMCA && !hasVectors(p) {
+	if p.ISA.Classroom != nil && !o.LikeLLVMMCA && (p.File.Executable != "" || !p.File.Listing && !hasVectors(p)) {
 		return "five-stage"
 	}
 	return machines.Default(p.ISA.Arch)

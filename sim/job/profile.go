@@ -55,8 +55,8 @@ func (b Branch) remark() Remark {
 // counts so far come with the error.
 func (e *Execution) Profile(ctx context.Context, input *execute.Input) (bySlot []Branch, err error) {
 	im, _ := e.Image.CutShort(ctx, input)
-	bySlot = make([]Branch, len(im.Code()))
 	stream := im.Stream(input)
+	bySlot = make([]Branch, len(stream.Code()))
 	for op := new(sim.Op); err == nil && stream.Fetch(op); {
 		if err = stream.Execute(op); err != nil {
 			break

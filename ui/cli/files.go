@@ -47,8 +47,8 @@ func (s source) plan(options job.Options) (*job.Plan, error) {
 }
 
 // readSource is readInput for the commands that need assembly.
-func readSource(path, symbol string) (source, error) {
-	s, err := readInput(path, symbol)
+func (f *simFlags) readSource(path string) (source, error) {
+	s, err := f.readInput(path)
 	if s.trace != nil {
 		s.close()
 		return s, fmt.Errorf("%s is a pipeline trace, and this command needs assembly", s.name)
@@ -56,9 +56,9 @@ func readSource(path, symbol string) (source, error) {
 	return s, err
 }
 
-// readInput reads a file or standard input. A binary is disassembled: only the symbol, if
-// there is one of that name. Of a trace only the start is read.
-func readInput(path, symbol string) (s source, err error) {
+// readInput reads a file or standard input. A binary is disassembled, unless it is to be executed:
+// only the region, if there is a symbol of that name. Of a trace only the start is read.
+func (f *simFlags) readInput(path string) (s source, err error) {
 	s, file := source{name: "<stdin>"}, os.Stdin
 	if path != standardInput {
 		if file, err = os.Open(path); err != nil {
@@ -101,8 +101,9 @@ func readInput(path, symbol string) (s source, err error) {
 	switch s.data, err = parse.ReadRest(s.name, head, rest, size); {
 	case err != nil:
 	case binary.Is(s.data):
-		s.path = ""
-		s.data, err = disassemble(s.name, s.data, symbol)
+		if s.path = ""; slices.ContainsFunc(f.each(), func(o job.Options) bool { return !o.Executes(s.data) }) {
+			s.data, err = disassemble(s.name, s.data, f.Region)
+		}
 	case len(s.data) > len(head) && trace.Is(s.data):
 		s.path = ""
 		s.trace, err = trace.Open(s.name, readCloser{bytes.NewReader(s.data), file}, int64(len(s.data)))
@@ -127,7 +128,7 @@ func (f *simFlags) source(path string) (source, job.Options, error) {
 	if len(f.cpus) > 1 {
 		return source{}, job.Options{}, errors.New("this command takes one --cpu")
 	}
-	s, err := readSource(path, f.Region)
+	s, err := f.readSource(path)
 	return s, f.each()[0], err
 }
 
@@ -142,7 +143,7 @@ func (f *simFlags) assembly(path string) (source, job.Options, error) {
 
 // readProgram reads RISC-V or MIPS sources, linked in the order given, into one program.
 func readProgram(paths []string, flags syntax.Flags) (*syntax.File, error) {
-	s, _, err := new(simFlags).assembly(paths[0])
+	s, _, err := (&simFlags{Options: job.Options{Execute: true}}).assembly(paths[0])
 	if err != nil {
 		return nil, err
 	}
@@ -200,7 +201,7 @@ func (s source) close() {
 func (f *simFlags) withInputs(paths []string, use func([]source) error) error {
 	var sources []source
 	for _, path := range paths {
-		s, err := readInput(path, f.Region)
+		s, err := f.readInput(path)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -54,6 +55,21 @@ func Open(path string) (*File, error) {
 		f.Close()
 		return nil, err
 	}
+	return f.prepare(), nil
+}
+
+// Read is Open for a file's contents, which need no closing. It opens no other file.
+func Read(contents string) (*File, error) {
+	file, err := elf.NewFile(strings.NewReader(contents))
+	if err != nil {
+		return nil, err
+	}
+	f := (&File{elf: file}).prepare()
+	f.debugging = func() *elf.File { return file }
+	return f, nil
+}
+
+func (f *File) prepare() *File {
 	f.Syntax = map[elf.Machine]syntax.Syntax{
 		elf.EM_X86_64: syntax.ATT, elf.EM_AARCH64: syntax.AArch64, elf.EM_RISCV: syntax.RISCV, elf.EM_MIPS: syntax.MIPS,
 	}[f.elf.Machine]
@@ -69,7 +85,7 @@ func Open(path string) (*File, error) {
 	}
 	f.debugging, f.symbols, f.functions = sync.OnceValue(f.findDebugging), sync.OnceValue(f.readSymbols), sync.OnceValue(f.layOutFunctions)
 	f.golang, f.dwarf = sync.OnceValue(f.readGoTable), sync.OnceValue(f.readDWARF)
-	return f, nil
+	return f
 }
 
 // ErrNotELF is for a file of another kind, such as a script.

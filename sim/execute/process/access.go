@@ -15,7 +15,12 @@ func (p *Process) Load(address uint64, size uint8) uint64 {
 	if cached.number != address/pageBytes || cached.page == nil || address&uint64(size-1) != 0 {
 		return p.loadSlowly(address, size)
 	}
-	return *cached.page.word(address) >> (address % 8 * 8) & alu.LowBytes(size)
+	return *cached.page.word(address) >> p.Memory.Shift(address, size) & alu.LowBytes(size)
+}
+
+// Fetch reads half a word of machine code, unchecked.
+func (p *Process) Fetch(address uint64) uint16 {
+	return uint16(p.Memory.Peek(address) >> p.Memory.Shift(address, 2))
 }
 
 // Store writes up to eight bytes.
@@ -25,7 +30,7 @@ func (p *Process) Store(address uint64, size uint8, value uint64) {
 		p.storeSlowly(address, size, value)
 		return
 	}
-	word, shift := cached.page.word(address), address%8*8
+	word, shift := cached.page.word(address), p.Memory.Shift(address, size)
 	mask := alu.LowBytes(size) << shift
 	if p.Journaling {
 		p.record(Change{p.Seq, address &^ 7, *word, mask})
@@ -39,7 +44,7 @@ func (p *Process) loadSlowly(address uint64, size uint8) (value uint64) {
 	}
 	if address&uint64(size-1) != 0 {
 		for i := range uint64(size) {
-			value |= p.Load((address+i)&p.Exe.AddressMask, 1) << (8 * i)
+			value |= p.Load((address+i)&p.Exe.AddressMask, 1) << (8 * p.Memory.significance(i, uint64(size)))
 		}
 		return value
 	}
@@ -54,14 +59,35 @@ func (p *Process) storeSlowly(address uint64, size uint8, value uint64) {
 	case !p.permits(&storing, address, size):
 	case address&uint64(size-1) != 0:
 		for i := range uint64(size) {
-			p.Store((address+i)&p.Exe.AddressMask, 1, value>>(8*i))
+			p.Store((address+i)&p.Exe.AddressMask, 1, value>>(8*p.Memory.significance(i, uint64(size))))
 		}
 	case p.Memory.pages >= assemble.MaxMemory/pageBytes && p.Memory.find(number) == nil:
 		p.Fail(p.Endless(syntax.Faultf("the program has written to more than the limit of %d MiB of memory", assemble.MaxMemory>>20), ""))
 	default:
 		p.Memory.own(number)
 		p.Store(address, size, value)
+		p.watchText(address)
 	}
+}
+
+// watchText notes a store to the text. It keeps the text's pages out of the
+// cache, so that every store to them comes this way.
+func (p *Process) watchText(address uint64) {
+	text, page := p.Exe.Text, address&^(pageBytes-1)
+	switch {
+	case p.Exe.Dialect.Textbook: // its code has a memory of its own
+	case text.Holds(address):
+		p.Rewrote()
+		fallthrough
+	case page < text.To && text.From < page+pageBytes:
+		p.Memory.writable[address/pageBytes%cachedPages] = cachedPage{}
+	}
+}
+
+// Mapped is the memory that mmap has handed out. It grows down, from a gap below the stack.
+func (p *Process) Mapped() assemble.Span {
+	top := assemble.Stack.From - assemble.MaxStack
+	return assemble.Span{From: top - p.Regs[MappedReg], To: top}
 }
 
 // permits checks an access against the memory map, to the page, and fails if it is bad.
@@ -74,7 +100,7 @@ func (p *Process) permits(a *access, address uint64, size uint8) bool {
 	if address%alignment != 0 && !x.Dialect.Unaligned {
 		cause = a.misaligned
 	}
-	mapped := x.Dialect.Sparse || assemble.Stack.Holds(address) || x.ReadableText.Holds(address) ||
+	mapped := x.Dialect.Sparse || assemble.Stack.Holds(address) || x.ReadableText.Holds(address) || p.Mapped().Holds(address) ||
 		assemble.Span{From: x.Static.From, To: max(x.Static.To, (p.Regs[BreakReg]+pageBytes-1)&^(pageBytes-1))}.Holds(address)
 	switch {
 	case p.Err != nil:

@@ -61,6 +61,7 @@ func (p *Process) Undo(seq sim.Seq) {
 			p.Regs[change.Where] = change.Old
 		} else {
 			*p.Memory.own(change.Where / pageBytes).word(change.Where) = change.Old
+			p.Memory.writable[change.Where/pageBytes%cachedPages] = cachedPage{} // it may be a page of the text
 		}
 	}
 	p.changes = p.changes[:n]

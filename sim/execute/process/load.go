@@ -11,9 +11,12 @@ import (
 // a setting takes wordBytes. The state is only to be cloned, which goroutines may do at once.
 func New(x *assemble.Executable, wordBytes uint8) Process {
 	p := Process{Exe: x, Memory: Memory{directories: map[uint64]*directory{}}}
+	if x.BigEndian {
+		p.Memory.flip = 7
+	}
 	for _, d := range x.Data {
-		for i := range d.Count * uint64(len(d.Bytes)) {
-			p.Memory.poke(d.Address+i, 1, uint64(d.Bytes[i%uint64(len(d.Bytes))]))
+		for i := range d.Count {
+			p.Memory.pokeBytes(d.Address+i*uint64(len(d.Bytes)), d.Bytes)
 		}
 	}
 	if p.Regs[BreakReg] = x.Heap; !x.Bare && !x.Dialect.Textbook {
@@ -49,7 +52,7 @@ func (p *Process) startRegisters() {
 	if x.EntersMain {
 		p.Regs[c.First], p.Regs[c.First+1] = 1, d.SP+word
 	}
-	if d.Arch == mips.Arch && x.Entry >= 0 {
+	if d.Arch == mips.Arch && x.Entry >= 0 && x.Instructions != nil {
 		const t9 = 25 // position-independent code finds $gp from it
 		p.Regs[t9] = x.Instructions[x.Entry].Address
 	}

@@ -25,6 +25,10 @@ const (
 	RandomReg                            // the generator's state
 	ExitReg                              // one more than the exit status, once there is one
 	SleptReg                             // ticks of the clock in which no instruction ran
+	RewroteReg                           // not zero once code in memory may differ from what was first decoded
+	MappedReg                            // bytes that mmap has handed out
+	ThreadReg                            // MIPS's thread pointer
+	FeaturesReg                          // bytes read of semihosting's list of features
 
 	ControlRegs assemble.Reg = 192 // and the next 31: those of package trap
 	DeviceRegs  assemble.Reg = 224 // and onwards: those of package device
@@ -90,6 +94,13 @@ func (p *Process) SetPair(r assemble.Reg, value uint64) {
 }
 
 func (p *Process) Pair(r assemble.Reg) uint64 { return p.Regs[r+1]<<32 | p.Regs[r]&0xffffffff }
+
+// Rewrote notes that instructions must now be compared with memory before they run.
+func (p *Process) Rewrote() {
+	if p.Regs[RewroteReg] == 0 {
+		p.Set(RewroteReg, 1)
+	}
+}
 
 func (p *Process) Exit(status uint64) { p.Set(ExitReg, status&0xff+1) }
 

@@ -157,7 +157,11 @@ func (c *call) charge(bytes uint64) {
 func (c *call) growHeap(bytes int64) (old uint64, ok bool) {
 	old = c.Regs[process.BreakReg]
 	moved := old + uint64(bytes)
-	if ok = moved >= c.Exe.Heap && moved < assemble.Stack.From-assemble.MaxStack; ok {
+	limit := c.Mapped().From
+	if c.Exe.Heap > limit {
+		limit = min(c.Exe.Heap+1<<30, c.Exe.AddressMask) // it is above the stack
+	}
+	if ok = moved >= c.Exe.Heap && moved < limit; ok {
 		c.Set(process.BreakReg, moved)
 	}
 	return old, ok

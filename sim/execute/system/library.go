@@ -14,7 +14,7 @@ import (
 func Function(name string) *Service { return library()[name] }
 
 var library = sync.OnceValue(func() map[string]*Service {
-	all := map[string]*Service{}
+	all := map[string]*Service{Semihosting: {Takes: "ii", Gives: "i", run: (*call).semihost}}
 	for _, group := range []map[string]*Service{stdio(), stdlib(), stringFunctions(), mathFunctions()} {
 		for names, s := range group {
 			for name := range strings.FieldsSeq(names) {

@@ -37,6 +37,18 @@ func Of(mappings []Mapping, code []recording.Range) recording.Names {
 	return n.Names
 }
 
+// In names the code of one file, which is loaded so far above where it was linked.
+func In(file *object.File, path string, code recording.Range, shift uint64) recording.Names {
+	n := namer{files: map[string]*object.File{path: file}, numbers: map[object.Place]int{}, sources: sources{}}
+	for _, s := range file.Segments {
+		if from := s.Address + shift; code.From-from < s.Size {
+			n.name(Mapping{Range: recording.Range{From: from, To: from + s.Size}, Path: path, Offset: s.Offset}, code)
+			break
+		}
+	}
+	return n.Names
+}
+
 // merged returns the same addresses as ranges in order that do not meet.
 func merged(code []recording.Range) (whole []recording.Range) {
 	for _, r := range slices.SortedFunc(slices.Values(code), func(a, b recording.Range) int { return cmp.Compare(a.From, b.From) }) {

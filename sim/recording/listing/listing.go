@@ -1,0 +1,177 @@
+// Package listing lays out machine code as a file, in order of address, with a line for each instruction. Those
+// lines are named by their source, or else by their offset in a function:
+//
+//	sum_large:
+//	  +0x1c  cmpl $0x7f, %edx        filter.c:47
+//	  +0x1f  jbe +0x24               filter.c:47
+package listing
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/recording"
+)
+
+// Instruction is one to list. Its text is empty if it is not known.
+type Instruction struct {
+	Address     uint64
+	Bytes, Text string
+}
+
+// Listing is a file, with the statement and the function of each instruction in it.
+type Listing struct {
+	File       *syntax.File
+	Statements []int
+	Functions  []string
+	names      *names
+}
+
+// Of lists code that is in order of address.
+func Of(name string, notation syntax.Syntax, of *recording.Names, code []Instruction) *Listing {
+	names, file := newNames(of), &syntax.File{Name: name, Syntax: notation, Listing: true}
+	lines := len(code) + len(of.Symbols) + 1
+	file.Statements, file.Lines, file.Places = make([]syntax.Statement, 0, lines), make([]string, 0, lines), make([]syntax.Place, 0, lines)
+	statements, functions := make([]int, len(code)), make([]string, len(code))
+	for slot, in := range code {
+		if in.Text == "" {
+			in.Text = fmt.Sprintf("unknown % x", in.Bytes)
+		}
+		function, offset := names.functionAt(in.Address)
+		if functions[slot] = function.title; slot == 0 || functions[slot-1] != function.title {
+			addLine(file, syntax.Statement{Kind: syntax.Label, Text: function.title, Address: in.Address}, "", syntax.Place{File: function.short})
+		}
+		origin, place := names.originAt(file, in.Address), syntax.Place{File: function.short + offset}
+		if origin > 0 {
+			place = syntax.Place{File: file.Origins[origin-1].File, Line: file.Origins[origin-1].Line}
+		}
+		statements[slot] = len(file.Statements)
+		addLine(file, syntax.Statement{Kind: syntax.Operation, Text: in.Text, Address: in.Address, Bytes: in.Bytes, Origin: origin}, fmt.Sprintf("  %-7s ", offset), place)
+	}
+	return &Listing{file, statements, functions, names}
+}
+
+// NameTarget puts a name for the address with which an instruction's line ends, and returns its text.
+func (l *Listing) NameTarget(slot int, target uint64) string {
+	s := &l.File.Statements[l.Statements[slot]]
+	line := &l.File.Lines[s.Line-1]
+	*line = (*line)[:strings.LastIndexByte(*line, ' ')+1] + l.names.target(s.Address, target)
+	return (*line)[s.Column-1:]
+}
+
+func addLine(file *syntax.File, s syntax.Statement, margin string, place syntax.Place) {
+	line := margin + s.Text
+	if s.Kind == syntax.Label {
+		line += ":"
+	}
+	s.Syntax, s.Line, s.Column = file.Syntax, len(file.Lines)+1, len(margin)+1
+	file.Statements, file.Lines, file.Places = append(file.Statements, s), append(file.Lines, line), append(file.Places, place)
+}
+
+// names finds what an address is called. Nothing in a file is trusted to be in order, or printable.
+type names struct {
+	functions []function
+	lines     []lineRange
+	origins   map[*recording.Line]int32
+}
+
+type function struct {
+	recording.Range
+	title, short string // the second has no parameters, and can be typed in a setting
+	base         uint64 // from which offsets count
+}
+
+type lineRange struct {
+	recording.Range
+	*recording.Line
+}
+
+func newNames(of *recording.Names) *names {
+	const longestShort = 32
+	n := &names{origins: map[*recording.Line]int32{}}
+	for _, s := range of.Symbols {
+		f := function{Range: s.Range, title: withoutFolders(syntax.Printable(s.Name)), base: s.From}
+		if f.short = shortened(f.title, longestShort); s.Name == "" {
+			f.short, f.base = shortened(syntax.Printable(cmp.Or(s.Module, generated)), longestShort), s.From-s.Offset
+			f.title = f.short + "+0x" + strconv.FormatUint(s.Offset, 16)
+		}
+		n.functions = append(n.functions, f)
+	}
+	for i := range of.Lines {
+		for _, code := range of.Lines[i].Code {
+			n.lines = append(n.lines, lineRange{code, &of.Lines[i]})
+		}
+	}
+	slices.SortFunc(n.functions, func(a, b function) int { return cmp.Compare(a.From, b.From) })
+	slices.SortFunc(n.lines, func(a, b lineRange) int { return cmp.Compare(a.From, b.From) })
+	return n
+}
+
+const generated = "generated"
+
+// withoutFolders names a Go function by its package alone, as its source does.
+func withoutFolders(name string) string {
+	path, _, _ := strings.Cut(name, "[") // type arguments have paths of their own
+	if slash := strings.LastIndexByte(path, '/'); slash > 0 && !strings.ContainsAny(path[:slash], "(<: ") && strings.Contains(path[slash:], ".") {
+		return name[slash+1:]
+	}
+	return name
+}
+
+// shortened keeps the end of a name, without its brackets and what they hold.
+func shortened(name string, most int) string {
+	var kept []rune
+	depth := 0
+	for _, r := range strings.NewReplacer("(*", "", ").", ".").Replace(name) { // as round a Go method's receiver
+		switch {
+		case strings.ContainsRune("(<[{", r):
+			depth++
+		case strings.ContainsRune(")>]}", r):
+			depth = max(0, depth-1)
+		case depth == 0 && !strings.ContainsRune(` =,"`, r):
+			kept = append(kept, r)
+		}
+	}
+	return cmp.Or(string(kept[max(0, len(kept)-most):]), strings.Trim(name, "[]"))
+}
+
+func (n *names) functionAt(address uint64) (f function, offset string) {
+	i := sort.Search(len(n.functions), func(i int) bool { return n.functions[i].From > address }) - 1
+	if f = (function{title: "unnamed code"}); i >= 0 && address < n.functions[i].To {
+		f = n.functions[i]
+		offset = "+"
+	}
+	return f, offset + "0x" + strconv.FormatUint(address-f.base, 16)
+}
+
+// originAt returns an address's Statement.Origin, which it adds to the file if that is new.
+func (n *names) originAt(file *syntax.File, address uint64) int32 {
+	i := sort.Search(len(n.lines), func(i int) bool { return n.lines[i].From > address }) - 1
+	if i < 0 || address >= n.lines[i].To || n.lines[i].Number < 1 {
+		return 0
+	}
+	line := n.lines[i].Line
+	if n.origins[line] == 0 {
+		file.Origins = append(file.Origins, syntax.Origin{File: syntax.Printable(line.File), Line: line.Number, Text: syntax.Printable(line.Text)})
+		n.origins[line] = int32(len(file.Origins))
+	}
+	return n.origins[line]
+}
+
+// target names where a transfer goes, as seen from it.
+func (n *names) target(from, to uint64) string {
+	own, _ := n.functionAt(from)
+	switch f, offset := n.functionAt(to); {
+	case from-own.Range.From < own.To-own.From && to-own.From < own.To-own.From:
+		return offset
+	case offset == "+0x0":
+		return f.short
+	default:
+		return f.short + offset
+	}
+}
