@@ -2,8 +2,8 @@
 // of the simulators that courses use.
 //
 // It surveys the text to choose a dialect, lays out sections and symbols while it expands
-// pseudo-instructions, and links. Instructions are never encoded: an Executable lists them with
-// their operands worked out, and numbers them by slot. What they do is left to sim/execute.
+// pseudo-instructions, links, and encodes. An Executable has the machine code, and also lists the
+// instructions by slot with their operands worked out. What they do is left to sim/execute.
 package assemble
 
 import (
@@ -17,7 +17,8 @@ import (
 
 // Options say how to assemble a program.
 type Options struct {
-	DelaySlot bool                       // the instruction after a branch always runs
+	DelaySlot bool // the instruction after a branch always runs
+	BigEndian bool
 	Init      []string                   // REG=VALUE or ADDRESS=VALUE
 	BuiltIn   func(function string) bool // the C library supplies it
 }
@@ -32,6 +33,11 @@ type item struct {
 	part      int             // which of a pseudo-instruction's parts it is
 	transfers bool            // it is a branch or a jump
 	accesses  bool            // it is a load or a store
+
+	ordering   string // an atomic instruction's suffix, such as .aq
+	compressed string // the compressed form that it must take, or anyCompressed
+	lengthens  bool   // it has a far form
+	skips      bool   // it is the branch over a far jump
 }
 
 // front is the part of the assembler that knows an instruction set.
@@ -40,6 +46,10 @@ type front interface {
 	expand(in *syntax.Instruction) ([]item, error)
 	// register returns the register that an operand names.
 	register(op *syntax.Operand) (Reg, bool)
+	// number returns what the encodings call an operand that is a register or a keyword.
+	number(mnemonic string, op *syntax.Operand) (int64, bool)
+	// noOps returns what turns some bytes of zeros into no-ops.
+	noOps(address, bytes uint64) []Datum
 }
 
 type assembler struct {
@@ -49,7 +59,9 @@ type assembler struct {
 	front   front
 	symbolTable
 	layout
-	here site // the statement being laid out
+	relaxation
+	faults faults
+	here   site // the statement being laid out
 
 	items   []item            // beside Instructions
 	reorder []bool            // a stack: MIPS's assembler fills delay slots itself
@@ -57,7 +69,7 @@ type assembler struct {
 	linked  bool
 }
 
-// Assemble links a file on its own. An error in the source is a *syntax.Error.
+// Assemble links a file on its own. Each error in the source is a *syntax.Error, and several are joined.
 func Assemble(file *syntax.File, o Options) (*Executable, error) {
 	switch {
 	case file.Syntax != syntax.RISCV && file.Syntax != syntax.MIPS:
@@ -65,16 +77,15 @@ func Assemble(file *syntax.File, o Options) (*Executable, error) {
 	case file.Listing:
 		return nil, fmt.Errorf("%s is a listing, which lacks the program's data; only source can be executed", file.Name)
 	}
-	a := newAssembler(file, o)
-	a.collectDefinitions(file)
-	for i := range file.Statements {
-		if err := a.statement(i); err != nil {
-			return nil, a.ErrorIn(i, err)
+	var a *assembler
+	for r := (relaxation{reaches: map[int]reach{}}); a == nil || a.grew; r.layouts++ {
+		a = newAssembler(file, o)
+		a.relaxation = r
+		if err := a.layOutAndLink(); err != nil {
+			return nil, err
 		}
 	}
-	if err := a.link(); err != nil {
-		return nil, err
-	}
+	a.gatherCode()
 	for _, setting := range o.Init {
 		if err := a.initialise(setting); err != nil {
 			return nil, fmt.Errorf("--init %s: %w", setting, err)
@@ -83,10 +94,24 @@ func Assemble(file *syntax.File, o Options) (*Executable, error) {
 	return a.Executable, nil
 }
 
+func (a *assembler) layOutAndLink() error {
+	a.collectDefinitions(a.File)
+	for i := range a.File.Statements {
+		if !a.report(i, a.statement(i)) {
+			return a.faults.errors(false)
+		}
+	}
+	// What stops linking may well follow from the errors so far.
+	if err := a.link(); err != nil && a.faults.count == 0 {
+		return err
+	}
+	return a.faults.errors(a.report(0, nil))
+}
+
 func newAssembler(file *syntax.File, o Options) *assembler {
 	s := surveyOf(file)
 	d := s.dialect()
-	x := &Executable{File: file, Dialect: d, DelaySlot: o.DelaySlot, Bare: s.bare(), Compiled: s.compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
+	x := &Executable{File: file, Dialect: d, DelaySlot: o.DelaySlot, BigEndian: o.BigEndian, Bare: s.bare(), Compiled: s.compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
 	if s.wide || d.Textbook {
 		x.WordBytes, x.AddressMask = 8, math.MaxUint64
 	}
@@ -130,17 +155,31 @@ func (a *assembler) emit(text, builtIn string) error {
 		return err
 	}
 	if !a.current.text {
-		return syntax.Faultf("an instruction in the data section %s", a.current.name).Hinted("put .text before the code")
+		// Going on as if it were there keeps this to one error.
+		a.report(a.here.statement, syntax.Faultf("an instruction in the data section %s", a.current.name).Hinted("put .text before the code"))
+		labels := a.unplaced
+		a.enter(".text", true)
+		for _, label := range labels {
+			label.section, label.offset = a.current, a.current.size
+		}
 	}
-	items, err := a.front.expand(in)
+	expand := a.front.expand
+	if f, ok := a.front.(*riscvFront); ok && a.reaches[a.here.statement] == far && builtIn == "" {
+		expand = f.expandFar
+	}
+	items, err := expand(in)
 	if err != nil {
 		return err
 	}
-	a.align(4, true)
+	a.halves = a.halves || items[0].compressed != ""
+	a.align(a.grain(), true)
 	for i, it := range items {
 		it.site, it.part, it.parts, it.BuiltIn = site{a.here.statement, a.current, a.current.size}, i, len(items), builtIn
+		if err := a.measure(&it); err != nil {
+			return err
+		}
 		a.current.items = append(a.current.items, it)
-		if err := a.advance(4); err != nil {
+		if err := a.advance(uint64(it.Code.Size)); err != nil {
 			return err
 		}
 	}
@@ -153,10 +192,12 @@ func (a *assembler) emit(text, builtIn string) error {
 
 // constant is the value of an operand, if the layout so far decides it. On a 32-bit machine
 // 0xffffffff is -1.
-func (a *assembler) constant(e *syntax.Expr) (int64, bool) {
-	value, err := a.absolute(e, a.here)
+func (a *assembler) constant(e *syntax.Expr) (value int64, known bool) {
+	var err error
 	if a.linked {
 		value, err = a.evaluate(e, a.here, 0)
+	} else {
+		value, err = a.absolute(e, a.here)
 	}
 	if a.WordBytes == 4 && value>>32 == 0 {
 		value = int64(int32(value))

@@ -20,7 +20,7 @@ type directive struct {
 
 // inert directives change nothing that a program can see. $gp is set before it starts, so those
 // that work it out are among them.
-const inert = ".file .ident .type .size .option .attribute .loc .local .hidden .protected .internal .addrsig .addrsig_sym " +
+const inert = ".file .ident .type .size .loc .local .hidden .protected .internal .addrsig .addrsig_sym " +
 	".variant_cc .reloc .ent .end .aent .frame .mask .fmask .abicalls .module .nan .gnu_attribute .cpload .cpsetup " +
 	".cpreturn .cplocal .include .stabs .stabn .lab .livereg .verstamp .symver .func .endfunc .list .nolist .title .print"
 
@@ -31,6 +31,7 @@ var directives = sync.OnceValue(func() map[string]directive {
 		".text .code .ktext .data .kdata .bss .sdata .sbss .rdata .rodata": {raw: (*assembler).namedSection},
 		".section .pushsection .popsection .previous":                      {raw: (*assembler).section},
 		".set .equ .equiv":            {raw: (*assembler).assign},
+		".option .attribute":          {raw: (*assembler).option},
 		".globl .global .weak":        {parsed: (*assembler).global},
 		".comm .lcomm .extern":        {parsed: (*assembler).common},
 		".cprestore":                  {raw: func(a *assembler, _, text string) error { return a.emit("sw $gp, "+text+"($sp)", "") }},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/parse/binary/encoding"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -27,6 +28,7 @@ type Executable struct {
 	Notes   []string // what was assumed
 
 	Instructions []Instruction // by slot
+	Code         []Datum       // what the text holds, in pieces; the rest of it is zero
 	Data         []Datum       // to be stored in order; all other memory is zero
 	Labels       []Label       // of data
 	Initial      []Setting     // from Options.Init
@@ -45,7 +47,8 @@ type Executable struct {
 	Pairs     bool // a double takes two registers
 	BigEndian bool
 
-	slots       []int32          // by word of text: the first instruction from there on
+	slots       []int32          // by grain of text: the first instruction from there on
+	halves      bool             // instructions may be compressed
 	kernelSlots map[uint64]int32 // by address
 }
 
@@ -54,6 +57,7 @@ type Instruction struct {
 	Operands
 	Syntax    *syntax.Instruction
 	Form      *isa.Instruction // if expanding it also decoded it
+	Code      encoding.Code    // it has only a size if there is no such machine instruction, as in the books
 	Address   uint64
 	Statement int
 	BuiltIn   string // the function that it is part of
@@ -144,12 +148,23 @@ func (x *Executable) ErrorIn(statement int, err error) error {
 // SlotAt returns the instruction at an address. The end of the text is Finished, and so is 0
 // for a snippet, whose return address is zeroed like the rest.
 func (x *Executable) SlotAt(address uint64) (slot int32, ok bool) {
-	word := (address - x.Text.From) / 4
-	if address%4 != 0 || word >= uint64(len(x.slots)) {
+	index := (address - x.Text.From) / x.grain()
+	if address%x.grain() != 0 || index >= uint64(len(x.slots)) || x.slots[index] == midway {
 		if slot, ok := x.kernelSlots[address]; ok {
 			return slot, true
 		}
 		return Finished, x.Bare && address == 0
 	}
-	return x.slots[word], true
+	return x.slots[index], true
+}
+
+// midway stands in slots for the second half of an instruction.
+const midway = -2
+
+// grain is what every instruction's address is a multiple of.
+func (x *Executable) grain() uint64 {
+	if x.halves {
+		return 2
+	}
+	return 4
 }

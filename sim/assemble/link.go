@@ -12,6 +12,7 @@ import (
 )
 
 // link supplies the symbols that are missing, places the sections, and resolves every value.
+// It reports the errors that are in a statement, and returns any other.
 func (a *assembler) link() error {
 	a.sections = slices.DeleteFunc(a.sections, (*section).discarded)
 	referenced, err := a.supplyMissing()
@@ -23,15 +24,15 @@ func (a *assembler) link() error {
 	}
 	for _, s := range a.sections {
 		for _, d := range s.data {
-			if err := a.storeDatum(&d); err != nil {
-				return a.ErrorIn(d.statement, err)
+			if !a.report(d.statement, a.storeDatum(&d)) {
+				return nil
 			}
 		}
 	}
 	a.Instructions = make([]Instruction, len(a.items))
 	for slot := range a.items {
-		if err := a.resolve(int32(slot)); err != nil {
-			return a.ErrorIn(a.items[slot].statement, err)
+		if !a.report(a.items[slot].statement, a.resolve(int32(slot))) {
+			return nil
 		}
 	}
 	a.chooseEntry(referenced)
@@ -144,15 +145,20 @@ func (a *assembler) placeSections() error {
 	return nil
 }
 
-// indexSlots maps each word of text, and the one after, to the instruction that control reaches
+// indexSlots maps each grain of text, and the one after, to the instruction that control reaches
 // from there. Running off the end of a section finishes the program.
 func (a *assembler) indexSlots() {
-	a.slots = slices.Repeat([]int32{Finished}, int(a.Text.To-a.Text.From)/4+1)
+	grain := a.grain()
+	a.slots = slices.Repeat([]int32{Finished}, int((a.Text.To-a.Text.From)/grain)+1)
 	var from uint64
 	for slot, it := range a.items {
-		word := (it.address() - a.Text.From) / 4
-		for from = max(from, (it.section.base-a.Text.From)/4); from <= word; from++ {
+		start := (it.address() - a.Text.From) / grain
+		for from = max(from, (it.section.base-a.Text.From)/grain); from <= start; from++ {
 			a.slots[from] = int32(slot)
+		}
+		if uint64(it.Code.Size) > grain {
+			a.slots[from] = midway
+			from++
 		}
 	}
 }
@@ -166,6 +172,11 @@ func (a *assembler) storeDatum(d *datum) error {
 		a.Data = append(a.Data, Datum{d.address(), 1, d.bytes})
 	case value != 0:
 		a.store(d.address(), d.size, d.count, value)
+	default:
+		return nil
+	}
+	if d.section.text {
+		a.Code = append(a.Code, a.Data[len(a.Data)-1])
 	}
 	return nil
 }
@@ -208,9 +219,9 @@ func (a *assembler) resolve(slot int32) error {
 		in.Next = slot + 1
 	}
 	if !it.transfers {
-		return a.checkRange(it)
+		return cmp.Or(a.checkRange(it), a.encode(it, in, 0))
 	}
-	if in.Extra, in.Delayed = in.Address+4, a.DelaySlot && in.Next != Finished; in.Delayed {
+	if in.Extra, in.Delayed = in.Address+uint64(it.Code.Size), a.DelaySlot && in.Next != Finished; in.Delayed {
 		in.Extra += 4
 	}
 	return a.resolveTarget(it, in)
@@ -218,7 +229,7 @@ func (a *assembler) resolve(slot int32) error {
 
 func (a *assembler) resolveTarget(it *item, in *Instruction) error {
 	if it.label == nil {
-		return nil
+		return a.encode(it, in, 0)
 	}
 	value, err := a.evaluate(it.label, it.site, 0)
 	if err != nil {
@@ -226,7 +237,9 @@ func (a *assembler) resolveTarget(it *item, in *Instruction) error {
 	}
 	// A plain number is an offset: in bytes on RISC-V, and in instructions after a MIPS branch.
 	address, here := uint64(value), it.address()
-	if _, err := a.absolute(it.label, it.site); err == nil && a.Dialect.Arch == riscv.Arch {
+	if _, err := a.absolute(it.label, it.site); it.skips {
+		address = here + uint64(it.Code.Size) + 4
+	} else if err == nil && a.Dialect.Arch == riscv.Arch {
 		address += here
 	} else if err == nil && it.Syntax.Mnemonic[0] == 'b' {
 		address = here + 4 + 4*address
@@ -236,7 +249,7 @@ func (a *assembler) resolveTarget(it *item, in *Instruction) error {
 		return a.atSymbol(syntax.Faultf("%s is not the address of an instruction", it.label), it, it.label)
 	}
 	in.Direct = true
-	return nil
+	return a.encode(it, in, int64(address-here))
 }
 
 // checkRange matches an instruction again if it was trusted with a symbol that is now known.

@@ -19,7 +19,8 @@ func (x *Executable) Listing(p *program.Program) ([]*program.Instruction, error)
 			if err != nil {
 				return nil, x.ErrorIn(in.Statement, spanned(err, syntax.Span{}))
 			}
-			in.Form = forms[0]
+			form := *forms[0]
+			in.Form, form.Size = &form, int(in.Code.Size)
 		}
 		statement := &x.File.Statements[in.Statement]
 		listed := &program.Instruction{

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
@@ -17,7 +18,7 @@ type mipsFront struct {
 
 func newMIPSFront(a *assembler) front {
 	narrow := a.WordBytes == 4 && !a.Bare
-	return &mipsFront{mips.Decoder{Textbook: a.Dialect.Textbook, Pairs: a.Pairs, Narrow: narrow, Constant: a.constant}, a.Dialect, a.Bare}
+	return &mipsFront{mips.Decoder{Textbook: a.Dialect.Textbook, Pairs: a.Pairs, Narrow: narrow, BigEndian: a.BigEndian, Constant: a.constant}, a.Dialect, a.Bare}
 }
 
 func (f *mipsFront) register(op *syntax.Operand) (Reg, bool) {
@@ -27,6 +28,18 @@ func (f *mipsFront) register(op *syntax.Operand) (Reg, bool) {
 	}
 	return Reg(mips.Arch.Open().Registers[r].Units[0]), true
 }
+
+func (f *mipsFront) number(_ string, op *syntax.Operand) (int64, bool) {
+	const firstFlag = HiReg + 2
+	r, ok := f.register(op)
+	if r >= firstFlag {
+		r -= firstFlag
+	}
+	return int64(r % 32), ok
+}
+
+// noOps needs nothing, since a word of zeros is nop.
+func (f *mipsFront) noOps(_, _ uint64) []Datum { return nil }
 
 func (f *mipsFront) expand(in *syntax.Instruction) ([]item, error) {
 	forms, err := f.decoder.Decode(in)
@@ -78,13 +91,21 @@ func (f *mipsFront) bindNumbers(it *item) {
 			n++
 		}
 	}
+	written, unsigned := it.numbers[0], hasWord("andi ori xori", name)
 	switch {
 	case name == "lui":
 		it.shift = 16
 	case strings.HasSuffix(name, "32"):
 		it.Imm = 32
+	case unsigned && written.Kind == syntax.Relocation:
+		it.numbers[0] = &syntax.Expr{Kind: syntax.Binary, Op: "&", Left: written, Right: &syntax.Expr{Int: 0xffff}}
 	case f.dialect.Textbook && !f.bare:
-		it.numbers[0] = asSixteenBits(it.numbers[0], hasWord("andi ori xori", name))
+		it.numbers[0] = asSixteenBits(written, unsigned)
+	}
+	if i := slices.IndexFunc(it.Syntax.Operands, func(op syntax.Operand) bool { return op.Value == written }); i >= 0 && it.numbers[0] != written {
+		notation := *it.Syntax
+		notation.Operands = slices.Clone(notation.Operands)
+		it.Syntax, notation.Operands[i].Value = &notation, it.numbers[0]
 	}
 }
 

@@ -89,7 +89,7 @@ func (a *assembler) gotEntry(value int64) int64 {
 	if !ok {
 		address = a.Dialect.static + 8*uint64(len(a.got))
 		a.got[uint64(value)] = address
-		a.store(address, 8, 1, value)
+		a.store(address, int(a.WordBytes), 1, value)
 	}
 	return int64(address)
 }

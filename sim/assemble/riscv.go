@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/binary/encoding"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -16,30 +17,28 @@ type riscvFront struct {
 	forms     []isa.Pattern
 	wide      bool
 	registers map[string]Reg
+
+	options    riscvOptions
+	pushed     []riscvOptions
+	overridden isa.Patterns // as they were before the options
 }
 
-// riscvNames is the calling convention's name for each register.
-func riscvNames() []string {
-	return strings.Fields(`zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6
-		ft0 ft1 ft2 ft3 ft4 ft5 ft6 ft7 fs0 fs1 fa0 fa1 fa2 fa3 fa4 fa5 fa6 fa7 fs2 fs3 fs4 fs5 fs6 fs7 fs8 fs9 fs10 fs11 ft8 ft9 ft10 ft11`)
-}
+func riscvNames() []string { return strings.Fields(encoding.RISCVRegisters) }
 
 func riscvNumberedName(r Reg) string { return "xf"[r/32:r/32+1] + strconv.Itoa(int(r%32)) }
-
-var roundingModes = [...]string{"rne", "rtz", "rdn", "rup", "rmm", DynamicRounding: "dyn"}
 
 func newRISCVFront(a *assembler) front {
 	forms, pseudos := RISCVPatterns(a.WordBytes == 8)
 	f := &riscvFront{forms: forms, wide: a.WordBytes == 8, registers: map[string]Reg{"fp": 8}}
-	if !a.Dialect.GNU {
-		pseudos = append(unrelaxedCalls(), pseudos...)
-	}
 	f.Matcher = isa.Matcher{Patterns: isa.Patterns{}, Register: f.shapes, Constant: a.constant, LowBits: 12}
 	for row, p := range slices.Concat(f.forms, pseudos) {
 		f.Patterns.Add(row, p)
 	}
 	for i, name := range riscvNames() {
 		f.registers[name], f.registers[riscvNumberedName(Reg(i))] = Reg(i), Reg(i)
+	}
+	if a.survey != nil { // it reads source, and not what was decoded
+		f.adopt(riscvOptions{unrelaxedCalls: !a.Dialect.GNU})
 	}
 	return f
 }
@@ -49,6 +48,18 @@ func (f *riscvFront) register(op *syntax.Operand) (Reg, bool) {
 	return r, ok && op.Kind == syntax.Word
 }
 
+func (f *riscvFront) number(mnemonic string, op *syntax.Operand) (int64, bool) {
+	if r, ok := f.register(op); ok || op.Kind != syntax.Word || mnemonic[0] != 'f' {
+		return int64(r % 32), ok
+	}
+	keywords := encoding.RoundingModes[:]
+	if mnemonic == "fence" {
+		keywords = encoding.FenceSets[:]
+	}
+	i := slices.Index(keywords, op.Name)
+	return int64(i), i >= 0
+}
+
 // shapes lists the special shapes that an operand fits. Those of a number are csr, upper (lui
 // alone makes it) and wide (it needs more than 32 bits).
 func (f *riscvFront) shapes(op *syntax.Operand) string {
@@ -56,7 +67,7 @@ func (f *riscvFront) shapes(op *syntax.Operand) string {
 		return "rf"[r/32 : r/32+1]
 	}
 	switch {
-	case op.Kind == syntax.Word && slices.Contains(roundingModes[:], op.Name):
+	case op.Kind == syntax.Word && slices.Contains(encoding.RoundingModes[:], op.Name):
 		return "rm"
 	case op.Value == nil:
 		return ""
@@ -93,7 +104,10 @@ func (f *riscvFront) expand(in *syntax.Instruction) ([]item, error) {
 	matches, err := f.Expand(&plain)
 	items := make([]item, len(matches))
 	for i, match := range matches {
-		items[i] = f.bind(match)
+		it := f.bind(match)
+		it.ordering, it.compressed = in.Mnemonic[len(plain.Mnemonic):], f.compression(in)
+		it.lengthens = it.label != nil && (it.Syntax.Mnemonic != "jal" || hasWord("call tail jump", in.Mnemonic))
+		items[i] = it
 	}
 	return items, err
 }
@@ -120,7 +134,7 @@ func (f *riscvFront) bind(match isa.Match) item {
 		case "label":
 			it.label, it.transfers = op.Value, true
 		case "rm":
-			it.Rounding = uint8(slices.Index(roundingModes[:], op.Name))
+			it.Rounding = uint8(slices.Index(encoding.RoundingModes[:], op.Name))
 		case "csr":
 			it.Imm, numbers = uint64(f.csr(op)), 1
 			writeOut(op, int64(CSRs[it.Imm].Number))

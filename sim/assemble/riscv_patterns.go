@@ -3,7 +3,7 @@ package assemble
 import "github.com/pipescope/pipescope/machines/isa"
 
 const rv64Only = "ld sd lwu addiw addw subw slliw srliw sraiw sllw srlw sraw mulw divw divuw remw remuw negw sext.w zext.w " +
-	"fmv.x.d fmv.d.x lr.d sc.d ldsp sdsp"
+	"fmv.x.d fmv.d.x lr.d sc.d ldsp sdsp add.uw sh1add.uw sh2add.uw sh3add.uw slli.uw clzw ctzw cpopw rolw rorw roriw"
 
 const (
 	integerLoads  = "lb lh lw ld lbu lhu lwu"
@@ -18,19 +18,22 @@ const (
 // RISCVPatterns lists all that the assembler reads for RV32 or, if wide, for RV64.
 func RISCVPatterns(wide bool) (forms, pseudos []isa.Pattern) {
 	if wide {
-		return riscvForms("u6"), riscvPseudos("addiw", "56", "48")
+		return riscvForms("u6"), riscvPseudos("addiw")
 	}
-	return riscvForms("u5"), riscvPseudos("addi", "24", "16")
+	return riscvForms("u5"), riscvPseudos("addi")
 }
 
-// riscvForms says how the operands of IMAFD and Zicsr are written; = marks the result.
+// riscvForms says how the operands of IMAFD, Zicsr, Zba, Zbb, Zbs and Zicond are written; = marks the result.
 func riscvForms(shift string) []isa.Pattern {
 	return []isa.Pattern{
 		{"add sub and or xor slt sltu sll srl sra addw subw sllw srlw sraw", "=r r r", ""},
 		{"mul mulh mulhu mulhsu div divu rem remu mulw divw divuw remw remuw", "=r r r", ""},
 		{"addi andi ori xori slti sltiu addiw", "=r r i12", ""},
-		{"slli srli srai", "=r r " + shift, ""},
-		{"slliw srliw sraiw", "=r r u5", ""},
+		{"sh1add sh2add sh3add add.uw sh1add.uw sh2add.uw sh3add.uw andn orn xnor min minu max maxu", "=r r r", ""},
+		{"rol ror rolw rorw bclr bext binv bset czero.eqz czero.nez", "=r r r", ""},
+		{"clz ctz cpop clzw ctzw cpopw sext.b sext.h zext.h orc.b rev8", "=r r", ""},
+		{"slli srli srai slli.uw rori bclri bexti binvi bseti", "=r r " + shift, ""},
+		{"slliw srliw sraiw roriw", "=r r u5", ""},
 		{"lui auipc", "=r u20", ""},
 		{integerLoads + " lr.w lr.d jalr", "=r mem", ""},
 		{integerStores, "r mem", ""},
@@ -59,9 +62,8 @@ func riscvForms(shift string) []isa.Pattern {
 }
 
 // riscvPseudos are GNU as's pseudo-instructions, with those that RARS and Venus add. They are
-// tried after the forms. addi32 is the addi that keeps a 32-bit value sign-extended; the shifts
-// take a byte and a halfword to the top of a register.
-func riscvPseudos(addi32, byteShift, halfShift string) []isa.Pattern {
+// tried after the forms. addi32 is the addi that keeps a 32-bit value sign-extended.
+func riscvPseudos(addi32 string) []isa.Pattern {
 	return []isa.Pattern{
 		{"nop", "", "addi zero, zero, 0"},
 		{"li la lla", "r i12", "addi {0}, zero, {1}"},
@@ -79,11 +81,10 @@ func riscvPseudos(addi32, byteShift, halfShift string) []isa.Pattern {
 		{"sge:slt sgeu:sltu sle:sgt sleu:sgtu", "r r r", "{op} {*}; xori {0}, {0}, 1"},
 		{"seq:seqz sne:snez", "r r r", "sub {*}; {op} {0}, {0}"},
 		{"zext.b", "r r", "andi {0}, {1}, 255"},
-		{"sext.b", "r r", "slli {0}, {1}, " + byteShift + "; srai {0}, {0}, " + byteShift},
-		{"sext.h:srai zext.h:srli", "r r", "slli {0}, {1}, " + halfShift + "; {op} {0}, {0}, " + halfShift},
-		{"zext.w", "r r", "slli {0}, {1}, 32; srli {0}, {0}, 32"},
+		{"zext.w", "r r", "add.uw {0}, {1}, zero"},
 		{"add:addi and:andi or:ori xor:xori slt:slti sltu:sltiu addw:addiw", "r r any", "{op} {*}"},
 		{"sll:slli srl:srli sra:srai sllw:slliw srlw:srliw sraw:sraiw", "r r any", "{op} {*}"},
+		{"ror:rori rorw:roriw bclr:bclri bext:bexti binv:binvi bset:bseti", "r r any", "{op} {*}"},
 
 		{integerLoads + " " + integerStores, "r i12", "{op} {0}, {1}(zero)"},
 		{integerLoads, "r i32", "lui {0}, {1.hi}; {op} {0}, {1.lo}({0})"},
@@ -122,17 +123,37 @@ func riscvPseudos(addi32, byteShift, halfShift string) []isa.Pattern {
 
 		{"c.add:add c.sub:sub c.and:and c.or:or c.xor:xor c.addw:addw c.subw:subw", "r r", "{op} {0}, {*}"},
 		{"c.addi:addi c.addiw:addiw c.addi16sp:addi c.andi:andi c.slli:slli c.srli:srli c.srai:srai", "r any", "{op} {0}, {*}"},
-		{"c.li:li c.lui:lui c.mv:mv c.nop:nop c.addi4spn:addi c.j:j c.jal:jal c.jr:jr c.jalr:jalr c.beqz:beqz c.bnez:bnez", "*", "{op} {*}"},
+		{"c.li:li c.lui:lui c.mv:mv c.nop:nop c.ebreak:ebreak c.unimp:unimp c.addi4spn:addi c.j:j c.jal:jal c.jr:jr c.jalr:jalr c.beqz:beqz c.bnez:bnez", "*", "{op} {*}"},
 		{"c.lw:lw c.lwsp:lw c.sw:sw c.swsp:sw c.ld:ld c.ldsp:ld c.sd:sd c.sdsp:sd c.fld:fld c.fldsp:fld c.fsd:fsd c.fsdsp:fsd", "*", "{op} {*}"},
+		{"c.flw:flw c.flwsp:flw c.fsw:fsw c.fswsp:fsw", "*", "{op} {*}"},
 	}
 }
 
-// unrelaxedCalls come first in the simulators, which have no linker to shorten them.
-func unrelaxedCalls() []isa.Pattern {
-	return []isa.Pattern{
-		{"call", "label", "auipc ra, %pcrel_hi({0}); jalr ra, %pcrel_lo({0})(ra)"},
-		{"tail", "label", "auipc t1, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})(t1)"},
+// optionalPseudos come first. They stand in for extensions that the source does not declare, and make
+// the calls that no linker will shorten, as in the simulators.
+func optionalPseudos(o riscvOptions, wide bool) (pseudos []isa.Pattern) {
+	byteShift, halfShift := "24", "16" // to the top of a register
+	if wide {
+		byteShift, halfShift = "56", "48"
 	}
+	if !o.zbb {
+		pseudos = []isa.Pattern{
+			{"sext.b", "r r", "slli {0}, {1}, " + byteShift + "; srai {0}, {0}, " + byteShift},
+			{"sext.h:srai zext.h:srli", "r r", "slli {0}, {1}, " + halfShift + "; {op} {0}, {0}, " + halfShift},
+		}
+	}
+	if !o.zba {
+		pseudos = append(pseudos, isa.Pattern{"zext.w", "r r", "slli {0}, {1}, 32; srli {0}, {0}, 32"})
+	}
+	if o.unrelaxedCalls {
+		pseudos = append(pseudos, []isa.Pattern{
+			{"call", "label", "auipc ra, %pcrel_hi({0}); jalr ra, %pcrel_lo({0})(ra)"},
+			{"call", "r label", "auipc t1, %pcrel_hi({1}); jalr {0}, %pcrel_lo({1})(t1)"},
+			{"tail", "label", "auipc t1, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})(t1)"},
+			{"jump", "label r", "auipc {1}, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})({1})"},
+		}...)
+	}
+	return pseudos
 }
 
 // CSR is a RISC-V control and status register. What it does is left to sim/execute/trap.

@@ -13,6 +13,7 @@ type section struct {
 	alignment uint64
 	items     []item
 	data      []datum
+	padding   []Span // of text, by offset
 }
 
 // datum is count copies of a value of size bytes, or else a string. What no datum covers is zero.
@@ -62,8 +63,11 @@ func (l *layout) advance(bytes uint64) error {
 }
 
 func (l *layout) align(multiple uint64, withLabels bool) {
-	s := l.current
+	s, from := l.current, l.current.size
 	s.size, s.alignment = alignUp(s.base+s.size, multiple)-s.base, max(s.alignment, multiple)
+	if s.text && s.size > from {
+		s.padding = append(s.padding, Span{from, s.size})
+	}
 	if !withLabels {
 		l.unplaced = nil
 	}
@@ -74,18 +78,21 @@ func (l *layout) align(multiple uint64, withLabels bool) {
 
 func (a *assembler) label(name string) error {
 	s := a.bySite[a.here.statement]
+	s.site, a.unplaced = a.here, append(a.unplaced, s)
 	if first := a.symbols[name][0]; first != s && !isNumbered(name) && (!a.foldsCase || a.File.Statements[first.statement].Text == name) {
 		return syntax.Faultf("%s is already defined on %s", name, a.File.NameLines(a.File.Statements[first.statement].Line))
 	}
-	s.site, a.unplaced = a.here, append(a.unplaced, s)
 	return nil
 }
 
 // put lays out a datum.
 func (a *assembler) put(d datum) error {
 	d.site = site{a.here.statement, a.current, a.current.size}
-	a.current.data = append(a.current.data, d)
-	return a.advance(min(d.count, MaxMemory+1)*uint64(d.size) + uint64(len(d.bytes)))
+	err := a.advance(min(d.count, MaxMemory+1)*uint64(d.size) + uint64(len(d.bytes)))
+	if err == nil {
+		a.current.data = append(a.current.data, d)
+	}
+	return err
 }
 
 // reserve gives a name some zeroed bytes of its own.

@@ -7,7 +7,7 @@ import (
 )
 
 func integerDefinitions() []definition {
-	return []definition{
+	return append(bitDefinitions(), []definition{
 		{"add addi lui auipc", "daddu daddiu dadd/wraps daddi/wraps mfhi mflo mthi mtlo lui", computing(alu.Add)},
 		{"addw addiw add/32 addi/32", "addu addiu", computing(func(a, b uint64) uint64 { return alu.Extend32(a + b) })},
 		{"sub", "dsubu dsubui dsubi dsub/wraps", computing(alu.Subtract)},
@@ -35,8 +35,8 @@ func integerDefinitions() []definition {
 		{"sllw slliw sll/32 slli/32", "sll sllv", computing(func(a, b uint64) uint64 { return alu.Extend32(a << (b & 31)) })},
 		{"srlw srliw srl/32 srli/32", "srl srlv", computing(func(a, b uint64) uint64 { return alu.Extend32(alu.Low32(a) >> (b & 31)) })},
 		{"sraw sraiw sra/32 srai/32", "sra srav", computing(func(a, b uint64) uint64 { return uint64(int32(a) >> (b & 31)) })},
-		{"", "rotr rotrv", computing(func(a, b uint64) uint64 { return uint64(int32(bits.RotateLeft32(uint32(a), -int(b)))) })},
-		{"", "drotr drotrv drotr32", computing(func(a, b uint64) uint64 { return bits.RotateLeft64(a, -int(b)) })},
+		{"rorw roriw ror/32 rori/32", "rotr rotrv", computing(func(a, b uint64) uint64 { return uint64(int32(bits.RotateLeft32(uint32(a), -int(b)))) })},
+		{"ror rori", "drotr drotrv drotr32", computing(func(a, b uint64) uint64 { return bits.RotateLeft64(a, -int(b)) })},
 
 		{"mul", "dmul dmulu dmult/rd dmultu/rd", computing(alu.Multiply)},
 		{"mulw mul/32", "mul/rd mulu mult/rd multu/rd", computing(alu.Multiply32)},
@@ -68,12 +68,12 @@ func integerDefinitions() []definition {
 		{"", "msub", accumulating(alu.Subtract, alu.Extend32)},
 		{"", "msubu", accumulating(alu.Subtract, alu.Low32)},
 
-		{"", "clz", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros32(uint32(a))) })},
+		{"clzw clz/32", "clz", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros32(uint32(a))) })},
 		{"", "clo", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros32(^uint32(a))) })},
-		{"", "dclz", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros64(a)) })},
+		{"clz", "dclz", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros64(a)) })},
 		{"", "dclo", computing(func(a, _ uint64) uint64 { return uint64(bits.LeadingZeros64(^a)) })},
-		{"", "seb", computing(func(a, _ uint64) uint64 { return uint64(int8(a)) })},
-		{"", "seh", computing(func(a, _ uint64) uint64 { return uint64(int16(a)) })},
+		{"sext.b", "seb", computing(func(a, _ uint64) uint64 { return uint64(int8(a)) })},
+		{"sext.h", "seh", computing(func(a, _ uint64) uint64 { return uint64(int16(a)) })},
 		{"", "wsbh", computing(func(a, _ uint64) uint64 { return alu.Extend32(alu.SwapInHalves(a)) })},
 		{"", "dsbh", computing(func(a, _ uint64) uint64 { return alu.SwapInHalves(a) })},
 		{"", "dshd", computing(func(a, _ uint64) uint64 { return alu.SwapInHalves(bits.ReverseBytes64(a)) })},
@@ -83,7 +83,61 @@ func integerDefinitions() []definition {
 		{"", "dins dinsm dinsu", inserting(alu.Whole)},
 		{"", "movn movn.s movn.d movt movt.s movt.d", movingIf(alu.Unequal)},
 		{"", "movz movz.s movz.d movf movf.s movf.d", movingIf(alu.Equal)},
+	}...)
+}
+
+// bitDefinitions are those of Zba, Zbb, Zbs and Zicond that MIPS lacks.
+func bitDefinitions() []definition {
+	unary := func(f func(a uint64) uint64) meaning { return computing(func(a, _ uint64) uint64 { return f(a) }) }
+	definitions := []definition{
+		{"add.uw", "", computing(func(a, b uint64) uint64 { return alu.Low32(a) + b })},
+		{"slli.uw", "", computing(func(a, b uint64) uint64 { return alu.Low32(a) << (b & 63) })},
+		{"andn", "", computing(func(a, b uint64) uint64 { return a &^ b })},
+		{"orn", "", computing(func(a, b uint64) uint64 { return a | ^b })},
+		{"xnor", "", computing(func(a, b uint64) uint64 { return ^(a ^ b) })},
+		{"min", "", computing(func(a, b uint64) uint64 { return uint64(min(int64(a), int64(b))) })},
+		{"max", "", computing(func(a, b uint64) uint64 { return uint64(max(int64(a), int64(b))) })},
+		{"minu", "", computing(func(a, b uint64) uint64 { return min(a, b) })},
+		{"maxu", "", computing(func(a, b uint64) uint64 { return max(a, b) })},
+		{"rol", "", computing(func(a, b uint64) uint64 { return bits.RotateLeft64(a, int(b&63)) })},
+		{"rolw rol/32", "", computing(func(a, b uint64) uint64 { return uint64(int32(bits.RotateLeft32(uint32(a), int(b&31)))) })},
+		{"czero.eqz", "", computing(func(a, b uint64) uint64 { return a * alu.Unequal(b, 0) })},
+		{"czero.nez", "", computing(func(a, b uint64) uint64 { return a * alu.Equal(b, 0) })},
+		{"ctz", "", unary(func(a uint64) uint64 { return uint64(bits.TrailingZeros64(a)) })},
+		{"ctzw ctz/32", "", unary(func(a uint64) uint64 { return uint64(bits.TrailingZeros32(uint32(a))) })},
+		{"cpop", "", unary(func(a uint64) uint64 { return uint64(bits.OnesCount64(a)) })},
+		{"cpopw cpop/32", "", unary(func(a uint64) uint64 { return uint64(bits.OnesCount32(uint32(a))) })},
+		{"zext.h", "", unary(func(a uint64) uint64 { return a & 0xffff })},
+		{"rev8", "", unary(bits.ReverseBytes64)},
+		{"rev8/32", "", unary(func(a uint64) uint64 { return uint64(int32(bits.ReverseBytes32(uint32(a)))) })},
+		{"orc.b", "", unary(orCombine)},
+		{"orc.b/32", "", unary(func(a uint64) uint64 { return alu.Extend32(orCombine(a)) })},
 	}
+	for shift, name := range []string{"sh1add", "sh2add", "sh3add"} {
+		definitions = append(definitions,
+			definition{name, "", computing(func(a, b uint64) uint64 { return a<<(shift+1) + b })},
+			definition{name + "/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(a<<(shift+1) + b) })},
+			definition{name + ".uw", "", computing(func(a, b uint64) uint64 { return alu.Low32(a)<<(shift+1) + b })})
+	}
+	for name, f := range map[string]func(a, bit uint64) uint64{
+		"bclr": func(a, bit uint64) uint64 { return a &^ bit },
+		"bset": func(a, bit uint64) uint64 { return a | bit },
+		"binv": func(a, bit uint64) uint64 { return a ^ bit },
+		"bext": func(a, bit uint64) uint64 { return alu.Unequal(a&bit, 0) },
+	} {
+		definitions = append(definitions,
+			definition{name + " " + name + "i", "", computing(func(a, b uint64) uint64 { return f(a, 1<<(b&63)) })},
+			definition{name + "/32 " + name + "i/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(f(a, 1<<(b&31))) })})
+	}
+	return definitions
+}
+
+// orCombine fills each byte that is not zero with ones.
+func orCombine(a uint64) (filled uint64) {
+	for mask := uint64(0xff); mask != 0; mask <<= 8 {
+		filled |= mask * alu.Unequal(a&mask, 0)
+	}
+	return filled
 }
 
 // checked64 traps if operands that agree in sign, once b's is flipped, give the other sign.

@@ -93,15 +93,27 @@ func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 					}[strings.TrimPrefix(shape, "=")]
 					operands, ints, floats = append(operands, fmt.Sprint(choices[r.IntN(len(choices))])), ints+1, floats+1
 				}
-				trials = append(trials, name+" "+strings.Join(operands, ", "))
+				trial := name + " " + strings.Join(operands, ", ")
+				if name == "ctzw" {
+					trial = "zext.w a1, a1; " + trial // qemu 7.2 counts on into the upper half, past the specification's 32
+				}
+				trials = append(trials, trial)
 			}
 			if !wide && widens(trials[len(trials)-1]) {
 				trials = trials[:len(trials)-each]
 			}
 		}
 	}
+	for _, name := range []string{"sext.b", "sext.h", "zext.h", "zext.w"}[:3+alu.Truth(wide)] {
+		trials = append(trials, slices.Repeat([]string{".option push; .option arch, -zba, -zbb; " + name + " a0, a1; .option pop"}, each)...)
+	}
 	return trials
 }
+
+// zicond lets tools from before Zicond judge it, as the vendor's instructions that it was made from.
+const zicond = `.macro czero.eqz d, a, b; .insn r 0x7b, 6, 0, \d, \a, \b; .endm
+.macro czero.nez d, a, b; .insn r 0x7b, 7, 0, \d, \a, \b; .endm
+`
 
 func TestRISCVAgainstQEMU(t *testing.T) {
 	answers, seeds, each := judge.For(t), uint64(1), 20
@@ -113,7 +125,7 @@ func TestRISCVAgainstQEMU(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 5))
 			trials := riscvTrials(r, c.bits == "64", each)
 			var b strings.Builder
-			fmt.Fprintf(&b, ".option norelax\n.data\npool: %scell: .dword 0\nout: .zero %d\n.text\n.globl _start\n_start: la s0, pool; la s1, out; la s2, cell\n", pool(r), recordBytes*len(trials))
+			fmt.Fprintf(&b, ".option norelax\n.option arch, +c, +zba, +zbb, +zbs\n.data\n.balign 8\npool: %scell: .dword 0\nout: .zero %d\n.text\n.globl _start\n_start: la s0, pool; la s1, out; la s2, cell\n", pool(r), recordBytes*len(trials))
 			for _, trial := range trials {
 				for i := range 4 {
 					fmt.Fprintf(&b, "%s a%d, %d(s0); fld fa%[2]d, %[4]d(s0)\n", c.load, i, 8*r.IntN(poolSize), 8*r.IntN(poolSize))
@@ -122,8 +134,8 @@ func TestRISCVAgainstQEMU(t *testing.T) {
 				fmt.Fprintf(&b, "%s a0, 0(s1); fsd fa0, 8(s1); sw t0, 16(s1); fsd ft0, 24(s1); addi s1, s1, 32\n", c.store)
 			}
 			b.WriteString("li a0, 1; la a1, out; sub a2, s1, a1; li a7, 64; ecall; li a0, 0; li a7, 93; ecall\n")
-			command := fmt.Sprintf("riscv64-linux-gnu-gcc -march=rv%sg -mabi=%s -nostdlib -static random.s && qemu-riscv%[1]s a.out", c.bits, c.abi)
-			want := answers.Shell(t, command, "", judge.Files{"random.s": b.String()})
+			command := fmt.Sprintf("riscv64-linux-gnu-gcc -march=rv%sg -mabi=%s -nostdlib -static random.s && qemu-riscv%[1]s -cpu rv%[1]s,xventanacondops=true a.out", c.bits, c.abi)
+			want := answers.Shell(t, command, "", judge.Files{"random.s": zicond + b.String()})
 			compareTrials(t, b.String(), want, trials, hexRecords)
 		}
 	}

@@ -18,14 +18,16 @@ type Decoder struct {
 	Pairs bool
 	// Narrow makes ld and sd pseudo-instructions for two words.
 	Narrow bool
+	// BigEndian decides which byte of an unaligned word is its left end.
+	BigEndian bool
 	// Constant returns an expression's value, if that is known.
 	Constant func(*syntax.Expr) (int64, bool)
 }
 
 // table is the forms and the patterns that lead to them.
 type table struct {
-	forms                   []form
-	plain, narrow, textbook func() isa.Patterns
+	forms                              []form
+	plain, narrow, textbook, bigEndian func() isa.Patterns
 }
 
 var (
@@ -57,6 +59,7 @@ func newTable() *table {
 		})
 	}
 	t.plain, t.narrow, t.textbook = index(nil, len(t.forms)), index(narrowPseudos(), len(t.forms)), index(nil, len(common))
+	t.bigEndian = index(bigEndianPseudos(), len(t.forms))
 	return t
 }
 
@@ -70,6 +73,9 @@ func (d Decoder) Decode(in *syntax.Instruction) ([]*isa.Instruction, error) {
 		patterns = table.narrow
 	}
 	matcher := isa.Matcher{Patterns: patterns(), Register: shapes, NextRegister: nextRegister, Constant: d.Constant, LowBits: 16, AnyFits: d.Textbook}
+	if d.BigEndian && unalignedAccesses.Has(in.Mnemonic) {
+		matcher.Patterns = table.bigEndian()
+	}
 	matches, err := matcher.Expand(in)
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func pseudos() []isa.Pattern {
 		{floatAccesses, "f far", "lui $at, {1.hi}; addu $at, $at, {1.base}; {op} {0}, {1.lo}($at)"},
 		{"sb sh sw sd", "any r", "{op} {1}, {0}"},
 		{"sw sd swc1 sdc1", "any f", "{op} {1}, {0}"},
-		{"ulw ulh ulhu usw ush", "r any", "la $at, {1}; {op} {0}, 0($at)"},
+		{string(unalignedAccesses), "r any", "la $at, {1}; {op} {0}, 0($at)"},
 		{"ulw", "r far", "la $at, {1}; lwl {0}, 3($at); lwr {0}, 0($at)"},
 		{"usw", "r far", "la $at, {1}; swl {0}, 3($at); swr {0}, 0($at)"},
 		{"ulh:lb ulhu:lbu", "r far", "la $at, {1}; {op} {0}, 1($at); lbu $at, 0($at); sll {0}, {0}, 8; or {0}, {0}, $at"},
@@ -99,6 +99,18 @@ func pseudos() []isa.Pattern {
 		{"blt:slti bltu:sltiu", "r i16 label", "{op} $at, {0}, {1}; bne $at, $zero, {2}"},
 		{"bge:slti bgeu:sltiu", "r i16 label", "{op} $at, {0}, {1}; beq $at, $zero, {2}"},
 		{"beq bne beql bnel " + ordered, "r any label", "li $at, {1}; {op} {0}, $at, {2}"},
+	}
+}
+
+const unalignedAccesses isa.Words = "ulw ulh ulhu usw ush"
+
+// bigEndianPseudos come first where a word's high byte is at its address.
+func bigEndianPseudos() []isa.Pattern {
+	return []isa.Pattern{
+		{"ulw", "r far", "la $at, {1}; lwl {0}, 0($at); lwr {0}, 3($at)"},
+		{"usw", "r far", "la $at, {1}; swl {0}, 0($at); swr {0}, 3($at)"},
+		{"ulh:lb ulhu:lbu", "r far", "la $at, {1}; {op} {0}, 0($at); lbu $at, 1($at); sll {0}, {0}, 8; or {0}, {0}, $at"},
+		{"ush", "r far", "la $at, {1}; sb {0}, 1($at); rotr {0}, {0}, 8; sb {0}, 0($at); rotr {0}, {0}, 24"},
 	}
 }
 

@@ -181,6 +181,10 @@ func riscvFloatRows(wide bool) []row {
 	return rows
 }
 
+// Hint ends the name of a compressed encoding that has no effect, and is kept for hints to the
+// processor. An assembler uses one only if it is asked to.
+const Hint = ".hint"
+
 // compressedRows give each compressed instruction the operands of the one that it stands for.
 func compressedRows(wide bool) []row {
 	rows := []row{
@@ -212,6 +216,13 @@ func compressedRows(wide bool) []row {
 		{"c.mv:addi=8002", "rd!, rb!, 0"},
 		{"c.add:add=9002", "rd!, rb!, rd!"},
 		{"c.xor:xor=8c21 c.or:or=8c41 c.and:and=8c61", "ra', rb', ra'"},
+
+		{"c.addi" + Hint + ":addi=0001", "rd, rd, CI"},
+		{"c.li" + Hint + ":addi=4001", "zero, zero, CI"},
+		{"c.lui" + Hint + ":lui=6001", "zero, CU"},
+		{"c.slli" + Hint + ":slli=0002", "zero, zero, Cshift"},
+		{"c.add" + Hint + ":add=9002", "zero, zero, rb!"},
+		{"c.mv" + Hint + ":addi=8002", "zero, rb!, 0"},
 	}
 	if wide {
 		return append(rows,

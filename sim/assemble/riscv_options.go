@@ -1,0 +1,137 @@
+package assemble
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
+)
+
+// riscvOptions are what .option and the architecture change. Every instruction is accepted whatever
+// they say: they choose between ways to assemble it.
+type riscvOptions struct {
+	compress       bool
+	zba, zbb       bool // extending a register takes one instruction
+	unrelaxedCalls bool // no linker shortens them
+}
+
+// anyCompressed lets an instruction take whichever compressed form fits.
+const anyCompressed = "c"
+
+// adopt puts first the patterns that some options call for.
+func (f *riscvFront) adopt(o riscvOptions) {
+	maps.Copy(f.Patterns, f.overridden)
+	first := isa.Patterns{}
+	for _, p := range optionalPseudos(o, f.wide) {
+		first.Add(-1, p)
+	}
+	f.options, f.overridden = o, isa.Patterns{}
+	for name, candidates := range first {
+		f.overridden[name], f.Patterns[name] = f.Patterns[name], append(candidates, f.Patterns[name]...)
+	}
+}
+
+// option handles .option and .attribute.
+func (a *assembler) option(directive, text string) error {
+	f, ok := a.front.(*riscvFront)
+	if !ok {
+		return nil
+	}
+	o := f.options
+	name, value, _ := strings.Cut(strings.ToLower(text), ",")
+	switch name, last := strings.TrimSpace(name), len(f.pushed)-1; {
+	case name == "arch" || directive == ".attribute" && (name == "5" || name == "tag_riscv_arch"):
+		for change := range strings.SplitSeq(value, ",") {
+			o.extend(strings.Trim(change, "\" \t"))
+		}
+	case name == "rvc" || name == "norvc":
+		o.compress = name == "rvc"
+	case name == "relax" || name == "norelax":
+		o.unrelaxedCalls = name == "norelax" || !a.Dialect.GNU
+	case name == "push":
+		f.pushed = append(f.pushed, o)
+	case name == "pop" && last < 0:
+		return syntax.Faultf(".option pop has no .option push before it")
+	case name == "pop":
+		o, f.pushed = f.pushed[last], f.pushed[:last]
+	}
+	if o != f.options {
+		f.adopt(o)
+	}
+	return nil
+}
+
+// extend applies +zbb or -c, or a whole architecture such as rv64gc_zba or rv32i2p1_m2p0_c2p0.
+func (o *riscvOptions) extend(change string) {
+	if strings.HasPrefix(change, "rv") {
+		*o = riscvOptions{unrelaxedCalls: o.unrelaxedCalls}
+		change = change[2:]
+	}
+	on := !strings.HasPrefix(change, "-")
+	for part := range strings.SplitSeq(strings.TrimLeft(change, "+-"), "_") {
+		letters, long := part, ""
+		if i := strings.IndexAny(part, "zsx"); i >= 0 {
+			letters, long = part[:i], strings.TrimRight(part[i:], "0123456789p")
+		}
+		if strings.Contains(letters, "c") || long == "zca" {
+			o.compress = on
+		}
+		if strings.Contains(letters, "b") || long == "zba" {
+			o.zba = on
+		}
+		if strings.Contains(letters, "b") || long == "zbb" {
+			o.zbb = on
+		}
+	}
+}
+
+// compression says which compressed form the instructions for a line may take. GNU as compresses a
+// jump only where it is written in the compressed instruction's own shape.
+func (f *riscvFront) compression(in *syntax.Instruction) string {
+	switch name := in.Mnemonic; {
+	case strings.HasPrefix(name, "c."):
+		return name
+	case !f.options.compress, hasWord("jal jalr jr", name) && (len(in.Operands) > 1 || in.Operands[0].Kind == syntax.Memory):
+		return ""
+	}
+	return anyCompressed
+}
+
+// expandFar is expand for a line whose target is out of reach. A call goes through a register, and a
+// branch skips a jump.
+func (f *riscvFront) expandFar(in *syntax.Instruction) ([]item, error) {
+	o := f.options
+	defer f.adopt(o)
+	o.unrelaxedCalls = true
+	f.adopt(o)
+	items, err := f.expand(in)
+	if err != nil || !items[0].lengthens {
+		return items, err
+	}
+	branch := items[0].Syntax
+	opposite := strings.NewReplacer("eq", "ne", "ne", "eq", "lt", "ge", "ge", "lt").Replace(branch.Mnemonic)
+	items = nil
+	for _, text := range []string{
+		fmt.Sprintf("%s %s, %s, 8", opposite, isa.TextOf(branch, &branch.Operands[0]), isa.TextOf(branch, &branch.Operands[1])),
+		"jal zero, " + isa.TextOf(branch, &branch.Operands[2]),
+	} {
+		part, err := grammar.Instruction(in.Syntax, text)
+		if err != nil {
+			return nil, err
+		}
+		more, err := f.expand(part)
+		if items = append(items, more...); err != nil {
+			return nil, err
+		}
+	}
+	items[0].skips, items[0].lengthens = true, false
+	return items, nil
+}
+
+// noOps puts the shorter first.
+func (f *riscvFront) noOps(address, bytes uint64) []Datum {
+	return []Datum{{address + bytes%2, bytes / 2 % 2, "\x01\x00"}, {address + bytes%4, bytes / 4, "\x13\x00\x00\x00"}}
+}
