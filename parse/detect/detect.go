@@ -106,6 +106,7 @@ func isX86Only(name string) bool {
 // ones is ignored: it is most likely a label.
 func Clues(statement string) Set {
 	mnemonic, operands := chars.FirstWord(strings.ToLower(statement))
+	operands = withoutComment(operands)
 	allow := MnemonicClue(mnemonic)
 	if chars.HasWord(" PROC ENDP ", chars.LastOperand(statement)) {
 		return Intel
@@ -145,6 +146,17 @@ func Clues(statement string) Set {
 		return AArch64 // on RISC-V the result would be thrown away
 	}
 	return allow
+}
+
+// withoutComment cuts operands at a # that stands where no immediate could.
+func withoutComment(operands string) string {
+	before, after, _ := strings.Cut(operands, "#")
+	code := chars.Trim(before)
+	awaited := code == "" || strings.HasSuffix(code, ",") || chars.HasWord(" lsl lsr asr ror msl uxtw sxtw uxtx sxtx ", chars.LastOperand(" "+code))
+	if awaited && chars.StartsOperand(after) {
+		return operands
+	}
+	return code
 }
 
 // Ballot counts votes.

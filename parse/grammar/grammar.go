@@ -60,6 +60,9 @@ func Instruction(notation syntax.Syntax, text string) (*syntax.Instruction, erro
 		if l.err != nil {
 			return nil, l.err
 		}
+		if notation == syntax.RISCV {
+			in.Operands = joinAddress(in.Mnemonic, in.Operands)
+		}
 		return in, nil
 	})
 }

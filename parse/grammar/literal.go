@@ -3,6 +3,7 @@ package grammar
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -38,4 +39,21 @@ func parseNumber(text string) (*syntax.Expr, error) {
 		return nil, fmt.Errorf("%s is not a number", text)
 	}
 	return &syntax.Expr{Kind: syntax.Float, Float: f}, nil
+}
+
+// Literals yields the start and end of each number and string in a statement.
+func Literals(text string) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for at, end := 0, 0; at < len(text); at = end {
+			c := text[at]
+			if end = chars.QuotedEnd(text, at); chars.IsDigit(c) {
+				end = numberEnd(text, at)
+			} else if chars.IsNamePart(c) {
+				end = chars.NameEnd(text, at)
+			}
+			if (c == '"' || chars.IsDigit(c)) && !yield(at, end) {
+				return
+			}
+		}
+	}
 }

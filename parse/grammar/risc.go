@@ -5,13 +5,14 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/pipescope/pipescope/parse/internal/chars"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // riscOperands is the grammar of RISC-V and MIPS operands. It takes every dialect at once:
-// commas are optional as in RARS and MARS, and an immediate may have the textbooks' #.
+// commas are optional or doubled as in MARS and SPIM, and an immediate may have the textbooks' #.
 type riscOperands struct {
-	Operands []*riscOperand `parser:"','? (@@ ','?)+"`
+	Operands []*riscOperand `parser:"','* (@@ ','*)+"`
 }
 
 type riscOperand struct {
@@ -42,6 +43,21 @@ func (node *riscOperand) lower(l *lowering) (operand syntax.Operand) {
 	}
 	operand.Span, operand.Lane = l.between(node.Pos, node.EndPos), node.Lane.lower(l)
 	return operand
+}
+
+// joinAddress reads `lw a0 4 sp` as Ripes does, to which brackets are only spaces. With a symbol
+// in the middle a store is GNU's, whose last register is a temporary.
+func joinAddress(mnemonic string, operands []syntax.Operand) []syntax.Operand {
+	if len(operands) != 3 || operands[2].Kind != syntax.Word || !IsRISCRegister(operands[2].Value.Text) || operands[1].Value == nil {
+		return operands
+	}
+	offset, base := operands[1], operands[2]
+	_, constant := offset.Value.Constant()
+	if !constant || !chars.HasWord(" lb lbu lh lhu lw lwu ld sb sh sw sd ", mnemonic) {
+		return operands
+	}
+	span := syntax.Span{From: offset.Span.From, To: base.Span.To}
+	return []syntax.Operand{operands[0], {Kind: syntax.Memory, Span: span, Address: &syntax.Address{Base: &base, Displacement: offset.Value}}}
 }
 
 // bracketedRegister matches (a0), which the grammar takes for an expression.

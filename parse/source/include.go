@@ -59,7 +59,7 @@ func linesOf(source *cpp.Source) iter.Seq[cpp.Line] {
 
 // open returns the file that an .include or .import on a line names.
 func (in *includer) open(line int, argument string) (*cpp.Source, error) {
-	name := strings.Trim(argument, `"'`)
+	name := strings.Trim(argument, `"'<>`)
 	if name == "" {
 		return nil, errors.New("expected a file's name")
 	}

@@ -83,6 +83,8 @@ func (r *sourceReader) macroDirective(p piece, name, arguments string) (handled 
 	switch name {
 	case ".macro":
 		r.recording = &recording{start: p, macro: true, finish: func(body []piece, closer string) error {
+			r.file.NoteIdiom(name, p.line)
+			r.file.NoteIdiom(closer, p.line)
 			return r.define(arguments, body, closer == ".end_macro")
 		}}
 	case ".rept", ".rep":

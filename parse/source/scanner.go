@@ -170,7 +170,8 @@ func (s *scanner) isImmediate(code, rest string) bool {
 	case syntax.AArch64:
 		return awaited || !chars.IsSpace(rest[0]) && rest[0] != '#'
 	case syntax.RISCV, syntax.MIPS:
-		return awaited && !chars.IsSpace(rest[0]) && !strings.HasPrefix(grammar.WithoutLabels(code), ".")
+		// The books that write #size do not write $t0.
+		return awaited && chars.StartsOperand(rest) && !(chars.IsLetter(rest[0]) && strings.Contains(code, "$")) && !strings.HasPrefix(grammar.WithoutLabels(code), ".")
 	}
 	return false
 }

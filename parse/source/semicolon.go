@@ -19,6 +19,9 @@ import (
 )
 
 func semicolonsStartComments(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
+	if f.Flags.Semicolon == syntax.SemicolonSeparates {
+		return false
+	}
 	notation, gnu, other := f.Syntax, true, false
 	if notation == syntax.Intel {
 		gnu, other = intelAssembler(f.Name, lines)

@@ -30,7 +30,9 @@ type sourceReader struct {
 	conditions []condition
 	recording  *recording
 
-	gnu          bool // .intel_syntax has been met
+	textbook     bool              // it is for WinMIPS64 or EduMIPS64
+	oddLabels    map[string]string // as an operand spells each, and as the grammar must see it
+	gnu          bool              // .intel_syntax has been met
 	foreign      foreignMacros
 	configurable bool // a conditional has asked after a symbol that the command line could define
 	including    int  // how many includes deep
@@ -74,6 +76,7 @@ func newSourceReader(files *includer) *sourceReader {
 
 // readUnit reads one of the program's sources, with all that it includes.
 func (r *sourceReader) readUnit(lines iter.Seq[cpp.Line]) error {
+	first := len(r.file.Statements)
 	if !r.files.preprocessed {
 		if err := r.defineSymbols(r.file.Flags.Defines); err != nil {
 			return err
@@ -87,13 +90,15 @@ func (r *sourceReader) readUnit(lines iter.Seq[cpp.Line]) error {
 	case len(r.conditions) > 0:
 		return r.fail(r.conditions[0].start, errors.New("this conditional has no closing .endif"))
 	}
+	r.respellOddLabels(first)
 	return nil
 }
 
 // readLines reads the file, or one that it includes.
 func (r *sourceReader) readLines(source *cpp.Source, lines iter.Seq[cpp.Line]) error {
 	f := r.file
-	scanner := scanner{syntax: f.Syntax, semicolonComments: semicolonsStartComments(f, lines)}
+	r.textbook = r.textbook || f.Syntax == syntax.MIPS && isTextbook(f, lines)
+	scanner := scanner{syntax: f.Syntax, semicolonComments: r.textbook || semicolonsStartComments(f, lines)}
 	for line := range lines {
 		if r.ended {
 			return nil
@@ -102,6 +107,9 @@ func (r *sourceReader) readLines(source *cpp.Source, lines iter.Seq[cpp.Line]) e
 			return f.ErrorAt(line.Number, 0, errors.New("NASM joins the next line to one that ends in \\, which is not supported"))
 		}
 		for p := range scanner.piecesOf(line) {
+			if r.textbook && p.kind == syntax.Comment {
+				p = r.asInclude(p, line.Text)
+			}
 			if err := r.read(p); err != nil {
 				return err
 			}
@@ -179,11 +187,16 @@ func (r *sourceReader) read(p piece) error {
 			r.file.Conditional = r.conditions[0].start.line
 		}
 		return r.fail(p, err)
+	case p.kind == syntax.Label: // perhaps not demangled after all
+		if written := (piece{text: p.text + ":", line: p.line, column: p.column, expanded: p.expanded}); r.readOddLabel(written) == written {
+			r.emit(p.kind, p)
+		}
+		return nil
 	case p.kind != syntax.Operation:
 		r.emit(p.kind, p)
 		return nil
 	}
-	if p = r.readLabels(p); p.text == "" {
+	if p = r.readLabels(r.readOddLabel(p)); p.text == "" {
 		return nil
 	}
 	if p.text[0] == '.' || grammar.IsAssignment(p.text) {
@@ -217,6 +230,7 @@ func (r *sourceReader) directive(p piece) (err error) {
 	fold := true
 	switch name {
 	case ".eqv":
+		r.file.NoteIdiom(name, p.line)
 		return r.alias(cutName(arguments))
 	case ".unreq":
 		delete(r.aliases, arguments)
@@ -228,10 +242,21 @@ func (r *sourceReader) directive(p piece) (err error) {
 		return r.include(p, arguments)
 	case ".import":
 		source, err := r.files.open(p.line, arguments)
-		if err == nil {
+		if r.file.NoteIdiom(name, p.line); err == nil {
 			r.files.enlist(source)
 		}
 		return err
+	case ".data", ".text", ".code":
+		if r.syntax != syntax.MIPS && r.syntax != syntax.RISCV {
+			break
+		}
+		if name == ".data" {
+			r.data = ".word" // what MARS and RARS take bare values for
+		}
+		if startsStatement(name, arguments) {
+			r.emit(syntax.Directive, piece{text: name, line: p.line, column: p.column, expanded: p.expanded})
+			return r.read(p.from(len(name)))
+		}
 	case ".end":
 		r.ended = arguments == "" && r.syntax != syntax.MIPS // where it ends a function
 	case ".nop":

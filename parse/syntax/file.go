@@ -29,6 +29,9 @@ type File struct {
 	// assembled than it has here, or 0.
 	Conditional int
 	Notes       []string // what was assumed in reading it
+	// Idioms are the clues to its dialect that reading leaves no statement for, such as .eqv, with
+	// the line on which each first shows.
+	Idioms map[string]int
 	// Of several sources that are linked: whether one that the user named uses a symbol that another
 	// exports, and for each private name that several use, the path of the first to define it.
 	Interlinked bool
@@ -72,10 +75,11 @@ type Statement struct {
 // Flags say how to read a source: a compiler's -I and -D, its companions, its dialect, and a
 // way to ask the instruction set.
 type Flags struct {
-	Folders []string // in which included files are sought
-	Defines []string // NAME or NAME=VALUE
-	Linked  []string // the paths of other sources of the same program
-	Dialect string   // as --dialect names it; empty if it is to be guessed
+	Folders   []string  // in which included files are sought
+	Defines   []string  // NAME or NAME=VALUE
+	Linked    []string  // the paths of other sources of the same program
+	Dialect   string    // as --dialect names it; empty if it is to be guessed
+	Semicolon Semicolon // in that dialect
 	// Decodes, if set, tells an instruction from a comment that has its shape.
 	Decodes func(*Instruction) bool
 	// Permits, if set, alone decides which files may be included, by their absolute paths
@@ -83,6 +87,25 @@ type Flags struct {
 	Permits func(path string) bool
 	// Expansions, if not 0, takes the place of MaxExpansions.
 	Expansions int
+}
+
+// Semicolon says what one does.
+type Semicolon uint8
+
+const (
+	SemicolonJudged Semicolon = iota // by what follows them, throughout the file
+	SemicolonSeparates
+	SemicolonComments // as in WinMIPS64 and EduMIPS64, where #include is also a directive
+)
+
+// NoteIdiom adds to Idioms.
+func (f *File) NoteIdiom(idiom string, line int) {
+	if f.Idioms == nil {
+		f.Idioms = map[string]int{}
+	}
+	if f.Idioms[idiom] == 0 {
+		f.Idioms[idiom] = line
+	}
 }
 
 // RawLines returns the lines of Text as the user wrote them, each with its line end. They

@@ -13,6 +13,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble/survey"
 )
 
 // Options say how to assemble a program.
@@ -55,7 +56,7 @@ type front interface {
 type assembler struct {
 	*Executable
 	builtIn func(string) bool
-	survey  *survey
+	survey  *survey.Survey
 	front   front
 	symbolTable
 	layout
@@ -109,10 +110,10 @@ func (a *assembler) layOutAndLink() error {
 }
 
 func newAssembler(file *syntax.File, o Options) *assembler {
-	s := surveyOf(file)
-	d := s.dialect()
-	x := &Executable{File: file, Dialect: d, DelaySlot: o.DelaySlot, BigEndian: o.BigEndian, Bare: s.bare(), Compiled: s.compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
-	if s.wide || d.Textbook {
+	s := survey.Of(file)
+	d, rivals := chooseDialect(s)
+	x := &Executable{File: file, Dialect: d, Rivals: rivals, DelaySlot: o.DelaySlot, BigEndian: o.BigEndian, Bare: s.Bare(), Compiled: s.Compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
+	if s.Wide || d.Textbook {
 		x.WordBytes, x.AddressMask = 8, math.MaxUint64
 	}
 	if !x.Bare {
@@ -123,9 +124,9 @@ func newAssembler(file *syntax.File, o Options) *assembler {
 	a.foldsCase, a.aligning = d.Textbook, d.alignsData
 	if d.Arch == mips.Arch {
 		// Compiler Explorer hides the directives, but its code still has the slots filled.
-		a.reorder[0] = !s.localLabels || s.noReorder || s.directives[".file"]
-		x.DelaySlot = x.DelaySlot || d.GNU && (s.noReorder || !a.reorder[0])
-		x.Pairs = x.WordBytes == 4 && !s.wideFloats && !x.Bare
+		a.reorder[0] = !s.CompilerLabels || s.NoReorder || s.Has(".file")
+		x.DelaySlot = x.DelaySlot || d.GNU && (s.NoReorder || !a.reorder[0])
+		x.Pairs = x.WordBytes == 4 && !s.WideFloats && !x.Bare
 		a.front = newMIPSFront(a)
 	} else {
 		a.front = newRISCVFront(a)

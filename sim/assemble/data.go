@@ -164,7 +164,10 @@ func (a *assembler) origin(arguments []grammar.Argument) error {
 }
 
 func (a *assembler) alignAsDialect(arguments []grammar.Argument) error {
-	if a.Dialect.Textbook {
+	if a.Dialect.AlignsBytes {
+		if n, _ := a.count(arguments, 0, 0); n&(n-1) != 0 && !a.current.text {
+			return a.advance(alignUp(a.Dialect.Data+a.current.size, n) - a.Dialect.Data - a.current.size)
+		}
 		return a.alignToBytes(arguments)
 	}
 	if power, _ := a.count(arguments, 0, 0); a.Dialect.Arch == mips.Arch || a.Dialect.alignsData {

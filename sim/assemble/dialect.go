@@ -9,12 +9,13 @@ import (
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble/survey"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Dialect is what one assembler and its simulator or system take for granted.
 type Dialect struct {
-	Key        string // what --dialect calls it; GNU has a row for each instruction set
-	Name       string
+	survey.Profile
 	Arch       *isa.Arch
 	Convention Convention
 	Calls      Calls
@@ -61,60 +62,127 @@ const (
 	EduMIPS64Calls
 )
 
-// dialects returns every row, afresh.
+// Clues that several rows share.
+const (
+	spimCalls = "call:1 call:2 call:3 call:4 call:5 call:6 call:7 call:8 call:9 call:10 call:11 call:12"
+	javaCalls = "call:30 call:31 call:32 call:33 call:34 call:35 call:36 call:40 call:41 call:42 call:43 call:44 " +
+		"call:50 call:51 call:52 call:53 call:54 call:55 call:56 call:58 call:59"
+	gnuDirectives = ".section .attribute .ascii .asciz .space .skip .zero .fill .dword .quad .short .long .2byte .4byte .8byte .float .double " +
+		".equ .equiv .set .bss .comm .extern .global .balign .p2align .macro .endm .rept .include assignments numbered-labels exports-start"
+	textbookMarks = "textbook halt .code .word16 .word32 .word64"
+)
+
+// dialects returns every row, afresh. Of those that fit a program equally, the first is taken.
 func dialects() []Dialect {
 	return []Dialect{
 		{
-			Key: "rars", Name: "RARS", Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
+			Profile: survey.Profile{
+				Key: "rars", Name: "RARS",
+				Marks: "a7-calls .end_macro .eqv",
+				Takes: ".ascii .asciz .space .dword .float .double .extern .global .macro .include reals csr uret ebreak unicode-escapes long-negatives " +
+					"call:17 call:57 call:62 call:63 call:64 call:93 call:1024 call:60 " + spimCalls + " " + javaCalls,
+				UnicodeEscapes: true, Literals32: true,
+			},
+			Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 10 and ecall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
 			alignsData: true, ReadsLines: true,
 		},
 		{
-			Key: "ripes", Name: "Ripes", Arch: riscv.Arch, Calls: RipesCalls, Convention: riscvConvention,
+			Profile: survey.Profile{
+				Key: "ripes", Name: "Ripes",
+				Marks: "a7-calls led-symbols",
+				Takes: ".asciz .zero .dword .short .long .2byte .4byte .equ .bss .global numbered-labels compressed spaced-address bit-patterns " +
+					"call:1 call:2 call:4 call:10 call:11 call:17 call:30 call:31 call:34 call:35 call:36 call:57 call:62 call:63 call:64 call:80 call:93 call:214 call:1024",
+				Leans: "real-in-a0 only-low-data", Own: "call:2 call:31 call:34 call:35 low-data",
+				Decimal: true, AlignsBytes: true, BitPatterns: true,
+			},
+			Arch: riscv.Arch, Calls: RipesCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 10 and ecall",
 			static:    0x1000_0000, Data: 0x1000_0000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
 			Sparse: true, Unaligned: true, ReadsLines: true,
 		},
 		{
-			Key: "venus", Name: "Venus", Arch: riscv.Arch, Calls: VenusCalls, Convention: venusConvention,
+			Profile: survey.Profile{
+				Key: "venus", Name: "Venus",
+				Marks: "a0-calls .import",
+				Takes: ".asciiz .space .float .double .equ .equiv .set numbered-labels reals csr ebreak odd-labels",
+				Leans: "only-low-data", Own: "a0-calls? low-data",
+				Decimal: true,
+			},
+			Arch: riscv.Arch, Calls: VenusCalls, Convention: venusConvention,
 			HowToExit: "to end the program, write li a0, 10 and ecall",
 			static:    0x1000_0000, Data: 0x1000_0000, heap: 0x1000_8000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
 			Unaligned: true, ReadsLines: true,
 		},
 		{
-			Key: "gnu", Name: "GNU", Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
+			Profile: survey.Profile{
+				Key: "gnu", Name: "GNU",
+				Marks:     "a7-calls compiled .type .option .pushsection",
+				Takes:     gnuDirectives + " reals csr compressed mret ebreak call:17 call:56 call:57 call:62 call:63 call:64 call:80 call:93 call:94 call:214",
+				Semicolon: syntax.SemicolonSeparates,
+			},
+			Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 93 and ecall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
 			GNU: true, Unaligned: true, ReadsLines: true,
 		},
 		{
-			Key: "spim", Name: "SPIM", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
+			Profile: survey.Profile{
+				Key: "spim", Name: "SPIM",
+				Takes:   ".ent .end .frame .mask .rdata .sdata .comm .lcomm assignments " + spimCalls,
+				Own:     "call:2 call:3",
+				Decimal: true,
+			},
+			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
 			alignsData: true,
 		},
 		{
-			Key: "mars", Name: "MARS", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
+			Profile: survey.Profile{
+				Key: "mars", Name: "MARS",
+				Marks: ".end_macro .eqv",
+				Takes: ".include subi subiu " + spimCalls + " " + javaCalls + " call:57",
+				Leans: "reals",
+			},
+			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
 			alignsData: true, ReadsLines: true,
 		},
 		// These two keep code and data in separate memories, both from address 0.
 		{
-			Key: "winmips64", Name: "WinMIPS64", Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
+			Profile: survey.Profile{
+				Key: "winmips64", Name: "WinMIPS64",
+				Marks:     textbookMarks + " terminal",
+				Takes:     ".org c.le.d",
+				Semicolon: syntax.SemicolonComments, AlignsBytes: true,
+			},
+			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit:  "to end the program, write halt",
 			slack:      1 << 20,
 			alignsData: true, Textbook: true, hasTerminal: true,
 		},
 		{
-			Key: "edumips64", Name: "EduMIPS64", Arch: mips.Arch, Calls: EduMIPS64Calls, Convention: eduConvention,
+			Profile: survey.Profile{
+				Key: "edumips64", Name: "EduMIPS64",
+				Marks:     textbookMarks + " inline-calls #include",
+				Takes:     ".word64 break dmuhu dmod dmult dmultu mflo mfhi",
+				Semicolon: syntax.SemicolonComments, AlignsBytes: true, Decimal: true,
+			},
+			Arch: mips.Arch, Calls: EduMIPS64Calls, Convention: eduConvention,
 			HowToExit:  "to end the program, write halt",
 			slack:      1 << 20,
 			alignsData: true, Textbook: true,
 		},
 		{
-			Key: "gnu", Name: "GNU", Arch: mips.Arch, Calls: LinuxMIPSCalls, Convention: mipsConvention,
+			Profile: survey.Profile{
+				Key: "gnu", Name: "GNU",
+				Marks:     "compiled linux-calls .section .type .option .pushsection .module",
+				Semicolon: syntax.SemicolonSeparates,
+			},
+			Arch: mips.Arch, Calls: LinuxMIPSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
 			alignsData: true, GNU: true, ReadsLines: true,
@@ -130,6 +198,40 @@ func DialectOf(key string, notation syntax.Syntax) *Dialect {
 		}
 	}
 	return nil
+}
+
+// profilesFor returns the rows for a syntax, and beside them their profiles.
+func profilesFor(notation syntax.Syntax) (rows []*Dialect, profiles []*survey.Profile) {
+	for _, d := range dialects() {
+		if slices.Contains(d.Arch.Syntaxes, notation) {
+			rows, profiles = append(rows, &d), append(profiles, &d.Profile)
+		}
+	}
+	return rows, profiles
+}
+
+func chooseDialect(s *survey.Survey) (chosen *Dialect, rivals []*Dialect) {
+	rows, profiles := profilesFor(s.File.Syntax)
+	choice := s.Choose(profiles)
+	for _, rival := range choice.Rivals {
+		rivals = append(rivals, rows[slices.Index(profiles, rival)])
+	}
+	return rows[slices.Index(profiles, choice.Profile)], rivals
+}
+
+// SettleDialect makes a source's literals mean what they do in its dialect, and notes where the
+// guess matters. Other instruction sets, and listings, have no dialects.
+func SettleDialect(file *syntax.File) error {
+	if file.Listing || file.Syntax != syntax.RISCV && file.Syntax != syntax.MIPS {
+		return nil
+	}
+	_, profiles := profilesFor(file.Syntax)
+	return survey.Settle(file, profiles)
+}
+
+// Runnable is false for compiler output that has functions but no entry point.
+func Runnable(p *program.Program) bool {
+	return !p.File.Listing && p.ISA.Classroom != nil && survey.Of(p.File).Runnable()
 }
 
 // DialectKeys lists what --dialect takes.

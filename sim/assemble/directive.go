@@ -90,6 +90,7 @@ func (a *assembler) namedSection(name, address string) error {
 		name = ".text"
 	}
 	text := strings.HasSuffix(name, "text")
+	a.aligning = a.Dialect.alignsData // .align 0 lasts only until here
 	if text && a.Dialect.GNU && address != "" && address != "0" {
 		return syntax.Faultf("subsections are not supported in a program that is executed")
 	}

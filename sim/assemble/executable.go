@@ -25,7 +25,8 @@ var Stack = Span{1<<31 - MaxStack, 1 << 31}
 type Executable struct {
 	File    *syntax.File
 	Dialect *Dialect
-	Notes   []string // what was assumed
+	Rivals  []*Dialect // the others that the source fits as well
+	Notes   []string   // what was assumed
 
 	Instructions []Instruction // by slot
 	Code         []Datum       // what the text holds, in pieces; the rest of it is zero

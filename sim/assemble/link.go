@@ -122,7 +122,7 @@ func (a *assembler) placeSections() error {
 		default:
 			a.Static = Span{min(a.Static.From, s.base&^(PageBytes-1)), max(a.Static.To, alignUp(s.base+s.size, PageBytes))}
 		}
-		if s.text && s.data != nil || s.text && s.size > 4*uint64(len(s.items)) && a.survey.directives[".zero"] {
+		if s.text && s.data != nil || s.text && s.size > 4*uint64(len(s.items)) && a.survey.Has(".zero") {
 			a.ReadableText = Span{a.Text.From, alignUp(a.Text.To, PageBytes)}
 		}
 	}
@@ -276,7 +276,7 @@ func (a *assembler) atSymbol(err error, it *item, e *syntax.Expr) error {
 // chooseEntry starts at _start or main, else at the top. RARS and MARS always start at the top,
 // so code above main that nothing else can reach, or that calls main, is run first.
 func (a *assembler) chooseEntry(referenced map[string]bool) {
-	name := a.survey.entry()
+	name := a.survey.Entry()
 	if a.EntersMain = name == "main"; name == "" || !a.symbols[name][0].section.text {
 		return
 	}

@@ -2,9 +2,6 @@ package assemble
 
 import "github.com/pipescope/pipescope/machines/isa"
 
-const rv64Only = "ld sd lwu addiw addw subw slliw srliw sraiw sllw srlw sraw mulw divw divuw remw remuw negw sext.w zext.w " +
-	"fmv.x.d fmv.d.x lr.d sc.d ldsp sdsp add.uw sh1add.uw sh2add.uw sh3add.uw slli.uw clzw ctzw cpopw rolw rorw roriw"
-
 const (
 	integerLoads  = "lb lh lw ld lbu lhu lwu"
 	integerStores = "sb sh sw sd"

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -58,6 +59,10 @@ func (t *symbolTable) collectDefinitions(file *syntax.File) {
 		}
 	}
 }
+
+func isNumbered(label string) bool { return label != "" && strings.Trim(label, "0123456789") == "" }
+
+func hasWord(list isa.Words, word string) bool { return list.Has(word) }
 
 func isAssignment(directive string) bool { return hasWord(".set .equ .equiv", directive) }
 func isSymbol(e *syntax.Expr) bool       { return e != nil && e.Kind == syntax.Symbol }

@@ -128,6 +128,15 @@ func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Sy
 		_, err := machines.ArchOf(in.Syntax).Load().Decode(in)
 		return err == nil
 	}
+	file, err := readDialect(name, data, flags, allowed)
+	if err != nil {
+		return nil, err
+	}
+	return file, assemble.SettleDialect(file)
+}
+
+// readDialect reads a file in the syntax of the dialect that the flags name, if they do.
+func readDialect(name string, data []byte, flags syntax.Flags, allowed []syntax.Syntax) (*syntax.File, error) {
 	if flags.Dialect == "" {
 		return parse.ReadWith(flags, name, data, allowed...)
 	}
@@ -135,9 +144,10 @@ func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Sy
 	if err != nil {
 		return nil, err
 	}
+	flags.Semicolon = assemble.DialectOf(flags.Dialect, own[0]).Semicolon
 	file, err := parse.ReadWith(flags, name, data, own...)
 	if _, other := errors.AsType[*syntax.Error](err); other {
-		if file, again := parse.ReadWith(flags, name, data); again == nil {
+		if file, again := parse.ReadWith(flags, name, data); again == nil && !slices.Contains(own, file.Syntax) {
 			err = fmt.Errorf("%s is %s code, and --dialect %s is for %s", name, file.Syntax, flags.Dialect, own[0])
 		}
 	}

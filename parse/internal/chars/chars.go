@@ -86,3 +86,11 @@ func LastOperand(text string) string {
 	}
 	return ""
 }
+
+// StartsOperand tells the rest of `#8` or `#size+4` from that of `#save the sum`, whose first
+// word is followed by another.
+func StartsOperand(text string) bool {
+	end := NameEnd(text, 0)
+	next := SkipSpace(text, end)
+	return text != "" && !IsSpace(text[0]) && text[0] != '#' && (next == end || !IsNamePart(ByteAt(text, next)))
+}

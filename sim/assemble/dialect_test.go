@@ -1,0 +1,116 @@
+package assemble
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble/survey"
+)
+
+// settled reads a source whose lines are parted by " / ".
+func settled(t *testing.T, text, dialect string) *syntax.File {
+	t.Helper()
+	file, err := parse.ReadWith(syntax.Flags{Dialect: dialect}, "a.s", []byte(strings.ReplaceAll(text, " / ", "\n")), syntax.RISCV, syntax.MIPS)
+	if err == nil {
+		err = SettleDialect(file)
+	}
+	if err != nil {
+		t.Fatalf("%s: %v", text, err)
+	}
+	return file
+}
+
+func TestTheWholeProgramChoosesTheDialect(t *testing.T) {
+	for text, want := range map[string]string{
+		"li a7, 10 / ecall":                                         "rars ripes",
+		"li a7, 10 / ecall # .eqv .end_macro":                       "rars ripes",
+		"li a7, 5 / ecall":                                          "rars",
+		".eqv N 3 / .data / .zero 4 / .text / li a7, 1 / ecall":     "rars",
+		".data / .zero 4 / .text / li a7, 1 / ecall":                "ripes",
+		"lw a0 0 sp / li a7 1 / ecall":                              "ripes",
+		"li a7, 2 / ecall":                                          "ripes rars",
+		"fmv.s fa0, ft0 / li a7, 2 / ecall":                         "rars",
+		"li a0, 10 / ecall":                                         "venus",
+		"li a7, 1 / loop: li a0, 7 / ecall":                         "rars ripes",
+		"li a7, 1 / loop: li a0, 4 / ecall":                         "rars ripes venus",
+		"li a7, 3 / loop: li a1, 2 / li a0, 17 / ecall":             "venus",
+		".globl _start / _start: li a7, 93 / ecall":                 "gnu",
+		"_start: li a7, 1 / ecall / li a7, 10 / ecall":              "rars ripes",
+		".type f, @function / f: ret":                               "gnu",
+		"li $v0, 10 / syscall":                                      "spim mars",
+		"$L1: bnez $t0, $L1 / j $L2 / $L2: li $v0, 10 / syscall":    "spim mars",
+		"$L1: bne $2, $0, $L1 / nop / jr $31 / nop":                 "gnu",
+		"mov.s $f12, $f0 / li $v0, 2 / syscall":                     "mars spim",
+		"li $v0, 34 / syscall":                                      "mars",
+		"N = 4 / li $v0, N":                                         "spim",
+		"li $v0, 4001 / syscall":                                    "gnu",
+		"daddi r1, r0, 1 / halt":                                    "winmips64 edumips64",
+		".data / c: .word32 0x10000 / .code / lwu r1, c(r0) / halt": "winmips64",
+		"daddi r1, r0, 1 / syscall 0":                               "edumips64",
+	} {
+		chosen, rivals := chooseDialect(survey.Of(settled(t, text, "")))
+		got := chosen.Key
+		for _, rival := range rivals {
+			got += " " + rival.Key
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestWhatIsDeclaredWinsOverAWideConstant(t *testing.T) {
+	for text, want := range map[string]bool{
+		"li t0, 1":                                      false,
+		"addw t0, t0, t0":                               true,
+		"amoadd.d.aq t0, t1, (t2)":                      true,
+		"li t0, 0x100000001":                            true,
+		"sw ra, 0(sp) / li t0, 0x100000001":             false,
+		`.attribute arch, "rv32g" / li t0, 0x100000001`: false,
+		`.attribute arch, "rv64g" / li t0, 1`:           true,
+	} {
+		if got := survey.Of(settled(t, text, "")).Wide; got != want {
+			t.Errorf("%s: wide is %v", text, got)
+		}
+	}
+}
+
+func TestADoubtNamesItsLineAndTheFlag(t *testing.T) {
+	for text, want := range map[string]string{
+		"li a0, 5 / li a7, 1 / ecall":                 "",
+		"li a7, 5 / ecall / li a7, 34 / ecall":        "",
+		"li a0, 5 / li a7, 35 / ecall":                "a.s:3: RARS and Ripes differ on what system call 35 does",
+		"li a0, 010 / li a7, 1 / ecall":               "a.s:1: RARS and Ripes differ on whether a number that starts with 0 is octal",
+		".data / .align 2 / .text / li a7, 1 / ecall": "a.s:2: RARS and Ripes differ on whether .align counts bytes",
+		"li a7, 1 / loop: li a0, 4 / ecall":           "a.s:3: RARS and Venus differ on which register",
+		"mov.s $f12, $f0 / li $v0, 2 / syscall":       "a.s:3: MARS and SPIM differ on what system call 2 does",
+	} {
+		got := strings.Join(settled(t, text, "").Notes, "\n")
+		if !strings.HasPrefix(got, want) || (want == "") != (got == "") || want != "" && !strings.Contains(got, "--dialect") {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+	if notes := settled(t, "li a0, 010 / li a7, 35 / ecall", "rars").Notes; notes != nil {
+		t.Errorf("a dialect that is named leaves %q", notes)
+	}
+}
+
+func TestLiteralsAreRespeltAsTheDialectReadsThem(t *testing.T) {
+	for _, c := range []struct{ dialect, text, want string }{
+		{"ripes", "addi t0, t0, -010", "addi t0, t0, -10"},
+		{"rars", "addi t0, t0, -010", "addi t0, t0, -010"},
+		{"spim", `.byte 012, 0x012, x012, '0', "012", 0.012 / li $t0, 1`, `.byte 12, 0x012, x012, '0', "012", 0.012`},
+		{"", "andi t0, t0, 0xff3", "andi t0, t0, -13"},
+		{"", "andi t0, t0, 4083", "andi t0, t0, 4083"},
+		{"", `.string "\u00e91\\u0041" / li a0, 1`, `.string "\303\2511\\u0041"`},
+		{"rars", "li t0, 0x80000000 / addw t0, t0, t0", "li t0, -2147483648"},
+		{"rars", "li t0, 0x080000000 / addw t0, t0, t0", "li t0, 0x080000000"},
+		{"", "li t0, 0x80000000 / addw t0, t0, t0", "li t0, 0x80000000"},
+	} {
+		if got := settled(t, c.text, c.dialect).Statements[0].Text; got != c.want {
+			t.Errorf("%s in %q: got %s", c.text, c.dialect, got)
+		}
+	}
+}
