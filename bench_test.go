@@ -95,3 +95,24 @@ func BenchmarkCommands(b *testing.B) {
 		}
 	})
 }
+
+// BenchmarkGrade marks 300 submissions on ten timed cases each. One in thirty runs away in every case.
+func BenchmarkGrade(b *testing.B) {
+	w := newWorkshop(b)
+	spec := "format = 1\ncall = 'sum'\nmax_cycles = 100_000\n"
+	for i := range 10 {
+		spec += fmt.Sprintf("[[case]]\narguments = [[%s], 100]\nreturns = %d\n", strings.Repeat(fmt.Sprint(i, ","), 100), 100*i)
+	}
+	command := []string{w.binary, "grade", w.file("lab.toml", spec)}
+	for i := range 300 {
+		step := min(i%30, 1)
+		sum := fmt.Sprintf(".text\nsum: li t0, 0\nL: lw t1, 0(a0)\nadd t0, t0, t1\naddi a0, a0, %d\naddi a1, a1, -%d\nbnez a1, L\nmv a0, t0\nret\n", 4*step, step)
+		command = append(command, w.repeated(fmt.Sprint("student", i, "-"), sum, "unused@: addi t0, t1, @\nret\n", "", 50))
+	}
+	if out, err := exec.Command(command[0], command[1:]...).Output(); err != nil || !strings.Contains(string(out), "290 of 300") {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	for b.Loop() {
+		run(b, command...)
+	}
+}

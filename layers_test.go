@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"sim/engine", "sim/recording/replay", "sim/host"},
 	{"sim/job"},
 	{"sim/explain"},
-	{"sim/rewrite/"},
+	{"sim/rewrite/", "sim/grade"},
 	{"ui/interrupt"},
 	{"ui/present", "ui/save"},
 	{"ui/report", "ui/lessons"},

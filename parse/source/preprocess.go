@@ -74,6 +74,7 @@ func isNamedForPreprocessor(name string) bool {
 func (in *includer) preprocess(t target, config cpp.Config) (iter.Seq[cpp.Line], error) {
 	in.system = sync.OnceValue(t.headerFolders)
 	config.Defines, config.Open = slices.Concat(strings.Fields(predefined+" "+t.macros), in.file.Flags.Defines), in.openHeader
+	config.MaxTokens = in.file.Flags.MaxStatements * (cpp.MaxTokens / syntax.MaxExpansions)
 	result, err := cpp.Run(in.main, config)
 	if fault, ok := errors.AsType[*cpp.Error](err); ok {
 		if placed, ok := errors.AsType[*syntax.Error](err); ok {

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -114,8 +115,8 @@ func (r *sourceReader) readLines(source *cpp.Source, lines iter.Seq[cpp.Line]) e
 				return err
 			}
 		}
-		if len(f.Statements) > syntax.MaxLines {
-			return f.ErrorAt(line.Number, 0, fmt.Errorf("the file is longer than the limit of %d statements", syntax.MaxLines))
+		if most := cmp.Or(f.Flags.MaxStatements, syntax.MaxLines); len(f.Statements) > most {
+			return f.ErrorAt(line.Number, 0, fmt.Errorf("the file is longer than the limit of %d statements", most))
 		}
 		if r.files.preprocessed && source == r.files.main {
 			scanner.openComment = 0 // the preprocessor has dealt with those that run over lines

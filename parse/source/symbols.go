@@ -188,7 +188,7 @@ func (r *sourceReader) replace(text string, step func(text string, at int) (with
 func (r *sourceReader) spend(statements, bytes int) error {
 	r.expansions += statements
 	r.expanded += bytes
-	switch most := cmp.Or(r.file.Flags.Expansions, syntax.MaxExpansions); {
+	switch most := cmp.Or(r.file.Flags.MaxStatements, syntax.MaxExpansions); {
 	case r.expansions > most:
 		return fmt.Errorf("macros and repetitions expand past the limit of %d statements", most)
 	case r.expanded > syntax.MaxExpansionBytes:

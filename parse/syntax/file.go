@@ -85,8 +85,8 @@ type Flags struct {
 	// Permits, if set, alone decides which files may be included, by their absolute paths
 	// without links. It has the last word on the system's headers too.
 	Permits func(path string) bool
-	// Expansions, if not 0, takes the place of MaxExpansions.
-	Expansions int
+	// MaxStatements, if not 0, bounds both the statements and what macros expand to.
+	MaxStatements int
 }
 
 // Semicolon says what one does.

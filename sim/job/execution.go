@@ -21,7 +21,7 @@ type Execution struct {
 func (p *Plan) Execute() (*Execution, error) {
 	e := &Execution{
 		Setup:   Setup{Name: "program", Program: p.Program, Machine: p.Machine, ReadsInput: true},
-		options: execute.Options{Init: append(texts(p.lesson.Init), p.Options.Init...), MaxSteps: p.Options.MaxSteps},
+		options: execute.Options{Init: append(texts(p.lesson.Init), p.Options.Init...), MaxSteps: p.Options.MaxSteps, MaxData: p.Options.MaxData},
 	}
 	return e, p.lesson.blameInit(p.Program, e.assemble())
 }

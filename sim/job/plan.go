@@ -33,6 +33,7 @@ type Options struct {
 	Iterations  int64
 	Init        []string // REG=VALUE
 	MaxSteps    int64    // of an executed program; 0 is the default
+	MaxData     uint64   // see execute.Options
 	Execute     bool
 	LikeLLVMMCA bool
 	Source      syntax.Flags

@@ -33,6 +33,7 @@ func Main(args []string) int {
 		reportCommand(),
 		whyCommand(),
 		runCommand(),
+		gradeCommand(),
 		recordCommand(),
 		calibrateCommand(),
 		liveCommand(),

@@ -51,6 +51,7 @@ type Config struct {
 	// the line FirstDirective.
 	Lenient        bool
 	FirstDirective int
+	MaxTokens      int // if not 0, it takes the place of the constant
 }
 
 // Result is a preprocessed file.

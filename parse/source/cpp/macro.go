@@ -4,6 +4,7 @@ package cpp
 // and the macro is off until that token is popped, which is how C stops recursion.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -146,8 +147,8 @@ func (p *preprocessor) spend(tokens ...token) error {
 	for _, t := range tokens {
 		p.made += 1 + len(t.text)/16
 	}
-	if p.made > MaxTokens {
-		return fmt.Errorf("macros expand past the limit of %d tokens", MaxTokens)
+	if most := cmp.Or(p.MaxTokens, MaxTokens); p.made > most {
+		return fmt.Errorf("macros expand past the limit of %d tokens", most)
 	}
 	return nil
 }

@@ -36,6 +36,8 @@ func complete(ctx context.Context, cmd *cli.Command) {
 		values = settingKeys(cpus)
 	case last == "--format" && cmd.Name == "report":
 		values = report.FormatNames()
+	case last == "--format" && cmd.Name == "grade":
+		values = []string{"text", "csv", "json"}
 	case last == "--format":
 		values = []string{"text", "json"}
 	default:
