@@ -43,6 +43,15 @@ type Value struct {
 	Line, Column int
 }
 
+// Texts returns what some values say.
+func Texts(values []Value) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = value.Text
+	}
+	return texts
+}
+
 // Note is a remark tied to a cycle, or else to the line of an instruction.
 type Note struct {
 	Line  int // 0 if it is tied to a cycle

@@ -103,12 +103,21 @@ type Datum struct {
 type Label struct {
 	Name    string
 	Address uint64
+	End     uint64 // of its section, or of its object if an executable says
 }
 
 // Span is the addresses From <= a < To.
 type Span struct{ From, To uint64 }
 
 func (s Span) Holds(address uint64) bool { return s.From <= address && address < s.To }
+
+// DataWord is the size of the dialect's .word.
+func (x *Executable) DataWord() uint8 {
+	if x.Dialect.Textbook {
+		return 8
+	}
+	return 4
+}
 
 // Narrow returns a value as a register holds it.
 func (x *Executable) Narrow(value uint64) uint64 {

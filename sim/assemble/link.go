@@ -139,7 +139,7 @@ func (a *assembler) placeSections() error {
 	}
 	for i, statement := range a.File.Statements {
 		if s := a.bySite[i]; statement.Kind == syntax.Label && !s.section.text && !s.section.discarded() {
-			a.Labels = append(a.Labels, Label{syntax.Printable(statement.Text), s.address()})
+			a.Labels = append(a.Labels, Label{syntax.Printable(statement.Text), s.address(), s.section.base + s.section.size})
 		}
 	}
 	return nil

@@ -1,10 +1,13 @@
 package execute
 
 import (
+	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -17,6 +20,43 @@ func (im *Image) AddressOf(name string) (uint64, bool) {
 		return 0, false
 	}
 	return im.Labels[i].Address, true
+}
+
+// Labelled is the memory from a label of data up to the next.
+type Labelled struct {
+	Name          string
+	Address, Size uint64
+	Bytes         []byte  // as many as the limits allow
+	Words         []int64 // the whole ones among those, each as large as the dialect's .word
+}
+
+// Limits on the bytes that Labelled gives: for one label, and for all.
+const (
+	MaxLabelledBytes    = 64 << 10
+	MaxAllLabelledBytes = 1 << 20
+)
+
+// Labelled returns the committed memory under each label of data, in order of address.
+func (s *Stream) Labelled() (list []Labelled) {
+	v, size, left := s.state(), s.image.DataWord(), uint64(MaxAllLabelledBytes)
+	labels := slices.SortedStableFunc(slices.Values(s.image.Labels), func(a, b assemble.Label) int { return cmp.Compare(a.Address, b.Address) })
+	for _, label := range labels {
+		end := max(label.Address, label.End)
+		if next := sort.Search(len(labels), func(i int) bool { return labels[i].Address > label.Address }); next < len(labels) {
+			end = min(end, labels[next].Address)
+		}
+		l := Labelled{Name: label.Name, Address: label.Address, Size: end - label.Address, Words: []int64{}}
+		var word uint64
+		for i := range min(l.Size, MaxLabelledBytes, left) {
+			char, _ := v.word(l.Address+i, 1)
+			l.Bytes, word, left = append(l.Bytes, byte(char)), word|char<<(v.memory.Shift(i%uint64(size), 1)-v.memory.Shift(0, size)), left-1
+			if (i+1)%uint64(size) == 0 {
+				l.Words, word = append(l.Words, int64(alu.SignExtend(word, size))), 0
+			}
+		}
+		list = append(list, l)
+	}
+	return list
 }
 
 // FarBranches counts the branches whose targets their encoding could not reach. They run here,

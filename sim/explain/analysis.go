@@ -30,6 +30,7 @@ type Analysis struct {
 	// Of code that runs once:
 	Stack  []Share         // every cycle, by what it was spent on
 	Result *execute.Result // nil unless it was executed
+	Memory []execute.Labelled
 	// Flagged is the first note on a record, such as a stale read, with its line.
 	Flagged string
 	flag    string // the same in brief
@@ -90,7 +91,7 @@ func analyseWhole(ctx context.Context, w job.Workload, input *execute.Input) (*A
 		a, err = analyseStack(ctx, e)
 	}
 	if executed, ok := stream.(*execute.Stream); ok && err == nil {
-		a.Result = new(executed.Result())
+		a.Result, a.Memory = new(executed.Result()), executed.Labelled()
 	}
 	return a, err
 }

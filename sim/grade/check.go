@@ -94,7 +94,7 @@ func (s *start) wrongRegister(o *outcome, r assemble.Reg, want value, name strin
 }
 
 func (s *start) wrongMemory(o *outcome, at uint64, want value, name string) string {
-	want, err := s.resolve(want, s.dataWord())
+	want, err := s.resolve(want, s.DataWord())
 	if err != nil {
 		return err.Error()
 	}

@@ -68,14 +68,6 @@ func (a *assembled) resolve(v value, size uint8) (value, error) {
 	return v, nil
 }
 
-// dataWord is the size of the dialect's .word.
-func (a *assembled) dataWord() uint8 {
-	if a.Dialect.Textbook {
-		return 8
-	}
-	return 4
-}
-
 // locate returns the address of a place in memory, and the bytes from there to the next label.
 func (a *assembled) locate(b binding) (address, room uint64, err error) {
 	if b.label == "" {
@@ -105,7 +97,7 @@ func (s *start) bind(b binding) error {
 	if err != nil {
 		return err
 	}
-	v, err := s.resolve(b.value, s.dataWord())
+	v, err := s.resolve(b.value, s.DataWord())
 	if err != nil {
 		return err
 	}
@@ -136,7 +128,7 @@ func (s *start) word(v value, name string) (uint64, error) {
 		v, err := s.resolve(v, s.WordBytes)
 		return s.Narrow(v.items[0]), err
 	}
-	v, err := s.resolve(v, s.dataWord())
+	v, err := s.resolve(v, s.DataWord())
 	end := &s.state.Regs[process.BreakReg]
 	from := (*end+guardBytes-1)/guardBytes*guardBytes + guardBytes
 	to := from + v.bytes()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
 )
@@ -20,8 +21,8 @@ type Execution struct {
 // Execute prepares the plan's program.
 func (p *Plan) Execute() (*Execution, error) {
 	e := &Execution{
-		Setup:   Setup{Name: "program", Program: p.Program, Machine: p.Machine, ReadsInput: true},
-		options: execute.Options{Init: append(texts(p.lesson.Init), p.Options.Init...), MaxSteps: p.Options.MaxSteps, MaxData: p.Options.MaxData},
+		Setup:   Setup{Name: "program", Program: p.Program, Machine: p.Machine, Taught: p.taught(), ReadsInput: true},
+		options: execute.Options{Init: append(lesson.Texts(p.lesson.Init), p.Options.Init...), MaxSteps: p.Options.MaxSteps, MaxData: p.Options.MaxData},
 	}
 	return e, p.lesson.blameInit(p.Program, e.assemble())
 }

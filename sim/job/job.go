@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine"
 	"github.com/pipescope/pipescope/sim/execute"
@@ -39,6 +40,9 @@ type Setup struct {
 	Program *program.Program
 	Machine *spec.Machine
 	Notes   []string // what was assumed about the code
+	// Taught is what the file's lesson comments have changed, and no flag has changed back; nil
+	// unless it is a lesson.
+	Taught *lesson.Lesson
 
 	Region       *program.Region // the part of the program that runs; nil for all of it
 	Iterations   int64           // of the region; 0 if the code runs once, as it leads

@@ -67,6 +67,30 @@ func (l *taught) shown() *lesson.Lesson {
 	return &shown
 }
 
+// taught returns the part of the lesson that has decided what the plan simulates, or nil.
+func (p *Plan) taught() *lesson.Lesson {
+	l, o := p.lesson, p.Options
+	if !l.found {
+		return nil
+	}
+	standing := func(values []lesson.Value, flags []string) []lesson.Value {
+		return slices.DeleteFunc(slices.Clone(values), func(v lesson.Value) bool {
+			key, _, _ := strings.Cut(v.Text, "=")
+			return slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, key+"=") })
+		})
+	}
+	in := &lesson.Lesson{Region: l.Region, Settings: standing(l.Settings, o.Settings), Execute: l.Execute && p.Executes && !o.Execute}
+	if l.ownMachine {
+		in.CPU = l.CPU
+	}
+	if p.Executes {
+		in.Init = standing(l.Init, o.Init)
+	} else if o.Iterations == 0 {
+		in.Iterations = l.Iterations
+	}
+	return in
+}
+
 // blame places an error at the value that caused it, if the lesson gave that.
 func (l *taught) blame(value lesson.Value, err error) error {
 	if _, placed := errors.AsType[*syntax.Error](err); placed || err == nil || value.Line == 0 {
@@ -88,7 +112,7 @@ func (l *taught) blameMachine(err error) error {
 // blameAmong places the error that try gives for all the values at the first that brings it about.
 func (l *taught) blameAmong(values []lesson.Value, err error, try func([]string) error) error {
 	i := sort.Search(len(values), func(i int) bool {
-		again := try(texts(values[:i+1]))
+		again := try(lesson.Texts(values[:i+1]))
 		return again != nil && again.Error() == err.Error()
 	})
 	if i == len(values) {
@@ -97,17 +121,9 @@ func (l *taught) blameAmong(values []lesson.Value, err error, try func([]string)
 	return l.blame(values[i], err)
 }
 
-func texts(values []lesson.Value) []string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = value.Text
-	}
-	return texts
-}
-
 // configure applies the lesson's settings, and then the user's.
 func (l *taught) configure(m *spec.Machine, settings []string) (*spec.Machine, error) {
-	variant, err := m.With(append(texts(l.Settings), settings...)...)
+	variant, err := m.With(append(lesson.Texts(l.Settings), settings...)...)
 	if err != nil {
 		return nil, l.blameAmong(l.Settings, err, func(some []string) error { _, err := m.With(some...); return err })
 	}
@@ -136,6 +152,6 @@ func WithLesson(file *syntax.File, o execute.Options) (execute.Options, error) {
 	if m, err = l.configure(m, nil); err != nil {
 		return o, err
 	}
-	o.Init, o.DelaySlot = append(texts(l.Init), o.Init...), o.DelaySlot || hasDelaySlot(m)
+	o.Init, o.DelaySlot = append(lesson.Texts(l.Init), o.Init...), o.DelaySlot || hasDelaySlot(m)
 	return o, nil
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pipescope/pipescope/parse/lesson"
 )
 
 func openLesson(text string, o Options) (*Plan, Workload, error) {
@@ -78,7 +80,7 @@ func TestFormat1LessonsStillOpen(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(job.About().Machine.Name, " ", job.About().Machine.Changes, texts(w.lesson.Init), job.About().Iterations); got != want {
+		if got := fmt.Sprint(job.About().Machine.Name, " ", job.About().Machine.Changes, lesson.Texts(w.lesson.Init), job.About().Iterations); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}

@@ -31,7 +31,7 @@ func (p *Plan) Repeat(region *program.Region) (*Repetition, error) {
 		path = p.Program.LikeLLVMMCA(path)
 	}
 	r := &Repetition{Setup: Setup{
-		Name: region.Name, Program: p.Program, Machine: p.Machine, Region: region,
+		Name: region.Name, Program: p.Program, Machine: p.Machine, Taught: p.taught(), Region: region,
 		Iterations: cmp.Or(p.Options.Iterations, int64(p.lesson.Iterations), DefaultIterations),
 	}}
 	if err := r.allowDelaySlot(slices.ContainsFunc(path.Code, func(in *program.Instruction) bool { return in.Delayed })); err != nil {

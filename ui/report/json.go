@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,8 +12,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/ui/present"
 )
@@ -53,6 +56,8 @@ type regionJSON struct {
 	Output      *string       `json:"output,omitempty"`
 	Status      *int          `json:"exit_status,omitempty"`
 	Registers   object        `json:"registers,omitzero"`
+	Memory      object        `json:"memory,omitzero"`
+	Lesson      *lessonJSON   `json:"lesson,omitempty"`
 	Flagged     string        `json:"flagged,omitempty"`
 	Stopped     string        `json:"stopped,omitempty"`
 	Model       object        `json:"model,omitempty"`
@@ -70,6 +75,38 @@ func jsonIncludes(file *syntax.File) (list []includeJSON) {
 		list = append(list, includeJSON{include.Path, include.First, include.End - 1})
 	}
 	return list
+}
+
+// lessonJSON is what a lesson's comments changed, under the keys that they have there.
+type lessonJSON struct {
+	CPU        string   `json:"cpu,omitempty"`
+	Set        []string `json:"set,omitempty"`
+	Init       []string `json:"init,omitempty"`
+	Region     string   `json:"region,omitempty"`
+	Iterations int      `json:"iterations,omitempty"`
+	Execute    bool     `json:"execute,omitempty"`
+}
+
+func jsonLesson(l *lesson.Lesson) *lessonJSON {
+	if l == nil {
+		return nil
+	}
+	return &lessonJSON{l.CPU.Text, lesson.Texts(l.Settings), lesson.Texts(l.Init), l.Region.Text, l.Iterations, l.Execute}
+}
+
+func jsonMemory(list []execute.Labelled) object {
+	memory := object{}
+	for _, l := range list {
+		entry := object{"address": l.Address, "size": l.Size, "words": l.Words, "hex": hex.EncodeToString(l.Bytes)}
+		text, rest, ends := bytes.Cut(l.Bytes, []byte{0})
+		unprintable := func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) && !unicode.IsSpace(r) }
+		// A small number in a word would pass for a letter and its zero.
+		if ends && (len(text) > 1 || len(text) == 1 && len(rest) == 0) && !bytes.ContainsFunc(text, unprintable) {
+			entry["text"] = string(text)
+		}
+		memory[l.Name] = entry
+	}
+	return memory
 }
 
 type limitJSON struct {
@@ -201,6 +238,7 @@ func (s *Subject) json() regionJSON {
 	m := s.Job.Machine
 	region.Name, region.CPU, region.Includes = s.Job.Name, m.Name, jsonIncludes(s.Job.Program.File)
 	region.Model = object{"source": m.Source, "checked": m.Checked, "settings": append([]string{}, m.Changes...), "assumptions": append([]string{}, s.Job.Assumptions(info)...)}
+	region.Lesson = jsonLesson(s.Job.Taught)
 	region.addCode(info, total)
 	region.addVerdict(s)
 	if s.Job.Iterations > 0 {
@@ -258,7 +296,7 @@ func (region *regionJSON) addVerdict(s *Subject) {
 }
 
 func (region *regionJSON) addResult(a *explain.Analysis) {
-	region.Output, region.Registers = &a.Result.Output, object{}
+	region.Output, region.Registers, region.Memory = &a.Result.Output, object{}, jsonMemory(a.Memory)
 	if a.Stopped == nil {
 		region.Status = &a.Result.Status
 	}

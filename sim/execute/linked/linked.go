@@ -195,7 +195,7 @@ func (p *Program) findLabels(f *elf.File) {
 		kind := elf.ST_TYPE(s.Info)
 		if int(s.Section) < len(f.Sections) && f.Sections[s.Section].Flags&elf.SHF_WRITE != 0 && (kind == elf.STT_OBJECT || kind == elf.STT_NOTYPE) &&
 			s.Name != "" && !syntax.HasPrefix(s.Name, "$", ".L") {
-			p.Labels = append(p.Labels, assemble.Label{Name: syntax.Printable(s.Name), Address: p.Shift + s.Value})
+			p.Labels = append(p.Labels, assemble.Label{Name: syntax.Printable(s.Name), Address: p.Shift + s.Value, End: p.Shift + s.Value + s.Size})
 		}
 	}
 	slices.SortStableFunc(p.Labels, func(a, b assemble.Label) int { return cmp.Compare(a.Address, b.Address) })
