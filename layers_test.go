@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"sim/rewrite/", "sim/grade"},
 	{"ui/interrupt"},
 	{"ui/present", "ui/save"},
-	{"ui/report", "ui/lessons"},
+	{"ui/report", "ui/lessons", "ui/machinecode"},
 	{"ui/tui", "ui/tui/"},
 	{"ui/cli", "ui/cli/"},
 	{"."},

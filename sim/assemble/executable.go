@@ -32,11 +32,13 @@ type Executable struct {
 	Code         []Datum       // what the text holds, in pieces; the rest of it is zero
 	Data         []Datum       // to be stored in order; all other memory is zero
 	Labels       []Label       // of data
-	Initial      []Setting     // from Options.Init
+	CodeLabels   []Label
+	Initial      []Setting // from Options.Init
 	Entry        int32
 	EntersMain   bool // the entry is a C function, not the start of a process
 
 	Text, ReadableText, Static Span
+	TextEnd, DataEnd           uint64 // the addresses after their last bytes
 	Heap                       uint64 // where it starts
 	AddressMask                uint64
 	WordBytes                  uint8

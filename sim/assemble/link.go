@@ -112,7 +112,7 @@ func (a *assembler) placeSections() error {
 		case s.text && s.fixed: // placeKernel's
 		case s.text:
 			s.base = alignUp(a.Text.To, s.alignment)
-			a.Text.To = s.base + alignUp(s.size, 4)
+			a.Text.To, a.TextEnd = s.base+alignUp(s.size, 4), s.base+s.size
 			a.items = append(a.items, s.items...)
 		case !s.fixed:
 			s.base = alignUp(dataEnd, s.alignment)
@@ -132,14 +132,18 @@ func (a *assembler) placeSections() error {
 	case a.Text.To-a.Text.From > MaxMemory/2 || dataEnd-d.Data > 2*MaxMemory:
 		return fmt.Errorf("%s: the program's sections are together beyond the limit of %d MiB", a.File.Name, MaxMemory>>20)
 	}
-	a.Heap = max(d.heap, alignUp(dataEnd, 16))
+	a.DataEnd, a.Heap = dataEnd, max(d.heap, alignUp(dataEnd, 16))
 	a.indexSlots()
 	if err := a.placeKernel(); err != nil {
 		return err
 	}
 	for i, statement := range a.File.Statements {
-		if s := a.bySite[i]; statement.Kind == syntax.Label && !s.section.text && !s.section.discarded() {
-			a.Labels = append(a.Labels, Label{syntax.Printable(statement.Text), s.address(), s.section.base + s.section.size})
+		if s := a.bySite[i]; statement.Kind == syntax.Label && !s.section.discarded() {
+			labels := &a.Labels
+			if s.section.text {
+				labels = &a.CodeLabels
+			}
+			*labels = append(*labels, Label{syntax.Printable(statement.Text), s.address(), s.section.base + s.section.size})
 		}
 	}
 	return nil

@@ -88,13 +88,13 @@ func (o *riscvOptions) extend(change string) {
 	}
 }
 
-// compression says which compressed form the instructions for a line may take. GNU as compresses a
-// jump only where it is written in the compressed instruction's own shape.
+// compression says which compressed form the instructions for a line may take. Of the jumps, GNU as
+// compresses only j, ret, and jr or jalr with one register; its linker also shortens calls.
 func (f *riscvFront) compression(in *syntax.Instruction) string {
 	switch name := in.Mnemonic; {
 	case strings.HasPrefix(name, "c."):
 		return name
-	case !f.options.compress, hasWord("jal jalr jr", name) && (len(in.Operands) > 1 || in.Operands[0].Kind == syntax.Memory):
+	case !f.options.compress, name == "jal", hasWord("jalr jr", name) && (len(in.Operands) > 1 || in.Operands[0].Kind == syntax.Memory):
 		return ""
 	}
 	return anyCompressed

@@ -79,13 +79,18 @@ func (im *Image) connect(set *isa.ISA, slot int) {
 	im.wire(set, slot)
 }
 
+// Link assembles a source with the built-in C library.
+func Link(file *syntax.File, o Options) (*assemble.Executable, error) {
+	builtIn := func(name string) bool { return system.Function(name) != nil }
+	return assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Init: o.Init, BuiltIn: builtIn})
+}
+
 // load makes an image that can be run, but not yet in a pipeline.
 func load(file *syntax.File, o Options) (*Image, error) {
 	if file.Executable != "" {
 		return loadLinked(file, o)
 	}
-	builtIn := func(name string) bool { return system.Function(name) != nil }
-	x, err := assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Init: o.Init, BuiltIn: builtIn})
+	x, err := Link(file, o)
 	if err != nil {
 		return nil, err
 	}

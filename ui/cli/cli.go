@@ -34,6 +34,7 @@ func Main(args []string) int {
 		whyCommand(),
 		runCommand(),
 		gradeCommand(),
+		assembleCommand(),
 		recordCommand(),
 		calibrateCommand(),
 		liveCommand(),

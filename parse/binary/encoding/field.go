@@ -26,6 +26,7 @@ type kind uint8
 
 const (
 	number   kind = iota
+	pattern       // a number that reads best in hexadecimal
 	relative      // a target, stored as its distance from the instruction
 	regional      // a target, stored as its place in the 256 MiB that hold the next instruction
 	extent        // a bit field's size, stored with the operand before it added

@@ -23,7 +23,7 @@ func mipsFields() map[string]field {
 		"fs": {bits: "4:0@11", names: floats}, "fd": {bits: "4:0@6", names: floats},
 		"tested": {bits: "2:0@18", names: flags}, "set": {bits: "2:0@8", names: flags},
 
-		"simm": {bits: "15:0@0", signed: true}, "uimm": {bits: "15:0@0"},
+		"simm": {bits: "15:0@0", signed: true}, "uimm": {bits: "15:0@0", kind: pattern},
 		"branch": {bits: "17:2@0", signed: true, kind: relative, bias: 4}, "jump": {bits: "27:2@0", kind: regional},
 		"sa": {bits: "4:0@6"}, "sa32": {bits: "4:0@6", bias: 32},
 		"size": {bits: "4:0@11", bias: 1}, "size32": {bits: "4:0@11", bias: 33},

@@ -1,0 +1,84 @@
+package assemble
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/parse/binary/encoding"
+)
+
+func TestEveryMachineInstructionHasAnEncoding(t *testing.T) {
+	has := func(table *encoding.Table, name string) bool {
+		return slices.ContainsFunc([]int{0, 1, 2, 3, 4}, func(operands int) bool { return table.Has(name, operands) })
+	}
+	for _, name := range mips.Opcodes() {
+		if !has(encoding.MIPS(), name) && !hasWord("seq sne sgt sge sle seqi snei sgti sgei slei subi subui dsubi dsubui", name) { // DLX's
+			t.Errorf("MIPS %s has no encoding", name)
+		}
+	}
+	forms, _ := RISCVPatterns(true)
+	for _, form := range forms {
+		for name := range strings.FieldsSeq(form.Mnemonics) {
+			if !has(encoding.RISCV(true), name) {
+				t.Errorf("RISC-V %s has no encoding", name)
+			}
+		}
+	}
+}
+
+func TestWhatCannotBeEncodedIsAnError(t *testing.T) {
+	for text, want := range map[string]string{
+		"main: c.addi a0, 32":                           "do not fit in c.addi",
+		"main: c.lw t0, 0(a0)":                          "do not fit in c.lw",
+		"main: c.beqz t0, main":                         "do not fit in c.beqz",
+		"main: amoadd.w a0, a1, 4(a2)":                  "do not fit in amoadd.w",
+		"main: j 1f\n.skip 0x100000\n1: ret":            "1f is 1048580 bytes away, which jal cannot reach",
+		"main: c.nop\naddi a0, a1, 99\nj main+4":        "is not the address of an instruction",
+		"main: ext $t0, $t1, 4, 40":                     "do not fit in ext",
+		"main: beqz $t0, end\n.space 0x20000\nend: nop": "which beqz cannot reach",
+		".option pop\nmain: ret":                        "no .option push",
+	} {
+		if _, err := assembled(t, text, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngave %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAFarCallGoesThroughARegister(t *testing.T) {
+	x, err := assembled(t, ".option rvc\nmain: call near\nnear: call distant\n.skip 0x100000\ndistant: ret", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, in := range x.Instructions {
+		names = append(names, in.Code.Name)
+	}
+	if got, want := strings.Join(names, " "), "c.jal auipc jalr c.jr"; got != want || x.Instructions[0].Extra != x.Instructions[1].Address {
+		t.Errorf("got %s, returning to %#x; want %s", got, x.Instructions[0].Extra, want)
+	}
+}
+
+// Each branch here is put out of reach by the lengthening of the next, so an exact layout of each
+// would take a thousand layouts.
+func TestAChainOfLengthenedBranchesEnds(t *testing.T) {
+	var b strings.Builder
+	b.WriteString(".option rvc\nmain: beqz a0, to0\n")
+	for i := range 1000 {
+		fmt.Fprintf(&b, ".skip 250\nbeqz a0, to%d\nto%d:\n", i+1, i)
+	}
+	b.WriteString(".skip 300\nto1000: ret\n")
+	x, err := assembled(t, b.String(), Options{})
+	if err != nil || slices.ContainsFunc(x.Instructions, func(in Instruction) bool { return in.Code.Name == "" }) {
+		t.Errorf("not all was encoded (%v)", err)
+	}
+}
+
+func TestErrorsAreBounded(t *testing.T) {
+	_, err := assembled(t, "main: ret\n"+strings.Repeat("addi a0, a0\n", 500), Options{})
+	if got := strings.Count(err.Error(), "wrong number"); got != MaxErrors || !strings.Contains(err.Error(), "too many errors") {
+		t.Errorf("%d errors are listed, want %d and a remark", got, MaxErrors)
+	}
+}

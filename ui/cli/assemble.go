@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/machinecode"
+)
+
+func assembleCommand() *cli.Command {
+	var flags syntax.Flags
+	var format string
+	var data bool
+	return &cli.Command{
+		Name:      "assemble",
+		ArgsUsage: "FILE...",
+		Usage:     "Print a RISC-V or MIPS program's machine code",
+		Description: `Assemble a RISC-V or MIPS program as run does, and print its machine code or all
+of its errors.
+
+A listing has the address and code of each instruction and datum. The other formats
+are an image of the text: hex is a 32-bit word on each line, logisim is the same
+for a ROM or RAM of Logisim's to load, and binary is the bytes themselves.`,
+		UsageText: `  pipescope assemble fib.s
+  pipescope assemble fib.s --format logisim > rom.txt
+  pipescope assemble fib.s --format logisim --data > ram.txt`,
+		ArgValidator: arguments(1, syntax.MaxIncludes),
+		Flags: append(sourceFlags(&flags),
+			&cli.StringFlag{Name: "format", Value: "listing", Destination: &format, Usage: "the `FORMAT`: " + machinecode.Formats},
+			&cli.BoolFlag{Name: "data", Destination: &data, Usage: "make the image of the data, instead of the text"},
+		),
+		Action: func(_ context.Context, cmd *cli.Command) error {
+			switch {
+			case format == "binary" && isTerminal(os.Stdout):
+				return errors.New("--format binary is not for a terminal; send it to a file with > FILE")
+			case format == "listing" && data:
+				return errors.New("a listing already has the data; --data is for the other formats")
+			}
+			file, err := readProgram(cmd.Args().Slice(), flags)
+			if err != nil {
+				return err
+			}
+			for _, note := range file.Notes {
+				printError(errors.New(note))
+			}
+			options, err := job.WithLesson(file, execute.Options{})
+			if err != nil {
+				return err
+			}
+			x, err := execute.Link(file, options)
+			if err != nil {
+				return err
+			}
+			if x.Bare { // what it assumed decides the code
+				for _, note := range x.Notes {
+					printError(errors.New(note))
+				}
+			}
+			return machinecode.Write(os.Stdout, x, format, data)
+		},
+	}
+}
