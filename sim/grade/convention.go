@@ -83,6 +83,7 @@ type watcher struct {
 	*start
 	state   process.Process
 	checked bool   // the convention is; if not, only that the function returns
+	follows bool   // calls and returns are matched, which can also explain a fault
 	exempt  regSet // the case expects results in them
 	frames  []frame
 	written [assemble.HiReg]int32 // the slot that last did
@@ -222,15 +223,19 @@ func (w *watcher) noteWrites(slot int32, in *assemble.Operands) {
 func (w *watcher) transfer(t *execute.Trial) {
 	in, link, top := &w.Instructions[w.jump], w.Dialect.Convention.Link, len(w.frames)-1
 	switch {
-	case !w.checked:
+	case !w.follows:
 	case in.Results[0] == link && top == maxDepth:
-		w.checked = false
+		w.checked, w.follows = false, false
 	case in.Results[0] == link:
 		back, _ := w.SlotAt(in.Extra)
 		w.push(&t.Process, w.jump, t.Slot(), back)
 		// Position-independent code needs the register that it was called through.
 		w.scramble(&t.Process, w.abi.scratch&^w.abi.arguments&^(1<<in.Sources[0]), w.jump, false)
-	case in.Direct || top < 0:
+	case in.Direct:
+	case top < 0:
+		if in.Sources[0] == link && t.Running() {
+			w.lose(t, "convention", w.jump, syntax.Faultf("this returns from a function that was not called, but reached by running into it or by a jump").Hinted(w.Dialect.HowToExit))
+		}
 	case w.frames[top].back == t.Slot():
 		w.leave(t, top)
 	case in.Sources[0] == link:
@@ -253,7 +258,7 @@ func (w *watcher) leave(t *execute.Trial, depth int) {
 	f, sp := &w.frames[depth], w.Dialect.Convention.SP
 	for r := range ((w.abi.saved | w.abi.fixed) &^ w.exempt &^ w.breached).all() {
 		switch moved := int64(t.Regs[r] - f.regs[r]); {
-		case moved == 0:
+		case moved == 0 || !w.checked:
 		case r == sp:
 			way := map[bool]string{true: "lower", false: "higher"}[moved < 0]
 			w.breach(r, w.jump, syntax.Faultf("%s returns with %s %s %s than it was at the call", w.functionOf(depth), w.nameOf(r), words.Count(max(moved, -moved), "byte"), way).Hinted(

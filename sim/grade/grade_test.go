@@ -178,6 +178,7 @@ func TestTheCallingConvention(t *testing.T) {
 		{one, enter + "jal on|on: li a0, 1" + leave, ""},
 		{one, "f: jal g|li a0, 1|ret|g: ret", "f returns to line 2, and not to its caller"},
 		{one, ".set noreorder|.type f, @function|f: addiu $sp, $sp, -8|li $v0, 1|jr $ra|addiu $sp, $sp, 8", ""},
+		{"output = ''", "main: jal g|addi a0, a0, 1|g: ret", "fault: a.s:3:4: this returns from a function that was not called"},
 		{"convention = true", "main: li s0, 1|jal g|li a7, 10|ecall|g: li s0, 2|ret", "g changes s0"},
 		{"convention = true\nstdin = '7'\noutput = '7'", "main: jal g|li a7, 1|ecall|li a7, 10|ecall|g: li a7, 5|ecall|ret", ""},
 	})
@@ -219,6 +220,7 @@ func TestAStrangersProgramIsStopped(t *testing.T) {
 		{ends, ".data|.fill 200000000, 1, 1|.text|main: li a0, 1", "beyond the limit of"},
 		{ends, "main: li a0, 1|.rept 1000000|nop|.endr", "limit of 100000 statements"},
 		{ends, strings.Repeat("#\n", MaxSourceBytes), "larger than the limit of 1 MiB"},
+		{"library = true\n[[case]]\n" + ends, "main: li a0, 0x10010000|li a2, 20000000|call memset", "limit: a.s:3:1: handling 20000000 bytes"},
 		{ends, "PK\x03\x04", "is an archive"},
 	})
 }

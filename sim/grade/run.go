@@ -39,7 +39,7 @@ func (a *assembled) grade(c *Case) CaseResult {
 		s.Image, _ = a.From(&s.state, s.slot, s.maxSteps).CutShort(context.Background(), c.input())
 	}
 	failures := s.check(o)
-	if c.call != "" || c.checksConvention() || s.lent != nil {
+	if c.call != "" || c.checksConvention() || s.lent != nil || o.stopped != nil {
 		failures = s.watch(o, failures)
 	}
 	var instructions int64
@@ -111,6 +111,9 @@ func (s *start) run(from *process.Process, limit int64, advance func(t *execute.
 		}
 	}
 	o := &outcome{Process: &t.Process, output: string(printed.text), status: t.Status()}
+	if t.Steps > s.maxSteps {
+		check = "limit"
+	}
 	if err := t.Fault(); err != nil {
 		o.stopped = new(failure(check, err))
 	} else if printed.room < 0 {
@@ -176,8 +179,11 @@ func (s *start) watch(first *outcome, failures []Failure) []Failure {
 		limit = min(limit, enough)
 	}
 	w := s.newWatcher()
+	w.follows = w.checked || first.stopped != nil
 	again := s.run(&w.state, limit, w.advance)
 	switch {
+	case w.lost != nil && first.stopped != nil && !w.checked:
+		return append(failures, Failure{"fault", w.lost.Reason})
 	case w.lost != nil:
 		return slices.Concat([]Failure{*w.lost}, w.breaches)
 	case len(failures) == 0 && w.suspect != nil && len(s.check(again)) > 0 && !s.readsStale():

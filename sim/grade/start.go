@@ -38,6 +38,7 @@ const (
 
 func (a *assembled) start(c *Case) (s *start, err error) {
 	s = &start{assembled: a, Case: c, state: a.Start(), slot: a.entry}
+	s.state.Allowance = c.maxSteps
 	if c.call != "" {
 		if s.slot, err = a.function(c.call); err == nil {
 			err = s.pass()
@@ -104,7 +105,9 @@ func (s *start) bind(b binding) error {
 	if need := v.bytes(); need > room {
 		return fmt.Errorf("%s has room for %s before the next label, and the case puts %s there", b.name, words.Count(int64(room), "byte"), words.Thousands(int64(need)))
 	}
-	if s.store(at, v); s.state.Err != nil {
+	if s.store(at, v); s.state.Err != nil && at%uint64(max(v.size, 1)) != 0 {
+		return fmt.Errorf("%s is at %#x, which is not a multiple of %d\nput .align before it", b.name, at, v.size)
+	} else if s.state.Err != nil {
 		return fmt.Errorf("%s cannot be set: %w", b.name, s.state.Err)
 	}
 	return nil

@@ -43,9 +43,11 @@ type Process struct {
 	Steps  int64 // instructions executed
 	// Charged is the part of Steps that stands for the work of services, and not for instructions.
 	Charged int64
-	Due     int64 // the Steps at which an interrupt may next be due
-	Err     error
-	Raised  Exception // what Err is to a handler
+	// Allowance, if not 0, is the Steps beyond which a service fails without doing its work.
+	Allowance int64
+	Due       int64 // the Steps at which an interrupt may next be due
+	Err       error
+	Raised    Exception // what Err is to a handler
 
 	Journaling bool
 	Journal

@@ -150,7 +150,9 @@ func (c *call) putBytes(address uint64, text string) {
 // is stopped as soon as any other.
 func (c *call) charge(bytes uint64) {
 	steps := int64(min(bytes, assemble.MaxMemory))
-	c.Steps, c.Charged = c.Steps+steps, c.Charged+steps
+	if c.Steps, c.Charged = c.Steps+steps, c.Charged+steps; c.Allowance > 0 && c.Steps > c.Allowance {
+		c.Failf("handling %d bytes here takes the program past the limit of %d steps", bytes, c.Allowance)
+	}
 }
 
 // growHeap moves the break, and returns where it was.
