@@ -7,7 +7,8 @@ type Table struct {
 	Role           Role
 	Columns        []string
 	Rows           []Row
-	Used, Capacity int // of a buffer; Capacity is 0 if it has no limit
+	Picture        Picture // of a Screen
+	Used, Capacity int     // of a buffer; Capacity is 0 if it has no limit
 }
 
 func (t *Table) Heading() string {
@@ -15,6 +16,12 @@ func (t *Table) Heading() string {
 		return t.Title
 	}
 	return t.Title + " (" + t.Detail + ")"
+}
+
+// Picture is a colour, 0xRRGGBB, for each pixel, a row at a time from the top.
+type Picture struct {
+	Width, Height int
+	Pixels        []uint32
 }
 
 // Row is one entry of a structure.
@@ -34,4 +41,5 @@ const (
 	Bypasses              // an arrow for each row: from a stage, to a stage, and a label
 	State                 // the program's registers, memory or stack
 	Console               // the program's output, a line in each row
+	Screen                // what the program has drawn, with no rows
 )

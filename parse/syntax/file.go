@@ -87,6 +87,8 @@ type Flags struct {
 	Permits func(path string) bool
 	// MaxStatements, if not 0, bounds both the statements and what macros expand to.
 	MaxStatements int
+	// HasArguments says that the program will be given some, which dialects lay out differently.
+	HasArguments bool
 }
 
 // Semicolon says what one does.

@@ -8,6 +8,7 @@ package assemble
 
 import (
 	"fmt"
+	"image"
 	"math"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
@@ -22,6 +23,7 @@ type Options struct {
 	BigEndian bool
 	Init      []string                   // REG=VALUE or ADDRESS=VALUE
 	BuiltIn   func(function string) bool // the C library supplies it
+	LEDs      image.Point                // the size of Ripes' LED matrix, if not its default
 }
 
 // item is an instruction while it is being assembled.
@@ -57,6 +59,7 @@ type assembler struct {
 	*Executable
 	builtIn func(string) bool
 	survey  *survey.Survey
+	leds    image.Point
 	front   front
 	symbolTable
 	layout
@@ -120,7 +123,7 @@ func newAssembler(file *syntax.File, o Options) *assembler {
 		x.Terminal = d.hasTerminal
 		x.Notes = []string{fmt.Sprintf("the source's dialect is taken to be %s, %d-bit", d.Name, 8*x.WordBytes)}
 	}
-	a := &assembler{Executable: x, builtIn: o.BuiltIn, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}
+	a := &assembler{Executable: x, builtIn: o.BuiltIn, leds: o.LEDs, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}
 	a.foldsCase, a.aligning = d.Textbook, d.alignsData
 	if d.Arch == mips.Arch {
 		// Compiler Explorer hides the directives, but its code still has the slots filled.

@@ -1,6 +1,8 @@
 package assemble
 
 import (
+	"cmp"
+	"image"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
@@ -13,12 +15,20 @@ import (
 // BuiltInMark follows the name of a built-in function, as its instructions' Pseudo.
 const BuiltInMark = " (built in)"
 
-// supplyBuiltIn defines a name that the C library or the linker would.
+// LEDBase is where Ripes puts its first device.
+const LEDBase = 0xf000_0000
+
+// supplyBuiltIn defines a name that the C library, the linker or Ripes would.
 func (a *assembler) supplyBuiltIn(name string) (bool, error) {
 	gp := &syntax.Expr{Int: int64(a.Dialect.GP)}
 	switch name {
 	case "__global_pointer$", "_gp", "__gnu_local_gp", "_gp_disp":
 		a.define(name, a.here, gp)
+		return true, nil
+	case "LED_MATRIX_0_BASE", "LED_MATRIX_0_WIDTH", "LED_MATRIX_0_HEIGHT", "LED_MATRIX_0_SIZE":
+		a.LEDs = cmp.Or(a.leds, image.Pt(35, 25))
+		values := map[string]int64{"BASE": LEDBase, "WIDTH": int64(a.LEDs.X), "HEIGHT": int64(a.LEDs.Y), "SIZE": int64(4 * a.LEDs.X * a.LEDs.Y)}
+		a.define(name, a.here, &syntax.Expr{Int: values[strings.TrimPrefix(name, "LED_MATRIX_0_")]})
 		return true, nil
 	case "stdin", "stdout", "stderr", "__stack_chk_guard":
 		// A FILE pointer is one more than its descriptor.

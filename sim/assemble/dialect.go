@@ -28,11 +28,14 @@ type Dialect struct {
 	Sparse                          bool // every address is valid
 	Unaligned                       bool // an access may be misaligned
 
-	alignsData  bool // .word aligns itself, and takes its label along
-	Textbook    bool // a word is 64 bits, each datum starts on one, and labels have no case
-	GNU         bool // pseudo-instructions and conversions work as on a real system
-	ReadsLines  bool // reading a character takes a whole line
-	hasTerminal bool // WinMIPS64's, in memory
+	alignsData   bool // .word aligns itself, and takes its label along
+	Textbook     bool // a word is 64 bits, each datum starts on one, and labels have no case
+	GNU          bool // pseudo-instructions and conversions work as on a real system
+	ReadsLines   bool // reading a character takes a whole line
+	NamesProgram bool // the program's name comes before its arguments
+	hasTerminal  bool // WinMIPS64's, in memory
+
+	KeyboardLine, DisplayLine uint8 // on which of MIPS's eight lines they interrupt
 }
 
 // Convention is how a system call or a built-in function gets its arguments.
@@ -107,49 +110,50 @@ func dialects() []Dialect {
 				Key: "venus", Name: "Venus",
 				Marks: "a0-calls .import",
 				Takes: ".asciiz .space .float .double .equ .equiv .set numbered-labels reals csr ebreak odd-labels",
-				Leans: "only-low-data", Own: "a0-calls? low-data",
+				Leans: "only-low-data", Own: "a0-calls? low-data arguments",
 				Decimal: true,
 			},
 			Arch: riscv.Arch, Calls: VenusCalls, Convention: venusConvention,
 			HowToExit: "to end the program, write li a0, 10 and ecall",
 			static:    0x1000_0000, Data: 0x1000_0000, heap: 0x1000_8000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
-			Unaligned: true, ReadsLines: true,
+			Unaligned: true, ReadsLines: true, NamesProgram: true,
 		},
 		{
 			Profile: survey.Profile{
 				Key: "gnu", Name: "GNU",
 				Marks:     "a7-calls compiled .type .option .pushsection",
 				Takes:     gnuDirectives + " reals csr compressed mret ebreak call:17 call:56 call:57 call:62 call:63 call:64 call:80 call:93 call:94 call:214",
+				Own:       "arguments",
 				Semicolon: syntax.SemicolonSeparates,
 			},
 			Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 93 and ecall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
-			GNU: true, Unaligned: true, ReadsLines: true,
+			GNU: true, Unaligned: true, ReadsLines: true, NamesProgram: true,
 		},
 		{
 			Profile: survey.Profile{
 				Key: "spim", Name: "SPIM",
 				Takes:   ".ent .end .frame .mask .rdata .sdata .comm .lcomm assignments " + spimCalls,
-				Own:     "call:2 call:3",
+				Own:     "call:2 call:3 arguments device-interrupts",
 				Decimal: true,
 			},
 			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
-			alignsData: true,
+			alignsData: true, NamesProgram: true, KeyboardLine: 3, DisplayLine: 2,
 		},
 		{
 			Profile: survey.Profile{
 				Key: "mars", Name: "MARS",
 				Marks: ".end_macro .eqv",
 				Takes: ".include subi subiu " + spimCalls + " " + javaCalls + " call:57",
-				Leans: "reals",
+				Leans: "reals arguments device-interrupts",
 			},
 			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
-			alignsData: true, ReadsLines: true,
+			alignsData: true, ReadsLines: true, DisplayLine: 1,
 		},
 		// These two keep code and data in separate memories, both from address 0.
 		{
@@ -180,12 +184,13 @@ func dialects() []Dialect {
 			Profile: survey.Profile{
 				Key: "gnu", Name: "GNU",
 				Marks:     "compiled linux-calls .section .type .option .pushsection .module",
+				Own:       "arguments",
 				Semicolon: syntax.SemicolonSeparates,
 			},
 			Arch: mips.Arch, Calls: LinuxMIPSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
-			alignsData: true, GNU: true, ReadsLines: true,
+			alignsData: true, GNU: true, ReadsLines: true, NamesProgram: true, DisplayLine: 1,
 		},
 	}
 }

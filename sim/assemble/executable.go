@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"encoding/binary"
+	"image"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/mips"
@@ -33,7 +34,8 @@ type Executable struct {
 	Data         []Datum       // to be stored in order; all other memory is zero
 	Labels       []Label       // of data
 	CodeLabels   []Label
-	Initial      []Setting // from Options.Init
+	Initial      []Setting   // from Options.Init
+	LEDs         image.Point // the size of Ripes' LED matrix, if the program names it
 	Entry        int32
 	EntersMain   bool // the entry is a C function, not the start of a process
 

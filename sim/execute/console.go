@@ -5,6 +5,8 @@ import (
 	"io"
 	"sort"
 	"sync"
+
+	"github.com/pipescope/pipescope/sim/execute/realtime"
 )
 
 // transcript is the output of a stream and all its clones. A replay writes what is already
@@ -15,6 +17,7 @@ type transcript struct {
 	text   []byte
 	echoes []echo
 	heard  int // bytes of input echoed
+	remark string
 }
 
 // echo is a piece of input, and its place in the input and in the output.
@@ -29,6 +32,18 @@ func (t *transcript) Write(offset int, text string, _ bool) {
 	if known := len(t.text) - offset; known < len(text) {
 		t.text = append(t.text, text[known:]...)
 	}
+}
+
+func (t *transcript) Remark(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.remark = text
+}
+
+func (t *transcript) remarked() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.remark
 }
 
 // Line notes the input that it hands out for the first time, to be echoed.
@@ -82,7 +97,22 @@ func (t *terminal) Write(_ int, text string, isError bool) {
 	t.stdout.WriteString(text)
 }
 
+func (t *terminal) Remark(text string) { t.Write(0, "pipescope: "+text+"\n", true) }
+
 // Line shows the prompt before it waits.
 func (t *terminal) Line(offset, limit, _ int) ([]byte, error) {
 	return t.line(offset, limit, t.stdout.Flush)
+}
+
+// watched is a terminal that also shows the program's screen before it waits.
+type watched struct {
+	*terminal
+	pacer *realtime.Pacer
+}
+
+func (w watched) Line(offset, limit, _ int) ([]byte, error) {
+	return w.line(offset, limit, func() error {
+		w.pacer.Show()
+		return w.stdout.Flush()
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/execute/ieee"
 	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/execute/system"
@@ -38,8 +39,12 @@ type core struct {
 	op  *sim.Op
 }
 
-func (im *Image) newCore(console system.Console) core {
-	return core{Process: im.start.Clone(), image: im, system: system.System{Console: console}, pc: im.Entry, pending: noPending}
+func (im *Image) newCore(console system.Console, input *Input) core {
+	s := system.System{Console: console}
+	if im.folder != nil {
+		s.Files = files.NewSet(im.folder, &input.files)
+	}
+	return core{Process: im.start.Clone(), image: im, system: s, pc: im.Entry, pending: noPending}
 }
 
 // read fills in an instruction's operand values.

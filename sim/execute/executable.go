@@ -27,7 +27,7 @@ func loadLinked(file *syntax.File, o Options) (*Image, error) {
 		return nil, errors.New("--init is for source; an executable sets its own registers and memory")
 	}
 	im := &Image{Executable: p.Executable, linked: p, services: system.Linux(p.Executable), maxSteps: max(0, o.MaxSteps)}
-	stack := p.Stack([]string{file.Name})
+	stack := p.Stack(append([]string{file.Name}, o.Arguments...))
 	im.Data, im.Initial = append(im.Data, stack), []assemble.Setting{{Reg: im.Dialect.Convention.SP, Bits: stack.Address}}
 	im.start = process.New(im.Executable, im.WordBytes)
 	im.forget()

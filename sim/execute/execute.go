@@ -6,14 +6,19 @@ package execute
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/device"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/execute/linked"
 	"github.com/pipescope/pipescope/sim/execute/process"
+	"github.com/pipescope/pipescope/sim/execute/realtime"
 	"github.com/pipescope/pipescope/sim/execute/system"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -34,6 +39,15 @@ type Options struct {
 	Init      []string // REG=VALUE or ADDRESS=VALUE
 	MaxSteps  int64    // 0 is the default
 	MaxData   uint64   // if not 0, the most bytes that the source may fill
+	Surroundings
+	Onlooker realtime.Onlooker // for Run; nil if its output is not a terminal
+}
+
+// Surroundings are what a program is given beside its input. The zero value gives it nothing.
+type Surroundings struct {
+	Arguments []string
+	Files     *files.Folder
+	Display   string // WIDTHxHEIGHT[@BASE]
 }
 
 // Image is an assembled program with its meanings. It is immutable.
@@ -45,6 +59,8 @@ type Image struct {
 	services system.Services
 	start    process.Process
 	uses     [256]use
+	folder   *files.Folder
+	screen   *device.Screen
 	maxSteps int64            // 0 is the usual limit
 	foreseen error            // the fault of a runaway that was cut short
 	program  *program.Program // nil unless it is for a pipeline
@@ -54,7 +70,7 @@ type Image struct {
 
 // Assemble prepares a program for a pipeline. An error in the source is a *syntax.Error.
 func Assemble(p *program.Program, o Options) (*Image, error) {
-	im, err := load(p.File, o)
+	im, err := loadIn(p.File, o)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +98,7 @@ func (im *Image) connect(set *isa.ISA, slot int) {
 // Link assembles a source with the built-in C library.
 func Link(file *syntax.File, o Options) (*assemble.Executable, error) {
 	builtIn := func(name string) bool { return system.Function(name) != nil }
-	return assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Init: o.Init, BuiltIn: builtIn})
+	return assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Init: o.Init, BuiltIn: builtIn, LEDs: device.SizeIn(o.Display)})
 }
 
 // load makes an image that can be run, but not yet in a pipeline.
@@ -152,4 +168,30 @@ func (im *Image) status(regs *[256]uint64) int {
 
 func (im *Image) runaway(limit int64) error {
 	return im.start.Endless(syntax.Faultf("runaway loop: still running after the limit of %d instructions", limit), "; --max-steps N changes the limit")
+}
+
+// loadIn loads a program, and gives it its surroundings.
+func loadIn(file *syntax.File, o Options) (*Image, error) {
+	im, err := load(file, o)
+	if err != nil {
+		return nil, err
+	}
+	return im, im.surround(o.Surroundings)
+}
+
+func (im *Image) surround(s Surroundings) (err error) {
+	if im.screen, err = device.NewScreen(im.Executable, s.Display); err != nil {
+		return err
+	}
+	if im.folder = s.Files; len(s.Arguments) == 0 || im.linked != nil {
+		return nil
+	} else if im.Bare || im.Dialect.Textbook {
+		return fmt.Errorf("%s is a snippet or a program for a MIPS64 simulator, and so takes no arguments", im.File.Name)
+	}
+	if im.Dialect.NamesProgram {
+		s.Arguments = append([]string{filepath.Base(im.File.Name)}, s.Arguments...)
+	}
+	im.start.PushArguments(s.Arguments)
+	im.start = im.start.Clone()
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/execute/system"
 )
 
@@ -17,6 +18,7 @@ type Input struct {
 	reader io.Reader
 	data   []byte
 	closed bool
+	files  files.Log // what they read from files is recorded too
 }
 
 // NewInput records what programs ask of r, and reads no further ahead than one Read gives.

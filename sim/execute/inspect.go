@@ -75,3 +75,6 @@ func (im *Image) FarBranches() (count int) {
 	}
 	return count
 }
+
+// HasScreen reports whether the program has a bitmap display or an LED matrix.
+func (im *Image) HasScreen() bool { return im.screen != nil }

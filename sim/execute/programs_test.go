@@ -164,7 +164,10 @@ func TestHintsForCommonSlips(t *testing.T) {
 }
 
 func TestFilesCannotBeOpened(t *testing.T) {
-	expect(t, source(`.data / path: .asciz "go.mod" / .text / la a0, path / li a1, 0 / li a7, 1024 / ecall / li a7, 1 / ecall`), "", "-1", 0)
+	got, _, err := run(t, source(`.data / path: .asciz "go.mod" / .text / la a0, path / li a1, 0 / li a7, 1024 / ecall / li a7, 1 / ecall`), "", Options{})
+	if !strings.HasSuffix(got, "--files DIR lets it use the files in a folder\n-1") || err != nil {
+		t.Errorf("printed %q (%v)", got, err)
+	}
 }
 
 // prompted answers with what had been printed when it was first read.

@@ -10,16 +10,17 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/process"
+	"github.com/pipescope/pipescope/sim/execute/realtime"
 )
 
 // Run assembles and executes a program with no pipeline, and returns its exit status. Output is
 // flushed before input is read. A fault is a *syntax.Error.
 func Run(ctx context.Context, file *syntax.File, o Options, input *Input, stdout, stderr io.Writer) (status int, err error) {
-	im, err := load(file, o)
+	im, err := loadIn(file, o)
 	if err != nil {
 		return 0, err
 	}
-	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(stdout), stderr}, cmp.Or(im.maxSteps, MaxSteps))
+	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(stdout), stderr}, cmp.Or(im.maxSteps, MaxSteps), o.Onlooker)
 	return im.status(&c.Regs), err
 }
 
@@ -27,7 +28,7 @@ func Run(ctx context.Context, file *syntax.File, o Options, input *Input, stdout
 // has any code that it writes. If it would pass MaxPipelineSteps, that has the fault after RunawaySteps.
 func (im *Image) CutShort(ctx context.Context, input *Input) (short *Image, runsAway bool) {
 	const limit = MaxPipelineSteps
-	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(io.Discard), io.Discard}, cmp.Or(im.maxSteps, limit))
+	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(io.Discard), io.Discard}, cmp.Or(im.maxSteps, limit), nil)
 	if im = im.foreseeing(&c); err == nil || c.Steps < limit || cmp.Or(im.maxSteps, limit) != limit {
 		return im, false
 	}
@@ -40,21 +41,27 @@ func (im *Image) CutShort(ctx context.Context, input *Input) (short *Image, runs
 // far takes it.
 func (im *Image) scout(input *Input) *Image {
 	const steps = 2 << 20
-	c := im.newCore(&terminal{input.soFar(), bufio.NewWriter(io.Discard), io.Discard})
+	c := im.newCore(&terminal{input.soFar(), bufio.NewWriter(io.Discard), io.Discard}, input)
 	c.runAttended(min(steps, cmp.Or(im.maxSteps, steps)))
 	return im.foreseeing(&c)
 }
 
 // runToEnd executes the whole program, and returns the core as it ends.
-func (im *Image) runToEnd(ctx context.Context, t *terminal, limit int64) (c core, err error) {
-	const batch = 1 << 20
-	c = im.newCore(t)
+func (im *Image) runToEnd(ctx context.Context, t *terminal, limit int64, onlooker realtime.Onlooker) (c core, err error) {
+	batch, afterBatch := int64(1<<20), func() {}
+	if c = im.newCore(t, t.Input); onlooker != nil {
+		pacer := realtime.New(onlooker, &c.Process, im.screen, t.stdout.Flush)
+		defer pacer.Show()
+		c.system.Console, c.system.RealTime = watched{t, pacer}, pacer
+		batch, afterBatch = realtime.Batch, func() { pacer.Slept(0) }
+	}
 	for c.pc >= 0 && c.Err == nil && err == nil {
 		if c.Steps >= limit {
 			c.Fail(c.image.runaway(limit))
 			break
 		}
 		c.runAttended(min(c.Steps+batch, limit))
+		afterBatch()
 		err = cmp.Or(t.stdout.Flush(), ctx.Err())
 	}
 	if err == nil && c.Err != nil {

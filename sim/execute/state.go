@@ -85,6 +85,7 @@ func (s *Stream) committedRegister(index assemble.Reg) uint64 {
 // Result is what a program has done so far.
 type Result struct {
 	Output    string
+	Remark    string // why a call failed, if the user can mend that
 	Status    int
 	Registers []RegisterValue // those that are not zero
 }
@@ -99,6 +100,9 @@ type RegisterValue struct {
 func (s *Stream) Result() Result {
 	v := s.state()
 	result := Result{Output: string(s.transcript.prefix(v.regs[process.PrintedReg])), Status: s.image.status(&v.regs)}
+	if v.regs[process.RemarkedReg] != 0 {
+		result.Remark = s.transcript.remarked()
+	}
 	for _, r := range v.registers() {
 		if r.bits != 0 {
 			result.Registers = append(result.Registers, RegisterValue{r.name, r.value, r.number})

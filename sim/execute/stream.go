@@ -9,6 +9,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -23,8 +24,9 @@ type Stream struct {
 	limit      int64    // on steps
 	fault      error
 	faulted    sim.Seq
-	waiting    bool // for input
-	executed   bool // the instruction that waits is done, and only a keyboard interrupt after it needs the input
+	waiting    bool   // for input
+	prompted   uint64 // the bytes printed by then, which may include a dialog's question
+	executed   bool   // the instruction that waits is done, and only a keyboard interrupt after it needs the input
 }
 
 // flight is where the program goes after an instruction in flight.
@@ -39,7 +41,7 @@ const never = sim.Seq(math.MaxInt64)
 func (im *Image) Stream(input *Input) *Stream {
 	im = im.scout(input)
 	t := &transcript{Input: input}
-	s := &Stream{core: im.newCore(t), transcript: t, flights: make([]flight, 16), astrayFrom: never, faulted: never, limit: cmp.Or(im.maxSteps, MaxPipelineSteps)}
+	s := &Stream{core: im.newCore(t, input), transcript: t, flights: make([]flight, 16), astrayFrom: never, faulted: never, limit: cmp.Or(im.maxSteps, MaxPipelineSteps)}
 	if im.rewrites {
 		s.Rewrote()
 	}
@@ -103,7 +105,7 @@ func (s *Stream) Execute(op *sim.Op) error {
 // goes on past it, and on the right one it is the last.
 func (s *Stream) recover(in *instruction, op *sim.Op) error {
 	err := s.Err
-	if s.Err = nil; s.executed {
+	if s.Err, s.prompted = nil, s.Regs[process.PrintedReg]; s.executed {
 		s.waiting = true
 		return err
 	}
@@ -172,9 +174,10 @@ func (s *Stream) committed(seq sim.Seq) bool { return seq < s.Oldest || s.flight
 func (s *Stream) Clone() sim.Stream {
 	clone := *s
 	clone.Process, clone.flights = s.Process.Clone(), slices.Clone(s.flights)
+	clone.system.Files = s.system.Files.Clone()
 	return &clone
 }
 
 func (s *Stream) Footprint() int {
-	return int(unsafe.Sizeof(*s)) + len(s.flights)*int(unsafe.Sizeof(flight{})) + s.Process.Footprint()
+	return int(unsafe.Sizeof(*s)) + len(s.flights)*int(unsafe.Sizeof(flight{})) + s.Process.Footprint() + s.system.Files.Footprint()
 }

@@ -29,14 +29,21 @@ const (
 
 func (s *Stream) Tables() []sim.Table {
 	v := s.state()
-	shown := &v.regs
+	printed, consumed := v.regs[process.PrintedReg], v.regs[process.ConsumedReg]
 	if s.waiting {
 		// The pipeline is frozen with the prompt still in it.
-		shown = &s.Regs
+		printed, consumed = s.prompted, s.Regs[process.ConsumedReg]
 	}
-	screen := s.transcript.screen(int(shown[process.PrintedReg]), int(shown[process.ConsumedReg]))
+	screen := s.transcript.screen(int(printed), int(consumed))
+	if v.regs[process.RemarkedReg] != 0 {
+		screen = fmt.Appendf(screen, "\n(%s)", s.transcript.remarked())
+	}
 	all := []sim.Table{v.registerTable(), v.dataTable(), v.stackTable(), consoleTable(screen, v.setRegs[process.PrintedReg] || v.setRegs[process.ConsumedReg])}
-	return slices.DeleteFunc(all, func(t sim.Table) bool { return t.Rows == nil && (s.image.Bare || t.Role != sim.Console) })
+	all = slices.DeleteFunc(all, func(t sim.Table) bool { return t.Rows == nil && (s.image.Bare || t.Role != sim.Console) })
+	if s.image.screen != nil {
+		all = append(all, v.screenTable())
+	}
+	return all
 }
 
 type registerView struct {
@@ -198,4 +205,11 @@ func consoleTable(output []byte, changed bool) sim.Table {
 		t.Rows[len(t.Rows)-1].Changed = true
 	}
 	return t
+}
+
+// screenTable is the screen, as far as the committed instructions have drawn it.
+func (v *state) screenTable() sim.Table {
+	s := v.image.screen
+	picture := s.Picture(v.memory, v.doubleword)
+	return sim.Table{Title: s.Title, Detail: fmt.Sprintf("%d×%d at %#x", s.Width, s.Height, s.Base), Role: sim.Screen, Picture: picture}
 }

@@ -43,7 +43,7 @@ type Trial struct {
 // Try starts the program. What it writes to standard error is dropped.
 func (im *Image) Try(input *Input, stdout io.Writer) *Trial {
 	t := &terminal{input, bufio.NewWriter(stdout), io.Discard}
-	return &Trial{core: im.newCore(t), console: t}
+	return &Trial{core: im.newCore(t, input), console: t}
 }
 
 // Running reports whether the program has neither ended nor failed.

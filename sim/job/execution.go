@@ -22,7 +22,7 @@ type Execution struct {
 func (p *Plan) Execute() (*Execution, error) {
 	e := &Execution{
 		Setup:   Setup{Name: "program", Program: p.Program, Machine: p.Machine, Taught: p.taught(), ReadsInput: true},
-		options: execute.Options{Init: append(lesson.Texts(p.lesson.Init), p.Options.Init...), MaxSteps: p.Options.MaxSteps, MaxData: p.Options.MaxData},
+		options: execute.Options{Init: append(lesson.Texts(p.lesson.Init), p.Options.Init...), MaxSteps: p.Options.MaxSteps, MaxData: p.Options.MaxData, Surroundings: p.Options.Surroundings},
 	}
 	return e, p.lesson.blameInit(p.Program, e.assemble())
 }
@@ -32,7 +32,7 @@ func (e *Execution) assemble() (err error) {
 	if e.Image, err = execute.Assemble(e.Program, e.options); err != nil {
 		return err
 	}
-	e.Notes = e.Image.Notes
+	e.Notes, e.Draws = e.Image.Notes, e.Image.HasScreen()
 	return e.allowDelaySlot(e.Image.DelaySlot)
 }
 

@@ -48,6 +48,7 @@ type Setup struct {
 	Iterations   int64           // of the region; 0 if the code runs once, as it leads
 	Instructions int64           // in all; 0 if only a run can tell
 	ReadsInput   bool
+	Draws        bool // it has a screen
 }
 
 // About implements part of Workload.

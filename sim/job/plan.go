@@ -16,6 +16,7 @@ import (
 	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/recording/replay"
 )
@@ -37,6 +38,7 @@ type Options struct {
 	Execute     bool
 	LikeLLVMMCA bool
 	Source      syntax.Flags
+	execute.Surroundings
 }
 
 // Plan is a program on a machine: one execution, a recording, or regions to repeat.
@@ -182,6 +184,7 @@ func read(name string, data []byte, o Options, load loader) (*program.Program, e
 		}
 		allowed = machines.Syntaxes(archs)
 	}
+	o.Source.HasArguments = len(o.Arguments) > 0
 	file, err := ReadFile(name, data, o.Source, allowed...)
 	if err == nil && file.Executable != "" {
 		file, err = listExecutable(file)
@@ -235,6 +238,8 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 	case o.Execute || p.File.Executable != "" && !repeats || m.Classroom() && !repeats && !p.File.Listing && assemble.Runnable(p):
 		w.Executes = true
 		return w, nil
+	case len(o.Arguments) > 0 || o.Files != nil || o.Display != "":
+		return nil, errors.New("--arg, --files and --display are for a program that is executed; on a real core, add --execute")
 	case len(o.Init) > 0:
 		return nil, errors.New("--init gives values to a program that is executed, and here regions are repeated; add --execute")
 	case len(l.Init) > 0 && l.exact:

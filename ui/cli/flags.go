@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/job"
 )
 
@@ -66,13 +69,28 @@ func (f *simFlags) machine(more string) []cli.Flag {
 
 // all is every flag that says what to simulate.
 func (f *simFlags) all(more string) []cli.Flag {
-	return append(f.machine(more),
+	return append(append(f.machine(more),
 		&cli.StringFlag{Local: true, Name: "region", Destination: &f.Region, Usage: "a function's, loop's or marked region's `NAME`, or lines FIRST-LAST"},
 		&cli.Int64Flag{Local: true, Name: "iterations", Destination: &f.Iterations, DefaultText: "100", Validator: upTo(job.MaxIterations), Usage: "repeat each region `N` times"},
 		&cli.BoolFlag{Local: true, Name: "execute", Destination: &f.Execute, Usage: "run a RISC-V program on a real core, instead of its loops"},
 		repeated(&f.Init, "init", "start an executed program with `REG=VALUE` or ADDRESS=VALUE"),
 		maxSteps(&f.MaxSteps),
-	)
+	), surroundingFlags(&f.Surroundings)...)
+}
+
+// surroundingFlags say what an executed program is given beside its input.
+func surroundingFlags(s *execute.Surroundings) []cli.Flag {
+	return []cli.Flag{
+		repeated(&s.Arguments, "arg", "give an executed program the argument `TEXT`"),
+		&cli.StringFlag{Local: true, Name: "files", Usage: "let an executed program read and write the files in `DIR`",
+			Action: func(_ context.Context, _ *cli.Command, path string) (err error) {
+				if s.Files, err = files.Open(path); err != nil {
+					return fmt.Errorf("--files: %w", err)
+				}
+				return nil
+			}},
+		&cli.StringFlag{Local: true, Name: "display", Destination: &s.Display, Usage: "show memory as a bitmap display: `WIDTHxHEIGHT[@BASE]`"},
+	}
 }
 
 func maxSteps(steps *int64) cli.Flag {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -19,23 +21,30 @@ func runCommand() *cli.Command {
 	var flags syntax.Flags
 	return &cli.Command{
 		Name:      "run",
-		ArgsUsage: "FILE...",
+		ArgsUsage: "FILE... [-- ARGUMENT...]",
 		Usage:     "Execute a RISC-V or MIPS program",
 		Description: `Execute a RISC-V or MIPS program, with no pipeline. Standard input, output and
 the exit status are the program's; a fault exits with status 2. Several files are
 linked, and share only the labels that they name with .globl.
 
 The dialect is guessed, unless --dialect names it: gnu, rars, venus, ripes, mars,
-spim, winmips64 or edumips64. The program has no access to files.`,
-		UsageText:    "  echo 12 | pipescope run fib.s",
+spim, winmips64 or edumips64. The program has no access to files, except those
+under --files. On a terminal it runs in real time, with its keyboard and display.`,
+		UsageText:    "  echo 12 | pipescope run fib.s\n  pipescope run wc.s --files . -- notes.txt\n  pipescope run snake.s --display 32x32@gp",
 		ArgValidator: arguments(1, syntax.MaxIncludes),
-		Flags: append(sourceFlags(&flags),
+		Flags: append(append(sourceFlags(&flags),
 			repeated(&options.Init, "init", "start with `REG=VALUE` or ADDRESS=VALUE"),
 			&cli.BoolFlag{Name: "delay-slot", Destination: &options.DelaySlot, Usage: "run the instruction after each branch and jump"},
 			maxSteps(&options.MaxSteps),
-		),
+		), surroundingFlags(&options.Surroundings)...),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			file, err := readProgram(cmd.Args().Slice(), flags)
+			paths := cmd.Args().Slice()
+			// The library drops the --. One that comes before every file only ends the flags.
+			if dashes := slices.Index(os.Args, "--"); dashes >= 0 && len(os.Args[dashes+1:]) < len(paths) {
+				paths, options.Arguments = paths[:len(paths)-len(os.Args[dashes+1:])], append(options.Arguments, os.Args[dashes+1:]...)
+			}
+			flags.HasArguments = len(options.Arguments) > 0
+			file, err := readProgram(paths, flags)
 			if err != nil {
 				return err
 			}
@@ -45,12 +54,24 @@ spim, winmips64 or edumips64. The program has no access to files.`,
 			if options, err = job.WithLesson(file, options); err != nil {
 				return err
 			}
-			stdout, stderr := screen.Writer(os.Stdout, isTerminal(os.Stdout)), screen.Writer(os.Stderr, isTerminal(os.Stderr))
-			status, err := execute.Run(ctx, file, options, execute.NewInput(os.Stdin), stdout, stderr)
-			if err = cmp.Or(err, stdout.Close(), stderr.Close()); err == nil && status != 0 {
+			status, err := runProgram(ctx, file, options)
+			if err == nil && status != 0 {
 				return exitStatus(status)
 			}
 			return err
 		},
 	}
+}
+
+// runProgram connects a program to the standard streams.
+func runProgram(ctx context.Context, file *syntax.File, options execute.Options) (status int, err error) {
+	stdin, out, errs := io.Reader(os.Stdin), io.Writer(os.Stdout), io.Writer(os.Stderr)
+	if isTerminal(os.Stdout) {
+		t := screen.NewTerminal(os.Stdin, os.Stdout, isTerminal(os.Stdin))
+		defer t.Close()
+		options.Onlooker, stdin, out, errs = t, t, t.Above(out), t.Above(errs)
+	}
+	stdout, stderr := screen.Writer(out, isTerminal(os.Stdout)), screen.Writer(errs, isTerminal(os.Stderr))
+	status, err = execute.Run(ctx, file, options, execute.NewInput(stdin), stdout, stderr)
+	return status, cmp.Or(err, stdout.Close(), stderr.Close())
 }

@@ -297,6 +297,9 @@ func (region *regionJSON) addVerdict(s *Subject) {
 
 func (region *regionJSON) addResult(a *explain.Analysis) {
 	region.Output, region.Registers, region.Memory = &a.Result.Output, object{}, jsonMemory(a.Memory)
+	if a.Result.Remark != "" {
+		region.Model["assumptions"] = append(region.Model["assumptions"].([]string), a.Result.Remark)
+	}
 	if a.Stopped == nil {
 		region.Status = &a.Result.Status
 	}

@@ -177,12 +177,15 @@ func (s *Subject) pressure() section {
 
 func (s *Subject) output() section {
 	result := s.Analysis.Result
-	if result == nil || result.Output == "" {
+	if result == nil || result.Output == "" && result.Remark == "" {
 		return section{}
 	}
 	var lines []string
 	for line := range strings.Lines(result.Output) {
 		lines = append(lines, syntax.Printable(strings.TrimSuffix(line, "\n")))
+	}
+	if result.Remark != "" {
+		lines = append(lines, "("+result.Remark+")")
 	}
 	return section{title: "Output", verbatim: lines}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/pane/bottleneck"
 	"github.com/pipescope/pipescope/ui/tui/pane/code"
 	"github.com/pipescope/pipescope/ui/tui/pane/compare"
+	"github.com/pipescope/pipescope/ui/tui/pane/display"
 	"github.com/pipescope/pipescope/ui/tui/pane/machine"
 	"github.com/pipescope/pipescope/ui/tui/pane/pressure"
 	"github.com/pipescope/pipescope/ui/tui/pane/profile"
@@ -24,6 +25,7 @@ func panes() []pane.Pane {
 		bottleneck.Pane(),
 		code.Pane(),
 		state.Pane(),
+		display.Pane(),
 		schedule.Pane(),
 		compare.Pane(),
 		profile.Pane(),

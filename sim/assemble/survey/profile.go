@@ -105,6 +105,10 @@ func describe(clue string) string {
 	switch clue {
 	case mayBeInA0:
 		return "which register holds a system call's number"
+	case givenArguments:
+		return "whether the program's name comes before its arguments"
+	case deviceInterrupts:
+		return "which bits of Cause the keyboard and the display set"
 	case lowData:
 		return "whether .data starts at this address"
 	}

@@ -19,25 +19,28 @@ import (
 // The clues that are neither a directive, a mnemonic nor a call. Those that reading leaves no
 // trace of are in syntax.File.Idioms.
 const (
-	compiled       = "compiled"
-	numberedInA7   = "a7-calls"
-	numberedInA0   = "a0-calls"
-	mayBeInA0      = "a0-calls?"    // either register could hold the numbers
-	numberedInline = "inline-calls" // syscall 5
-	linuxCalls     = "linux-calls"
-	exportsStart   = "exports-start"
-	textbookMIPS   = "textbook" // R1 and F1, or 64 bits and no system call
-	numberedLabels = "numbered-labels"
-	assignments    = "assignments" // size = 8
-	reals          = "reals"       // floating-point instructions
-	controlRegs    = "csr"
-	compressed     = "compressed"
-	realInA0       = "real-in-a0"    // it prints a real, and has no floating-point instruction
-	lowData        = "low-data"      // it has data, and reaches for 0x10000000 by number or through gp
-	onlyLowData    = "only-low-data" // and takes no address from a label
-	terminal       = "terminal"      // its data holds the address of WinMIPS64's
-	ripesDevices   = "led-symbols"   // LED_MATRIX_0_BASE
-	spacedAddress  = "spaced-address"
+	compiled         = "compiled"
+	numberedInA7     = "a7-calls"
+	numberedInA0     = "a0-calls"
+	mayBeInA0        = "a0-calls?"    // either register could hold the numbers
+	numberedInline   = "inline-calls" // syscall 5
+	linuxCalls       = "linux-calls"
+	exportsStart     = "exports-start"
+	textbookMIPS     = "textbook" // R1 and F1, or 64 bits and no system call
+	numberedLabels   = "numbered-labels"
+	assignments      = "assignments" // size = 8
+	reals            = "reals"       // floating-point instructions
+	controlRegs      = "csr"
+	compressed       = "compressed"
+	realInA0         = "real-in-a0"    // it prints a real, and has no floating-point instruction
+	lowData          = "low-data"      // it has data, and reaches for 0x10000000 by number or through gp
+	onlyLowData      = "only-low-data" // and takes no address from a label
+	terminal         = "terminal"      // its data holds the address of WinMIPS64's
+	ripesDevices     = "led-symbols"   // LED_MATRIX_0_BASE
+	spacedAddress    = "spaced-address"
+	givenArguments   = "arguments"
+	devicePage       = "device-page"       // it names 0xffff0000
+	deviceInterrupts = "device-interrupts" // and has a handler
 )
 
 // Survey is what a source shows of the system that it is for.
@@ -142,7 +145,10 @@ func (s *Survey) directive(text string, line int) {
 func (s *Survey) instruction(in *syntax.Instruction, line int) {
 	name := in.Mnemonic
 	s.note(name, line)
+	s.noteIf(s.File.Flags.HasArguments, givenArguments, line)
 	if in.Syntax == syntax.MIPS {
+		s.noteIf(strings.Contains(strings.ToLower(in.Text), "0xffff00") || name == "lui" && strings.HasSuffix(strings.ToLower(in.Text), "0xffff"), devicePage, line)
+		s.noteIf(s.clues[devicePage] > 0 && s.clues["mfc0"] > 0, deviceInterrupts, s.clues["mfc0"])
 		s.countRegisters(in)
 		s.noteIf(strings.HasSuffix(name, ".s") || strings.HasSuffix(name, ".d") || strings.HasSuffix(name, "c1") || strings.HasPrefix(name, "cvt."), reals, line)
 	} else {

@@ -24,6 +24,7 @@ const (
 	BreakReg                             // the end of the heap
 	RandomReg                            // the generator's state
 	ExitReg                              // one more than the exit status, once there is one
+	RemarkedReg                          // 1 once the user has been told why a call failed
 	SleptReg                             // ticks of the clock in which no instruction ran
 	RewroteReg                           // not zero once code in memory may differ from what was first decoded
 	MappedReg                            // bytes that mmap has handed out

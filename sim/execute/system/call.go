@@ -9,6 +9,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
@@ -25,16 +26,18 @@ type Services map[int64]*Service
 
 // System serves a process's calls.
 type System struct {
-	Console Console
-	Hurried bool // as in sim.Op
-	call    call // the one in progress, kept here so that none is allocated
+	Console  Console
+	Files    files.Set
+	RealTime RealTime // nil unless someone is watching
+	Hurried  bool     // as in sim.Op
+	call     call     // the one in progress, kept here so that none is allocated
 }
 
 // Serve carries out a service, and returns the last value that it gave.
 func (s *System) Serve(p *process.Process, service *Service, convention *assemble.Convention) uint64 {
-	s.call = call{Process: p, Convention: convention, console: s.Console}
+	s.call = call{Process: p, Convention: convention, console: s.Console, files: &s.Files, realTime: s.RealTime}
 	service.run(&s.call)
-	s.call.Process = nil // or a copy of s would keep p alive
+	s.call.Process, s.call.files = nil, nil // or a copy of s would keep p alive
 	return s.call.given
 }
 
@@ -43,9 +46,11 @@ func (s *System) Serve(p *process.Process, service *Service, convention *assembl
 type call struct {
 	*process.Process
 	*assemble.Convention
-	console Console
-	given   uint64
-	taken   uint64 // words of arguments
+	console  Console
+	files    *files.Set
+	realTime RealTime
+	given    uint64
+	taken    uint64 // words of arguments
 }
 
 // word returns the next argument, from a register or, when those run out, from the stack.

@@ -21,6 +21,21 @@ type Console interface {
 	Line(offset, limit, printed int) ([]byte, error)
 	// StartsLine reports whether the byte at an offset that has been read is the first of a line.
 	StartsLine(offset int) bool
+	// Remark tells the user something that is not part of the output. A run makes at most one.
+	Remark(text string)
+}
+
+// Keyboard has keys as they are pressed, and never waits for one.
+type Keyboard interface {
+	// Key takes the next key. If there is none, more says whether there may be one later.
+	Key() (key byte, pressed, more bool)
+}
+
+// RealTime is what a run that is being watched has beside its console.
+type RealTime interface {
+	Keyboard
+	// Slept follows a move of the program's clock.
+	Slept(ticks int64)
 }
 
 // The descriptors that a program has.
@@ -38,6 +53,13 @@ func (c *call) write(descriptor uint64, text string) {
 	if c.Err == nil {
 		c.console.Write(printed, text, descriptor == stderr)
 		c.Set(process.PrintedReg, uint64(printed+len(text)))
+	}
+}
+
+func (c *call) remark(text string) {
+	if c.Regs[process.RemarkedReg] == 0 {
+		c.Set(process.RemarkedReg, 1)
+		c.console.Remark(text)
 	}
 }
 
@@ -66,7 +88,9 @@ func (c *call) readLine(limit int) string {
 // Key takes the next byte of input for the keyboard. With Print, it implements device.Terminal.
 func (s *System) Key(p *process.Process) (key byte, pressed, more bool) {
 	c := call{Process: p, console: s.Console}
-	if s.Hurried {
+	if s.RealTime != nil {
+		return s.RealTime.Key()
+	} else if s.Hurried {
 		p.Fail(sim.ErrNeedsInput)
 	}
 	if text := c.readLine(1); text != "" {
@@ -82,4 +106,13 @@ func (s *System) Print(p *process.Process, text string) {
 }
 
 // Sleep lets ticks of the program's clock pass.
-func (s *System) Sleep(p *process.Process, ticks int64) { p.Sleep(ticks) }
+func (s *System) Sleep(p *process.Process, ticks int64) {
+	c := call{Process: p, realTime: s.RealTime}
+	c.sleep(ticks)
+}
+
+func (c *call) sleep(ticks int64) {
+	if c.Sleep(ticks); c.realTime != nil && ticks > 0 {
+		c.realTime.Slept(ticks)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
@@ -21,7 +22,6 @@ const (
 	cannotMap      = -19 // ENODEV
 	invalid        = -22 // EINVAL
 	notTerminal    = -25 // ENOTTY
-	cannotSeek     = -29 // ESPIPE
 	noSuchCall     = -38 // ENOSYS
 	noSuchMIPSCall = -89
 )
@@ -43,11 +43,11 @@ func linuxCalls() []linuxCall {
 		{"write", 64, 4004, 5001, "iii", func(c *call) int64 { return c.transfer((*call).writeFrom, c.word(), c.unsigned(), c.unsigned()) }},
 		{"readv", 65, 4145, 5018, "iii", func(c *call) int64 { return c.transferEach((*call).readInto) }},
 		{"writev", 66, 4146, 5019, "iii", func(c *call) int64 { return c.transferEach((*call).writeFrom) }},
-		{"open", 1024, 4005, 5002, "ii", always(denied)},
-		{"openat", 56, 4288, 5247, "iii", always(denied)},
-		{"close", 57, 4006, 5003, "i", always(0)},
-		{"lseek", 62, 4019, 5008, "iii", always(cannotSeek)},
-		{"_llseek", 0, 4140, 0, "iii", always(cannotSeek)},
+		{"open", 1024, 4005, 5002, "ii", (*call).openFile},
+		{"openat", 56, 4288, 5247, "iii", func(c *call) int64 { c.word(); return c.openFile() }},
+		{"close", 57, 4006, 5003, "i", func(c *call) int64 { return -int64(c.files.Close(int64(c.word()))) }},
+		{"lseek", 62, 4019, 5008, "iii", (*call).lseek},
+		{"_llseek", 0, 4140, 0, "iii", (*call).llseek},
 		{"fstat", 80, 0, 0, "ii", func(c *call) int64 { return c.describe(c.word(), c.unsigned(), stat) }},
 		{"newfstatat", 79, 0, 0, "iii", func(c *call) int64 { return c.describe(c.descriptorAt(), c.unsigned(), stat) }},
 		{"statx", 291, 4366, 5326, "iii", func(c *call) int64 {
@@ -190,12 +190,18 @@ func (c *call) descriptorAt() uint64 {
 
 // describe says that the console is a terminal, so that a C library prints each line as it ends.
 func (c *call) describe(descriptor, address uint64, l statLayout) int64 {
-	const characterDevice = 0o020620
+	const characterDevice, regularFile = 0o020620, 0o100644
+	mode, size := uint64(characterDevice), int64(0)
 	if descriptor > stderr {
-		return noSuchFile
+		var errno files.Errno
+		if size, errno = c.files.Size(int64(descriptor)); errno != files.OK {
+			return noSuchFile
+		}
+		mode = regularFile
 	}
 	c.putBytes(address, strings.Repeat("\x00", int(l.bytes)))
-	c.Store(address+l.mode, l.modeBytes, characterDevice)
+	c.Store(address+l.mode, l.modeBytes, mode)
+	c.Store(address+l.size, 8, uint64(size))
 	c.Store(address+l.blockSize, 4, assemble.PageBytes)
 	return 0
 }

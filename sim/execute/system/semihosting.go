@@ -4,7 +4,11 @@ package system
 // picolibc prints and exits. The operation is in a0, and a1 points to its arguments. The numbers are
 // those of Arm's specification, which RISC-V's adopts.
 
-import "github.com/pipescope/pipescope/sim/execute/process"
+import (
+	"io"
+
+	"github.com/pipescope/pipescope/sim/execute/process"
+)
 
 // Semihosting is the name under which Function has the call. No program can use it.
 const Semihosting = "semihosting call"
@@ -18,6 +22,7 @@ const (
 	semihostRead         = 0x06
 	semihostGetCharacter = 0x07
 	semihostIsTerminal   = 0x09
+	semihostSeek         = 0x0a
 	semihostLength       = 0x0c
 	semihostClock        = 0x10
 	semihostTime         = 0x11
@@ -38,7 +43,11 @@ func (c *call) semihost() {
 	case semihostOpen:
 		c.give(c.semihostOpen(c.stringAt(argument(0), argument(2)), argument(1)))
 	case semihostClose:
+		c.files.Close(int64(argument(0)))
 		c.give(0)
+	case semihostSeek:
+		_, errno := c.files.Move(int64(argument(0)), int64(argument(1)), io.SeekStart)
+		c.giveOrFail(0, errno)
 	case semihostPutCharacter:
 		c.print(c.bytesAt(block, 1))
 	case semihostPutString:
@@ -60,7 +69,11 @@ func (c *call) semihost() {
 	case semihostIsTerminal:
 		c.giveInt(map[bool]int{true: 1}[argument(0) <= stderr])
 	case semihostLength:
-		c.giveInt(map[bool]int{true: len(features), false: -1}[argument(0) == featuresHandle])
+		if argument(0) == featuresHandle {
+			c.giveInt(len(features))
+		} else {
+			c.giveOrFail(c.files.Size(int64(argument(0))))
+		}
 	case semihostClock:
 		c.giveInt(int(c.Steps / 1e4))
 	case semihostTime:
@@ -92,7 +105,9 @@ func (c *call) semihostOpen(name string, mode uint64) (handle uint64) {
 		c.Set(process.FeaturesReg, 0)
 		return featuresHandle
 	}
-	return ^uint64(0)
+	// The modes go r, r+, w, w+, a, a+, each followed by its binary twin.
+	descriptor, _ := c.open(name, fopenMode(mode/4+mode&2/2*3))
+	return uint64(descriptor)
 }
 
 func (c *call) readFeatures(_, address, size uint64) {

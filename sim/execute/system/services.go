@@ -13,17 +13,18 @@ import (
 )
 
 func Calls(d *assemble.Dialect) Services {
-	return [...]func() Services{
+	services := [...]func() Services{
 		assemble.RARSCalls: rarsServices, assemble.RipesCalls: ripesServices, assemble.VenusCalls: venusServices,
 		assemble.MARSCalls: marsServices, assemble.LinuxMIPSCalls: linuxMIPSServices, assemble.EduMIPS64Calls: eduMIPS64Services,
 	}[d.Calls]()
+	return with(with(services, fileServices(d)), dialogServices(d))
 }
 
 func printing(takes string, format func(*call) string) *Service {
 	return &Service{takes, "", func(c *call) { c.print(format(c)) }}
 }
 
-// giving is a service that only returns a constant. Opening a file gives -1: programs have none.
+// giving is a service that only returns a constant.
 func giving(value int) *Service { return &Service{"", "i", func(c *call) { c.giveInt(value) }} }
 
 func exiting() *Service { return &Service{"i", "", func(c *call) { c.Exit(c.word()) }} }
@@ -50,7 +51,8 @@ func simulatorServices() Services {
 		11: printing("i", func(c *call) string { return string([]byte{byte(c.word())}) }),
 		12: {"", "i", (*call).readCharacter},
 		30: {"", "a", (*call).time},
-		31: nothing, 32: nothing, 33: nothing, // sound and sleep
+		31: nothing, 33: nothing, // sound
+		32: {"i", "", func(c *call) { c.sleep(int64(int32(c.word())) * process.TicksPerMillisecond) }},
 		34: hexadecimal("x"),
 		35: printing("i", func(c *call) string { return fmt.Sprintf("%0*b", 8*int(c.Exe.WordBytes), c.unsigned()) }),
 		36: printing("i", func(c *call) string { return strconv.FormatUint(c.unsigned(), 10) }),
@@ -71,12 +73,12 @@ func reading() *Service { return &Service{"iii", "i", (*call).readCall} }
 func writing() *Service { return &Service{"iii", "i", (*call).writeCall} }
 
 func marsServices() Services {
-	return with(simulatorServices(), Services{13: giving(-1), 14: reading(), 15: writing(), 16: {run: func(*call) {}}, 17: exiting()})
+	return with(simulatorServices(), Services{14: reading(), 15: writing(), 17: exiting()})
 }
 
 func rarsServices() Services {
 	return with(simulatorServices(), Services{
-		17: giving(-1), 56: giving(-1), 57: giving(0), 62: giving(-1), 80: giving(-1), 1024: giving(-1),
+		17: giving(-1), 80: giving(-1),
 		63: reading(), 64: writing(), 93: exiting(), 94: exiting(), 214: {"i", "i", (*call).brk},
 	})
 }
@@ -103,11 +105,17 @@ func venusServices() Services {
 	common := simulatorServices()
 	return Services{
 		1: common[1], 4: common[4], 9: common[9], 10: common[10], 11: common[11], 17: exiting(), 34: hexadecimal("X"),
-		5: library()["atoi"], 13: giving(-1), 16: giving(0), 18: giving(0), 19: giving(0), 20: giving(0),
-		14: reading(),
+		5: library()["atoi"], 18: giving(0), 19: giving(0), 20: giving(0),
+		14: {"iii", "i", func(c *call) {
+			if c.readCall(); c.given == 0 {
+				c.giveInt(-1) // the end of a file
+			}
+		}},
 		15: {"iii", "i", func(c *call) {
 			descriptor, address, count, size := c.word(), c.unsigned(), c.unsigned(), c.unsigned()
-			c.writeFrom(descriptor, address, count*size)
+			if c.writeFrom(descriptor, address, count*size); size > 0 && int64(c.given) > 0 {
+				c.give(count)
+			}
 		}},
 		// The allocator, with the function's number in a6.
 		0x3cc: {"ii", "i", func(c *call) {
@@ -130,8 +138,8 @@ func linuxMIPSServices() Services {
 	}
 	read, write, brk := reporting(reading()), reporting(writing()), reporting(&Service{"i", "i", (*call).brk})
 	return with(marsServices(), Services{
-		4001: exiting(), 4246: exiting(), 4003: read, 4004: write, 4045: brk, 4005: reporting(giving(-1)), 4006: giving(0),
-		5058: exiting(), 5205: exiting(), 5000: read, 5001: write, 5012: brk, 5002: reporting(giving(-1)), 5003: giving(0),
+		4001: exiting(), 4246: exiting(), 4003: read, 4004: write, 4045: brk,
+		5058: exiting(), 5205: exiting(), 5000: read, 5001: write, 5012: brk,
 	})
 }
 
@@ -141,7 +149,7 @@ func (c *call) writeCall() { c.writeFrom(c.word(), c.unsigned(), c.unsigned()) }
 
 func (c *call) readInto(descriptor, address, size uint64) {
 	if descriptor != stdin {
-		c.giveInt(-1)
+		c.readFile(descriptor, address, size)
 		return
 	}
 	line := c.readLine(int(min(size, MaxInput)))
@@ -151,7 +159,7 @@ func (c *call) readInto(descriptor, address, size uint64) {
 
 func (c *call) writeFrom(descriptor, address, size uint64) {
 	if descriptor != stdout && descriptor != stderr {
-		c.giveInt(-1)
+		c.writeFile(descriptor, address, size)
 		return
 	}
 	c.write(descriptor, c.bytesAt(address, size))
@@ -175,7 +183,7 @@ func (c *call) brk() {
 // time counts a millisecond for each thousand instructions, so that runs repeat.
 func (c *call) time() {
 	c.giveIn(c.First+1, 0)
-	c.giveIn(c.First, uint64(c.Steps/1000))
+	c.giveIn(c.First, uint64(c.Now()/process.TicksPerMillisecond))
 }
 
 // readNumber returns the next line that is not blank. At the end of the input that is a fault,

@@ -62,8 +62,6 @@ func eduMIPS64Services() Services {
 	}
 	return Services{
 		0: {"", "", func(c *call) { c.Exit(0) }},
-		1: giving(-1),
-		2: giving(0),
 		3: taking(func(c *call, next func() uint64) { c.readInto(next(), next(), next()) }),
 		4: taking(func(c *call, next func() uint64) { c.writeFrom(next(), next(), next()) }),
 		5: taking(eduPrintf),

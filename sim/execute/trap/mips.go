@@ -52,16 +52,20 @@ var mipsCodes = [sim.Traps]uint64{
 	sim.EnvironmentCall: 8, sim.Breakpoint: 9, sim.IllegalInstruction: 10, sim.Overflow: 12, sim.TrapCondition: 13,
 }
 
-// mipsLines has each interrupt's bit in Cause, and in Status's mask.
-var mipsLines = [sim.Traps]uint64{sim.KeyboardInterrupt: 1 << 8, sim.DisplayInterrupt: 1 << 9, sim.TimerInterrupt: 1 << 15}
+// lineOf returns an interrupt's bit in Cause, and in Status's mask.
+func lineOf(p *process.Process, t sim.Trap) uint64 {
+	const first, timerLine = 1 << 8, 7
+	d := p.Exe.Dialect
+	return [sim.Traps]uint64{sim.KeyboardInterrupt: first << d.KeyboardLine, sim.DisplayInterrupt: first << d.DisplayLine, sim.TimerInterrupt: first << timerLine}[t]
+}
 
 func mipsVector(p *process.Process, t sim.Trap) (uint64, bool) {
 	s := p.Regs[status] ^ startStatus
-	return mipsHandler, !t.IsInterrupt() || s&(interruptEnable|exceptionLevel) == interruptEnable && s&mipsLines[t] != 0
+	return mipsHandler, !t.IsInterrupt() || s&(interruptEnable|exceptionLevel) == interruptEnable && s&lineOf(p, t) != 0
 }
 
 func enterKernel(p *process.Process, e Event) {
-	code := p.Regs[cause]&^(causeCode|causeLines|branchDelay) | mipsCodes[e.Cause]<<2 | mipsLines[e.Cause]
+	code := p.Regs[cause]&^(causeCode|causeLines|branchDelay) | mipsCodes[e.Cause]<<2 | lineOf(p, e.Cause)
 	if e.InDelaySlot {
 		e.PC, code = e.PC-4, code|branchDelay
 	}

@@ -13,7 +13,7 @@ wait:   mul   $t1, $t0, $t0
         syscall
         .ktext 0x80000180
         mfc0  $k0, $13
-        andi  $k0, $k0, 0x200
+        andi  $k0, $k0, 0x600   # the display's bit in MARS, and in SPIM
         bnez  $k0, shown
         lw    $k0, 4($s0)
         addiu $k1, $k0, -113

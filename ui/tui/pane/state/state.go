@@ -6,6 +6,7 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/dialog"
 	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/pane/display"
 	"github.com/pipescope/pipescope/ui/tui/pane/machine"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 	"github.com/pipescope/pipescope/ui/tui/session"
@@ -38,7 +39,7 @@ func AskInput(s *session.Session) {
 		s.Notice = "The program is not waiting for input. Press I to start it again."
 		return
 	}
-	if s.Sides[0].ReadsInput() && s.Sides[len(s.Sides)-1].ReadsInput() {
+	if s.Sides[0].ReadsInput() && s.Sides[len(s.Sides)-1].ReadsInput() && !(s.Setup.Draws && s.Desk.View() == display.Name) {
 		s.Show(name)
 	}
 	s.Do(seek.Last)

@@ -1,0 +1,171 @@
+// Package files gives a program the files of one folder, in a way that can be replayed.
+//
+// A program never touches the disk itself. It works on a Set: its own copies of the files, which are
+// cloned with the rest of its state. All the sets of one run share a Log, which reads each file once,
+// and passes a change on to the Folder only when it is made for the first time:
+//
+//	Set ─┐
+//	Set ─┼─▶ Log ─▶ Folder ─▶ disk        replays, what-ifs and other machines
+//	Set ─┘            ▲
+//	Set ───▶ Log ─────┘                   the program, started again
+package files
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// Limits on what one run may do.
+const (
+	MaxBytes = 64 << 20 // in all the files that it has opened
+	MaxFiles = 1024     // that it has opened, and that are open at once
+)
+
+// Errno is why a call failed, as Linux numbers it on both RISC-V and MIPS.
+type Errno int
+
+const (
+	OK            Errno = 0
+	NoSuchFile    Errno = 2
+	Failed        Errno = 5 // the disk's own error
+	BadDescriptor Errno = 9
+	Denied        Errno = 13
+	Exists        Errno = 17
+	Outside       Errno = 18 // the path leaves the folder; EXDEV, as from openat2
+	Invalid       Errno = 22
+	TooMany       Errno = 24
+	TooLarge      Errno = 27
+	NotSeekable   Errno = 29
+)
+
+// Folder is the only part of the disk that programs may reach. It is safe for concurrent use.
+type Folder struct {
+	path string
+	root *os.Root
+
+	mu      sync.Mutex
+	changed map[string]*changed
+	out     *os.File // the last file written, which is likely to be the next
+	outName string
+}
+
+// changed is a file that has been written.
+type changed struct {
+	original content // so that a program that is started again finds what it first did
+	history  uint64  // of what is on the disk now
+}
+
+// content is a file as it was found.
+type content struct {
+	data  []byte
+	errno Errno
+}
+
+// Open opens a folder.
+func Open(path string) (*Folder, error) {
+	root, err := os.OpenRoot(path)
+	if err != nil {
+		return nil, err
+	}
+	path, err = filepath.Abs(path)
+	return &Folder{path: path, root: root, changed: map[string]*changed{}}, err
+}
+
+// Close releases the folder. Everything that programs wrote is in it already.
+func (f *Folder) Close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return errors.Join(f.closeOut(), f.root.Close())
+}
+
+func (f *Folder) closeOut() (err error) {
+	if f.out != nil {
+		err, f.out = f.out.Close(), nil
+	}
+	return err
+}
+
+// resolve returns a path's one name within the folder. An absolute path may lead into it.
+func (f *Folder) resolve(path string) (name string, errno Errno) {
+	if path == "" {
+		return "", NoSuchFile
+	}
+	if relative, err := filepath.Rel(f.path, path); err == nil {
+		path = relative
+	}
+	if !filepath.IsLocal(path) {
+		return "", Outside
+	}
+	return filepath.Clean(path), OK
+}
+
+func errnoOf(err error) Errno {
+	switch {
+	case err == nil:
+		return OK
+	case errors.Is(err, fs.ErrNotExist):
+		return NoSuchFile
+	case errors.Is(err, fs.ErrPermission):
+		return Denied
+	}
+	return Failed
+}
+
+// read returns a file as it was before any program wrote to it.
+func (f *Folder) read(name string) content {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if c := f.changed[name]; c != nil {
+		return c.original
+	}
+	switch info, err := f.root.Stat(name); {
+	case err != nil:
+		return content{errno: errnoOf(err)}
+	case !info.Mode().IsRegular(): // a pipe or a device could block, or never end
+		return content{errno: Denied}
+	case info.Size() > MaxBytes:
+		return content{errno: TooLarge}
+	}
+	file, err := f.root.Open(name)
+	if err != nil {
+		return content{errno: errnoOf(err)}
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxBytes))
+	return content{data, errnoOf(err)}
+}
+
+// write makes a change on the disk. If another run has written the file meanwhile, it first puts
+// back all that this one has in it.
+func (f *Folder) write(before *file, c change, original content) (err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.out == nil || f.outName != before.name {
+		if err := f.closeOut(); err != nil {
+			return err
+		}
+		if f.out, err = f.root.OpenFile(before.name, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
+			return err
+		}
+		f.outName = before.name
+	}
+	known := f.changed[before.name]
+	if known == nil {
+		known = &changed{original: original}
+		f.changed[before.name] = known
+	}
+	if c.empties {
+		err = f.out.Truncate(0)
+	} else if known.history != before.history {
+		_, err = f.out.WriteAt(before.data, 0)
+		err = errors.Join(err, f.out.Truncate(int64(len(before.data))))
+	}
+	if known.history = c.history; err == nil {
+		_, err = f.out.WriteAt([]byte(c.text), c.offset)
+	}
+	return err
+}
