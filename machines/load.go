@@ -25,7 +25,7 @@ func (e Entry) Load(likeLLVMMCA bool) (m *spec.Machine, err error) {
 	case e.Archs[0] == amdgpu.Arch:
 		m = spec.GPUMachine(e.Name)
 	default:
-		m, err = loadClassroom("classroom/" + e.Name + ".toml")
+		m, err = loadClassroom(e.Name)
 	}
 	if err != nil {
 		return nil, err
@@ -97,12 +97,22 @@ func parseMachine(name string, data []byte, likeLLVMMCA bool) (*spec.Machine, er
 	return m, nil
 }
 
+// loadClassroom reads a built-in file, which gives every setting of an engine, or changes another's.
 func loadClassroom(name string) (*spec.Machine, error) {
-	file, err := readBuiltin(name)
+	file, err := readBuiltin("classroom/" + name + ".toml")
 	if err != nil {
 		return nil, err
 	}
-	engine, _ := file.take("engine")
-	m := &spec.Machine{Spec: spec.ClassroomSpecs[engine.text()]()}
+	m := new(spec.Machine)
+	if extends, ok := file.take("extends"); ok {
+		base, err := loadClassroom(extends.text())
+		if err != nil {
+			return nil, err
+		}
+		m.Spec = base.Spec
+	} else {
+		engine, _ := file.take("engine")
+		m.Spec = spec.ClassroomSpecs[engine.text()]()
+	}
 	return m, file.applyTo(m)
 }

@@ -131,7 +131,7 @@ func (r *Record) AddWait(w Wait) {
 	}
 	if n := len(r.Waits); n > 0 {
 		last := &r.Waits[n-1]
-		if last.To == w.From && last.By == w.By && last.On == w.On && last.Cause == w.Cause && last.Stage == w.Stage {
+		if last.To == w.From && last.By == w.By && last.On == w.On && last.Cause == w.Cause && last.Hazard == w.Hazard && last.Stage == w.Stage {
 			last.To = w.To
 			return
 		}

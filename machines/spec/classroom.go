@@ -44,7 +44,7 @@ func (l *Latencies) Of(kind isa.Kind) int {
 
 // Prediction is how a machine guesses where a branch goes.
 type Prediction struct {
-	Predictor    string `toml:"predictor" choices:"none,not-taken,taken,backward-taken,1-bit,2-bit,gshare,perfect" doc:"how branches are guessed; none waits for each to resolve"`
+	Predictor    string `toml:"predictor" choices:"none,not-taken,taken,backward-taken,1-bit,2-bit,gshare,btb,perfect" doc:"how branches are guessed; none waits for each to resolve, and btb repeats what each did last"`
 	Entries      int    `toml:"entries" range:"1,65536" doc:"counters of the 1-bit, 2-bit and gshare predictors; a power of two"`
 	Initial      int    `toml:"initial" range:"0,3" doc:"every counter's first state, from 0 (strongly not taken) to 3 (strongly taken)"`
 	History      int    `toml:"history" range:"0,16" doc:"outcomes that gshare remembers"`

@@ -81,7 +81,7 @@ func (s *stack) chargeGap(r *sim.Record, gap sim.Cycle) {
 	for i := len(r.Waits) - 1; i >= 0 && gap > 0; i-- {
 		if w := &r.Waits[i]; int(w.Stage) <= s.info.Admit && w.Cause != sim.Order {
 			slot := r.Slot
-			if w.Cause == sim.Branch && s.previous >= 0 {
+			if w.Cause == sim.Branch && w.By != r.Seq && s.previous >= 0 {
 				slot = s.previous
 			}
 			gap -= s.charge(slot, w, gap)

@@ -128,6 +128,9 @@ func (c *Core) learn(f *Flight) {
 	}
 }
 
+// Misguessed reports whether fetch has not followed a branch that is still to be resolved.
+func (c *Core) Misguessed(f *Flight) bool { return f.predicted && c.wrong == f.Seq }
+
 // stalls counts the cycles for which an instruction held up those behind it, which are
 // lost whether or not the guess was right.
 func (c *Core) stalls(f *Flight) (cycles sim.Cycle) {

@@ -62,7 +62,7 @@ func NewCore(m *Model, stream sim.Stream) Core {
 		window:      w,
 		speculation: speculation{owed: sim.Nobody, wrong: sim.Nobody},
 		stream:      stream,
-		predictor:   predictor.New(m.Prediction),
+		predictor:   predictor.New(m.Prediction, len(m.Forms)),
 		icache:      cache.New(&m.Settings.ICache),
 		dcache:      cache.New(&m.Settings.DCache.Cache),
 		writers:     slices.Repeat([]writer{{seq: sim.Nobody}}, len(m.registers)),

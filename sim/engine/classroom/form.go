@@ -1,6 +1,7 @@
 package classroom
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines"
@@ -39,6 +40,8 @@ type Operand struct {
 	Thing    sim.ThingID
 	Data     bool // it is the value that a store stores
 	Spoiled  bool // it is written only in passing, as MIPS's mul writes hi and lo
+	Merged   bool // it is read only because the instruction may leave it as it was
+	Class    isa.RegClass
 
 	// A value is read on entry into Stage, and must be ready Lead cycles before that.
 	Stage uint8
@@ -119,6 +122,8 @@ func (d *decoder) form(in *program.Instruction, override spec.LineOverride) Form
 	for i := range form.Reads {
 		read := &form.Reads[i]
 		read.Data = form.Store && !form.Load && !in.Reads[read.Access].Address
+		access := in.Reads[read.Access]
+		read.Merged = slices.ContainsFunc(in.Writes, func(write isa.Access) bool { return write.Reg == access.Reg && write.Span == access.Span })
 	}
 	for i, write := range form.Writes {
 		if in.Writes[write.Access].Span.To == 0 && in.Writes[0].Span.To > 0 {
@@ -146,7 +151,7 @@ func (d *decoder) operands(in *program.Instruction, accesses []isa.Access) []Ope
 				d.numbers[unit] = len(d.registers)
 				d.registers = append(d.registers, register{unit: unit, name: d.info.Things[thing].Name})
 			}
-			operands = append(operands, Operand{Register: d.numbers[unit], Access: i, Thing: thing, Stage: d.IssueStage})
+			operands = append(operands, Operand{Register: d.numbers[unit], Access: i, Thing: thing, Stage: d.IssueStage, Class: d.isa.Registers[access.Reg].Class})
 		}
 	}
 	return operands

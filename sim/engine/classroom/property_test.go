@@ -57,7 +57,8 @@ func TestStaleReadsAreThoseThatComeTooSoon(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		source, o := drawProgram(t), drawMachine(t, "five-stage")
 		t.Log(source)
-		o.Settings = append(o.Settings, "issue.width=1", "hazard_detection=false", "forwarding=true", "branch.resolve=EX", "store.data=EX")
+		o.Settings = append(o.Settings, "issue.width=1", "hazard_detection=false", "forwarding=true", "branch.resolve=EX", "store.data=EX",
+			"single_cycle=false", "operands.forwarded=when-done", "system_call=plain")
 		e := must(open(t, "random.s", source, o).Start(nil))
 		var all sim.Records
 		e.Advance(500, all.Add) // with stale values it may fault, or never end
@@ -146,11 +147,25 @@ func checkOperands(info *sim.Info, records []sim.Record, r *sim.Record) error {
 		}
 		// A store may start before its value does, and wait for it afterwards.
 		late := r.Inst.Kind == isa.MemoryStore
-		if at := r.Stages[info.Issue].At; at != sim.Never && !late && at < producer.Stages[info.Issue].At+sim.Cycle(p.Latency) {
+		if at := startOf(info, r); at != sim.Never && !late && at < startOf(info, producer)+sim.Cycle(p.Latency) {
 			return fmt.Errorf("it starts too soon after #%d", p.Seq)
 		}
 	}
 	return nil
+}
+
+// startOf returns the cycle in which an instruction began its work. That is when it entered the
+// Issue stage, unless it waited at the head of its unit.
+func startOf(info *sim.Info, r *sim.Record) sim.Cycle {
+	for _, use := range r.Uses {
+		if info.StartsInOrder() && info.Things[use.Unit].Name != "memory port" {
+			return use.From
+		}
+	}
+	if r.Squashed && info.StartsInOrder() {
+		return sim.Never
+	}
+	return r.Stages[info.Issue].At
 }
 
 // checkWaits requires each wait to run up to the next, or to the stage that it was for,
@@ -164,6 +179,7 @@ func checkWaits(info *sim.Info, records []sim.Record, r *sim.Record) error {
 		case w.By == sim.Nobody && w.Cause != sim.Cache || w.By >= 0 && records[w.By].Begin() > w.To:
 			return fmt.Errorf("wait %+v has no culprit", w)
 		case slices.ContainsFunc(r.Waits[i+1:], func(next sim.Wait) bool { return next.From == w.To && next.Stage == w.Stage }):
+		case info.StartsInOrder() && int(w.Stage) > info.Issue && startOf(info, r) == w.To-1: // the rest of its work follows
 		case entry.At == sim.Never && w.To != r.End:
 			return fmt.Errorf("wait %+v ends before it is squashed", w)
 		case entry.At != sim.Never && (entry.At != w.To || entry.Cause != w.Cause || entry.On != w.On):

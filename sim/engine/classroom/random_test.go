@@ -79,14 +79,17 @@ func transfers(instruction string) bool { return instruction[0] == 'b' || instru
 const (
 	sharedSettings = `latency.int=1,1,2 latency.mul=1,3 latency.div=2,9 latency.load=1,2,3 latency.store=1,2
 		latency.fadd=1,4 latency.fmul=2,7 latency.fdiv=3,12 line.10.latency=0,0,6
-		branch.predictor=none,not-taken,taken,backward-taken,1-bit,2-bit,gshare,perfect
+		branch.predictor=none,not-taken,taken,backward-taken,1-bit,2-bit,gshare,btb,perfect
 		branch.entries=2,64 branch.initial=0,1,2,3 branch.target_buffer=0,1,16
 		icache.size=0,0,32,256 icache.ways=1,2 icache.penalty=0,3 icache.policy=lru,fifo,random
 		dcache.size=0,0,32,64 dcache.ways=1,2 dcache.penalty=1,5 dcache.write_allocate=true,false issue.width=1,2 `
-	fiveStageSettings = `forwarding=true,false split_cycle=true,false waw=overtaking,always
+	fiveStageSettings = `forwarding=true,false split_cycle=true,false waw=overtaking,always,float-until-WB
 		issue.pairing=any,alu-memory,integer-float branch.resolve=ID,EX,MEM branch.delay_slot=false,true
-		store.data=EX,MEM store.waits=ID,EX memory.ports=1,2 memory.contention=true,false
-		pipelined.adder=true,false pipelined.multiplier=true,false pipelined.divider=true,false`
+		store.data=EX,MEM,MEM-if-integer store.waits=ID,EX memory.ports=1,2 memory.contention=true,false
+		pipelined.adder=true,false pipelined.multiplier=true,false pipelined.divider=true,false
+		operands.wait=ID,unit operands.forwarded=when-done,from-MEM operands.overwrites=false,true branch.bubble=false,true
+		integer_unit.multiplies=false,true integer_unit.converts=false,true memory.priority=oldest,multiplier,divider
+		system_call=plain,drains,unforwarded stalls=textbook,winmips64,edumips64 single_cycle=false,false,false,false,true`
 	scoreboardSettings = `buses=0,1 units.integer=1,3 units.memory=0,2 units.add=1,2 units.multiply=1,2`
 	tomasuloSettings   = `buses=1,2 stations.load=1,3 stations.store=1,3 stations.integer=0,1,4 stations.add=1,3
 		stations.free=write,execute units.address=0,1 units.integer=0,1 units.branch=0,1 units.multiply=0,1

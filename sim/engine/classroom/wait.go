@@ -65,9 +65,15 @@ func (c *Core) Busy(thing sim.ThingID, holder sim.Seq, until uint8) Obstacle {
 // ready, blaming the one expected last. It returns the cycle in which that should let it
 // in, or 0 if it need not wait.
 func (c *Core) AwaitsOperand(f *Flight, stage uint8) sim.Cycle {
+	return c.LacksOperand(f, stage, c.now, stage)
+}
+
+// LacksOperand is AwaitsOperand for the values that are read in a stage, if they are not
+// ready by a cycle. It holds the instruction out of next.
+func (c *Core) LacksOperand(f *Flight, stage uint8, by sim.Cycle, next uint8) sim.Cycle {
 	var latest *Flight
 	var on sim.ThingID
-	until := c.now
+	until := by
 	for i, source := range f.Sources {
 		if source < c.kept {
 			continue
@@ -85,7 +91,7 @@ func (c *Core) AwaitsOperand(f *Flight, stage uint8) sim.Cycle {
 		// A miss stops an in-order pipeline, whether or not anything needs the value.
 		o = c.Behind(latest.Seq, w.Stage)
 	}
-	c.Hold(f, stage, o)
+	c.Hold(f, next, o)
 	return until
 }
 

@@ -16,8 +16,12 @@ type datapath struct {
 	readLag  sim.Cycle // from a result's WB to the EX of one who reads it from the registers
 	routes   []route   // by slot
 
+	// The settings that every cycle consults, as flags.
+	waitsInUnit, unitFirst, forwardsFromMEM, updatesBuffer bool
+	ranks                                                  int // how many the units have
+
 	integer, adder, multiplier, divider unit
-	memStage, port                      sim.ThingID
+	memStage, port, registerFile        sim.ThingID
 }
 
 // unit is one of the parallel paths through EX.
@@ -26,6 +30,7 @@ type unit struct {
 	letter    string // of its steps in the books' diagrams: A1, M7
 	copies    int
 	pipelined bool
+	rank      int // in the contest for MEM: the lowest wins, and among equals the oldest
 }
 
 // route is one instruction's way through the pipeline.
@@ -33,6 +38,7 @@ type route struct {
 	unit      *unit
 	memCycles sim.Cycle
 	contends  bool        // it needs a place in MEM
+	drains    bool        // it stays in EX until older results are in the registers
 	lane      sim.ThingID // the issue slot that it must have; 0 if either will do
 }
 
@@ -55,15 +61,26 @@ func newDatapath(m *spec.Machine, stream sim.Stream) (*classroom.Model, *datapat
 	if spec.HazardDetection {
 		design.MaxWidth = 2
 	}
+	if spec.SystemCall == "drains" || spec.Operands.Wait == "unit" {
+		design.Recall = 2 * design.Width // these look back at what was in WB a cycle ago
+	}
 	model := classroom.NewModel(m, stream, design)
-	p := &datapath{spec: spec, readLag: 2, routes: make([]route, len(model.Forms))}
+	p := &datapath{
+		spec: spec, readLag: 2, routes: make([]route, len(model.Forms)),
+		waitsInUnit:     spec.Operands.Wait == "unit" && spec.HazardDetection,
+		unitFirst:       spec.Stalls != "textbook",
+		updatesBuffer:   spec.Branch.Predictor == "btb",
+		forwardsFromMEM: spec.Operands.Forwarded == "from-MEM",
+	}
 	p.resolves = slices.IndexFunc(design.Stages, func(s sim.Stage) bool { return s.Name == spec.Branch.Resolve })
 	if spec.SplitCycle {
 		p.readLag = 1
 	}
 	p.addThings(model)
+	p.rankUnits()
 	for slot := range model.Forms {
 		form := &model.Forms[slot]
+		form.Reads = slices.DeleteFunc(form.Reads, func(read classroom.Operand) bool { return p.ignores(form, &read) })
 		p.routes[slot] = p.route(model, form)
 		p.timeOperands(form)
 	}
@@ -80,7 +97,7 @@ func (p *datapath) addThings(model *classroom.Model) {
 		return model.Add(thing)
 	}
 	multiCycle := func(name, letter string, pipelined bool) unit {
-		return unit{add(name, 1, !pipelined, "pipelined."+name+"=true"), letter, 1, pipelined}
+		return unit{add(name, 1, !pipelined, "pipelined."+name+"=true"), letter, 1, pipelined, 0}
 	}
 	p.integer = unit{thing: add("integer unit", model.Width, model.Width < model.MaxWidth, "issue.width=2"), copies: model.Width}
 	p.adder = multiCycle("adder", "A", spec.Pipelined.Adder)
@@ -93,11 +110,40 @@ func (p *datapath) addThings(model *classroom.Model) {
 			thing.Relax = []string{"forwarding=true"}
 		}
 	}
+	if spec.SystemCall == "drains" {
+		p.registerFile = model.Add(sim.Thing{Name: "register file", Kind: sim.Register, Detail: "a system call waits for every older result to be written"})
+	}
+}
+
+func (p *datapath) rankUnits() {
+	var order []*unit
+	switch p.spec.Memory.Priority {
+	case "multiplier":
+		order = []*unit{&p.multiplier, &p.adder, &p.divider, &p.integer}
+	case "divider":
+		order = []*unit{&p.divider, &p.multiplier, &p.adder, &p.integer}
+	}
+	for rank, u := range order {
+		u.rank = rank
+	}
+	p.ranks = max(1, len(order))
+}
+
+// ignores reports whether an operand can never hold its instruction up.
+func (p *datapath) ignores(form *classroom.Form, read *classroom.Operand) bool {
+	return read.Merged && p.spec.Operands.Overwrites ||
+		read.Class == isa.FlagRegs && p.spec.IntegerUnit.Converts
 }
 
 // route also makes the form's Latency its cycles in EX alone.
 func (p *datapath) route(model *classroom.Model, form *classroom.Form) route {
-	r := route{unit: p.unitFor(form.Kind), memCycles: 1}
+	r := route{unit: p.unitFor(form), memCycles: 1, drains: form.Kind == isa.System && p.spec.SystemCall == "drains"}
+	if r.drains {
+		form.Reads, form.Writes = nil, nil // it works on the register file itself
+	}
+	if form.Kind == isa.FloatAdd && r.unit == &p.integer && !form.Overridden {
+		form.Latency = sim.Cycle(p.spec.Latency.Integer)
+	}
 	r.contends = r.unit == &p.integer || p.spec.Memory.Contention
 	if form.Accesses() {
 		if r.memCycles = form.Latency; form.Overridden {
@@ -115,26 +161,37 @@ func (p *datapath) route(model *classroom.Model, form *classroom.Form) route {
 		form.Demand(r.lane, 1)
 	}
 	switch form.Last = stageWB; {
-	case !p.spec.Forwarding:
+	case !p.spec.Forwarding, form.Kind == isa.System && p.spec.SystemCall == "unforwarded":
 		form.Supplies, form.Reach = stageWB, form.Latency+r.memCycles+p.readLag
 	case form.Load:
 		form.Supplies, form.Reach = stageMEM, form.Latency+r.memCycles
+	case p.forwardsFromMEM:
+		form.Supplies, form.Reach = stageMEM, form.Latency
 	default:
 		form.Supplies, form.Reach = stageEX, form.Latency
 	}
 	return r
 }
 
-func (p *datapath) unitFor(kind isa.Kind) *unit {
-	switch kind {
-	case isa.FloatAdd:
+func (p *datapath) unitFor(form *classroom.Form) *unit {
+	switch kind, shared := form.Kind, !p.spec.IntegerUnit.Multiplies; {
+	case kind == isa.FloatAdd && (!p.spec.IntegerUnit.Converts || adds(form)):
 		return &p.adder
-	case isa.FloatMultiply, isa.IntMultiply:
+	case kind == isa.FloatMultiply, kind == isa.IntMultiply && shared:
 		return &p.multiplier
-	case isa.FloatDivide, isa.IntDivide:
+	case kind == isa.FloatDivide, kind == isa.IntDivide && shared:
 		return &p.divider
 	}
 	return &p.integer
+}
+
+// adds tells an addition, which makes one floating-point number of two, from the moves,
+// conversions and comparisons of its kind.
+func adds(form *classroom.Form) bool {
+	isFloat := func(o classroom.Operand) bool { return o.Class == isa.FloatRegs && !o.Merged }
+	first := slices.IndexFunc(form.Reads, isFloat)
+	return first >= 0 && slices.ContainsFunc(form.Writes, isFloat) &&
+		slices.ContainsFunc(form.Reads, func(o classroom.Operand) bool { return isFloat(o) && o.Access != form.Reads[first].Access })
 }
 
 // heldFor is the cycles for which an instruction keeps others from starting.
@@ -173,7 +230,7 @@ func (p *datapath) timeOperands(form *classroom.Form) {
 		switch {
 		case form.Control && p.resolves == stageID:
 			form.Reads[i].Lead = 1
-		case read.Data && p.spec.Store.Data == "MEM":
+		case read.Data && (p.spec.Store.Data == "MEM" || p.spec.Store.Data == "MEM-if-integer" && read.Class != isa.FloatRegs):
 			form.Reads[i].Stage = stageMEM
 			if p.spec.Store.Waits == "ID" && p.spec.HazardDetection {
 				read.Lead = -1 // it also may not enter EX until the value is a cycle away

@@ -36,11 +36,15 @@ type Engine struct {
 	in         [stageWB]latch // what each stage holds, oldest first; WB never keeps anything
 	vacated    sim.Seq        // the last to leave IF
 	staleReads int64
+	stalls     stalls
 	ahead      *Engine // scratch space for readStale
 }
 
-// New returns an empty pipeline for a machine whose Spec is a *spec.FiveStage.
-func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
+// New returns an empty machine whose Spec is a *spec.FiveStage.
+func New(m *spec.Machine, stream sim.Stream) (sim.Engine, error) {
+	if m.Spec.(*spec.FiveStage).SingleCycle {
+		return newSingleCycle(m, stream), nil
+	}
 	model, path := newDatapath(m, stream)
 	return &Engine{Core: classroom.NewCore(model, stream), datapath: path}, nil
 }
@@ -54,6 +58,9 @@ func (e *Engine) Move() {
 	e.accessMemory()
 	e.execute()
 	e.decode()
+	if e.unitFirst {
+		e.countStalls()
+	}
 }
 
 // latch is the instructions in a stage.
@@ -84,6 +91,7 @@ func (e *Engine) resolve(f *classroom.Flight, decided uint8) {
 	if !e.Resolve(f, decided, e.Now()) {
 		return
 	}
+	e.countFlush(f)
 	// What is squashed is younger than all else, so it is at the end of each stage.
 	for stage := range e.in {
 		for in := &e.in[stage]; len(*in) > 0 && (*in)[len(*in)-1].Squashed; {
@@ -95,6 +103,7 @@ func (e *Engine) resolve(f *classroom.Flight, decided uint8) {
 // Counters implements sim.Engine.
 func (e *Engine) Counters() sim.Counters {
 	counters := e.Core.Counters()
+	counters.Events = append(e.stalls.named(e.spec.Stalls), counters.Events...)
 	if !e.spec.HazardDetection {
 		counters.Events = append(counters.Events, sim.Count{Name: "stale reads", Value: e.staleReads})
 	}
@@ -110,7 +119,7 @@ func (e *Engine) Clone() sim.Engine {
 
 // copyStages copies all but the core, which must have been already, reusing e's storage.
 func (e *Engine) copyStages(from *Engine) {
-	e.datapath, e.vacated, e.staleReads = from.datapath, from.vacated, from.staleReads
+	e.datapath, e.vacated, e.staleReads, e.stalls = from.datapath, from.vacated, from.staleReads, from.stalls
 	for stage := range e.in {
 		e.in[stage] = e.in[stage][:0]
 		for _, f := range from.in[stage] {

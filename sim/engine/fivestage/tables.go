@@ -39,22 +39,36 @@ func (e *Engine) activity(f *classroom.Flight, stage int) []string {
 	if w := f.WaitAt(e.Shows()); w != nil {
 		return []string{e.stall(w)}
 	}
-	name, value := e.Result(f)
-	u := e.routes[f.Slot].unit
-	switch step := e.Shows() - f.Stages[stage].At + 1; {
+	switch step := max(1, e.Shows()+1+f.Form.Latency-f.Done); {
 	case stage == stageEX && step < f.Form.Latency:
-		return []string{fmt.Sprintf("%s%d of %d", u.letter, step, f.Form.Latency)}
+		return []string{fmt.Sprintf("%s%d of %d", e.routes[f.Slot].unit.letter, step, f.Form.Latency)}
 	case !f.Op.Valued || stage == stageIF:
 	case stage == e.resolves && f.Form.Control && e.operandsReady(f):
-		return []string{map[bool]string{true: "taken", false: "not taken"}[f.Op.Taken]}
+		return []string{outcome(f)}
 	case stage == stageID:
 		return e.registerReads(f)
+	default:
+		return effect(e.Model, f, stage)
+	}
+	return nil
+}
+
+func outcome(branch *classroom.Flight) string {
+	if branch.Op.Taken {
+		return "taken"
+	}
+	return "not taken"
+}
+
+// effect says what an instruction that has values makes in EX, MEM or WB.
+func effect(m *classroom.Model, f *classroom.Flight, stage int) []string {
+	switch name, value := m.Result(f); {
 	case stage == stageEX && f.Form.Accesses():
 		return []string{"address " + f.Address()}
 	case stage == stageMEM && f.Form.Load:
 		return []string{value + " ← [" + f.Address() + "]"}
 	case stage == stageMEM && f.Form.Store:
-		return []string{"[" + f.Address() + "] ← " + e.Stored(f)}
+		return []string{"[" + f.Address() + "] ← " + m.Stored(f)}
 	case stage == stageWB && value != "":
 		return []string{name + " ← " + value}
 	case value != "":

@@ -3,7 +3,8 @@
 // The dynamic predictors are one table of saturating counters, indexed by the branch's
 // word address. A 1-bit predictor's counters jump between the extremes, and gshare mixes
 // the latest outcomes into the index. All learn when a branch resolves, not when it is
-// fetched.
+// fetched. The btb predictor is the books' bare target buffer: it holds the direct branches
+// and jumps that were taken the last time, with an entry for each instruction.
 package predictor
 
 import (
@@ -25,10 +26,11 @@ const (
 	oneBit
 	twoBit
 	gshare
+	btb
 )
 
 func schemeOf(name string) scheme {
-	names := []string{"none", "not-taken", "taken", "backward-taken", "perfect", "1-bit", "2-bit", "gshare"}
+	names := []string{"none", "not-taken", "taken", "backward-taken", "perfect", "1-bit", "2-bit", "gshare", "btb"}
 	return scheme(slices.Index(names, name))
 }
 
@@ -79,9 +81,16 @@ type counter struct {
 // target is an entry of the direct-mapped target buffer; from is -1 if it is empty.
 type target struct{ from, to int32 }
 
-// New returns a predictor that has learnt nothing.
-func New(spec *spec.Prediction) Predictor {
+// mostBuffered bounds the btb predictor, as branch.target_buffer is bounded.
+const mostBuffered = 4096
+
+// New returns a predictor that has learnt nothing, for code of some length.
+func New(spec *spec.Prediction, slots int) Predictor {
 	p := Predictor{spec: spec, scheme: schemeOf(spec.Predictor), learntAt: sim.Never}
+	if p.scheme == btb {
+		p.targets = slices.Repeat([]target{{from: -1}}, min(slots, mostBuffered))
+		return p
+	}
 	if p.scheme >= oneBit {
 		p.counters = slices.Repeat([]counter{{state: uint8(spec.Initial), slot: -1}}, spec.Entries)
 	}
@@ -104,7 +113,7 @@ func (p *Predictor) Predict(b *Branch, backward, outcome bool) Guess {
 	case perfect:
 		guess.Taken = outcome
 		return guess
-	case taken:
+	case taken, btb:
 		guess.Taken = true
 	case backwardTaken:
 		guess.Taken = backward || !b.Conditional
@@ -125,7 +134,9 @@ func (p *Predictor) Predict(b *Branch, backward, outcome bool) Guess {
 // Learn records that a branch, guessed earlier, was or was not taken to a slot.
 func (p *Predictor) Learn(b *Branch, guess Guess, wasTaken bool, to int32, now sim.Cycle) {
 	p.learntAt, p.lastCounter, p.lastTarget = now, -1, -1
-	if wasTaken && len(p.targets) > 0 {
+	if p.scheme == btb && !(wasTaken && b.Direct) {
+		p.targets[p.targetIndex(b)] = target{from: -1}
+	} else if wasTaken && len(p.targets) > 0 {
 		p.lastTarget = p.targetIndex(b)
 		p.targets[p.lastTarget] = target{from: b.Slot, to: to}
 	}

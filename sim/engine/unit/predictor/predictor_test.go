@@ -8,7 +8,7 @@ import (
 )
 
 func newPredictor(name string, targets int) Predictor {
-	return New(&spec.Prediction{Predictor: name, Entries: 16, Initial: weaklyNotTaken, History: 2, TargetBuffer: targets})
+	return New(&spec.Prediction{Predictor: name, Entries: 16, Initial: weaklyNotTaken, History: 2, TargetBuffer: targets}, 64)
 }
 
 // guesses runs a branch through outcomes, written T and N, and returns the guesses likewise.
