@@ -21,6 +21,15 @@ func (im *Image) From(start *process.Process, entry int32, maxSteps int64) *Imag
 	return &other
 }
 
+// In returns the same program in other surroundings.
+func (im *Image) In(s Surroundings) (*Image, error) {
+	other := im.From(&im.start, im.Entry, im.maxSteps)
+	return other, other.surround(s)
+}
+
+// FileContent returns one of the program's files as it is now, if it exists.
+func (c *core) FileContent(path string) (string, bool) { return c.system.Files.Content(path) }
+
 // checkData refuses a program whose data would fill more than a limit, before any is stored.
 func checkData(x *assemble.Executable, limit uint64) error {
 	var bytes uint64

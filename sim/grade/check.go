@@ -12,6 +12,7 @@ type outcome struct {
 	*process.Process
 	output  string
 	status  int
+	file    func(path string) (content string, exists bool)
 	stopped *Failure // a fault or a limit
 }
 
@@ -34,7 +35,7 @@ func (s *start) check(o *outcome) (failures []Failure) {
 		}
 	}
 	if s.output != nil {
-		note("output", s.wrongOutput(o.output))
+		note("output", mismatch(s.match, "the output", o.output, *s.output))
 	}
 	if s.status != nil && o.status != *s.status {
 		note("exit_status", fmt.Sprintf("the exit status is %d, and should be %d", o.status, *s.status))
@@ -66,6 +67,14 @@ func (s *start) wrongBinding(o *outcome, b binding) string {
 			return err.Error()
 		}
 		return s.wrongRegister(o, r, b.value, s.nameOf(r))
+	case inFile:
+		got, exists := o.file(b.label)
+		if !exists {
+			return "the program should write the file " + b.name
+		} else if b.value.kind != text {
+			return mismatch("exact", b.name, got, b.value.content())
+		}
+		return mismatch(s.match, b.name, got, b.value.content())
 	case inArgument:
 		return s.wrongMemory(o, s.pointers[b.offset], b.value, "argument "+b.name)
 	}

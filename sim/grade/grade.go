@@ -127,6 +127,9 @@ func (c *Case) given() string {
 	if c.call != "" {
 		parts = append(parts, c.call+"("+strings.Join(arguments, ", ")+")")
 	}
+	if c.words != nil {
+		parts = append(parts, "arguments "+excerpt(strings.Join(c.words, " "), 0))
+	}
 	for _, b := range c.before {
 		parts = append(parts, b.name+" = "+b.value.String())
 	}

@@ -225,6 +225,19 @@ func TestAStrangersProgramIsStopped(t *testing.T) {
 	})
 }
 
+func TestEachRunHasFilesOfItsOwn(t *testing.T) {
+	// It appends the file that its argument names to log.
+	const source = `.data|log: .string "log"|buffer: .space 64|.text|main: lw a0, 0(a1)|li a1, 0|li a7, 1024|ecall|la a1, buffer|li a2, 64|li a7, 63|ecall|bltz a0, end|mv s0, a0|` +
+		`la a0, log|li a1, 9|li a7, 1024|ecall|la a1, buffer|mv a2, s0|li a7, 64|ecall|end: li a7, 10|ecall`
+	const rars = "dialect = 'rars'\ncpu = 'five-stage'\nconvention = true\n"
+	const appends = "[[case]]\narguments = ['in.txt']\nbefore.files.'in.txt' = 'abc'\n"
+	expectAll(t, []verdict{
+		{rars + appends + "after.files.log = 'abc'\n" + appends + "after.files.log = { byte = [97, 98, 99] }", source, ""},
+		{rars + appends + "before.files.log = '>'\nafter.files.log = '>abd'", source, `log is ">abc", and should be ">abd"`},
+		{rars + "[[case]]\narguments = ['a.s']\nafter.files.log = ''", source, "the program should write the file log"},
+	})
+}
+
 const answers = ".globl f\nf: li a0, 1\nret\n"
 
 func TestASubmissionReadsOnlyItsOwnFilesAndTheTeachers(t *testing.T) {

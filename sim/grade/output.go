@@ -2,6 +2,8 @@ package grade
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -10,24 +12,24 @@ import (
 // matches are the ways in which output can be compared.
 var matches = []string{"lines", "exact", "words", "contains", "pattern"}
 
-// wrongOutput says how a program's output differs from the case's, or returns "".
-func (c *Case) wrongOutput(got string) string {
-	want := *c.output
-	switch c.match {
+// mismatch says how the output or a file, which it calls whole, differs from what is wanted; or
+// returns "".
+func mismatch(match, whole, got, want string) string {
+	switch match {
 	case "exact":
-		return differingPart("the output", "line", strings.SplitAfter(got, "\n"), strings.SplitAfter(want, "\n"))
+		return differingPart(whole, "line", slices.Collect(strings.Lines(got)), slices.Collect(strings.Lines(want)))
 	case "words":
-		return differingPart("the output", "word", strings.Fields(got), strings.Fields(want))
+		return differingPart(whole, "word", strings.Fields(got), strings.Fields(want))
 	case "contains":
 		if !strings.Contains(got, want) {
-			return fmt.Sprintf("the output should contain %s, and is %s", excerpt(want, 0), excerpt(got, 0))
+			return fmt.Sprintf("%s should contain %s, and is %s", whole, excerpt(want, 0), excerpt(got, 0))
 		}
 	case "pattern":
-		if !c.pattern.MatchString(got) {
-			return fmt.Sprintf("the output should match the pattern %s, and is %s", want, excerpt(got, 0))
+		if fits, _ := regexp.MatchString(`^(?:`+want+`)\s*$`, got); !fits {
+			return fmt.Sprintf("%s should match the pattern %s, and is %s", whole, want, excerpt(got, 0))
 		}
 	default:
-		return differingPart("the output", "line", trimmedLines(got), trimmedLines(want))
+		return differingPart(whole, "line", trimmedLines(got), trimmedLines(want))
 	}
 	return ""
 }

@@ -35,8 +35,7 @@ func (a *assembled) grade(c *Case) CaseResult {
 		o = s.run(&s.state, s.maxSteps, (*execute.Trial).RunTo)
 	}
 	if o.Regs[process.RewroteReg] != 0 { // the other runs must know beforehand the code that it writes
-		s.assembled = new(*a)
-		s.Image, _ = a.From(&s.state, s.slot, s.maxSteps).CutShort(context.Background(), c.input())
+		s.Image, _ = s.From(&s.state, s.slot, s.maxSteps).CutShort(context.Background(), c.input())
 	}
 	failures := s.check(o)
 	if c.call != "" || c.checksConvention() || s.lent != nil || o.stopped != nil {
@@ -110,7 +109,7 @@ func (s *start) run(from *process.Process, limit int64, advance func(t *execute.
 			stop(syntax.Faultf("%s", flooded(printed)).Hinted("check this loop's exit test"))
 		}
 	}
-	o := &outcome{Process: &t.Process, output: string(printed.text), status: t.Status()}
+	o := &outcome{Process: &t.Process, output: string(printed.text), status: t.Status(), file: t.FileContent}
 	if t.Steps > s.maxSteps {
 		check = "limit"
 	}
@@ -147,7 +146,7 @@ func (s *start) pipeline() (o *outcome, cycles int64) {
 		err = e.Advance(e.Now()+sim.Cycle(limit), func(*sim.Record) {})
 	}
 	result := stream.Result()
-	o = &outcome{Process: &stream.Process, output: result.Output, status: result.Status}
+	o = &outcome{Process: &stream.Process, output: result.Output, status: result.Status, file: stream.FileContent}
 	switch {
 	case err == nil:
 		o.stopped = new(because(check, fmt.Sprintf("the program is still running after %s on %s", words.Count(limit, "cycle"), s.execution.Machine.Name)))

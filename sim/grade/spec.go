@@ -49,11 +49,11 @@ type Case struct {
 	stdin     string
 	call      string // the function; empty for the whole program
 	arguments []value
+	words     []string // the arguments of the whole program
 	before    []binding
 
 	output          *string
 	match           string
-	pattern         *regexp.Regexp // if the output is one
 	status          *int
 	returns         *value
 	after           []binding
@@ -64,11 +64,11 @@ type Case struct {
 	maxSteps        int64
 }
 
-// binding is a value in a register, in memory, or where an argument points.
+// binding is a value in a register, in memory, in a file, or where an argument points.
 type binding struct {
 	place  place
 	name   string // as written
-	label  string // of memory, unless it is only an offset
+	label  string // of memory, unless it is only an offset; a file's path
 	offset uint64 // from the label; of an argument, its index
 	value  value
 }
@@ -79,6 +79,7 @@ const (
 	inRegister place = iota
 	inMemory
 	inArgument
+	inFile
 )
 
 func (c *Case) checksConvention() bool {
@@ -269,20 +270,27 @@ func (r specReader) readCase(table *node, c Case) Case {
 	switch {
 	case slices.ContainsFunc(r.spec.Cases, func(other Case) bool { return other.Name == c.Name }):
 		r.fail(at("name"), fmt.Sprintf("another case is called %q", c.Name), "")
-	case c.call == "" && (c.arguments != nil || c.returns != nil):
-		r.fail(cmp.Or(table.get("arguments"), at("returns")), "this case calls no function", `name one, as in call = "sum"`)
+	case c.call == "" && c.returns != nil:
+		r.fail(at("returns"), "this case calls no function", `name one, as in call = "sum"`)
+	case c.call == "" && slices.ContainsFunc(c.arguments, func(v value) bool { return v.kind != text }):
+		r.fail(at("arguments"), "this case calls no function, and a program's arguments are text", `name one, as in call = "sum", or put them in quotes`)
 	case c.returns != nil && c.status != nil:
 		r.fail(at("exit_status"), "a function cannot both return a value and exit", "")
 	case c.output == nil && c.status == nil && c.returns == nil && c.after == nil && c.maxCycles+c.maxInstructions == 0 && (c.convention == nil || !*c.convention):
 		r.fail(table, "this case checks nothing", "give it output, returns, after, exit_status, convention, max_cycles or max_instructions")
-	case c.output != nil && c.match == "pattern":
-		_, err := regexp.Compile(*c.output)
-		if r.check(at("output"), err); err == nil {
-			c.pattern, err = regexp.Compile(`^(?:` + *c.output + `)\s*$`)
-			r.check(at("output"), err)
+	case c.output != nil:
+		r.checkPattern(at("output"), c.match, *c.output)
+	}
+	if c.call == "" {
+		for _, v := range c.arguments {
+			c.words = append(c.words, v.asText())
 		}
+		c.arguments = nil
 	}
 	for _, b := range c.after {
+		if b.place == inFile && b.value.kind == text {
+			r.checkPattern(at("after"), c.match, b.value.content())
+		}
 		if b.place == inArgument && (b.offset >= uint64(len(c.arguments)) || !c.arguments[b.offset].inMemory) {
 			r.fail(at("after"), "argument "+b.name+" is not a list, text or space, so the function cannot change it", "arguments are counted from 1")
 		}
@@ -292,18 +300,28 @@ func (r specReader) readCase(table *node, c Case) Case {
 	return c
 }
 
+func (r specReader) checkPattern(n *node, match, text string) {
+	if match == "pattern" {
+		_, err := regexp.Compile(text)
+		r.check(n, err)
+	}
+}
+
 // bindings reads before or after.
 func (r specReader) bindings(table *node, read func(*node) value) (list []binding) {
 	each := func(where place, locate func(*node, *binding)) func(*node) {
 		return func(group *node) {
 			for _, n := range r.table(group) {
+				if where == inFile && n.kind == unstable.Table && n.get("byte") == nil {
+					r.fail(n, n.key+" is not a whole file's name", `put a name with a dot in quotes, as in files."in.txt"`)
+				}
 				b := binding{place: where, name: syntax.Printable(n.key), value: read(n)}
 				locate(n, &b)
 				list = append(list, b)
 			}
 		}
 	}
-	known := keys{"registers": each(inRegister, r.checkRegister), "memory": each(inMemory, r.locate)}
+	known := keys{"registers": each(inRegister, r.checkRegister), "memory": each(inMemory, r.locate), "files": each(inFile, r.checkFile)}
 	if table.key == "after" {
 		known["arguments"] = each(inArgument, func(n *node, b *binding) {
 			number, _ := strconv.ParseUint(n.key, 10, 16)
@@ -324,6 +342,13 @@ func (r specReader) checkRegister(n *node, b *binding) {
 		}
 	}
 	r.fail(n, "there is no register "+n.key, "")
+}
+
+func (r specReader) checkFile(n *node, b *binding) {
+	if b.label = filepath.Clean(n.key); !filepath.IsLocal(n.key) {
+		r.fail(n, n.key+" lies outside the program's folder", "")
+	}
+	r.expect(n, b.value.size == 1 && b.value.inMemory, "text, or a list as in { byte = [1, 2] }")
 }
 
 // locate reads a place in memory: label, label+8 or 0x10010000.

@@ -8,13 +8,15 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/words"
 )
 
 // start is a program as a case has set it up.
 type start struct {
-	*assembled
+	assembled // with the case's files
 	*Case
 	state     process.Process
 	slot      int32    // of the first instruction
@@ -37,7 +39,17 @@ const (
 )
 
 func (a *assembled) start(c *Case) (s *start, err error) {
-	s = &start{assembled: a, Case: c, state: a.Start(), slot: a.entry}
+	given := map[string]string{}
+	for _, b := range c.before {
+		if b.place == inFile {
+			given[b.label] = b.value.content()
+		}
+	}
+	s = &start{assembled: *a, Case: c, slot: a.entry}
+	if s.Image, err = a.In(execute.Surroundings{Arguments: c.words, Files: files.InMemory(given)}); err != nil {
+		return nil, err
+	}
+	s.state = s.Start()
 	s.state.Allowance = c.maxSteps
 	if c.call != "" {
 		if s.slot, err = a.function(c.call); err == nil {
@@ -45,7 +57,7 @@ func (a *assembled) start(c *Case) (s *start, err error) {
 		}
 	}
 	for _, b := range c.before {
-		if err == nil {
+		if err == nil && b.place != inFile {
 			err = s.bind(b)
 		}
 	}

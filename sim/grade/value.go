@@ -156,6 +156,18 @@ func (v value) asText() string {
 	return b.String()
 }
 
+// content returns text without its last zero, or a list of bytes, as a file holds it.
+func (v value) content() string {
+	bytes := make([]byte, len(v.items))
+	for i, item := range v.items {
+		bytes[i] = byte(item)
+	}
+	if v.kind == text {
+		bytes = bytes[:len(bytes)-1]
+	}
+	return string(bytes)
+}
+
 // shownItems is how much of a list is written out.
 const shownItems = 12
 

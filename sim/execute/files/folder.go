@@ -44,8 +44,9 @@ const (
 
 // Folder is the only part of the disk that programs may reach. It is safe for concurrent use.
 type Folder struct {
-	path string
-	root *os.Root
+	path  string
+	root  *os.Root
+	given map[string]string // if there is no root, the files by name
 
 	mu      sync.Mutex
 	changed map[string]*changed
@@ -74,6 +75,10 @@ func Open(path string) (*Folder, error) {
 	path, err = filepath.Abs(path)
 	return &Folder{path: path, root: root, changed: map[string]*changed{}}, err
 }
+
+// InMemory returns a folder that is not on the disk. Every run finds just these files in it, and what
+// one writes stays in its own Set. It need not be closed.
+func InMemory(given map[string]string) *Folder { return &Folder{given: given} }
 
 // Close releases the folder. Everything that programs wrote is in it already.
 func (f *Folder) Close() error {
@@ -117,6 +122,11 @@ func errnoOf(err error) Errno {
 
 // read returns a file as it was before any program wrote to it.
 func (f *Folder) read(name string) content {
+	if text, ok := f.given[name]; ok {
+		return content{data: []byte(text)}
+	} else if f.root == nil {
+		return content{errno: NoSuchFile}
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if c := f.changed[name]; c != nil {
@@ -142,6 +152,9 @@ func (f *Folder) read(name string) content {
 // write makes a change on the disk. If another run has written the file meanwhile, it first puts
 // back all that this one has in it.
 func (f *Folder) write(before *file, c change, original content) (err error) {
+	if f.root == nil {
+		return nil
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.out == nil || f.outName != before.name {

@@ -96,6 +96,15 @@ func (s *Set) find(path string) (int, Errno) {
 	return len(s.files) - 1, OK
 }
 
+// Content returns a file as the program has left it, if it exists.
+func (s *Set) Content(path string) (string, bool) {
+	i, errno := s.find(path)
+	if errno != OK || s.files[i].errno != OK {
+		return "", false
+	}
+	return string(s.files[i].data), true
+}
+
 // Open returns the lowest free descriptor.
 func (s *Set) Open(path string, mode Mode) (int64, Errno) {
 	i, errno := s.find(path)
