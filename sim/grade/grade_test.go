@@ -293,12 +293,14 @@ func TestWhichPathsAreSubmissions(t *testing.T) {
 	lay(t, map[string]string{
 		"flat/a.s": program, "flat/b.s": program + `.include "a.s"`, "flat/c.s": program, "flat/d.zip": "", "flat/.DS_Store": "", "flat/lab.toml": "",
 		"functions/a.s": answers, "functions/b.s": answers, "folders/a/m.s": "main: nop", "folders/b/m.s": "main: nop",
-		"ann/main.s": "main: call f", "ann/f.s": answers, "ann/macros.s": ".eqv N 1",
+		"greedy/a.s": "l: j l", "greedy/b.s": "l: j l", "greedy/c.s": ".include \"a.s\"\n.include \"b.s\"", "named/a.s": "f: ret", "named/b.s": "F: ret",
+		"ann/utils.s": "g: ret", "ann/main.s": ".include \"utils.s\"\nmain: call f", "ann/f.s": answers, "ann/macros.s": ".eqv N 1",
 	})
 	s := specOf(t, "[[case]]\noutput = ''")
 	s.path = "flat/lab.toml"
 	for paths, want := range map[string]string{
 		"flat/": "flat/a.s flat/b.s flat/c.s flat/d.zip", "functions": "functions/a.s functions/b.s", "folders": "folders/a folders/b",
+		"greedy": "greedy/a.s greedy/b.s greedy/c.s", "named": "named/a.s named/b.s",
 		"ann": "ann", "ann functions": "ann functions", "folders/*": "folders/a folders/b", "flat/lab.toml flat/a.s": "flat/a.s",
 		"ann ann/f.s": "lies within ann", "bo": "bo: ", "flat/lab.toml": "there are no submissions",
 	} {

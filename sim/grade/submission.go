@@ -9,13 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // Submissions returns the files and folders to be graded. Each path names one, except that a
@@ -102,10 +99,6 @@ func isLink(path string) bool {
 // isLitter knows what editors, archivers and version control leave in a folder.
 func isLitter(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
 
-func isSource(path string) bool {
-	return slices.Contains([]string{".s", ".asm", ".mips", ".riscv"}, strings.ToLower(filepath.Ext(path)))
-}
-
 // filesUnder lists the ordinary files in a folder, at any depth, up to a number. It leaves out any
 // that is named like one of the teacher's, which takes its place.
 func (s *Spec) filesUnder(folder string, most int) (files []string, err error) {
@@ -126,77 +119,37 @@ func (s *Spec) filesUnder(folder string, most int) (files []string, err error) {
 	return files, err
 }
 
-// outline finds, without assembling it, the labels that a source defines (1), the names that it
-// exports (2), the files that it includes (3), and its macros and constants (4).
-var outline = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*(?:([\w.$]+)[ \t]*:|\.globa?l[ \t]+([\w.$]+)|[.#](?:include|import)[ \t]+"?([^"\s;]+)|\.(macro|eqv|equ)\b)`)
-})
-
-// sketch is what outline finds.
-type sketch struct {
-	labels, exports, includes []string
-	defines                   bool
-}
-
-func sketchOf(path string) (s sketch) {
-	data, _ := syntax.ReadFile(path, MaxSourceBytes) // what is wrong is said when it is assembled
-	text, _ := syntax.Decode(data)
-	for _, found := range outline().FindAllStringSubmatch(text, -1) {
-		switch {
-		case found[1] != "":
-			s.labels = append(s.labels, found[1])
-		case found[2] != "":
-			s.exports = append(s.exports, found[2])
-		case found[3] != "":
-			s.includes = append(s.includes, filepath.Base(found[3]))
-		default:
-			s.defines = true
-		}
-	}
-	return s
-}
-
-func isEntry(label string) bool { return label == "main" || label == "_start" || label == "__start" }
-
-func (s sketch) hasEntry() bool { return slices.ContainsFunc(s.labels, isEntry) }
-
-// isClass reports whether a folder's sources cannot be one program: two of them have an entry
-// point, export the same label or define a function that a case calls. A source that has nothing
-// for another to use is taken to start at its top.
+// isClass reports whether a folder's sources cannot be one program, since two of them claim the same
+// name. If the teacher has named the sources, one copy of the first, at the top, settles it.
 func (s *Spec) isClass(folder string) bool {
-	if s.sources != nil {
-		if _, err := os.Lstat(filepath.Join(folder, s.sources[0])); err == nil {
-			return false
-		}
-	}
 	files, _ := s.filesUnder(folder, 100*MaxFiles)
-	var sketches []sketch
-	included, called, offered := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	files = slices.DeleteFunc(files, func(path string) bool { return !isSource(path) })
-	for i, path := range files {
-		sketches = append(sketches, sketchOf(path))
-		for _, name := range sketches[i].includes {
-			included[name] = true
-		}
+	if s.sources != nil && slices.Equal(endingIn(files, s.sources[0]), []string{filepath.Join(folder, s.sources[0])}) {
+		return false
 	}
-	for _, c := range s.Cases {
-		called[c.call] = true
-	}
-	for i, sketch := range sketches {
-		offers := slices.DeleteFunc(slices.Clone(sketch.labels), func(label string) bool {
-			return isEntry(label) || !called[label] && !slices.Contains(sketch.exports, label)
-		})
-		if sketch.hasEntry() || len(offers) == 0 && !included[filepath.Base(files[i])] && (!sketch.defines || sketch.labels != nil) {
-			offers = append(offers, "main")
-		}
-		if slices.ContainsFunc(offers, func(name string) bool { return offered[name] }) {
+	sketches, included := sketchAll(files)
+	claimed := map[string]bool{}
+	for _, sketch := range sketches {
+		claims := sketch.claims(included[filepath.Base(sketch.path)])
+		if slices.ContainsFunc(claims, func(name string) bool { return claimed[name] }) {
 			return true
 		}
-		for _, name := range offers {
-			offered[name] = true
+		for _, name := range claims {
+			claimed[name] = true
 		}
 	}
 	return false
+}
+
+// endingIn returns the paths that end in a name, the shortest first.
+func endingIn(paths []string, name string) (found []string) {
+	const separator = string(filepath.Separator)
+	for _, path := range paths {
+		if strings.HasSuffix(separator+path, separator+filepath.Clean(name)) {
+			found = append(found, path)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b string) int { return len(a) - len(b) })
+	return found
 }
 
 // filesOf returns the sources of a submission, in the order in which they are linked, and all the
@@ -215,48 +168,17 @@ func (s *Spec) filesOf(submission string) (sources, own []string, err error) {
 		return nil, nil, err
 	}
 	if s.sources == nil {
-		if sources = rootSources(own); sources == nil {
+		if sources = rootSources(own); len(sources) == 0 {
 			err = fmt.Errorf("%s holds no assembly\nhand in a file whose name ends in .s or .asm", submission)
 		}
 		return sources, own, err
 	}
 	for _, name := range s.sources {
-		// An archive often unpacks into one more folder, so the shortest path that ends so is taken.
-		best := ""
-		for _, path := range own {
-			if strings.HasSuffix(string(filepath.Separator)+path, string(filepath.Separator)+filepath.Clean(name)) && (best == "" || len(path) < len(best)) {
-				best = path
-			}
-		}
-		if best == "" {
+		found := endingIn(own, name) // an archive often unpacks into one more folder
+		if found == nil {
 			return nil, nil, fmt.Errorf("%s has no file called %s", submission, name)
 		}
-		sources = append(sources, best)
+		sources = append(sources, found[0])
 	}
 	return sources, own, nil
-}
-
-// rootSources returns the sources that no other includes, with that of the entry point first.
-func rootSources(files []string) []string {
-	var first, rest []string
-	included := map[string]bool{}
-	for _, path := range files {
-		if !isSource(path) {
-			continue
-		}
-		sketch := sketchOf(path)
-		for _, name := range sketch.includes {
-			included[name] = included[name] || name != filepath.Base(path)
-		}
-		if sketch.hasEntry() || len(sketch.exports) == 0 && !sketch.defines {
-			first = append(first, path)
-		} else {
-			rest = append(rest, path)
-		}
-	}
-	all := append(first, rest...)
-	if roots := slices.DeleteFunc(slices.Clone(all), func(path string) bool { return included[filepath.Base(path)] }); len(roots) > 0 {
-		return roots
-	}
-	return all
 }
