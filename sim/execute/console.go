@@ -51,7 +51,7 @@ func (t *transcript) Line(offset, limit, printed int) ([]byte, error) {
 	text, err := t.line(offset, limit, func() error { return nil })
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if known := max(0, t.heard-offset); known < len(text) {
+	if known := max(0, t.heard-offset); known < len(text) && printed >= 0 {
 		t.echoes, t.heard = append(t.echoes, echo{text[known:], offset + known, printed}), offset+len(text)
 	}
 	return text, err

@@ -183,6 +183,9 @@ func (im *Image) surround(s Surroundings) (err error) {
 	if im.screen, err = device.NewScreen(im.Executable, s.Display); err != nil {
 		return err
 	}
+	if im.screen != nil {
+		im.start.Screen = im.screen.Pages()
+	}
 	if im.folder = s.Files; len(s.Arguments) == 0 || im.linked != nil {
 		return nil
 	} else if im.Bare || im.Dialect.Textbook {

@@ -16,6 +16,7 @@ import (
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/simtest"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 )
 
 func must[T any](value T, err error) T {
@@ -143,5 +144,14 @@ func TestTrapsThatNoHandlerTakes(t *testing.T) {
 		if _, err := runAlone(lines(source), "", execute.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", source, err, want)
 		}
+	}
+}
+
+// SPIM zeroes the register of a load that traps, so only the causes are compared.
+func TestCausesAgainstSPIM(t *testing.T) {
+	source := must(os.ReadFile("testdata/traps/mips-exceptions.s"))
+	want := judge.For(t).Shell(t, "spim -noexception -file a.s 2>/dev/null | tail -n 1 | cut -d ' ' -f 1-5", "", judge.Files{"a.s": string(source)})
+	if got := must(runAlone(source, "", execute.Options{})); len(want) < 9 || !strings.HasPrefix(got, strings.TrimSpace(want)+" ") {
+		t.Errorf("printed %q, and SPIM %q", got, want)
 	}
 }

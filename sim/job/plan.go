@@ -239,7 +239,7 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 		w.Executes = true
 		return w, nil
 	case len(o.Arguments) > 0 || o.Files != nil || o.Display != "":
-		return nil, errors.New("--arg, --files and --display are for a program that is executed; on a real core, add --execute")
+		return nil, errors.New("--arg, --files and --display are for a program that is executed; add --execute")
 	case len(o.Init) > 0:
 		return nil, errors.New("--init gives values to a program that is executed, and here regions are repeated; add --execute")
 	case len(l.Init) > 0 && l.exact:

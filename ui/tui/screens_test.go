@@ -35,6 +35,12 @@ func (e explorer) trimmed() (screen string) {
 	return screen
 }
 
+func drawing(t *testing.T) session.Document {
+	document := classroom(t, "diagonal.s", "five-stage")
+	document.Options.Display = "16x16"
+	return document
+}
+
 func TestGoldenScreens(t *testing.T) {
 	loop, program := dot(t), classroom(t, "sum.s", "five-stage")
 	for _, screen := range []struct {
@@ -60,6 +66,7 @@ func TestGoldenScreens(t *testing.T) {
 		{"stage-boxes", 80, 24, program, "n right 2"},
 		{"presenting", 80, 24, program, "n P"},
 		{"state", 80, 24, program, "G 6"},
+		{"display", 80, 24, drawing(t), "G"},
 		{"tomasulo", 120, 40, classroom(t, "floats.s", "tomasulo"), ": 6 enter 2"},
 		{"trace", 80, 24, traceOf(t, "kanata.log"), "n"},
 	} {
@@ -71,7 +78,7 @@ func TestGoldenScreens(t *testing.T) {
 }
 
 func TestEveryViewFillsEverySize(t *testing.T) {
-	for _, documents := range [][]session.Document{{dot(t)}, {coinTosses(t)}, {classroom(t, "sum.s", "five-stage"), classroom(t, "sum.s", "tomasulo-rob")}} {
+	for _, documents := range [][]session.Document{{dot(t)}, {drawing(t)}, {coinTosses(t)}, {classroom(t, "sum.s", "five-stage"), classroom(t, "sum.s", "tomasulo-rob")}} {
 		e := explore(t, 80, 24, documents...).press("n")
 		for range e.tabs() {
 			for _, size := range [][2]int{{1, 1}, {2, 3}, {1, 50}, {200, 1}, {13, 7}, {40, 14}, {79, 23}, {120, 36}, {200, 50}, {80, 24}} {

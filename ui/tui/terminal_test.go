@@ -146,6 +146,11 @@ func TestTerminal(t *testing.T) {
 			}
 		}
 	})
+	t.Run("run draws, and takes keys as they are pressed", func(t *testing.T) {
+		game := []string{binary, "run", "testdata/keys.s", "--display", "2x2"}
+		launch(t, nil, nil, game...).shows("████").send("a").shows("A").shows("████████").send("q").leaves()
+		launch(t, nil, nil, game...).shows("████").send("\x03").leavesWith(130)
+	})
 	t.Run("hides the PATH before the clipboard library searches it", func(t *testing.T) {
 		version := exec.Command(binary, "--version")
 		version.Env = []string{"GODEBUG=inittrace=1"}

@@ -74,6 +74,12 @@ func baseOf(x *assemble.Executable, name string) (address uint64, ok bool) {
 	return address, err == nil
 }
 
+// Pages is the memory that holds the pixels, in whole pages.
+func (s *Screen) Pages() assemble.Span {
+	const within = assemble.PageBytes - 1
+	return assemble.Span{From: s.Base &^ within, To: (s.Base + uint64(4*s.Width*s.Height) + within) &^ within}
+}
+
 // Picture returns what the screen shows, given the aligned doublewords of a memory.
 func (s *Screen) Picture(m *process.Memory, doubleword func(address uint64) uint64) sim.Picture {
 	p := sim.Picture{Width: s.Width, Height: s.Height, Pixels: make([]uint32, s.Width*s.Height)}

@@ -100,7 +100,7 @@ func (p *Process) permits(a *access, address uint64, size uint8) bool {
 	if address%alignment != 0 && !x.Dialect.Unaligned {
 		cause = a.misaligned
 	}
-	mapped := x.Dialect.Sparse || assemble.Stack.Holds(address) || x.ReadableText.Holds(address) || p.Mapped().Holds(address) ||
+	mapped := x.Dialect.Sparse || p.Screen.Holds(address) || assemble.Stack.Holds(address) || x.ReadableText.Holds(address) || p.Mapped().Holds(address) ||
 		assemble.Span{From: x.Static.From, To: max(x.Static.To, (p.Regs[BreakReg]+pageBytes-1)&^(pageBytes-1))}.Holds(address)
 	switch {
 	case p.Err != nil:

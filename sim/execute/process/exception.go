@@ -34,8 +34,8 @@ func (p *Process) Sleep(ticks int64) {
 // Attend asks for a look at the interrupts after this instruction, which may have changed them.
 func (p *Process) Attend() { p.Due = 0 }
 
-// DevicePage is where MARS, SPIM and RARS have their devices. It is never memory, so an access to it
-// always raises an exception, from which the devices take over.
+// DevicePage is where MARS, SPIM and RARS have their devices. It is not memory, so an access to it
+// raises an exception, from which the devices take over.
 const DevicePage = 0xffff_0000
 
 // InDevicePage takes a 64-bit address with or without its sign extended.
@@ -44,7 +44,10 @@ func InDevicePage(address uint64) bool {
 	return page == DevicePage || page == alu.Extend32(DevicePage)
 }
 
-var errNoDevice error = &syntax.SpanError{Message: "bad address: no device answers this access to the page at 0xffff0000"}
+var errNoDevice error = &syntax.SpanError{
+	Message: "bad address: no device answers this access to the page at 0xffff0000",
+	Hint:    "if it is a pixel of the bitmap display, give --display WIDTHxHEIGHT@0xffff0000",
+}
 
 // access is a load or a store, as its faults name it.
 type access struct {

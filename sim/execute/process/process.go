@@ -50,6 +50,8 @@ type Process struct {
 	Err       error
 	Raised    Exception // what Err is to a handler
 
+	Screen assemble.Span // whole pages that are memory because a screen shows them, even those of devices
+
 	Journaling bool
 	Journal
 }

@@ -17,7 +17,7 @@ type Console interface {
 	// Write takes the bytes that follow the first offset.
 	Write(offset int, text string, isError bool)
 	// Line returns the input from an offset through the next line feed, but no more than limit
-	// bytes. It is asked for when so much has been printed.
+	// bytes. It is asked for when so much has been printed; -1 asks for it with no echo.
 	Line(offset, limit, printed int) ([]byte, error)
 	// StartsLine reports whether the byte at an offset that has been read is the first of a line.
 	StartsLine(offset int) bool
@@ -92,8 +92,13 @@ func (s *System) Key(p *process.Process) (key byte, pressed, more bool) {
 		return s.RealTime.Key()
 	} else if s.Hurried {
 		p.Fail(sim.ErrNeedsInput)
+		return 0, false, true
 	}
-	if text := c.readLine(1); text != "" {
+	text, err := s.Console.Line(int(p.Regs[process.ConsumedReg]), 1, -1)
+	if err != nil {
+		p.Fail(err)
+	} else if len(text) > 0 {
+		c.consume(1)
 		return text[0], true, true
 	}
 	return 0, false, false

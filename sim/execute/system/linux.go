@@ -109,6 +109,7 @@ func linuxCalls() []linuxCall {
 		{"clock_nanosleep_time64", 407, 4407, 0, "", always(0)},
 
 		// C libraries try these, and do without them.
+		{"dup", 23, 4041, 5031, "", always(noSuchCall)},
 		{"set_robust_list", 99, 4309, 5268, "", always(noSuchCall)},
 		{"rseq", 293, 4367, 5327, "", always(noSuchCall)},
 		{"getrlimit", 163, 4076, 5095, "", always(noSuchCall)},

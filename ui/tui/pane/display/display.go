@@ -30,7 +30,7 @@ func Pane() pane.Pane {
 
 // draw gives the picture all the room that it can use, and the program's state what is left beside it.
 func draw(a canvas.Area, s *session.Session) {
-	const leastBeside, leastHeading = 34, 40
+	const leastForState, leastForConsole, leastHeading = 42, 20, 35
 	i := slices.IndexFunc(s.Frame.Tables, func(t sim.Table) bool { return t.Role == sim.Screen })
 	if i < 0 {
 		return
@@ -38,10 +38,13 @@ func draw(a canvas.Area, s *session.Session) {
 	t, inner := &s.Frame.Tables[i], a.Inset(1, 0)
 	fit := widget.FitPicture(t.Picture, inner.W, inner.H-1)
 	left, beside := inner.SplitX(max(fit.Columns, leastHeading))
-	if beside.W < leastBeside {
+	switch tables := session.Own[view](s); {
+	case beside.W >= leastForState:
+		tables.Draw(a.From(left.W+1), s, sim.Console, sim.State)
+	case beside.W >= leastForConsole:
+		tables.Draw(a.From(left.W+1), s, sim.Console)
+	default:
 		left = inner
-	} else {
-		session.Own[view](s).Draw(a.From(left.W+2), s, sim.Console, sim.State)
 	}
 	widget.Titled(left, t.Title, t.Detail+fit.Note())
 	fit.Draw(left.Sub((left.W-fit.Columns)/2, 1, fit.Columns, fit.Lines))
