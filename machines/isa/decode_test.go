@@ -229,8 +229,8 @@ func TestSpansOfEqualRegisters(t *testing.T) {
 func TestRISCVPseudos(t *testing.T) {
 	for text, want := range map[string]string{
 		"li a0, -2048":      "li a0, -2048",
-		"li a0, 4096":       "lui a0, 1",
-		"li a0, 0x7fffffff": "lui a0, 524288; addiw a0, a0, -1",
+		"li a0, 4096":       "lui a0, 0x1",
+		"li a0, 0x7fffffff": "lui a0, 0x80000; addiw a0, a0, -1",
 		"li a0, 0xffffffff": "addi a0, zero, -1; srli a0, a0, 32",
 		"la t0, f1":         "auipc t0, %pcrel_hi(f1); addi t0, t0, %pcrel_lo(f1)",
 		"lw a0, x+4":        "auipc a0, %pcrel_hi(x+4); lw a0, %pcrel_lo(x+4)(a0)",
@@ -289,8 +289,8 @@ func TestDecodeErrors(t *testing.T) {
 		{syntax.RISCV, "addi a0, a0, 2048", "2048", "it takes -2048 to 2047"},
 		{syntax.RISCV, "add a0, a1, tO", "tO", "did you mean t0?"},
 		{syntax.RISCV, "lw t0, t1", "t0, t1", "it takes x, offset(x)"},
-		{syntax.RISCV, "la a0", "a0", "it takes register, label"},
-		{syntax.RISCV, "la f0, x", "la", "this stands for auipc f0"},
+		{syntax.RISCV, "la a0", "a0", "it takes register, imm; register, label"},
+		{syntax.RISCV, "subi a0, a1, 5000", "subi", "this stands for addi a0, a1, -5000"},
 		{syntax.RISCV, "sub", "sub", "needs operands"},
 	} {
 		_, err := decodeText(c.syntax, c.text)

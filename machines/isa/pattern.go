@@ -77,6 +77,8 @@ type Matcher struct {
 	NextRegister func(*syntax.Operand) string
 	// Constant returns an expression's value, if that is known yet.
 	Constant func(*syntax.Expr) (int64, bool)
+	// Computed, if there is one, gives the expansions that no pattern can, and nil for all else.
+	Computed func(*syntax.Instruction) []string
 	LowBits  int  // of an immediate or offset
 	AnyFits  bool // immediates and offsets have no limit, as on paper
 }
@@ -99,16 +101,23 @@ func numberShapes(shape string) (least, most int64, ok bool) {
 
 // Expand returns the machine instructions that in stands for. An error is a *syntax.SpanError.
 func (m *Matcher) Expand(in *syntax.Instruction) ([]Match, error) {
-	c, err := m.match(in)
-	if err != nil {
-		return nil, err
+	var steps []string
+	if m.Computed != nil {
+		steps = m.Computed(in)
 	}
-	if c.expansion == "" {
-		return []Match{{in, c.row}}, nil
+	if steps == nil {
+		c, err := m.match(in)
+		if err != nil {
+			return nil, err
+		}
+		if c.expansion == "" {
+			return []Match{{in, c.row}}, nil
+		}
+		steps = m.steps(c, in)
 	}
 	var matches []Match
-	for template := range strings.SplitSeq(c.expansion, "; ") {
-		part, err := grammar.Instruction(in.Syntax, m.fill(template, c.op, in))
+	for _, step := range steps {
+		part, err := grammar.Instruction(in.Syntax, step)
 		var inner []Match
 		if err == nil {
 			inner, err = m.Expand(part)
@@ -119,6 +128,32 @@ func (m *Matcher) Expand(in *syntax.Instruction) ([]Match, error) {
 		matches = append(matches, inner...)
 	}
 	return matches, nil
+}
+
+// Steps rewrites an instruction once, by the first pattern that is certain to fit. It returns nil if none is.
+func (m *Matcher) Steps(in *syntax.Instruction) []string {
+	for _, c := range m.Patterns[in.Mnemonic] {
+		if len(c.shapes) == len(in.Operands) && m.fitting(&c, in, false) == len(c.shapes) {
+			return m.steps(&c, in)
+		}
+	}
+	return nil
+}
+
+func (m *Matcher) steps(c *candidate, in *syntax.Instruction) []string {
+	steps := strings.Split(c.expansion, "; ")
+	for i, template := range steps {
+		steps[i] = m.fill(template, c.op, in)
+	}
+	return steps
+}
+
+// fitting counts the operands that fit a pattern, up to the first that does not.
+func (m *Matcher) fitting(c *candidate, in *syntax.Instruction, trusting bool) (n int) {
+	for n < len(c.shapes) && m.fits(c.shapes[n], &in.Operands[n], trusting) {
+		n++
+	}
+	return n
 }
 
 // match prefers a pattern that is certain to fit. Failing that, it trusts a symbol whose
@@ -139,10 +174,7 @@ func (m *Matcher) match(in *syntax.Instruction) (*candidate, error) {
 			if len(c.shapes) != len(in.Operands) {
 				continue
 			}
-			n := 0
-			for n < len(c.shapes) && m.fits(c.shapes[n], &in.Operands[n], trusting) {
-				n++
-			}
+			n := m.fitting(c, in, trusting)
 			if n == len(c.shapes) {
 				return c, nil
 			}

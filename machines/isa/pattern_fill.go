@@ -66,7 +66,7 @@ func (m *Matcher) part(in *syntax.Instruction, op *syntax.Operand, part string) 
 }
 
 // numberPart splits a number so that lui of hi plus the signed lo, or lui of top with the
-// unsigned lower, makes 32 bits of it. Rest and upper are all the bits above lo and lower.
+// unsigned lower, makes 32 bits of it. Upper is all the bits above lower.
 func (m *Matcher) numberPart(value int64, part string) string {
 	lo := value << (64 - m.LowBits) >> (64 - m.LowBits)
 	switch part {
@@ -78,8 +78,6 @@ func (m *Matcher) numberPart(value int64, part string) string {
 		return fmt.Sprintf("%#x", value&(1<<m.LowBits-1))
 	case "lo":
 		value = lo
-	case "rest":
-		value = (value - lo) >> m.LowBits
 	case "upper":
 		value >>= m.LowBits
 	case "negative":

@@ -15,6 +15,7 @@ import (
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble/survey"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // Options say how to assemble a program.
@@ -134,6 +135,7 @@ func newAssembler(file *syntax.File, o Options) *assembler {
 	} else {
 		a.front = newRISCVFront(a)
 	}
+	a.stack = program.NewSectionStack(func(e *syntax.Expr) (int64, error) { return a.absolute(e, a.here) })
 	a.enter(".text", true)
 	return a
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/binary/encoding"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 func TestEveryMachineInstructionHasAnEncoding(t *testing.T) {
@@ -26,6 +27,36 @@ func TestEveryMachineInstructionHasAnEncoding(t *testing.T) {
 				t.Errorf("RISC-V %s has no encoding", name)
 			}
 		}
+	}
+}
+
+func TestAPseudoInstructionIsTheSameRepeatedAndExecuted(t *testing.T) {
+	x, err := assembled(t, strings.ReplaceAll(`.attribute arch, "rv64g"; .equ BIG, SMALL << 40; .equ SMALL, 3; .data; word: .word 1; .text; main:
+		li a0, 0x100000000; li a0, 0xffffffff; li a0, 0x123456789abcdef0; li a0, 0x7fffffff; li a0, 0x12000; li a0, BIG; la a0, word; la a0, 8; lla a0, 0x12345
+		lga a0, word; lw a0, word; lw a0, 8; lw a0, 0x10010004; sw a0, word, t0; fld fa0, word, t0; seq a0, a1, a2; sge a0, a1, a2; sleu a0, a1, a2`, "; ", "\n"), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, _ := program.Load(x.File)
+	listing, err := x.Listing(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var executed, repeated []string
+	for _, in := range listing {
+		executed = append(executed, fmt.Sprint(in.Line, in.Opcode))
+	}
+	for _, statement := range p.Operations() {
+		parts, err := p.Decode(statement)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, part := range parts {
+			repeated = append(repeated, fmt.Sprint(x.File.Statements[statement].Line, part.Opcode))
+		}
+	}
+	if !slices.Equal(executed, repeated) {
+		t.Errorf("executed: %s\nrepeated: %s", executed, repeated)
 	}
 }
 

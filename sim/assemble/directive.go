@@ -28,8 +28,7 @@ var directives = sync.OnceValue(func() map[string]directive {
 	table := map[string]directive{}
 	for names, d := range map[string]directive{
 		inert: {raw: func(*assembler, string, string) error { return nil }},
-		".text .code .ktext .data .kdata .bss .sdata .sbss .rdata .rodata": {raw: (*assembler).namedSection},
-		".section .pushsection .popsection .previous":                      {raw: (*assembler).section},
+		".text .code .ktext .data .kdata .bss .sdata .sbss .rdata .rodata .section .pushsection .popsection .previous": {raw: (*assembler).section},
 		".set .equ .equiv":            {raw: (*assembler).assign},
 		".option .attribute":          {raw: (*assembler).option},
 		".globl .global .weak":        {parsed: (*assembler).global},
@@ -84,21 +83,22 @@ func (a *assembler) directive(text string) error {
 	return d.parsed(a, arguments)
 }
 
-// namedSection handles .data and its like. MARS and SPIM may give the data's address.
-func (a *assembler) namedSection(name, address string) error {
-	if name == ".code" {
-		name = ".text"
+// section handles every directive that chooses one. MARS and SPIM may give the data's address.
+func (a *assembler) section(directive, address string) error {
+	a.stack.Apply(syntax.EffectOf(directive), directive, address)
+	name, subsection, _ := strings.Cut(a.stack.Name, " ")
+	if syntax.EffectOf(directive) != syntax.NamedSection {
+		a.aligning = a.Dialect.alignsData // .align 0 lasts only until here
+	} else {
+		address = ""
 	}
-	text := strings.HasSuffix(name, "text")
-	a.aligning = a.Dialect.alignsData // .align 0 lasts only until here
-	if text && a.Dialect.GNU && address != "" && address != "0" {
+	switch {
+	case subsection != "" && (a.Dialect.GNU || address == ""):
 		return syntax.Faultf("subsections are not supported in a program that is executed")
-	}
-	if name == ".ktext" && !a.Dialect.GNU {
+	case directive == ".ktext" && !a.Dialect.GNU:
 		return a.kernelText(address)
-	}
-	if address == "" || text || a.Dialect.GNU {
-		a.enter(name, text)
+	case address == "" || a.stack.Executable || a.Dialect.GNU:
+		a.enter(name, a.stack.Executable)
 		return nil
 	}
 	e, err := grammar.Expr(address)
@@ -113,27 +113,6 @@ func (a *assembler) namedSection(name, address string) error {
 	a.enter(fmt.Sprintf("%s %#x", name, uint32(base)), false)
 	a.current.fixed, a.current.base = true, uint64(uint32(base))
 	return err
-}
-
-func (a *assembler) section(directive, text string) error {
-	switch last := len(a.pushed) - 1; {
-	case directive == ".previous" && a.previous != nil:
-		a.switchTo(a.previous)
-	case directive == ".popsection" && last >= 0:
-		a.switchTo(a.pushed[last])
-		a.pushed = a.pushed[:last]
-	case directive == ".previous" || directive == ".popsection":
-		return syntax.Faultf("%s has no section to go back to", directive)
-	default:
-		if directive == ".pushsection" {
-			a.pushed = append(a.pushed, a.current)
-		}
-		name, rest, _ := strings.Cut(text, ",")
-		flags, _, _ := strings.Cut(rest, ",")
-		name = strings.Trim(name, "\" \t")
-		a.enter(name, strings.HasPrefix(name, ".text") || name == ".init" || strings.Contains(flags, "x"))
-	}
-	return nil
 }
 
 // assign handles .set, which on MIPS also switches the assembler's modes.

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/binary/encoding"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// riscvFront expands and binds RISC-V by itself: what a line becomes depends on its symbols'
-// values and on the register width, and a run can then start without the timing tables.
+// riscvFront binds RISC-V by patterns, so that a run can start without the timing tables.
 type riscvFront struct {
 	isa.Matcher
 	forms     []isa.Pattern
@@ -31,6 +31,7 @@ func newRISCVFront(a *assembler) front {
 	forms, pseudos := RISCVPatterns(a.WordBytes == 8)
 	f := &riscvFront{forms: forms, wide: a.WordBytes == 8, registers: map[string]Reg{"fp": 8}}
 	f.Matcher = isa.Matcher{Patterns: isa.Patterns{}, Register: f.shapes, Constant: a.constant, LowBits: 12}
+	f.Computed = func(in *syntax.Instruction) []string { return riscv.LoadConstant(&f.Matcher, in, f.wide) }
 	for row, p := range slices.Concat(f.forms, pseudos) {
 		f.Patterns.Add(row, p)
 	}
@@ -60,8 +61,7 @@ func (f *riscvFront) number(mnemonic string, op *syntax.Operand) (int64, bool) {
 	return int64(i), i >= 0
 }
 
-// shapes lists the special shapes that an operand fits. Those of a number are csr, upper (lui
-// alone makes it) and wide (it needs more than 32 bits).
+// shapes lists the special shapes that an operand fits. A number may be a csr.
 func (f *riscvFront) shapes(op *syntax.Operand) string {
 	if r, ok := f.register(op); ok {
 		return "rf"[r/32 : r/32+1]
@@ -73,12 +73,6 @@ func (f *riscvFront) shapes(op *syntax.Operand) string {
 		return ""
 	case f.csr(op) >= 0:
 		return "csr"
-	}
-	switch value, known := f.Constant(op.Value); {
-	case known && value != int64(int32(value)) && f.wide:
-		return "wide"
-	case known && value == int64(int32(value)) && value&0xfff == 0:
-		return "upper"
 	}
 	return ""
 }

@@ -1,23 +1,25 @@
 package assemble
 
-import "github.com/pipescope/pipescope/machines/isa"
+import (
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
+)
 
 const (
-	integerLoads  = "lb lh lw ld lbu lhu lwu"
-	integerStores = "sb sh sw sd"
-	fusedForms    = "fmadd.s fmsub.s fnmadd.s fnmsub.s fmadd.d fmsub.d fnmadd.d fnmsub.d"
-	binaryForms   = "fadd.s fsub.s fmul.s fdiv.s fadd.d fsub.d fmul.d fdiv.d"
-	unaryForms    = "fsqrt.s fsqrt.d fcvt.s.d fcvt.d.s"
-	toIntegers    = "fcvt.w.s fcvt.wu.s fcvt.l.s fcvt.lu.s fcvt.w.d fcvt.wu.d fcvt.l.d fcvt.lu.d"
-	fromIntegers  = "fcvt.s.w fcvt.s.wu fcvt.s.l fcvt.s.lu fcvt.d.w fcvt.d.wu fcvt.d.l fcvt.d.lu"
+	fusedForms   = "fmadd.s fmsub.s fnmadd.s fnmsub.s fmadd.d fmsub.d fnmadd.d fnmsub.d"
+	binaryForms  = "fadd.s fsub.s fmul.s fdiv.s fadd.d fsub.d fmul.d fdiv.d"
+	unaryForms   = "fsqrt.s fsqrt.d fcvt.s.d fcvt.d.s"
+	toIntegers   = "fcvt.w.s fcvt.wu.s fcvt.l.s fcvt.lu.s fcvt.w.d fcvt.wu.d fcvt.l.d fcvt.lu.d"
+	fromIntegers = "fcvt.s.w fcvt.s.wu fcvt.s.l fcvt.s.lu fcvt.d.w fcvt.d.wu fcvt.d.l fcvt.d.lu"
 )
 
 // RISCVPatterns lists all that the assembler reads for RV32 or, if wide, for RV64.
 func RISCVPatterns(wide bool) (forms, pseudos []isa.Pattern) {
+	shift := "u5"
 	if wide {
-		return riscvForms("u6"), riscvPseudos("addiw")
+		shift = "u6"
 	}
-	return riscvForms("u5"), riscvPseudos("addi")
+	return riscvForms(shift), append(riscvAliases(), riscv.Sequences(wide)...)
 }
 
 // riscvForms says how the operands of IMAFD, Zicsr, Zba, Zbb, Zbs and Zicond are written; = marks the result.
@@ -32,8 +34,8 @@ func riscvForms(shift string) []isa.Pattern {
 		{"slli srli srai slli.uw rori bclri bexti binvi bseti", "=r r " + shift, ""},
 		{"slliw srliw sraiw roriw", "=r r u5", ""},
 		{"lui auipc", "=r u20", ""},
-		{integerLoads + " lr.w lr.d jalr", "=r mem", ""},
-		{integerStores, "r mem", ""},
+		{riscv.Loads + " lr.w lr.d jalr", "=r mem", ""},
+		{riscv.Stores, "r mem", ""},
 		{"flw fld", "=f mem", ""},
 		{"fsw fsd", "f mem", ""},
 		{"sc.w amoswap.w amoadd.w amoand.w amoor.w amoxor.w amomin.w amomax.w amominu.w amomaxu.w", "=r r mem", ""},
@@ -58,41 +60,29 @@ func riscvForms(shift string) []isa.Pattern {
 	}
 }
 
-// riscvPseudos are GNU as's pseudo-instructions, with those that RARS and Venus add. They are
-// tried after the forms. addi32 is the addi that keeps a 32-bit value sign-extended.
-func riscvPseudos(addi32 string) []isa.Pattern {
+// riscvAliases are GNU as's other names for an instruction, with those that RARS and Venus add. They
+// are tried after the forms.
+func riscvAliases() []isa.Pattern {
 	return []isa.Pattern{
 		{"nop", "", "addi zero, zero, 0"},
-		{"li la lla", "r i12", "addi {0}, zero, {1}"},
-		{"li la lla", "r upper", "lui {0}, {1.hi}"},
-		{"li la lla", "r i32", "lui {0}, {1.hi}; " + addi32 + " {0}, {0}, {1.lo}"},
-		{"li la lla", "r wide", "li {0}, {1.rest}; slli {0}, {0}, 12; addi {0}, {0}, {1.lo}"},
+		{"li", "r i12", "addi {0}, zero, {1}"},
 		{"li", "r label", "lui {0}, %hi({1}); addi {0}, {0}, %lo({1})"},
-		{"la lla lga", "r label", "auipc {0}, %pcrel_hi({1}); addi {0}, {0}, %pcrel_lo({1})"},
 		{"mv:addi move:addi sext.w:addiw", "r r", "{op} {0}, {1}, 0"},
 		{"not", "r r", "xori {0}, {1}, -1"},
 		{"neg:sub negw:subw snez:sltu sgtz:slt", "r r", "{op} {0}, zero, {1}"},
 		{"seqz", "r r", "sltiu {0}, {1}, 1"},
 		{"sltz", "r r", "slt {0}, {1}, zero"},
 		{"sgt:slt sgtu:sltu", "r r r", "{op} {0}, {2}, {1}"},
-		{"sge:slt sgeu:sltu sle:sgt sleu:sgtu", "r r r", "{op} {*}; xori {0}, {0}, 1"},
-		{"seq:seqz sne:snez", "r r r", "sub {*}; {op} {0}, {0}"},
 		{"zext.b", "r r", "andi {0}, {1}, 255"},
 		{"zext.w", "r r", "add.uw {0}, {1}, zero"},
 		{"add:addi and:andi or:ori xor:xori slt:slti sltu:sltiu addw:addiw", "r r any", "{op} {*}"},
 		{"sll:slli srl:srli sra:srai sllw:slliw srlw:srliw sraw:sraiw", "r r any", "{op} {*}"},
 		{"ror:rori rorw:roriw bclr:bclri bext:bexti binv:binvi bset:bseti", "r r any", "{op} {*}"},
 
-		{integerLoads + " " + integerStores, "r i12", "{op} {0}, {1}(zero)"},
-		{integerLoads, "r i32", "lui {0}, {1.hi}; {op} {0}, {1.lo}({0})"},
-		{integerLoads, "r label", "auipc {0}, %pcrel_hi({1}); {op} {0}, %pcrel_lo({1})({0})"},
-		{integerStores, "r label r", "auipc {2}, %pcrel_hi({1}); {op} {0}, %pcrel_lo({1})({2})"},
-		{"flw fld fsw fsd", "f label r", "auipc {2}, %pcrel_hi({1}); {op} {0}, %pcrel_lo({1})({2})"},
-
 		{"beqz:beq bnez:bne bltz:blt bgez:bge", "r label", "{op} {0}, zero, {1}"},
 		{"blez:bge bgtz:blt", "r label", "{op} zero, {0}, {1}"},
 		{"bgt:blt ble:bge bgtu:bltu bleu:bgeu", "r r label", "{op} {1}, {0}, {2}"},
-		{"j b tail", "label", "jal zero, {0}"},
+		{"j tail", "label", "jal zero, {0}"},
 		{"jump", "label r", "jal zero, {0}"},
 		{"jal call", "label", "jal ra, {0}"},
 		{"call", "r label", "jal {*}"},

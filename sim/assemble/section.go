@@ -1,6 +1,9 @@
 package assemble
 
-import "github.com/pipescope/pipescope/parse/syntax"
+import (
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
+)
 
 // section is a run of code or data, laid out from offset 0 until it is linked.
 type section struct {
@@ -27,12 +30,12 @@ type datum struct {
 }
 
 type layout struct {
-	sections          []*section
-	byName            map[string]*section
-	current, previous *section
-	pushed            []*section
-	unplaced          []*symbol // the labels since the last byte, which an alignment may move
-	aligning          bool      // data aligns itself
+	sections []*section
+	byName   map[string]*section
+	current  *section
+	stack    program.SectionStack
+	unplaced []*symbol // the labels since the last byte, which an alignment may move
+	aligning bool      // data aligns itself
 }
 
 func (l *layout) enter(name string, text bool) {
@@ -44,10 +47,8 @@ func (l *layout) enter(name string, text bool) {
 		s = &section{name: name, index: len(l.sections), text: text, alignment: 16}
 		l.sections, l.byName[name] = append(l.sections, s), s
 	}
-	l.switchTo(s)
+	l.current, l.unplaced = s, nil
 }
-
-func (l *layout) switchTo(s *section) { l.previous, l.current, l.unplaced = l.current, s, nil }
 
 // discarded reports whether a section is only for debuggers and linkers.
 func (s *section) discarded() bool {
@@ -97,12 +98,12 @@ func (a *assembler) put(d datum) error {
 
 // reserve gives a name some zeroed bytes of its own.
 func (a *assembler) reserve(name string, bytes, alignment uint64) error {
-	from, previous := a.current, a.previous
+	from := a.current
 	a.enter(".common", false)
 	a.align(alignment, false)
 	a.define(name, site{a.here.statement, a.current, a.current.size}, nil)
 	err := a.advance(bytes)
-	a.current, a.previous = from, previous
+	a.current = from
 	return err
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
-	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // A name may be defined many times (1:, or .set in a loop), so a reference means the last
@@ -52,10 +52,8 @@ func (t *symbolTable) collectDefinitions(file *syntax.File) {
 	for i, statement := range file.Statements {
 		if statement.Kind == syntax.Label {
 			t.bySite[i] = t.define(statement.Text, site{statement: i}, nil)
-		} else if name, _ := grammar.SplitDirective(statement.Text); statement.Kind == syntax.Directive && isAssignment(name) {
-			if _, arguments, _ := grammar.Directive(statement.Text); len(arguments) == 2 && isSymbol(arguments[0].Value) && arguments[1].Value != nil {
-				t.bySite[i] = t.define(arguments[0].Value.Text, site{statement: i}, arguments[1].Value)
-			}
+		} else if name, value := program.Assignment(&statement); value != nil {
+			t.bySite[i] = t.define(name, site{statement: i}, value)
 		}
 	}
 }
@@ -64,8 +62,7 @@ func isNumbered(label string) bool { return label != "" && strings.Trim(label, "
 
 func hasWord(list isa.Words, word string) bool { return list.Has(word) }
 
-func isAssignment(directive string) bool { return hasWord(".set .equ .equiv", directive) }
-func isSymbol(e *syntax.Expr) bool       { return e != nil && e.Kind == syntax.Symbol }
+func isSymbol(e *syntax.Expr) bool { return e != nil && e.Kind == syntax.Symbol }
 
 func (t *symbolTable) key(name string) string {
 	if t.foldsCase && t.symbols[name] == nil {

@@ -76,7 +76,7 @@ func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 		for name := range strings.FieldsSeq(form.Mnemonics) {
 			name, _, _ = strings.Cut(name, ":")
 			if strings.Contains(form.Operands, "*") || strings.Contains(form.Operands, "label") && name[0] != 'b' || form.Operands == "r csr" && name != "csrr" ||
-				form.Operands == "r i12" && name != "li" || form.Operands == "r i32" && name != "li" || hasWord("rd c. ja jr", name[:min(2, len(name))]) ||
+				form.Operands == "r i12" && name != "li" || form.Operands == "f i12" || form.Operands == "r i32" || hasWord("rd c. ja jr", name[:min(2, len(name))]) ||
 				hasWord("b ecall ebreak unimp wfi mret uret ret auipc la lla sge sgeu sle sleu seq sne fscsr fssr frsr fsrm fsrmi", name) {
 				continue
 			}
@@ -89,7 +89,7 @@ func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 					choices := map[string][]any{
 						"r": {fmt.Sprint("a", ints)}, "f": {fmt.Sprint("fa", floats)}, "mem": {"(s2)"}, "label": {"1f; li a0, 7; 1:"},
 						"rm": {"rne", "rtz", "rdn", "rup", "rmm"}, "csr": {"fflags"}, "any": {r.IntN(32)}, "u5": {r.IntN(32)}, "u6": {r.IntN(most)},
-						"i12": {r.IntN(4096) - 2048}, "u20": {r.IntN(1 << 20)}, "upper": {r.Int32() &^ 0xfff}, "i32": {int32(awkwardValue(r))}, "wide": {int64(awkwardValue(r)) >> (64 - most)},
+						"i12": {r.IntN(4096) - 2048}, "u20": {r.IntN(1 << 20)},
 					}[strings.TrimPrefix(shape, "=")]
 					operands, ints, floats = append(operands, fmt.Sprint(choices[r.IntN(len(choices))])), ints+1, floats+1
 				}
@@ -103,6 +103,9 @@ func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 				trials = trials[:len(trials)-each]
 			}
 		}
+	}
+	for range 10 * each {
+		trials = append(trials, fmt.Sprint("li a0, ", int64(awkwardValue(r))>>(64-most)>>r.IntN(most)))
 	}
 	for _, name := range []string{"sext.b", "sext.h", "zext.h", "zext.w"}[:3+alu.Truth(wide)] {
 		trials = append(trials, slices.Repeat([]string{".option push; .option arch, -zba, -zbb; " + name + " a0, a1; .option pop"}, each)...)

@@ -21,27 +21,47 @@ type constant struct {
 // Redefines reports whether the file sets a symbol more than once.
 func (p *Program) Redefines(symbol string) bool { return p.constants[symbol].again }
 
+// Assignment returns the name and the value that a statement sets, if it is .set or one of its like.
+func Assignment(s *syntax.Statement) (name string, value *syntax.Expr) {
+	if s.Kind != syntax.Directive {
+		return "", nil
+	}
+	if directive, rest := grammar.SplitDirective(s.Text); directive != ".set" && directive != ".equ" && directive != ".equiv" || !strings.ContainsAny(rest, ",= \t") {
+		return "", nil
+	}
+	_, arguments, _ := grammar.Directive(s.Text)
+	if len(arguments) != 2 || arguments[0].Value == nil || arguments[0].Value.Kind != syntax.Symbol {
+		return "", nil
+	}
+	return arguments[0].Value.Text, arguments[1].Value
+}
+
 func findConstants(file *syntax.File) constants {
-	c := constants{}
+	c, waiting := constants{}, map[string]*syntax.Expr{}
 	for i := range file.Statements {
-		if s := &file.Statements[i]; s.Kind == syntax.Directive {
-			if name, rest := grammar.SplitDirective(s.Text); (name == ".set" || name == ".equ" || name == ".equiv") && strings.ContainsAny(rest, ",= \t") {
-				c.define(s.Text)
+		if name, e := Assignment(&file.Statements[i]); e != nil {
+			_, again := c[name]
+			value, err := e.Eval(c.resolve)
+			c[name] = constant{value, !again && err == nil, again}
+			if delete(waiting, name); err != nil && !again {
+				waiting[name] = e
 			}
 		}
 	}
-	return c
-}
-
-func (c constants) define(directive string) {
-	_, arguments, err := grammar.Directive(directive)
-	if err != nil || len(arguments) != 2 || arguments[0].Value == nil || arguments[1].Value == nil {
-		return
+	// A symbol may be set from one that is set later.
+	var settle syntax.Resolver
+	settle = func(symbol *syntax.Expr) (int64, error) {
+		if e := waiting[symbol.Text]; e != nil {
+			delete(waiting, symbol.Text)
+			value, err := e.Eval(settle)
+			c[symbol.Text] = constant{value: value, known: err == nil}
+		}
+		return c.resolve(symbol)
 	}
-	name := arguments[0].Value.Text
-	_, again := c[name]
-	value, err := arguments[1].Value.Eval(c.resolve)
-	c[name] = constant{value, !again && err == nil, again}
+	for name := range waiting {
+		_, _ = settle(&syntax.Expr{Kind: syntax.Symbol, Text: name}) // what is not a number stays unknown
+	}
+	return c
 }
 
 func (c constants) resolve(e *syntax.Expr) (int64, error) {

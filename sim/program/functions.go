@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,14 +93,23 @@ func (p *Program) makeFunctions(pieces []*piece, drafts []*draft) {
 	}
 }
 
+// EntryLabel returns the label at which a program starts, of those that it has; or else nothing.
+func EntryLabel(has func(label string) bool) string {
+	for _, name := range []string{"_start", "__start", "main"} {
+		if has(name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // Start returns the function with the program's entry point, or nil if it names none.
 func (p *Program) Start() *Function { return p.start() }
 
 func (p *Program) findStart() *Function {
-	for _, name := range []string{"_start", "__start", "main", "_main"} {
-		if blocks := p.labelled(name); blocks != nil {
-			return blocks[0].Function
-		}
+	labelled := func(name string) bool { return p.labelled(name) != nil }
+	if name := cmp.Or(EntryLabel(labelled), "_main"); labelled(name) { // Mach-O's main
+		return p.labelled(name)[0].Function
 	}
 	// A program for a teaching simulator starts at the top, and ends by asking to.
 	if slices.ContainsFunc(p.transfers, func(t Transfer) bool { return t.stops }) && !p.Functions[0].Called && !p.File.Listing {

@@ -52,7 +52,7 @@ const (
 type scanner struct {
 	*outline
 	p            *Program
-	section      sectionStack
+	section      SectionStack
 	delays       func(statement int) bool // which branches have delay slots, if the file does not decide that
 	delay        bool                     // they have them here, by the file's directives
 	pushedDelays []bool                   // by .set push
@@ -71,9 +71,9 @@ func (p *Program) scan(delays func(int) bool) *outline {
 	s := scanner{
 		outline: &outline{
 			roles:  make([]Role, len(statements)),
-			labels: map[string][]int{}, declared: map[string]bool{}, sections: []Section{{Name: ".text"}}, targeted: map[int]reach{}, narrow: map[int]bool{},
+			labels: map[string][]int{}, declared: map[string]bool{}, sections: []Section{{Name: ".text", Executable: true}}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
-		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: sectionStack{Section: Section{Name: ".text"}, previous: ".text", executable: map[string]bool{}, constants: p.constants},
+		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: NewSectionStack(p.constants.resolve),
 		typed: map[string]bool{}, flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},
 		delays: delays, delay: p.File.Listing && p.ISA.DelaySlots,
 	}
@@ -120,7 +120,7 @@ func (s *scanner) directive(i int, text string) {
 		s.directives = append(s.directives, i)
 	}
 	effect := syntax.EffectOf(name)
-	if s.section.apply(effect, name, rest) {
+	if s.section.Apply(effect, name, rest) {
 		s.section.from = i
 		s.roles[i], s.sections = SectionChange, append(s.sections, s.section.Section)
 		return

@@ -13,6 +13,7 @@ import (
 type Section struct {
 	Name          string // with its subsection's number after a space, if it has one
 	HoldsData     bool
+	Executable    bool // by its flags or its name; one that is not known either way is neither this nor HoldsData
 	DescribesCode bool // it mentions labels that nothing jumps to
 	// Debugging and Unwinding are the kinds of such data whose use of labels is understood.
 	Debugging, Unwinding bool
@@ -26,17 +27,22 @@ func (o *outline) SectionAt(statement int) *Section {
 	return &o.sections[i-1]
 }
 
-// sectionStack follows the directives that choose a section.
-type sectionStack struct {
+// SectionStack follows the directives that choose a section. The assembler lays a program out by it.
+type SectionStack struct {
 	Section
 	previous   string
 	pushed     []string
 	executable map[string]bool // whether a section is executable, where the source says
-	constants  constants
+	resolve    syntax.Resolver
 }
 
-// apply reports whether the directive was one of them.
-func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) bool {
+// NewSectionStack starts in .text. resolve gives the values of the symbols that number subsections.
+func NewSectionStack(resolve syntax.Resolver) SectionStack {
+	return SectionStack{Section: Section{Name: ".text", Executable: true}, previous: ".text", executable: map[string]bool{}, resolve: resolve}
+}
+
+// Apply reports whether the directive was one of them.
+func (s *SectionStack) Apply(effect syntax.Effect, directive, arguments string) bool {
 	next := directive
 	switch {
 	case directive == ".code":
@@ -80,8 +86,9 @@ func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) 
 	s.HoldsData = s.DescribesCode || syntax.HasPrefix(name, "data", "kdata", "sdata", "tdata", "rdata", "rodata", "srodata", "bss", "sbss",
 		"tbss", "const", "cstring", "literal", "comment", "note", "got", "dyn", "rela", "gnu.hash", "gnu.version", "interp",
 		"init_array", "fini_array")
+	s.Executable = syntax.HasPrefix(next, ".text", ".ktext") || next == ".init"
 	if executes, stated := s.executable[next]; stated {
-		s.HoldsData = !executes
+		s.HoldsData, s.Executable = !executes, executes
 	}
 	return true
 }
@@ -89,7 +96,7 @@ func (s *sectionStack) apply(effect syntax.Effect, directive, arguments string) 
 // subsection names a numbered part of a section, which the assembler moves after the parts with
 // lower numbers. A larger number is the address that MARS and SPIM allow there. One that cannot be
 // worked out is taken to be a part of its own, since 0 need not be written.
-func (s *sectionStack) subsection(section, number string) string {
+func (s *SectionStack) subsection(section, number string) string {
 	const mostSubsections = 8192
 	if number == "" {
 		return section
@@ -98,7 +105,7 @@ func (s *sectionStack) subsection(section, number string) string {
 	if err != nil {
 		return section
 	}
-	switch n, err := e.Eval(s.constants.resolve); {
+	switch n, err := e.Eval(s.resolve); {
 	case err != nil:
 		return section + " " + number
 	case n > 0 && n <= mostSubsections:

@@ -14,6 +14,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 // The clues that are neither a directive, a mnemonic nor a call. Those that reading leaves no
@@ -217,12 +218,7 @@ const compilers isa.Words = ".file .ident .cfi_startproc .abicalls"
 
 // Entry returns the label at which the program starts, if it has one.
 func (s *Survey) Entry() string {
-	for _, name := range []string{"_start", "__start", "main"} {
-		if s.labels[name] {
-			return name
-		}
-	}
-	return ""
+	return program.EntryLabel(func(name string) bool { return s.labels[name] })
 }
 
 // Compiled reports whether it is a compiler's output.
