@@ -160,7 +160,8 @@ func (a *assembler) emit(text, builtIn string) error {
 	if err != nil {
 		return err
 	}
-	if !a.current.text {
+	// Only a program that says that it changes its code is likely to mean this.
+	if !a.current.text && !a.survey.Has("fence.i") {
 		// Going on as if it were there keeps this to one error.
 		a.report(a.here.statement, syntax.Faultf("an instruction in the data section %s", a.current.name).Hinted("put .text before the code"))
 		labels := a.unplaced

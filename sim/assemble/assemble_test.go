@@ -23,7 +23,7 @@ func TestEveryMachineInstructionHasAnEncoding(t *testing.T) {
 	forms, _ := RISCVPatterns(true)
 	for _, form := range forms {
 		for name := range strings.FieldsSeq(form.Mnemonics) {
-			if !has(encoding.RISCV(true), name) {
+			if !has(encoding.RISCV(true), name) && !has(encoding.RISCV(false), name) {
 				t.Errorf("RISC-V %s has no encoding", name)
 			}
 		}
@@ -104,6 +104,13 @@ func TestAChainOfLengthenedBranchesEnds(t *testing.T) {
 	x, err := assembled(t, b.String(), Options{})
 	if err != nil || slices.ContainsFunc(x.Instructions, func(in Instruction) bool { return in.Code.Name == "" }) {
 		t.Errorf("not all was encoded (%v)", err)
+	}
+}
+
+func TestAProgramThatChangesItsCodeMayKeepInstructionsAsData(t *testing.T) {
+	x, err := assembled(t, "main: fence.i\n.data\naddi a0, a0, 1", Options{})
+	if err != nil || len(x.Instructions) != 1 || len(x.Data) != 1 || x.Data[0].Bytes != "\x13\x05\x15\x00" {
+		t.Errorf("got %v (%v)", x, err)
 	}
 }
 

@@ -128,7 +128,7 @@ func TestRISCVCodeIsGNUs(t *testing.T) {
 	for _, bits := range []string{"32", "64"} {
 		for _, c := range []string{"", "c"} {
 			l := lines{grain: int64(4 - 2*len(c))}
-			fmt.Fprintf(&l, ".attribute arch, \"rv%sg%s_zba_zbb_zbs\"\n.option norelax\n.globl _start\n_start:\n", bits, c)
+			fmt.Fprintf(&l, ".attribute arch, \"rv%sg%s_zba_zbb_zbc_zbs_zbkb_zbkx\"\n.option norelax\n.globl _start\n_start:\n", bits, c)
 			var zicond strings.Builder
 			for i, d := range examples(encoding.RISCV(bits == "64")) {
 				switch text := d.Text(); {

@@ -28,10 +28,19 @@ func (a *assembler) link() error {
 				return nil
 			}
 		}
+		for i := 0; !s.text && i < len(s.items); i++ {
+			if !a.report(s.items[i].statement, a.storeInstruction(&s.items[i])) {
+				return nil
+			}
+		}
 	}
 	a.Instructions = make([]Instruction, len(a.items))
 	for slot := range a.items {
-		if !a.report(a.items[slot].statement, a.resolve(int32(slot))) {
+		it, next := &a.items[slot], Finished
+		if slot+1 < len(a.items) && a.items[slot+1].section == it.section {
+			next = int32(slot + 1)
+		}
+		if !a.report(it.statement, a.resolve(it, &a.Instructions[slot], next)) {
 			return nil
 		}
 	}
@@ -199,9 +208,16 @@ func spanned(err error, span syntax.Span) error {
 	return &placed
 }
 
-// resolve finishes the instruction in a slot.
-func (a *assembler) resolve(slot int32) error {
-	it, in := &a.items[slot], &a.Instructions[slot]
+// storeInstruction puts among the data an instruction that the program will copy, or jump to there.
+func (a *assembler) storeInstruction(it *item) error {
+	var in Instruction
+	err := a.resolve(it, &in, Finished)
+	a.store(in.Address, int(in.Code.Size), 1, int64(in.Code.Word))
+	return err
+}
+
+// resolve finishes an instruction, given the slot that follows it.
+func (a *assembler) resolve(it *item, in *Instruction, next int32) error {
 	*in = it.Instruction
 	in.Address, in.Statement = it.address(), it.statement
 	for i, field := range []*uint64{&in.Imm, &in.Extra} {
@@ -218,10 +234,7 @@ func (a *assembler) resolve(slot int32) error {
 		in.Imm += in.Address
 	}
 	in.Imm = a.Narrow(in.Imm)
-	in.Next, in.Target = Finished, Finished
-	if int(slot)+1 < len(a.items) && a.items[slot+1].section == it.section {
-		in.Next = slot + 1
-	}
+	in.Next, in.Target = next, Finished
 	if !it.transfers {
 		return cmp.Or(a.checkRange(it), a.encode(it, in, 0))
 	}

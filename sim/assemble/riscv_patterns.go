@@ -22,7 +22,7 @@ func RISCVPatterns(wide bool) (forms, pseudos []isa.Pattern) {
 	return riscvForms(shift), append(riscvAliases(), riscv.Sequences(wide)...)
 }
 
-// riscvForms says how the operands of IMAFD, Zicsr, Zba, Zbb, Zbs and Zicond are written; = marks the result.
+// riscvForms says how the operands of IMAFD, Zicsr, Zicond and the extensions for bits are written; = marks the result.
 func riscvForms(shift string) []isa.Pattern {
 	return []isa.Pattern{
 		{"add sub and or xor slt sltu sll srl sra addw subw sllw srlw sraw", "=r r r", ""},
@@ -30,7 +30,8 @@ func riscvForms(shift string) []isa.Pattern {
 		{"addi andi ori xori slti sltiu addiw", "=r r i12", ""},
 		{"sh1add sh2add sh3add add.uw sh1add.uw sh2add.uw sh3add.uw andn orn xnor min minu max maxu", "=r r r", ""},
 		{"rol ror rolw rorw bclr bext binv bset czero.eqz czero.nez", "=r r r", ""},
-		{"clz ctz cpop clzw ctzw cpopw sext.b sext.h zext.h orc.b rev8", "=r r", ""},
+		{"clmul clmulh clmulr pack packh packw xperm4 xperm8", "=r r r", ""},
+		{"clz ctz cpop clzw ctzw cpopw sext.b sext.h zext.h orc.b rev8 brev8 zip unzip", "=r r", ""},
 		{"slli srli srai slli.uw rori bclri bexti binvi bseti", "=r r " + shift, ""},
 		{"slliw srliw sraiw roriw", "=r r u5", ""},
 		{"lui auipc", "=r u20", ""},

@@ -86,7 +86,7 @@ func integerDefinitions() []definition {
 	}...)
 }
 
-// bitDefinitions are those of Zba, Zbb, Zbs and Zicond that MIPS lacks.
+// bitDefinitions are those of RISC-V's extensions for bits, and of Zicond, that MIPS lacks.
 func bitDefinitions() []definition {
 	unary := func(f func(a uint64) uint64) meaning { return computing(func(a, _ uint64) uint64 { return f(a) }) }
 	definitions := []definition{
@@ -112,6 +112,24 @@ func bitDefinitions() []definition {
 		{"rev8/32", "", unary(func(a uint64) uint64 { return uint64(int32(bits.ReverseBytes32(uint32(a)))) })},
 		{"orc.b", "", unary(orCombine)},
 		{"orc.b/32", "", unary(func(a uint64) uint64 { return alu.Extend32(orCombine(a)) })},
+
+		{"clmul", "", computing(func(a, b uint64) uint64 { return carryless(a, b, 0) })},
+		{"clmulr", "", computing(func(a, b uint64) uint64 { return carryless(a, b, 63) })},
+		{"clmulh", "", computing(func(a, b uint64) uint64 { return carryless(a, b, 64) })},
+		{"clmul/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(carryless(a, b, 0)) })},
+		{"clmulr/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(carryless(alu.Low32(a), alu.Low32(b), 31)) })},
+		{"clmulh/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(carryless(alu.Low32(a), alu.Low32(b), 32)) })},
+		{"pack", "", computing(func(a, b uint64) uint64 { return alu.Low32(a) | b<<32 })},
+		{"packw pack/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(a&0xffff | b<<16) })},
+		{"packh", "", computing(func(a, b uint64) uint64 { return a&0xff | b&0xff<<8 })},
+		{"brev8", "", unary(func(a uint64) uint64 { return bits.ReverseBytes64(bits.Reverse64(a)) })},
+		{"brev8/32", "", unary(func(a uint64) uint64 { return alu.Extend32(bits.ReverseBytes64(bits.Reverse64(a))) })},
+		{"zip", "", shuffling(func(bit int) int { return bit/2 + bit%2*16 })},
+		{"unzip", "", shuffling(func(bit int) int { return bit%16*2 + bit/16 })},
+		{"xperm4", "", computing(func(a, b uint64) uint64 { return permute(a, b, 4) })},
+		{"xperm8", "", computing(func(a, b uint64) uint64 { return permute(a, b, 8) })},
+		{"xperm4/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(permute(alu.Low32(a), b, 4)) })},
+		{"xperm8/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(permute(alu.Low32(a), b, 8)) })},
 	}
 	for shift, name := range []string{"sh1add", "sh2add", "sh3add"} {
 		definitions = append(definitions,
@@ -130,6 +148,35 @@ func bitDefinitions() []definition {
 			definition{name + "/32 " + name + "i/32", "", computing(func(a, b uint64) uint64 { return alu.Extend32(f(a, 1<<(b&31))) })})
 	}
 	return definitions
+}
+
+// carryless returns the 64 bits, from one up, of a product whose sums do not carry.
+func carryless(a, b uint64, from int) uint64 {
+	var high, low uint64
+	for ; b != 0; b &= b - 1 {
+		shift := bits.TrailingZeros64(b)
+		high, low = high^a>>(64-shift), low^a<<shift
+	}
+	return high<<(64-from) | low>>from
+}
+
+// permute replaces each element of some indexes by that element of a table, or by 0 if it has none.
+func permute(table, indexes, elementBits uint64) (result uint64) {
+	mask := uint64(1)<<elementBits - 1
+	for at := uint64(0); at < 64; at += elementBits {
+		result |= table >> (indexes >> at & mask * elementBits) & mask << at
+	}
+	return result
+}
+
+// shuffling takes each of a word's 32 bits from another place in it.
+func shuffling(from func(bit int) int) meaning {
+	return computing(func(a, _ uint64) (result uint64) {
+		for bit := range 32 {
+			result |= a >> from(bit) & 1 << bit
+		}
+		return alu.Extend32(result)
+	})
 }
 
 // orCombine fills each byte that is not zero with ones.

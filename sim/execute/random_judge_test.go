@@ -80,6 +80,9 @@ func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 				hasWord("b ecall ebreak unimp wfi mret uret ret auipc la lla sge sgeu sle sleu seq sne fscsr fssr frsr fsrm fsrmi", name) {
 				continue
 			}
+			if wide && hasWord("zip unzip", name) {
+				continue
+			}
 			if hasWord("fcvt.d.s fcvt.d.w fcvt.d.wu", name) && strings.HasSuffix(form.Operands, "rm") {
 				continue // they are exact, and GNU as takes no mode for them
 			}
@@ -128,16 +131,16 @@ func TestRISCVAgainstQEMU(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 5))
 			trials := riscvTrials(r, c.bits == "64", each)
 			var b strings.Builder
-			fmt.Fprintf(&b, ".option norelax\n.option arch, +c, +zba, +zbb, +zbs\n.data\n.balign 8\npool: %scell: .dword 0\nout: .zero %d\n.text\n.globl _start\n_start: la s0, pool; la s1, out; la s2, cell\n", pool(r), recordBytes*len(trials))
+			fmt.Fprintf(&b, ".option norelax\n.option arch, +c, +zba, +zbb, +zbc, +zbs, +zbkb, +zbkx\n.data\n.balign 8\npool: %scell: .dword 0\nout: .zero %d\n.text\n.globl _start\n_start: la s0, pool; la s1, out; la s2, cell\n", pool(r), recordBytes*len(trials))
 			for _, trial := range trials {
 				for i := range 4 {
 					fmt.Fprintf(&b, "%s a%d, %d(s0); fld fa%[2]d, %[4]d(s0)\n", c.load, i, 8*r.IntN(poolSize), 8*r.IntN(poolSize))
 				}
 				fmt.Fprintf(&b, "sc.w zero, zero, (s1); fsd fa3, (s2); fsflagsi 0; fsrmi %d\n%s\nfrflags t0; fld ft0, (s2)\n", r.IntN(5), trial)
-				fmt.Fprintf(&b, "%s a0, 0(s1); fsd fa0, 8(s1); sw t0, 16(s1); fsd ft0, 24(s1); addi s1, s1, 32\n", c.store)
+				fmt.Fprintf(&b, "%s a0, 0(s1); fsd fa0, 8(s1); sw t0, 16(s1); sltz t0, a0; sw t0, 20(s1); fsd ft0, 24(s1); addi s1, s1, 32\n", c.store)
 			}
 			b.WriteString("li a0, 1; la a1, out; sub a2, s1, a1; li a7, 64; ecall; li a0, 0; li a7, 93; ecall\n")
-			command := fmt.Sprintf("riscv64-linux-gnu-gcc -march=rv%sg -mabi=%s -nostdlib -static random.s && qemu-riscv%[1]s -cpu rv%[1]s,xventanacondops=true a.out", c.bits, c.abi)
+			command := fmt.Sprintf("riscv64-linux-gnu-gcc -march=rv%sg -mabi=%s -nostdlib -static random.s && qemu-riscv%[1]s -cpu rv%[1]s,zbkb=true,zbkx=true,xventanacondops=true a.out", c.bits, c.abi)
 			want := answers.Shell(t, command, "", judge.Files{"random.s": zicond + b.String()})
 			compareTrials(t, b.String(), want, trials, hexRecords)
 		}

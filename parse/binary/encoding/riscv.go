@@ -13,7 +13,7 @@ var (
 	rv64 = sync.OnceValue(func() *Table { return newRISCV(true) })
 )
 
-// RISCV is RV32 or, if wide, RV64, with IMAFDC, Zicsr, Zifencei, Zba, Zbb, Zbs and Zicond.
+// RISCV is RV32 or, if wide, RV64, with IMAFDC, Zicsr, Zifencei, Zba, Zbb, Zbc, Zbs, Zbkb, Zbkx and Zicond.
 // Compressed encodings come first.
 func RISCV(wide bool) *Table {
 	if wide {
@@ -23,7 +23,7 @@ func RISCV(wide bool) *Table {
 }
 
 func newRISCV(wide bool) *Table {
-	return newTable(riscvFields(wide), slices.Concat(compressedRows(wide), riscvRows(), riscvWidthRows(wide), atomicRows(wide), riscvFloatRows(wide)))
+	return newTable(riscvFields(wide), slices.Concat(compressedRows(wide), riscvWidthRows(wide), riscvRows(), atomicRows(wide), riscvFloatRows(wide)))
 }
 
 // RISCVRegisters is the calling convention's name for each integer register, and then for each
@@ -82,7 +82,8 @@ func riscvRows() []row {
 		{"sh1add=20002033 sh2add=20004033 sh3add=20006033 andn=40007033 orn=40006033 xnor=40004033 rol=60001033 ror=60005033", "rd, rs1, rs2"},
 		{"min=0a004033 minu=0a005033 max=0a006033 maxu=0a007033 czero.eqz=0e005033 czero.nez=0e007033", "rd, rs1, rs2"},
 		{"bclr=48001033 bext=48005033 binv=68001033 bset=28001033", "rd, rs1, rs2"},
-		{"clz=60001013 ctz=60101013 cpop=60201013 sext.b=60401013 sext.h=60501013 orc.b=28705013", "rd, rs1"},
+		{"clmul=0a001033 clmulr=0a002033 clmulh=0a003033 pack=08004033 packh=08007033 xperm4=28002033 xperm8=28004033", "rd, rs1, rs2"},
+		{"clz=60001013 ctz=60101013 cpop=60201013 sext.b=60401013 sext.h=60501013 orc.b=28705013 brev8=68705013", "rd, rs1"},
 		{"fence=0ff0000f fence.tso=8330000f fence.i=0000100f ecall=00000073 ebreak=00100073 unimp=c0001073", ""},
 		{"uret=00200073 sret=10200073 mret=30200073 wfi=10500073", ""},
 		{"fence=0000000f", "before, after"},
@@ -94,7 +95,7 @@ func riscvRows() []row {
 // riscvWidthRows are the integer instructions that only one width has, or that differ between the two.
 func riscvWidthRows(wide bool) []row {
 	if !wide {
-		return []row{{"rev8=69805013 zext.h=08004033", "rd, rs1"}}
+		return []row{{"rev8=69805013 zext.h=08004033 zip=08f01013 unzip=08f05013", "rd, rs1"}}
 	}
 	return []row{
 		{"rev8=6b805013 zext.h=0800403b clzw=6000101b ctzw=6010101b cpopw=6020101b", "rd, rs1"},
@@ -105,7 +106,7 @@ func riscvWidthRows(wide bool) []row {
 		{"slli.uw=0800101b", "rd, rs1, shift"},
 		{"addw=0000003b subw=4000003b sllw=0000103b srlw=0000503b sraw=4000503b rolw=6000103b rorw=6000503b", "rd, rs1, rs2"},
 		{"mulw=0200003b divw=0200403b divuw=0200503b remw=0200603b remuw=0200703b", "rd, rs1, rs2"},
-		{"add.uw=0800003b sh1add.uw=2000203b sh2add.uw=2000403b sh3add.uw=2000603b", "rd, rs1, rs2"},
+		{"add.uw=0800003b sh1add.uw=2000203b sh2add.uw=2000403b sh3add.uw=2000603b packw=0800403b", "rd, rs1, rs2"},
 	}
 }
 

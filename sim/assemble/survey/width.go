@@ -66,4 +66,4 @@ func needs64Bits(in *syntax.Instruction) bool {
 }
 
 const rv64Only isa.Words = "ld sd lwu addiw addw subw slliw srliw sraiw sllw srlw sraw mulw divw divuw remw remuw negw sext.w zext.w " +
-	"fmv.x.d fmv.d.x ldsp sdsp clzw ctzw cpopw rolw rorw roriw"
+	"fmv.x.d fmv.d.x ldsp sdsp clzw ctzw cpopw rolw rorw roriw packw"
