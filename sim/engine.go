@@ -84,5 +84,6 @@ type Counters struct {
 // Count is a named total.
 type Count struct {
 	Name  string
+	Of    string // if set, Name begins with it, and reports put such counts together: "data cache"
 	Value int64
 }

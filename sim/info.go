@@ -61,6 +61,8 @@ type Thing struct {
 	// Remedy, if set, says what those do, where "one more" or "a bigger" would not.
 	Remedy string
 	Level  Level // of a cache, or memory, from which a miss is served
+	// Written marks a cache's writes to the next level, whose waits are not for a miss.
+	Written bool
 	// Detail, if set, ends the sentence that explains a wait on it.
 	Detail string
 	// Phrase, if set, names it in a verdict.

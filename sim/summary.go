@@ -203,7 +203,7 @@ func (c *Counters) Add(other Counters, times int64) {
 	c.Occupancy = addInto(c.Occupancy, other.Occupancy, times)
 	for i, event := range other.Events {
 		if i == len(c.Events) {
-			c.Events = append(c.Events, Count{Name: event.Name})
+			c.Events = append(c.Events, Count{Name: event.Name, Of: event.Of})
 		}
 		c.Events[i].Value += event.Value * times
 	}

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/bits"
 
@@ -20,6 +21,7 @@ type Classroom struct {
 	Latency Latencies `toml:"latency"`
 	ICache  Cache     `toml:"icache"`
 	DCache  DataCache `toml:"dcache"`
+	L2      DataCache `toml:"l2"`
 }
 
 // Latencies are the cycles that each kind of instruction spends executing.
@@ -51,26 +53,40 @@ type Prediction struct {
 	TargetBuffer int    `toml:"target_buffer" range:"0,4096" doc:"entries of the target buffer; with 0, direct targets are known at fetch and indirect ones never"`
 }
 
-// Cache is a first-level cache in front of a memory of fixed latency.
+// Cache is a cache in front of another, or of a memory of fixed latency.
 type Cache struct {
-	Size    int    `toml:"size" range:"0,1048576" doc:"bytes; with 0 there is no cache, and every access hits"`
+	Size    int    `toml:"size" range:"0,1048576" doc:"bytes; with 0 there is no such cache, and nothing misses there"`
 	Ways    int    `toml:"ways" range:"1,1024" doc:"lines in each set"`
 	Line    int    `toml:"line" range:"4,4096" doc:"bytes in a line; a power of two"`
 	Policy  string `toml:"policy" choices:"lru,fifo,random" doc:"which line a miss replaces"`
-	Penalty int    `toml:"penalty" range:"0,1000" doc:"cycles that a miss adds"`
+	Penalty int    `toml:"penalty" range:"0,1000" doc:"cycles that a miss adds; a miss in L2 adds them to those of the first level"`
 }
 
 // DataCache is a Cache that is also written.
 type DataCache struct {
 	Cache
-	WriteAllocate bool `toml:"write_allocate" doc:"a store that misses waits for its line; if not, it goes to memory without stalling"`
+	Write         string `toml:"write" choices:"back,through" doc:"a store reaches the next level when its dirty line is replaced, or at once"`
+	WriteAllocate bool   `toml:"write_allocate" doc:"a store that misses waits for its line; if not, it goes straight to the next level"`
+	WritePenalty  int    `toml:"write_penalty" range:"0,1000" doc:"cycles that each write to the next level adds; with 0, a write buffer hides them"`
 }
 
 func (c *Classroom) validate(branch *Prediction) error {
 	if !isPowerOfTwo(branch.Entries) {
 		return fmt.Errorf("branch.entries must be a power of two, not %d", branch.Entries)
 	}
-	return cmp.Or(c.ICache.validate("icache"), c.DCache.validate("dcache"))
+	if c.L2.Size > 0 && c.ICache.Size == 0 && c.DCache.Size == 0 {
+		return errors.New("l2.size needs a first level in front of it: set dcache.size or icache.size")
+	}
+	return cmp.Or(c.ICache.validate("icache"), c.DCache.validate("dcache"), c.L2.validate("l2"),
+		c.L2.serves(&c.ICache, "icache"), c.L2.serves(&c.DCache.Cache, "dcache"))
+}
+
+// serves refuses a first level whose line would take several accesses to fill.
+func (c *Cache) serves(first *Cache, key string) error {
+	if c.Size > 0 && first.Size > 0 && c.Line < first.Line {
+		return fmt.Errorf("l2.line must be at least %s.line, which is %d, not %d", key, first.Line, c.Line)
+	}
+	return nil
 }
 
 func (c *Cache) validate(key string) error {

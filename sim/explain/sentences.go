@@ -49,6 +49,8 @@ func (q inquiry) wordingOf(r *sim.Record, w *sim.Wait) wording {
 		return wording{"it missed " + missed + ", and is being served by THING", "more than a hit: it missed " + missed + ", and was served by THING"}
 	case thing.Level != sim.NoLevel:
 		return wording{"its line has been asked for, and is still on its way from THING", "for its line, which was on its way from THING"}
+	case thing.Written:
+		return wording{"it is held until THING is done, for there is no write buffer", "for THING"}
 	case w.Cause == sim.Cache && thing.Capacity > 0:
 		return wording{"it missed, and all THING are in use", "for one of THING"}
 	case w.Cause == sim.Branch && q.record(w.By) != nil && q.record(w.By).Trap != sim.NoTrap:

@@ -70,6 +70,21 @@ func (s *Subject) sections(o Options) ([]section, error) {
 	return slices.DeleteFunc(all, section.empty), nil
 }
 
+// eventLines lists the counts that are not zero, with a line for each thing that has several.
+func eventLines(events []sim.Count) (lines []string) {
+	of := ""
+	for _, event := range events {
+		switch value := ": " + words.Thousands(event.Value); {
+		case event.Value == 0:
+		case lines == nil || event.Of != of:
+			lines, of = append(lines, event.Name+value), event.Of
+		default:
+			lines[len(lines)-1] += ", " + strings.TrimSpace(strings.TrimPrefix(event.Name, of)) + value
+		}
+	}
+	return lines
+}
+
 func (s *Subject) totals() section {
 	a := s.Analysis
 	line := present.Length(a.Total)
@@ -80,16 +95,7 @@ func (s *Subject) totals() section {
 	} else if a.Result != nil {
 		line += fmt.Sprintf(", exit status %d", a.Result.Status)
 	}
-	var events []string
-	for _, event := range a.Total.Counters.Events {
-		if event.Value != 0 {
-			events = append(events, event.Name+": "+words.Thousands(event.Value))
-		}
-	}
-	notes := []string{line}
-	if len(events) > 0 {
-		notes = append(notes, strings.Join(events, ", "))
-	}
+	notes := append([]string{line}, eventLines(a.Total.Counters.Events)...)
 	if a.Flagged != "" {
 		notes = append(notes, a.Flagged)
 	}

@@ -28,8 +28,7 @@ type Core struct {
 
 	stream    sim.Stream
 	predictor predictor.Predictor
-	icache    cache.Cache
-	dcache    cache.Cache
+	caches    cache.Hierarchy
 	writers   []writer // by register
 
 	now       sim.Cycle
@@ -63,8 +62,7 @@ func NewCore(m *Model, stream sim.Stream) Core {
 		speculation: speculation{owed: sim.Nobody, wrong: sim.Nobody},
 		stream:      stream,
 		predictor:   predictor.New(m.Prediction, len(m.Forms)),
-		icache:      cache.New(&m.Settings.ICache),
-		dcache:      cache.New(&m.Settings.DCache.Cache),
+		caches:      cache.New(m.Settings),
 		writers:     slices.Repeat([]writer{{seq: sim.Nobody}}, len(m.registers)),
 		now:         m.info.FirstCycle,
 		counters:    sim.Counters{Occupancy: make([]int64, len(m.info.Things))},
@@ -134,19 +132,13 @@ func (c *Core) Counters() sim.Counters {
 		count("branches predicted", c.branches)
 		count("mispredictions", c.mispredictions)
 	}
-	if c.icache.Exists() {
-		count("instruction cache hits", c.icache.Hits)
-		count("instruction cache misses", c.icache.Misses)
-	}
-	if c.dcache.Exists() {
-		count("data cache hits", c.dcache.Hits)
-		count("data cache misses", c.dcache.Misses)
-	}
+	counters.Events = append(counters.Events, c.caches.Counts()...)
 	return counters
 }
 
 // Copy returns an independent core.
 func (c *Core) Copy() (clone Core) {
+	c.caches.Share()
 	clone.copyFrom(c, c.stream.Clone())
 	return clone
 }
@@ -158,6 +150,7 @@ func (c *Core) Rehearse(from *Core) {
 		c.stream = sim.NewRepeat(&program.Path{}, nil, 0)
 	}
 	c.copyFrom(from, c.stream)
+	c.caches.Share() // from need not, since it stands still until c has been run
 	c.recall, c.paused = sim.Seq(Forever), true
 	c.At(c.tail - 1).Evaluated = true
 }
@@ -166,11 +159,9 @@ func (c *Core) Rehearse(from *Core) {
 func (c *Core) copyFrom(from *Core, stream sim.Stream) {
 	own := *c
 	*c = *from
-	c.stream, c.window, c.predictor, c.icache, c.dcache = stream, own.window, own.predictor, own.icache, own.dcache
+	c.stream, c.window, c.predictor = stream, own.window, own.predictor
 	c.window.copyFrom(&from.window)
 	c.predictor.CopyFrom(&from.predictor)
-	c.icache.CopyFrom(&from.icache)
-	c.dcache.CopyFrom(&from.dcache)
 	c.writers = append(own.writers[:0], from.writers...)
 	c.overwritten = append(own.overwritten[:0], from.overwritten...)
 	c.counters.Occupancy = append(own.counters.Occupancy[:0], from.counters.Occupancy...)
@@ -178,9 +169,9 @@ func (c *Core) copyFrom(from *Core, stream sim.Stream) {
 
 // Footprint implements sim.Engine.
 func (c *Core) Footprint() int {
-	const fixed = 1024
+	const fixed = 2048
 	return fixed + c.window.footprint() + 16*len(c.writers) + 8*len(c.counters.Occupancy) +
-		c.predictor.Footprint() + c.icache.Footprint() + c.dcache.Footprint() + c.stream.Footprint()
+		c.predictor.Footprint() + c.caches.Footprint() + c.stream.Footprint()
 }
 
 // Committed returns what the register file holds for one of an instruction's Reads. Only an

@@ -34,11 +34,7 @@ func (c *Core) digest() (h compact.Hash) {
 		h.Add(0, 0, int64(c.tail-c.wrong))
 	}
 	c.predictor.Fingerprint(&h)
-	c.icache.Fingerprint(&h, c.now)
-	if c.dcache.Exists() {
-		// Addresses move on with every iteration, and so the state never comes back.
-		h.Add(int64(c.now), 0, 0)
-	}
+	c.caches.Fingerprint(&h, c.now)
 	return h
 }
 

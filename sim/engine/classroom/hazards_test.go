@@ -35,6 +35,12 @@ func TestWaits(t *testing.T) {
 		{"short delay slot", "five-stage branch.delay_slot=true branch.resolve=EX", "beq $0, $0, L / nop / nop / L: nop", "#2 squashed / #3 3-4 control branch prediction #0"},
 		{"fetch miss", "five-stage icache.size=64 icache.line=8 icache.penalty=3", "add a0, a1, a2 / nop / nop", "#0 2-5 instruction cache / #2 7-10 instruction cache"},
 		{"load miss", "five-stage dcache.size=64 dcache.penalty=3", loadUse, "#0 5-8 data cache / #1 4-5 RAW t0 #0 / #1 5-8 program order #0"},
+		{"write-through", "five-stage dcache.size=64 dcache.write=through dcache.penalty=3 dcache.write_penalty=2", "sw t0, 0(a0) / sw t0, 4(a0)",
+			"#0 5-8 data cache / #0 8-10 write to memory / #1 5-10 program order #0 / #1 11-13 write to memory"},
+		{"second level", "five-stage dcache.size=16 dcache.penalty=2 l2.size=256 l2.penalty=5", "lw t0, 0(a0) / lw t1, 16(a0)",
+			"#0 5-7 data cache / #0 7-12 L2 cache / #1 5-12 program order #0 / #1 13-15 data cache"},
+		{"code and data at one address", "five-stage icache.size=16 icache.penalty=1 dcache.size=16 dcache.penalty=1 l2.size=256 l2.penalty=2", "lw t0, 0(zero)",
+			"#0 2-3 instruction cache / #0 3-5 L2 cache / #0 8-9 data cache / #0 9-11 L2 cache"},
 		{"store miss", "five-stage dcache.size=64 dcache.write_allocate=false", "sw t0, 0(a0)", ""},
 
 		{"unit", "scoreboard", loadUse, "#1 2-5 structural integer unit #0"},

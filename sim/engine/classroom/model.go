@@ -29,6 +29,8 @@ type Model struct {
 	WidthThing, OrderThing, BranchThing, MemoryThing sim.ThingID
 	ICacheThing, DCacheThing, TrapThing              sim.ThingID
 
+	l2Thing, writeThing sim.ThingID // those that only some have
+
 	info      *sim.Info
 	isa       *isa.ISA
 	registers []register
@@ -58,6 +60,12 @@ func NewModel(machine *spec.Machine, stream sim.Stream, design Design) *Model {
 	m.BranchThing = m.Add(branchThing(design.Prediction))
 	m.ICacheThing = m.Add(cacheThing("instruction cache", "icache", &design.Settings.ICache))
 	m.DCacheThing = m.Add(cacheThing("data cache", "dcache", &design.Settings.DCache.Cache))
+	if l2 := &design.Settings.L2; l2.Size > 0 {
+		m.l2Thing = m.Add(cacheThing("L2 cache", "l2", &l2.Cache))
+	}
+	if design.Settings.DCache.WritePenalty > 0 {
+		m.writeThing = m.Add(cacheWrites(design.Settings))
+	}
 	m.decode(machine.Lines)
 	if !m.repeats {
 		m.TrapThing = m.Add(sim.TrapThing())
@@ -91,6 +99,18 @@ func cacheThing(name, key string, c *spec.Cache) sim.Thing {
 		thing.Relax = []string{fmt.Sprintf("%s.size=%d", key, 2*c.Size), fmt.Sprintf("%s.ways=%d", key, 2*c.Ways)}
 	}
 	return thing
+}
+
+// cacheWrites is the data cache's writes to the next level.
+func cacheWrites(s *spec.Classroom) sim.Thing {
+	next := "memory"
+	if s.L2.Size > 0 {
+		next = "L2"
+	}
+	return sim.Thing{
+		Name: "write to " + next, Kind: sim.Cache, Phrase: "writes to " + next, Written: true,
+		Relax: []string{"dcache.write_penalty=0"}, Remedy: "add a write buffer",
+	}
 }
 
 // priceForms publishes what each instruction asks of the machine.

@@ -2,6 +2,7 @@ package classroom_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -82,7 +83,9 @@ const (
 		branch.predictor=none,not-taken,taken,backward-taken,1-bit,2-bit,gshare,btb,perfect
 		branch.entries=2,64 branch.initial=0,1,2,3 branch.target_buffer=0,1,16
 		icache.size=0,0,32,256 icache.ways=1,2 icache.penalty=0,3 icache.policy=lru,fifo,random
-		dcache.size=0,0,32,64 dcache.ways=1,2 dcache.penalty=1,5 dcache.write_allocate=true,false issue.width=1,2 `
+		dcache.size=0,0,32,64 dcache.ways=1,2 dcache.penalty=1,5 dcache.write_allocate=true,false
+		dcache.write=back,through dcache.write_penalty=0,2 l2.line=16,32 l2.ways=1,2 l2.penalty=0,4 l2.write=back,through l2.write_penalty=0,3
+		issue.width=1,2 `
 	fiveStageSettings = `forwarding=true,false split_cycle=true,false waw=overtaking,always,float-until-WB
 		issue.pairing=any,alu-memory,integer-float branch.resolve=ID,EX,MEM branch.delay_slot=false,true
 		store.data=EX,MEM,MEM-if-integer store.waits=ID,EX memory.ports=1,2 memory.contention=true,false
@@ -106,6 +109,9 @@ func drawMachine(t *rapid.T, cpu string) job.Options {
 	for choice := range strings.FieldsSeq(sharedSettings + own[cpu]) {
 		key, values, _ := strings.Cut(choice, "=")
 		o.Settings = append(o.Settings, key+"="+rapid.SampledFrom(strings.Split(values, ",")).Draw(t, key))
+	}
+	if !slices.Contains(o.Settings, "dcache.size=0") || !slices.Contains(o.Settings, "icache.size=0") {
+		o.Settings = append(o.Settings, rapid.SampledFrom([]string{"l2.size=0", "l2.size=64", "l2.size=512"}).Draw(t, "l2.size"))
 	}
 	return o
 }

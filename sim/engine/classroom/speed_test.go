@@ -1,7 +1,10 @@
 package classroom_test
 
 import (
+	"context"
 	"fmt"
+	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -75,6 +78,36 @@ func BenchmarkTables(b *testing.B) {
 			for e := warmEngine(b, cpu, 1); b.Loop(); {
 				e.Tables()
 			}
+		})
+	}
+}
+
+// BenchmarkSeekWithLargeCaches reports the time to show a cycle that is picked at random, while a
+// program sweeps all 262,144 lines of a cache, and the memory that the run's checkpoints hold.
+func BenchmarkSeekWithLargeCaches(b *testing.B) {
+	const sweep = `.data
+array: .space 1048576
+.text
+main: la t0, array
+	li t1, 262144
+loop: lw t2, 0(t0)
+	addi t1, t1, -1
+	addi t0, t0, 4
+	bnez t1, loop
+`
+	for _, size := range []string{"0", "1048576"} {
+		b.Run("size="+size, func(b *testing.B) {
+			run := must(open(b, "sweep.s", sweep, on("five-stage dcache.line=4 dcache.penalty=1 dcache.size="+size)).Run(nil))
+			run.Extend(context.Background())
+			random := rand.New(rand.NewPCG(1, 1))
+			for b.Loop() {
+				run.Tables(sim.Cycle(random.Int64N(int64(run.Extent().End))))
+			}
+			var memory runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&memory)
+			b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB")
+			runtime.KeepAlive(run)
 		})
 	}
 }

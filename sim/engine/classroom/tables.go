@@ -16,12 +16,7 @@ func (c *Core) Shows() sim.Cycle { return c.now - 1 }
 // WithSharedTables adds to an engine's own tables the predictor's, the caches' and the stream's.
 func (c *Core) WithSharedTables(tables ...sim.Table) []sim.Table {
 	tables = append(tables, c.predictor.Tables(c.info.Code, c.Shows())...)
-	if c.icache.Exists() {
-		tables = append(tables, c.icache.Table("Instruction cache", c.Shows()))
-	}
-	if c.dcache.Exists() {
-		tables = append(tables, c.dcache.Table("Data cache", c.Shows()))
-	}
+	tables = append(tables, c.caches.Tables(c.Shows())...)
 	return append(tables, c.stream.Tables()...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/unit/cache"
 	"github.com/pipescope/pipescope/sim/engine/unit/predictor"
 )
 
@@ -29,8 +30,9 @@ type Flight struct {
 	Seat    int   // the station or unit that it was issued to
 	Ordinal int64 // how many were issued before it, not counting those squashed
 
-	onTime    sim.Cycle // what Done would be, had the cache hit
-	predicted bool      // it is a branch on the right path, and guess is set
+	onTime    sim.Cycle   // what Done would be, had the cache hit
+	delay     cache.Delay // the rest
+	predicted bool        // it is a branch on the right path, and guess is set
 	guess     predictor.Guess
 	went      int32                // the slot to which it goes if taken
 	stages    [maxStages]sim.Entry // the record's
@@ -135,6 +137,6 @@ func (w *window) copyFrom(from *window) {
 func (w *window) leastRing() int { return 1 << bits.Len(uint(w.tail-w.kept)) }
 
 func (w *window) footprint() int {
-	const flight, itsSlices = 520, 180
+	const flight, itsSlices = 544, 180
 	return w.leastRing()*flight + int(w.tail-w.kept)*itsSlices
 }

@@ -18,7 +18,7 @@ type singleCycle struct {
 func newSingleCycle(m *spec.Machine, stream sim.Stream) *singleCycle {
 	settings := m.Spec.(*spec.FiveStage)
 	model := classroom.NewModel(m, stream, classroom.Design{
-		Stages: []sim.Stage{{Name: "run", Cell: "run", Then: "run", Meaning: "all five steps"}},
+		Stages: []sim.Stage{{Name: "execution", Cell: "run", Then: "run", Meaning: "all five steps"}},
 		Width:  1, MaxWidth: 1, DelaySlot: settings.Branch.DelaySlot, Settings: &settings.Classroom,
 		Prediction: &spec.Prediction{Predictor: "none"}, // each branch is decided before the next fetch
 	})
@@ -87,9 +87,9 @@ func (e *singleCycle) Tables() []sim.Table {
 // activity says what an instruction does in a step, if anything.
 func (e *singleCycle) activity(f *classroom.Flight, step int) (lines []string) {
 	switch {
-	case f == nil:
+	case f == nil || f.Begin() == sim.Never:
 	case f.Stage < 0 && step == stageIF && !e.fetched, f.Stage < 0 && step == stageMEM && e.fetched:
-		return []string{f.Inst.Text, "cache miss"}
+		return []string{f.Inst.Text, e.CacheWait(f.WaitAt(e.Shows()))}
 	case step == stageIF:
 		return []string{f.Inst.Text}
 	case f.Stage < 0 || !f.Op.Valued || step == stageMEM && !f.Form.Accesses():

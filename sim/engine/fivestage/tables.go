@@ -82,7 +82,7 @@ func (e *Engine) stall(w *sim.Wait) string {
 	case sim.Order:
 		return "stalled"
 	case sim.Cache:
-		return "cache miss"
+		return e.CacheWait(w)
 	case sim.Register:
 		return fmt.Sprintf("%v on %s", w.Hazard, thing)
 	default:

@@ -1,81 +1,156 @@
-// Package cache is a set-associative cache that keeps tags and no data.
+// Package cache is the classroom machines' caches, which keep tags and no data.
 //
 // A miss takes its line at once, and the line is filled after the penalty: an access that
 // finds it sooner is a hit, but waits for the rest. An access touches one line, that of its
-// first byte, and writing a line back is free.
+// first byte. The levels are neither inclusive nor exclusive: each keeps what it was asked for.
 package cache
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
-// Cache is one cache's contents.
-type Cache struct {
-	Hits, Misses int64
+// level is one cache's contents.
+type level struct {
+	spec  *spec.DataCache
+	name  string
+	sets  uint64
+	lines pages[line] // set by set; a page holds whole sets
+	ideal ideal
 
-	spec   *spec.Cache
-	lines  []line // set by set
-	random uint32
+	random   uint32
+	used     int    // lines
+	last     uint64 // the line that was last used, or the first of its set
+	previous uint64 // 1 more than the block that was, if that is in the cache
+
+	accesses [outcomes]int64
+	writes   int64 // to the next level
 }
 
 type line struct {
-	block    uint64 // its address, in lines
-	filledAt sim.Cycle
-	usedAt   sim.Cycle
-	age      uint16 // its rank in the set: 0 is the last to be replaced
-	valid    bool
-	missed   bool // its last use did
+	block   uint64 // its address, in lines
+	usedAt  sim.Cycle
+	filling int32  // the cycles after usedAt for which it is still on its way
+	age     uint16 // its rank in the set, from 1, which is the last to be replaced; 0 if it is empty
+	dirty   bool
+	outcome outcome // of its last use
 }
 
-func New(spec *spec.Cache) Cache {
-	c := Cache{spec: spec, lines: make([]line, spec.Size/spec.Line), random: 1}
-	for i := range c.lines {
-		c.lines[i].age = uint16(spec.Ways - 1 - i%spec.Ways)
+func (l *line) wait(now sim.Cycle) sim.Cycle { return max(l.usedAt+sim.Cycle(l.filling)-now, 0) }
+
+func newLevel(name string, s *spec.DataCache) level {
+	const linesInPage = 32
+	lines := s.Size / s.Line
+	return level{
+		spec: s, name: name, sets: uint64(lines / s.Ways), random: 1,
+		lines: pages[line]{size: max(1, min(lines, linesInPage)/s.Ways) * s.Ways}, ideal: newIdeal(lines),
 	}
-	return c
 }
 
-// Exists reports whether the machine has this cache. Access may be called only if so.
-func (c *Cache) Exists() bool { return len(c.lines) > 0 }
+// exists reports whether the machine has this cache.
+func (c *level) exists() bool { return c != nil && c.sets > 0 }
 
-// Access returns how many cycles longer than a hit an access takes. A miss that does not
-// allocate is a store on its way to memory, which nothing waits for.
-func (c *Cache) Access(address uint64, allocate bool, now sim.Cycle) sim.Cycle {
-	block := address / uint64(c.spec.Line)
-	set := c.lines[int(block%c.sets())*c.spec.Ways:][:c.spec.Ways]
-	for way := range set {
-		if l := &set[way]; l.valid && l.block == block {
-			c.Hits++
-			l.usedAt, l.missed = now, false
-			if c.spec.Policy == "lru" {
-				makeYoungest(set, way)
-			}
-			return max(l.filledAt-now, 0)
+// Delay is how many cycles longer than a hit an access takes, and why.
+type Delay struct {
+	Miss   sim.Cycle // for its line, as if the next level had it
+	Beyond sim.Cycle // because that missed too
+	Write  sim.Cycle // for its own store, or the line that it replaces, to reach the next level
+}
+
+// Total is the sum of the parts.
+func (d Delay) Total() sim.Cycle { return d.Miss + d.Beyond + d.Write }
+
+// request is a read or a write of an address, or both.
+type request struct {
+	address     uint64
+	space       uint64 // 0, or code
+	read, write bool
+}
+
+// code marks the blocks that hold instructions. Some dialects start both code and data at address
+// 0, and those must not meet in the second level.
+const code = 1 << 63
+
+// access serves a request. Next is the level below, if there is one.
+func (c *level) access(next *level, r request, now sim.Cycle) (d Delay) {
+	block, allocate := r.address/uint64(c.spec.Line)|r.space, r.read || c.spec.WriteAllocate
+	set, kind := c.set(block&^code), conflict
+	if block+1 != c.previous { // using the newest block again changes nothing
+		if kind = c.ideal.access(block, allocate); allocate {
+			c.previous = block + 1
+		} else {
+			c.previous = 0
 		}
 	}
-	c.Misses++
-	if !allocate {
-		return 0
+	way := slices.IndexFunc(set, func(l line) bool { return l.block == block && l.age > 0 })
+	switch {
+	case way >= 0:
+		kind, d.Miss = hit, set[way].wait(now)
+		if c.spec.Policy == "lru" {
+			makeYoungest(set, way)
+		}
+	case allocate:
+		way = c.victim(set)
+		d = c.fill(next, set, way, block, now)
 	}
-	way, penalty := c.victim(set), sim.Cycle(c.spec.Penalty)
-	makeYoungest(set, way)
-	set[way] = line{block: block, filledAt: now + penalty, usedAt: now, valid: true, missed: true}
-	return penalty
+	c.accesses[kind]++
+	if way >= 0 {
+		l := &set[way]
+		c.last += uint64(way)
+		l.usedAt, l.filling, l.outcome = now, int32(d.Total()), kind
+		l.dirty = l.dirty || r.write && c.spec.Write == "back"
+	}
+	if r.write && (way < 0 || c.spec.Write == "through") {
+		d.Write += c.writeOut(next, r.address, now)
+	}
+	return d
 }
 
-func (c *Cache) sets() uint64 { return uint64(len(c.lines) / c.spec.Ways) }
+func (c *level) set(block uint64) []line {
+	ways, size := uint64(c.spec.Ways), uint64(c.lines.size)
+	c.last = block % c.sets * ways
+	return c.lines.write(c.last / size)[c.last%size:][:ways]
+}
 
-// victim picks the way to replace. Empty ways are always the oldest.
-func (c *Cache) victim(set []line) int {
-	oldest := slices.IndexFunc(set, func(l line) bool { return int(l.age) == len(set)-1 })
-	if c.spec.Policy != "random" || !set[oldest].valid {
-		return oldest
+// fill replaces a way by a block, after writing it back if it is dirty.
+func (c *level) fill(next *level, set []line, way int, block uint64, now sim.Cycle) Delay {
+	d, old := Delay{Miss: sim.Cycle(c.spec.Penalty)}, set[way]
+	if old.age == 0 {
+		c.used++
+	} else if old.dirty {
+		d.Write = c.writeOut(next, old.block*uint64(c.spec.Line), now)
+	}
+	if next.exists() {
+		d.Beyond = next.access(nil, request{address: block &^ code * uint64(c.spec.Line), space: block & code, read: true}, now).Total()
+	}
+	makeYoungest(set, way)
+	set[way].block, set[way].dirty = block, false
+	return d
+}
+
+// writeOut sends a store or a line to the next level, and returns the cycles that this takes.
+// With no penalty, a write buffer hides all of them.
+func (c *level) writeOut(next *level, address uint64, now sim.Cycle) sim.Cycle {
+	c.writes++
+	cycles := sim.Cycle(c.spec.WritePenalty)
+	if next.exists() {
+		if beyond := next.access(nil, request{address: address, write: true}, now); cycles > 0 {
+			cycles += beyond.Total()
+		}
+	}
+	return cycles
+}
+
+// victim picks the way to replace: an empty one if there is any.
+func (c *level) victim(set []line) int {
+	if way := slices.IndexFunc(set, func(l line) bool { return l.age == 0 }); way >= 0 {
+		return way
+	}
+	if c.spec.Policy != "random" {
+		return slices.IndexFunc(set, func(l line) bool { return int(l.age) == len(set) })
 	}
 	// A generator of its own, so that a replay makes the same choices.
 	c.random = c.random*1664525 + 1013904223
@@ -83,54 +158,31 @@ func (c *Cache) victim(set []line) int {
 }
 
 func makeYoungest(set []line, way int) {
+	was := set[way].age
 	for i := range set {
-		if set[i].age < set[way].age {
+		if age := set[i].age; age > 0 && (age < was || was == 0) {
 			set[i].age++
 		}
 	}
-	set[way].age = 0
+	set[way].age = 1
 }
 
-// CopyFrom makes c an independent copy of from, reusing c's storage.
-func (c *Cache) CopyFrom(from *Cache) {
-	lines := c.lines[:0]
-	*c = *from
-	c.lines = append(lines, from.lines...)
+func (c *level) share() {
+	c.lines.share()
+	c.ideal.places.share()
+	c.ideal.ring.share()
 }
 
-// Footprint estimates the bytes that a copy takes.
-func (c *Cache) Footprint() int { return 32 * len(c.lines) }
+func (c *level) footprint() int {
+	return c.lines.footprint() + c.ideal.places.footprint() + c.ideal.ring.footprint()
+}
 
-// Fingerprint adds to a hash all that decides later accesses.
-func (c *Cache) Fingerprint(h *compact.Hash, now sim.Cycle) {
+func (c *level) fingerprint(h *compact.Hash, now sim.Cycle) {
 	h.Add(int64(c.random), 0, 0)
-	for _, l := range c.lines {
-		if l.valid {
-			h.Add(int64(l.block), int64(max(l.filledAt-now, 0)), int64(l.age))
+	for _, l := range c.lines.from(0) {
+		if l.age > 0 {
+			h.Add(int64(l.block), int64(l.wait(now)), int64(l.age))
 		}
 	}
-}
-
-// Table shows the lines in use at the end of a cycle.
-func (c *Cache) Table(name string, cycle sim.Cycle) sim.Table {
-	table := sim.Table{
-		Title: name, Detail: fmt.Sprintf("hits %d, misses %d", c.Hits, c.Misses),
-		Columns:  []string{"Set", "Way", "Tag", "Addresses", "Last use"},
-		Capacity: len(c.lines),
-	}
-	for i, l := range c.lines {
-		if !l.valid {
-			continue
-		}
-		first, use := l.block*uint64(c.spec.Line), "hit"
-		if l.missed {
-			use = "miss"
-		}
-		table.Rows = append(table.Rows, sim.Row{Seq: sim.Nobody, Changed: l.usedAt == cycle, Cells: []string{
-			strconv.Itoa(i / c.spec.Ways), strconv.Itoa(i % c.spec.Ways), fmt.Sprintf("%#x", l.block/c.sets()),
-			fmt.Sprintf("%#x-%#x", first, first+uint64(c.spec.Line)-1), fmt.Sprintf("%s in cycle %d", use, l.usedAt),
-		}})
-	}
-	table.Used = len(table.Rows)
-	return table
+	c.ideal.fingerprint(h)
 }

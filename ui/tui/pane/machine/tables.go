@@ -140,11 +140,14 @@ func withoutIdle(t *sim.Table, room int) *sim.Table {
 }
 
 // firstRow picks the part of a long table to show: the part with the selected instruction,
-// else with a change to the program's state, else a console's end.
+// else with a change to the program's state or to a cache, else a console's end.
 func firstRow(s *session.Session, t *sim.Table, room int) int {
 	focus := slices.IndexFunc(t.Rows, func(row sim.Row) bool {
 		return t.Role == sim.State && row.Changed || t.Role == sim.Structure && row.Seq != sim.Nobody && row.Seq == s.Frame.Selected
 	})
+	if focus < 0 && t.Role == sim.Structure {
+		focus = slices.IndexFunc(t.Rows, func(row sim.Row) bool { return row.Changed && row.Seq == sim.Nobody })
+	}
 	if t.Role == sim.Console {
 		focus = len(t.Rows) - 1
 	}
