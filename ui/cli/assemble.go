@@ -17,6 +17,7 @@ func assembleCommand() *cli.Command {
 	var flags syntax.Flags
 	var format string
 	var data bool
+	var options execute.Options
 	return &cli.Command{
 		Name:      "assemble",
 		ArgsUsage: "FILE...",
@@ -34,6 +35,7 @@ for a ROM or RAM of Logisim's to load, and binary is the bytes themselves.`,
 		Flags: append(sourceFlags(&flags),
 			&cli.StringFlag{Name: "format", Value: "listing", Destination: &format, Usage: "the `FORMAT`: " + machinecode.Formats},
 			&cli.BoolFlag{Name: "data", Destination: &data, Usage: "make the image of the data, instead of the text"},
+			&cli.BoolFlag{Name: "delay-slot", Destination: &options.DelaySlot, Usage: "put a nop after each branch and jump of GNU MIPS source that leaves its slots to the assembler"},
 		),
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			switch {
@@ -49,15 +51,14 @@ for a ROM or RAM of Logisim's to load, and binary is the bytes themselves.`,
 			for _, note := range file.Notes {
 				printError(errors.New(note))
 			}
-			options, err := job.WithLesson(file, execute.Options{})
-			if err != nil {
+			if options, err = job.WithLesson(file, options); err != nil {
 				return err
 			}
 			x, err := execute.Link(file, options)
 			if err != nil {
 				return err
 			}
-			if x.Bare { // what it assumed decides the code
+			if x.Bare { // what was assumed of a snippet decides its code
 				for _, note := range x.Notes {
 					printError(errors.New(note))
 				}
