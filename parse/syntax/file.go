@@ -80,6 +80,8 @@ type Flags struct {
 	Linked    []string  // the paths of other sources of the same program
 	Dialect   string    // as --dialect names it; empty if it is to be guessed
 	Semicolon Semicolon // in that dialect
+	Endian    string    // big or little, for MIPS; empty if it is not stated
+	Bits      int       // of RISC-V's registers; 0 if they are not stated
 	// Decodes, if set, tells an instruction from a comment that has its shape.
 	Decodes func(*Instruction) bool
 	// Permits, if set, alone decides which files may be included, by their absolute paths

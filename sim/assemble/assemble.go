@@ -20,8 +20,7 @@ import (
 
 // Options say how to assemble a program.
 type Options struct {
-	DelaySlot bool // the instruction after a branch always runs
-	BigEndian bool
+	DelaySlot bool                       // the instruction after a branch always runs
 	Init      []string                   // REG=VALUE or ADDRESS=VALUE
 	BuiltIn   func(function string) bool // the C library supplies it
 	LEDs      image.Point                // the size of Ripes' LED matrix, if not its default
@@ -79,6 +78,8 @@ func Assemble(file *syntax.File, o Options) (*Executable, error) {
 	switch {
 	case file.Syntax != syntax.RISCV && file.Syntax != syntax.MIPS:
 		return nil, fmt.Errorf("%s is %s; only RISC-V and MIPS programs can be executed", file.Name, file.Syntax)
+	case file.Syntax == syntax.RISCV && file.Flags.Endian == "big":
+		return nil, fmt.Errorf("%s is RISC-V, which is little-endian; --endian big is for MIPS", file.Name)
 	case file.Listing:
 		return nil, fmt.Errorf("%s is a listing, which lacks the program's data; only source can be executed", file.Name)
 	}
@@ -116,7 +117,7 @@ func (a *assembler) layOutAndLink() error {
 func newAssembler(file *syntax.File, o Options) *assembler {
 	s := survey.Of(file)
 	d, rivals := chooseDialect(s)
-	x := &Executable{File: file, Dialect: d, Rivals: rivals, DelaySlot: o.DelaySlot, BigEndian: o.BigEndian, Bare: s.Bare(), Compiled: s.Compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
+	x := &Executable{File: file, Dialect: d, Rivals: rivals, DelaySlot: o.DelaySlot, BigEndian: file.Flags.Endian == "big", WidthShown: s.WidthShown, Bare: s.Bare(), Compiled: s.Compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
 	if s.Wide || d.Textbook {
 		x.WordBytes, x.AddressMask = 8, math.MaxUint64
 	}

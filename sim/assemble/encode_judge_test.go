@@ -16,19 +16,24 @@ import (
 
 func assembled(t *testing.T, text string, o Options) (*Executable, error) {
 	t.Helper()
+	return assembledIn(t, "", text, o)
+}
+
+func assembledIn(t *testing.T, endian, text string, o Options) (*Executable, error) {
+	t.Helper()
 	file, err := parse.Read("test.s", []byte(text), syntax.RISCV, syntax.MIPS)
 	if err != nil {
 		t.Fatal(err)
 	}
-	file.Flags.Dialect = "gnu"
+	file.Flags.Dialect, file.Flags.Endian = "gnu", endian
 	o.BuiltIn = func(string) bool { return false }
 	return Assemble(file, o)
 }
 
 // agree holds the text of a program to the bytes that a judge's command prints for it.
-func agree(t *testing.T, answers *judge.Answers, command, text string, o Options) {
+func agree(t *testing.T, answers *judge.Answers, command, text, endian string) {
 	t.Helper()
-	x, err := assembled(t, text, o)
+	x, err := assembledIn(t, endian, text, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,9 +150,9 @@ func TestRISCVCodeIsGNUs(t *testing.T) {
 				}
 			}
 			l.WriteString(strings.ReplaceAll(riscvPseudoLines, "; ", "\n"))
-			agree(t, answers, fmt.Sprintf(gnuRISCVCommand, bits), l.String(), Options{})
+			agree(t, answers, fmt.Sprintf(gnuRISCVCommand, bits), l.String(), "")
 			// Zicond is newer than Debian 12's GNU as.
-			agree(t, answers, "llvm-mc-22 -triple riscv"+bits+" -mattr=+zicond -filetype obj a.s | llvm-objcopy-22 -O binary -j .text - -", ".text\n"+zicond.String(), Options{})
+			agree(t, answers, "llvm-mc-22 -triple riscv"+bits+" -mattr=+zicond -filetype obj a.s | llvm-objcopy-22 -O binary -j .text - -", ".text\n"+zicond.String(), "")
 		}
 	}
 }
@@ -196,6 +201,6 @@ func TestMIPSCodeIsGNUs(t *testing.T) {
 		l.WriteString("dsll $2, $3, 40\ndsra $2, $3, 63\ndrotr $2, $3, 32\ndext $2, $3, 40, 8\ndext $2, $3, 8, 40\ndins $2, $3, 40, 8\ndins $2, $3, 8, 40\n" +
 			"move $2, $3\nnot $2, $3\nnegu $2, $3\nli $2, -5\nli $2, 0x8000\nli $2, 0x12345678\nl.d $f2, 8($4)\nlui $2, %hi(__start+0x8000)\nori $2, $2, %lo(__start+0x8000)\n.word 1\n")
 		command := fmt.Sprintf("p=mips64-linux-gnuabi64; $p-as -%s -mips64r2 --no-warn a.s && $p-ld -%[1]s -Ttext=0x400000 -o b a.out && $p-objcopy -O binary -j .text b c && cat c", order)
-		agree(t, answers, command, l.String(), Options{BigEndian: order == "EB"})
+		agree(t, answers, command, l.String(), map[string]string{"EB": "big"}[order])
 	}
 }

@@ -37,20 +37,23 @@ type Executable struct {
 	Initial      []Setting   // from Options.Init
 	LEDs         image.Point // the size of Ripes' LED matrix, if the program names it
 	Entry        int32
+	EntryAddress uint64
 	EntersMain   bool // the entry is a C function, not the start of a process
 
-	Text, ReadableText, Static Span
-	TextEnd, DataEnd           uint64 // the addresses after their last bytes
-	Heap                       uint64 // where it starts
-	AddressMask                uint64
-	WordBytes                  uint8
+	Text, Static     Span
+	TextEnd, DataEnd uint64 // the addresses after their last bytes
+	Heap             uint64 // where it starts
+	AddressMask      uint64
+	WordBytes        uint8
 
-	DelaySlot bool // asked for, or demanded by the source
-	Bare      bool // a snippet: all memory is there, at any alignment
-	Compiled  bool // it keeps to the calling convention, and main's result is the exit status
-	Terminal  bool // a store may be a command that prints, or changes other memory
-	Pairs     bool // a double takes two registers
-	BigEndian bool
+	DelaySlot  bool // asked for, or demanded by the source
+	Bare       bool // a snippet: all memory is there, at any alignment
+	Compiled   bool // it keeps to the calling convention, and main's result is the exit status
+	Terminal   bool // a store may be a command that prints, or changes other memory
+	Pairs      bool // a double takes two registers
+	BigEndian  bool
+	WidthShown bool // the source or a flag decides WordBytes
+	DataInText bool // which may be instructions written as numbers, or room for more
 
 	slots       []int32          // by grain of text: the first instruction from there on
 	halves      bool             // instructions may be compressed

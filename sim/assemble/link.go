@@ -132,7 +132,7 @@ func (a *assembler) placeSections() error {
 			a.Static = Span{min(a.Static.From, s.base&^(PageBytes-1)), max(a.Static.To, alignUp(s.base+s.size, PageBytes))}
 		}
 		if s.text && s.data != nil || s.text && s.size > 4*uint64(len(s.items)) && a.survey.Has(".zero") {
-			a.ReadableText = Span{a.Text.From, alignUp(a.Text.To, PageBytes)}
+			a.DataInText = true
 		}
 	}
 	switch {
@@ -294,6 +294,7 @@ func (a *assembler) atSymbol(err error, it *item, e *syntax.Expr) error {
 // so code above main that nothing else can reach, or that calls main, is run first.
 func (a *assembler) chooseEntry(referenced map[string]bool) {
 	name := a.survey.Entry()
+	a.EntryAddress = a.Text.From
 	if a.EntersMain = name == "main"; name == "" || !a.symbols[name][0].section.text {
 		return
 	}
@@ -307,5 +308,6 @@ func (a *assembler) chooseEntry(referenced map[string]bool) {
 		return
 	}
 	start := a.symbols[name][0]
-	a.Entry, _ = a.SlotAt(start.address())
+	a.EntryAddress = start.address()
+	a.Entry, _ = a.SlotAt(a.EntryAddress)
 }

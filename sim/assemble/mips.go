@@ -74,7 +74,7 @@ func (f *mipsFront) bindNumbers(it *item) {
 	if syntax.HasPrefix(name, "c.", "bc1", "mov") || strings.HasSuffix(name, "xc1") || hasWord("sync break", name) {
 		return // what looks like a number here is a flag or a register, or means nothing
 	}
-	if hasWord("mfc0 mtc0", name) {
+	if hasWord("mfc0 mtc0 cfc1 ctc1 rdhwr", name) {
 		number, _ := f.register(&it.Syntax.Operands[1])
 		it.Imm = uint64(number)
 		return

@@ -40,7 +40,7 @@ func (im *Image) mipsVariants(form *isa.Instruction) (variants []string) {
 	return variants
 }
 
-// mipsRounding is the mode that a mnemonic names. The simulators' cvt to an integer truncates.
+// mipsRounding is the mode that a mnemonic names, if any. The simulators' cvt to an integer truncates.
 func (im *Image) mipsRounding(name string) ieee.Rounding {
 	operation, formats, _ := strings.Cut(name, ".")
 	switch {
@@ -50,8 +50,10 @@ func (im *Image) mipsRounding(name string) ieee.Rounding {
 		return ieee.Up
 	case operation == "floor":
 		return ieee.Down
+	case operation == "round":
+		return ieee.NearestEven
 	}
-	return ieee.NearestEven
+	return assemble.DynamicRounding
 }
 
 // wire finds each of an instruction's sources among the reads that an engine sees.

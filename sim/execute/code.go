@@ -44,11 +44,12 @@ type finding struct {
 
 // decoded is an image's index of its slots by what memory holds.
 type decoded struct {
-	words    []uint32         // beside code
-	first    map[uint64]int32 // by address
-	versions map[version]int32
-	decoder  *assemble.Decoder // nil unless the image may grow
-	rewrites bool              // some are for code that the program writes
+	assembled int              // slots that came from source, which are the first
+	words     []uint32         // beside code
+	first     map[uint64]int32 // by address
+	versions  map[version]int32
+	decoder   *assemble.Decoder // nil unless the image may grow
+	rewrites  bool              // some are for code that the program writes
 }
 
 // growing returns a copy of an image to which slots can be added.
@@ -67,7 +68,47 @@ func (im *Image) known(address uint64) (slot int32, ok bool) {
 	if slot, ok = im.first[address]; ok {
 		return slot, true
 	}
+	if im.isData(address) {
+		return assemble.Finished, false
+	}
 	return im.SlotAt(address)
+}
+
+// isData reports whether an address is in a source's text, and has no instruction from the source.
+func (im *Image) isData(address uint64) bool {
+	if !im.DataInText || im.Dialect.Textbook || !im.Text.Holds(address) {
+		return false
+	}
+	slot, ok := im.SlotAt(address)
+	return ok && (slot < 0 || im.Instructions[slot].Address != address)
+}
+
+// enteringData returns an image in which control reaches the data in the text, which the assembler
+// passes over. A branch goes there whatever it holds, but running into it needs an instruction.
+func (im *Image) enteringData() *Image {
+	im = im.growing()
+	runsInto := func(address uint64) bool {
+		word := wordAt(&im.start, address)
+		_, ok := im.Disassemble(address, word)
+		return ok && word != 0 && im.isData(address)
+	}
+	for slot, it := range im.Instructions[:im.assembled] {
+		if after := it.Address + uint64(it.Code.Size); runsInto(after) {
+			next := im.reach(after, it.Statement)
+			im.code[slot].Next = next
+		}
+		if it.Direct && it.Code.Word != 0 {
+			if _, address, ok := im.decoder.Decode(it.Address, it.Code.Word); ok && im.isData(address) {
+				target := im.reach(address, it.Statement)
+				im.code[slot].Target = target
+			}
+		}
+	}
+	if runsInto(im.EntryAddress) {
+		im.Entry = im.reach(im.EntryAddress, im.Instructions[max(im.Entry, 0)].Statement)
+	}
+	im.decoder = nil
+	return im
 }
 
 // reserve adds a slot that is yet to be decoded.
@@ -106,7 +147,7 @@ func (im *Image) decode(slot int32, word uint32) {
 		it, _, _ = im.decoder.Decode(address, ecall)
 		it.BuiltIn, im.called[slot] = system.Semihosting, system.Function(system.Semihosting)
 	}
-	if !ok {
+	if !ok || it.Syntax.Mnemonic == "unimp" {
 		im.blank(slot, performing(func(c *core, _ *instruction) {
 			c.Raise(sim.IllegalInstruction, uint64(word), c.image.illegal(address, word))
 		}))
@@ -125,8 +166,11 @@ func (im *Image) illegal(address uint64, word uint32) error {
 	if !ok && im.File.Syntax == syntax.RISCV && im.WordBytes == 8 {
 		text, _, ok = disasm.Disassemble(disasm.RISCV, address, []byte(im.InMemory(uint64(word), 4)))
 	}
-	if ok {
+	if ok && text != "unimp" {
 		return fault.Hinted("it is " + text + ", which pipescope does not execute; docs/programs.md lists what it does")
+	}
+	if wordAt(&im.start, address) != word && im.Text.Holds(address) {
+		return fault.Hinted("the program has stored over its own code; if it did not mean to, check the addresses of its stores")
 	}
 	return fault
 }
@@ -197,7 +241,7 @@ func (c *core) grow() error {
 func (c *core) holdsCode(address uint64) bool {
 	im, word := c.image, wordAt(&c.Process, address)
 	_, ok := im.Disassemble(address, word)
-	return address%im.Length(0) == 0 && !im.Dialect.Textbook && (ok && word != 0 || im.linked != nil && im.Text.Holds(address))
+	return address%im.Length(0) == 0 && !im.Dialect.Textbook && (ok && word != 0 || im.linked != nil && im.Text.Holds(address) || im.isData(address))
 }
 
 // locate returns the slot for an address, if there is code there.
@@ -281,7 +325,7 @@ func (im *Image) listDecoded(from int) {
 			listed.Text, listed.Bytes = im.File.Lines[s.Line-1][s.Column-1:], s.Bytes
 		} else {
 			text, _ := im.Disassemble(it.Address, im.words[slot])
-			listed.Text, listed.Pseudo = cmp.Or(text, "unknown"), "written by the program"
+			listed.Text, listed.Pseudo = cmp.Or(text, "unknown"), "decoded from memory"
 		}
 		im.listing = append(im.listing, listed)
 		im.connect(p.ISA, slot)

@@ -14,7 +14,7 @@ import (
 	"github.com/pipescope/pipescope/sim/execute/system"
 )
 
-// loadLinked is load for an ELF executable. It has one slot, which is not decoded yet.
+// loadLinked is Load for an ELF executable. It has one slot, which is not decoded yet.
 func loadLinked(file *syntax.File, o Options) (*Image, error) {
 	p, err := linked.Load(file)
 	if err != nil {
@@ -31,7 +31,7 @@ func loadLinked(file *syntax.File, o Options) (*Image, error) {
 	im.Data, im.Initial = append(im.Data, stack), []assemble.Setting{{Reg: im.Dialect.Convention.SP, Bits: stack.Address}}
 	im.start = process.New(im.Executable, im.WordBytes)
 	im.forget()
-	im.reserve(p.Start, 0)
+	im.reserve(p.EntryAddress, 0)
 	return im, nil
 }
 
@@ -57,7 +57,7 @@ func (im *Image) withListing() *Image {
 	}
 	im.forget()
 	im = im.with(found)
-	im.Entry = im.first[im.linked.Start]
+	im.Entry = im.first[im.EntryAddress]
 	return im
 }
 

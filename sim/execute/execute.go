@@ -70,19 +70,22 @@ type Image struct {
 
 // Assemble prepares a program for a pipeline. An error in the source is a *syntax.Error.
 func Assemble(p *program.Program, o Options) (*Image, error) {
-	im, err := loadIn(p.File, o)
+	im, err := Load(p.File, o)
 	if err != nil {
 		return nil, err
 	}
 	if im.program = p; im.linked != nil {
 		return im.withListing(), nil
 	}
-	if im.listing, err = im.Listing(p); err != nil {
+	source := *im.Executable
+	source.Instructions = source.Instructions[:im.assembled]
+	if im.listing, err = source.Listing(p); err != nil {
 		return nil, err
 	}
 	for slot := range im.listing {
 		im.connect(p.ISA, slot)
 	}
+	im.listDecoded(im.assembled)
 	im.findUses()
 	return im, nil
 }
@@ -101,7 +104,7 @@ func Link(file *syntax.File, o Options) (*assemble.Executable, error) {
 	return assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Init: o.Init, BuiltIn: builtIn, LEDs: device.SizeIn(o.Display)})
 }
 
-// load makes an image that can be run, but not yet in a pipeline.
+// load is Load without the surroundings.
 func load(file *syntax.File, o Options) (*Image, error) {
 	if file.Executable != "" {
 		return loadLinked(file, o)
@@ -124,6 +127,9 @@ func load(file *syntax.File, o Options) (*Image, error) {
 	im.start = process.New(x, im.accessBytes())
 	for i := range x.Instructions {
 		im.words = append(im.words, wordAt(&im.start, x.Instructions[i].Address))
+	}
+	if im.assembled = len(im.code); x.DataInText && !x.Dialect.Textbook {
+		return im.enteringData(), nil
 	}
 	return im, nil
 }
@@ -170,8 +176,8 @@ func (im *Image) runaway(limit int64) error {
 	return im.start.Endless(syntax.Faultf("runaway loop: still running after the limit of %d instructions", limit), "; --max-steps N changes the limit")
 }
 
-// loadIn loads a program, and gives it its surroundings.
-func loadIn(file *syntax.File, o Options) (*Image, error) {
+// Load makes an image that can be run in its surroundings, but not yet in a pipeline.
+func Load(file *syntax.File, o Options) (*Image, error) {
 	im, err := load(file, o)
 	if err != nil {
 		return nil, err

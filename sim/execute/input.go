@@ -42,13 +42,14 @@ func (in *Input) Close() {
 }
 
 // soFar returns the input that has been recorded, which will wait for more and never get it.
+// A run that has it writes no file.
 func (in *Input) soFar() *Input {
 	if in == nil {
-		return &Input{}
+		return &Input{files: files.Log{Dry: true}}
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return &Input{data: in.data, closed: in.closed}
+	return &Input{data: in.data, closed: in.closed, files: files.Log{Dry: true}}
 }
 
 // line returns the bytes from an offset through the next line feed, but no more than limit.

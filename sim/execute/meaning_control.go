@@ -5,6 +5,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/execute/trap"
 )
 
@@ -28,9 +29,9 @@ func controlDefinitions() []definition {
 		{"", "bgezl", likely(alu.AtLeast)},
 		{"", "bgtzl", likely(alu.Greater)},
 		{"", "blezl", likely(alu.AtMost)},
-		{"jal jalr", "j b jal bal jr jalr", meaning{class: jumps}},
+		{"jal jalr", "j b jal bal jr jr.hb jalr", meaning{class: jumps}},
 
-		{"fence fence.i fence.tso", "nop ssnop ehb sync", computing(alu.Add)},
+		{"fence fence.i fence.tso", "nop ssnop ehb sync synci pref", computing(alu.Add)},
 		{"ecall", "syscall", performing((*core).systemCall)},
 		{"", "halt", performing(func(c *core, _ *instruction) { c.Exit(0) })},
 		{"ebreak", "break", stopping(sim.Breakpoint)},
@@ -47,10 +48,27 @@ func controlDefinitions() []definition {
 		{"csrrc csrrci", "", exchanging(false, func(a, b uint64) uint64 { return a &^ b })},
 		{"", "mfc0", performing(func(c *core, in *instruction) { c.out[0] = trap.ReadCP0(&c.Process, in.Imm) })},
 		{"", "mtc0", performing(func(c *core, in *instruction) { trap.WriteCP0(&c.Process, in.Imm, c.in[0]) })},
+		{"", "rdhwr", performing((*core).readHardware)},
 		{"", "eret", returning(trap.ReturnFromException)},
 		{"uret", "", returning(trap.ReturnFromUser)},
 		{"mret", "", returning(trap.ReturnFromMachine)},
 		{"wfi", "", performing((*core).waitForInterrupt)},
+	}
+}
+
+// readHardware gives one of the registers that MIPS lets a user's program read.
+func (c *core) readHardware(in *instruction) {
+	const processor, cacheStep, cycles, cyclesPerCount, thread = 0, 1, 2, 3, 29
+	switch in.Imm {
+	case processor, cacheStep:
+	case cycles:
+		c.out[0] = alu.Extend32(uint64(c.Now()))
+	case cyclesPerCount:
+		c.out[0] = 1
+	case thread:
+		c.out[0] = c.Regs[process.ThreadReg]
+	default:
+		c.Raise(sim.IllegalInstruction, 0, syntax.Faultf("there is no hardware register %d", in.Imm))
 	}
 }
 

@@ -23,6 +23,8 @@ func floatDefinitions(arch *isa.Arch) []definition {
 		{"fmv.w.x", "", computing(func(a, _ uint64) uint64 { return a | process.NaNBox })},
 		{"fmv.x.d fmv.d.x", "dmfc1 dmtc1 mfc1/textbook mtc1/textbook mov.d", computing(alu.Add)},
 		{"", "mfhc1", computing(func(a, _ uint64) uint64 { return alu.Extend32(a >> 32) })},
+		{"", "cfc1", performing((*core).readFloatControl)},
+		{"", "ctc1", performing((*core).writeFloatControl)},
 		{"", "mthc1", computing(func(a, b uint64) uint64 { return a<<32 | alu.Low32(b) })},
 	}
 	for _, f := range []ieee.Format{ieee.Single, ieee.Double} {
@@ -35,6 +37,35 @@ func floatDefinitions(arch *isa.Arch) []definition {
 		}
 	}
 	return definitions
+}
+
+// MIPS's floating-point control register, $31, holds the rounding mode in bits 0 and 1, then the flags in
+// RISC-V's order, and the condition codes in bits 23 and 25 up. Its other bits read as zero.
+const floatControl, firstCondition = 31, assemble.HiReg + 2
+
+// mipsRoundings are in MIPS's order. The mapping is its own inverse.
+var mipsRoundings = [...]ieee.Rounding{ieee.NearestEven, ieee.TowardZero, ieee.Up, ieee.Down}
+
+func conditionBit(n assemble.Reg) uint8 { return 23 + uint8(n+min(n, 1)) }
+
+func (c *core) readFloatControl(in *instruction) {
+	if fcsr := c.Regs[process.FCSRReg]; in.Imm == floatControl {
+		c.out[0] = uint64(mipsRoundings[fcsr>>5&3]) | fcsr&31<<2
+		for n := range assemble.Reg(8) {
+			c.out[0] = alu.Extend32(c.out[0] | c.Regs[firstCondition+n]<<conditionBit(n))
+		}
+	}
+}
+
+func (c *core) writeFloatControl(in *instruction) {
+	if in.Imm != floatControl {
+		c.Failf("of the floating-point control registers, only $%d can be written", floatControl)
+		return
+	}
+	c.Set(process.FCSRReg, uint64(mipsRoundings[c.in[0]&3])<<5|c.in[0]>>2&31)
+	for n := range assemble.Reg(8) {
+		c.Set(firstCondition+n, c.in[0]>>conditionBit(n)&1)
+	}
 }
 
 // arithmeticDefinitions have % in their names for the format's letter.

@@ -115,7 +115,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"main: li t0, 4 / lw t1, 0(t0)":                        "2:1: bad address: load from 0x4",
 		".data / x: .word 1 / .text / la t0, x / sh t0, 1(t0)": "5:1: misaligned store to 0x10010001",
-		"main: la t0, main / sw t0, 0(t0)":                     "2:1: store to 0x400000, which holds instructions",
+		"main: la t0, main / sw x0, 0(t0) / jr t0":             "1:7: illegal instruction: 0x0000 at 0x400000",
 		"main: addi sp, sp, -1024 / sw ra, 0(sp) / jal main":   "2:1: stack overflow",
 		"main: li t0, 5 / lw t1, 0(t0)":                        "2:1: bad address: load from 0x5",
 		"f: ret / main: jal f / ret":                           "3:1: runaway loop: this jump goes to itself",

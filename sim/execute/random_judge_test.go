@@ -208,6 +208,6 @@ func hasWord(list, word string) bool { return slices.Contains(strings.Fields(lis
 // widens reports whether an instruction makes a program a 64-bit one.
 func widens(trial string) bool {
 	file, _ := parse.Read("trial.s", []byte("addi a0, a0, 1\n"+trial), syntax.RISCV)
-	im, err := load(file, Options{})
+	im, err := Load(file, Options{})
 	return err == nil && im.WordBytes == 8
 }

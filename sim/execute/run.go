@@ -16,11 +16,16 @@ import (
 // Run assembles and executes a program with no pipeline, and returns its exit status. Output is
 // flushed before input is read. A fault is a *syntax.Error.
 func Run(ctx context.Context, file *syntax.File, o Options, input *Input, stdout, stderr io.Writer) (status int, err error) {
-	im, err := loadIn(file, o)
+	im, err := Load(file, o)
 	if err != nil {
 		return 0, err
 	}
-	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(stdout), stderr}, cmp.Or(im.maxSteps, MaxSteps), o.Onlooker)
+	return im.Run(ctx, input, stdout, stderr, o.Onlooker)
+}
+
+// Run is the same for a program that has been loaded.
+func (im *Image) Run(ctx context.Context, input *Input, stdout, stderr io.Writer, onlooker realtime.Onlooker) (status int, err error) {
+	c, err := im.runToEnd(ctx, &terminal{input, bufio.NewWriter(stdout), stderr}, cmp.Or(im.maxSteps, MaxSteps), onlooker)
 	return im.status(&c.Regs), err
 }
 
@@ -41,9 +46,9 @@ func (im *Image) CutShort(ctx context.Context, input *Input) (short *Image, runs
 // far takes it.
 func (im *Image) scout(input *Input) *Image {
 	const steps = 2 << 20
-	c := im.newCore(&terminal{input.soFar(), bufio.NewWriter(io.Discard), io.Discard}, input)
-	c.runAttended(min(steps, cmp.Or(im.maxSteps, steps)))
-	return im.foreseeing(&c)
+	t := im.Probe(input, io.Discard)
+	t.RunTo(min(steps, cmp.Or(im.maxSteps, steps)))
+	return im.foreseeing(&t.core)
 }
 
 // runToEnd executes the whole program, and returns the core as it ends.

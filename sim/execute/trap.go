@@ -7,6 +7,8 @@ package execute
 import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/device"
 	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/execute/trap"
@@ -17,6 +19,15 @@ func (c *core) rescue(in *instruction, op *sim.Op) {
 	raised := c.Raised
 	switch {
 	case raised.Cause == sim.NoTrap:
+	case raised.Cause == sim.BadStore && in.class == stores && raised.Value == c.ToHost && c.ToHost != 0:
+		c.Err = nil
+		c.system.CommandHost(&c.Process, op.In[in.ports[0]&3]&alu.LowBytes(in.size))
+		if next := in.Next; c.Err == nil {
+			if c.Regs[process.ExitReg] != 0 {
+				next = assemble.Finished
+			}
+			c.finish(in, op, 0, next)
+		}
 	case (raised.Cause == sim.BadLoad && in.class == loads || raised.Cause == sim.BadStore && in.class == stores) && device.Holds(&c.Process, raised.Value):
 		c.accessDevice(in, op, raised.Value)
 	default:

@@ -55,6 +55,13 @@ func (im *Image) Try(input *Input, stdout io.Writer) *Trial {
 	return &Trial{core: im.newCore(t, input), console: t}
 }
 
+// Probe is Try for a run that leaves the world alone: it takes only the input that has been recorded,
+// and writes no file.
+func (im *Image) Probe(input *Input, stdout io.Writer) *Trial { return im.Try(input.soFar(), stdout) }
+
+// Statement is that of the next instruction.
+func (t *Trial) Statement() int { return t.image.Instructions[t.pc].Statement }
+
 // Running reports whether the program has neither ended nor failed.
 func (t *Trial) Running() bool { return t.pc >= 0 && t.Err == nil }
 

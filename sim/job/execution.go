@@ -9,6 +9,7 @@ import (
 	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/execute/unstated"
 )
 
 // Execution is the workload that runs a whole program, with its values.
@@ -56,9 +57,13 @@ func (e *Execution) CutShort(ctx context.Context, input *execute.Input) Workload
 		return e
 	}
 	short, runsAway := *e, false
-	if short.Image, runsAway = e.Image.CutShort(ctx, input); !runsAway {
-		return e
+	short.Image, runsAway = e.Image.CutShort(ctx, input)
+	if _, remark := unstated.Check(e.Image, e.options, input); remark != nil {
+		short.Notes = append(slices.Clip(short.Notes), "at "+remark.Place()+", "+remark.Message)
 	}
-	short.Notes = append(slices.Clip(e.Notes), fmt.Sprintf("the program runs away, so only its first %d instructions are simulated", execute.RunawaySteps))
+	if !runsAway {
+		return &short
+	}
+	short.Notes = append(slices.Clip(short.Notes), fmt.Sprintf("the program runs away, so only its first %d instructions are simulated", execute.RunawaySteps))
 	return &short
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/execute/unstated"
 	"github.com/pipescope/pipescope/sim/words"
 )
 
@@ -35,6 +36,9 @@ func (e *Execution) Remarks(ctx context.Context, input *execute.Input) map[int][
 	remarks := map[int][]Remark{}
 	for line, branch := range byLine {
 		remarks[line] = []Remark{branch.remark()}
+	}
+	if line, remark := unstated.Check(e.Image, e.options, input); remark != nil {
+		remarks[line] = append(remarks[line], Remark{"unstated", "Here " + remark.Message + ".", Warning})
 	}
 	return remarks
 }

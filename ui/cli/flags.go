@@ -32,7 +32,18 @@ func (f *simFlags) choice(more string) []cli.Flag {
 
 // sourceFlags say how to read a program that may be executed.
 func sourceFlags(flags *syntax.Flags) []cli.Flag {
-	return append(compilerFlags(flags), dialectFlag(flags))
+	return append(compilerFlags(flags), dialectFlag(flags),
+		&cli.StringFlag{Local: true, Name: "endian", Destination: &flags.Endian, Usage: "the byte `ORDER` of MIPS source: little or big", Validator: oneOf("little", "big")},
+		&cli.IntFlag{Local: true, Name: "bits", Destination: &flags.Bits, HideDefault: true, Usage: "`N`, 32 or 64, is the width of the registers, if RISC-V source does not say", Validator: oneOf(32, 64)})
+}
+
+func oneOf[T comparable](a, b T) func(T) error {
+	return func(value T) error {
+		if value != a && value != b {
+			return fmt.Errorf("give %v or %v", a, b)
+		}
+		return nil
+	}
 }
 
 func dialectFlag(flags *syntax.Flags) cli.Flag {

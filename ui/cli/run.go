@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/execute/unstated"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/cli/screen"
 )
@@ -65,6 +67,10 @@ under --files. On a terminal it runs in real time, with its keyboard and display
 
 // runProgram connects a program to the standard streams.
 func runProgram(ctx context.Context, file *syntax.File, options execute.Options) (status int, err error) {
+	im, err := execute.Load(file, options)
+	if err != nil {
+		return 0, err
+	}
 	stdin, out, errs := io.Reader(os.Stdin), io.Writer(os.Stdout), io.Writer(os.Stderr)
 	if isTerminal(os.Stdout) {
 		t := screen.NewTerminal(os.Stdin, os.Stdout, isTerminal(os.Stdin))
@@ -72,6 +78,10 @@ func runProgram(ctx context.Context, file *syntax.File, options execute.Options)
 		options.Onlooker, stdin, out, errs = t, t, t.Above(out), t.Above(errs)
 	}
 	stdout, stderr := screen.Writer(out, isTerminal(os.Stdout)), screen.Writer(errs, isTerminal(os.Stderr))
-	status, err = execute.Run(ctx, file, options, execute.NewInput(stdin), stdout, stderr)
+	input := execute.NewInput(stdin)
+	status, err = im.Run(ctx, input, stdout, stderr, options.Onlooker)
+	if _, remark := unstated.Check(im, options, input); remark != nil {
+		fmt.Fprintln(stderr, remark)
+	}
 	return status, cmp.Or(err, stdout.Close(), stderr.Close())
 }

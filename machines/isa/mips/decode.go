@@ -186,7 +186,7 @@ func (guesser) FlowOf(mnemonic string) isa.Flow {
 		return isa.Halt
 	case "eret":
 		return isa.Return
-	case "j", "b", "jr":
+	case "j", "b", "jr", "jr.hb":
 		return isa.Jump
 	case "jal", "jalr", "bal", "bltzal", "bgezal":
 		return isa.Call

@@ -4,7 +4,7 @@ import "github.com/pipescope/pipescope/machines/isa"
 
 // form is a family of MIPS machine instructions. An operand is read unless it is marked
 // = (written) or + (both). Its registers are r, f (a single or a word), d (a double or a
-// long), cc, and c0 (one of coprocessor 0, which is not followed).
+// long), cc, and c0 (a control register, which is not followed).
 // Reads and Writes keep the order given here, implicit registers last.
 type form struct {
 	mnemonics, operands, implicit string
@@ -73,7 +73,7 @@ func machineForms() []form {
 		{onFlag, "label", "fcc0", isa.Control, isa.Branch, 0, 0},
 		{onFlag, "cc label", "", isa.Control, isa.Branch, 0, 0},
 		{"bltzal bgezal", "r label", "=ra", isa.Control, isa.Call, 0, 0},
-		{"jr", "r", "", isa.Control, isa.Jump, 0, 0},
+		{"jr jr.hb", "r", "", isa.Control, isa.Jump, 0, 0},
 		{"jalr", "r", "=ra", isa.Control, isa.Call, 0, 0},
 		{"jalr", "=r r", "", isa.Control, isa.Call, 0, 0},
 		{"j b", "label", "", isa.Control, isa.Jump, 0, 0},
@@ -112,6 +112,8 @@ func machineForms() []form {
 		{"mthc1", "r +d", "", isa.IntALU, isa.Next, 0, 0},
 
 		{"nop ssnop ehb", "", "", isa.NoOperation, isa.Next, 0, 0},
+		{"pref", "u5 mem", "", isa.NoOperation, isa.Next, 0, 0},
+		{"synci", "mem", "", isa.NoOperation, isa.Next, 0, 0},
 		{"sync", "*", "", isa.System, isa.Next, isa.SideEffects, 0},
 		{"syscall", "", "+v0 a0", isa.System, isa.Next, isa.SideEffects | isa.MayLoad | isa.MayStore, 0},
 		{"syscall", "u16", "t6 +at", isa.System, isa.Next, isa.SideEffects | isa.MayLoad | isa.MayStore, 0},
@@ -121,6 +123,8 @@ func machineForms() []form {
 		{"break", "*", "", isa.System, isa.Halt, isa.SideEffects, 0},
 		{"mfc0", "=r c0", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
 		{"mtc0", "r c0", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
+		{"cfc1 rdhwr", "=r c0", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
+		{"ctc1", "r c0", "", isa.IntALU, isa.Next, isa.SideEffects, 0},
 		{"eret", "", "", isa.Control, isa.Return, isa.SideEffects, 0},
 		{"halt", "", "", isa.System, isa.Halt, isa.SideEffects, 0},
 	}

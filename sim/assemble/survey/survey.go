@@ -48,6 +48,7 @@ const (
 type Survey struct {
 	File       *syntax.File
 	Wide       bool // its registers have 64 bits
+	WidthShown bool // that is no guess
 	WideFloats bool // so do a MIPS32 program's floating-point registers
 	NoReorder  bool
 	// CompilerLabels says that it is a compiler's output, as far as its labels and registers show.

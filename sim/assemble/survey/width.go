@@ -39,7 +39,10 @@ func (w *width) measure(in *syntax.Instruction, line int) {
 
 // concludeWidth leaves wideConstant set only if nothing else decides the width.
 func (s *Survey) concludeWidth() {
-	if s.declared != 0 || s.needed || s.narrowLink {
+	if s.declared == 0 && s.File.Syntax == syntax.RISCV {
+		s.declared = s.File.Flags.Bits
+	}
+	if s.WidthShown = s.declared != 0 || s.needed || s.narrowLink; s.WidthShown {
 		s.wideConstant = 0
 	}
 	s.Wide = s.declared == 64 || s.declared == 0 && s.needed || s.wideConstant != 0

@@ -8,6 +8,8 @@ import (
 // Log is what one run, with all its replays, has read from a folder and written to it. Its zero value
 // is ready, and it is safe for concurrent use.
 type Log struct {
+	Dry bool // nothing that is written reaches the disk
+
 	mu    sync.Mutex
 	files map[string]*logged
 	seed  maphash.Seed
@@ -47,7 +49,7 @@ func (l *Log) write(folder *Folder, before *file, c change) (history uint64, err
 	c.history = before.history
 	c.history = maphash.Comparable(l.seed, c)
 	known := l.files[before.name]
-	if known.history == before.history {
+	if known.history == before.history && !l.Dry {
 		known.history = c.history
 		if errno := errnoOf(folder.write(before, c, known.original)); errno != OK {
 			known.failures[c.history] = errno

@@ -12,8 +12,8 @@ func (p *Program) Instructions() iter.Seq2[uint64, string] {
 		for _, section := range p.code {
 			for at, rest := section.Address, section.Bytes; len(rest) >= int(p.Length(0)); {
 				length := p.Length(uint32(rest[0]))
-				if at < p.Start && p.Start < at+length {
-					length = p.Start - at // what comes before the entry point is data
+				if at < p.EntryAddress && p.EntryAddress < at+length {
+					length = p.EntryAddress - at // what comes before the entry point is data
 				}
 				if length = min(length, uint64(len(rest))); !yield(at, rest[:length]) {
 					return

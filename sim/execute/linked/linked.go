@@ -50,7 +50,6 @@ func Syntax(data []byte) syntax.Syntax {
 // Program is an executable, loaded.
 type Program struct {
 	*assemble.Executable
-	Start uint64 // the address of its first instruction
 	Shift uint64 // from an address as linked to the same as loaded
 
 	// Where its program headers are, for the C library; 0 on a bare board.
@@ -162,7 +161,7 @@ func (p *Program) place(segments []*elf.Prog) error {
 // found when it runs.
 func (p *Program) findCode(f *elf.File, segments []*elf.Prog) error {
 	i := slices.IndexFunc(segments, func(s *elf.Prog) bool { return f.Entry-s.Vaddr < s.Filesz })
-	if p.Start = p.Shift + f.Entry; i < 0 || f.Entry%p.Length(0) != 0 || f.Entry+p.Length(0) > segments[i].Vaddr+segments[i].Filesz {
+	if p.EntryAddress = p.Shift + f.Entry; i < 0 || f.Entry%p.Length(0) != 0 || f.Entry+p.Length(0) > segments[i].Vaddr+segments[i].Filesz {
 		return fmt.Errorf("is damaged: there is no code at its entry point, %#x", f.Entry)
 	}
 	whole := assemble.Span{From: p.Shift + segments[i].Vaddr, To: p.Shift + segments[i].Vaddr + segments[i].Filesz}
@@ -175,8 +174,8 @@ func (p *Program) findCode(f *elf.File, segments []*elf.Prog) error {
 			spans = append(spans, assemble.Span{From: from, To: p.Text.To})
 		}
 	}
-	if !slices.ContainsFunc(spans, func(s assemble.Span) bool { return s.Holds(p.Start) && s.Holds(p.Start+p.Length(0)-1) }) {
-		spans = []assemble.Span{{From: whole.From + (p.Start-whole.From)%p.Length(0), To: whole.To}} // it has no table of sections
+	if !slices.ContainsFunc(spans, func(s assemble.Span) bool { return s.Holds(p.EntryAddress) && s.Holds(p.EntryAddress+p.Length(0)-1) }) {
+		spans = []assemble.Span{{From: whole.From + (p.EntryAddress-whole.From)%p.Length(0), To: whole.To}} // it has no table of sections
 	}
 	p.Text = assemble.Span{From: spans[0].From, To: spans[len(spans)-1].To}
 	for _, s := range spans {

@@ -18,7 +18,7 @@ func (p *Program) Stack(arguments []string) assemble.Datum {
 		words, at = append(words, at), at+uint64(len(argument))+1
 	}
 	words = append(words, 0, 0, headers, p.headers, headerBytes, p.headerBytes, headerCount, p.headerCount,
-		pageBytes, assemble.PageBytes, entry, p.Start, clockTicks, 100, random, tailAt, 0, 0)
+		pageBytes, assemble.PageBytes, entry, p.EntryAddress, clockTicks, 100, random, tailAt, 0, 0)
 	var b strings.Builder
 	for _, word := range words {
 		b.WriteString(p.InMemory(word, int(p.WordBytes)))

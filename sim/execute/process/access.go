@@ -66,20 +66,20 @@ func (p *Process) storeSlowly(address uint64, size uint8, value uint64) {
 	default:
 		p.Memory.own(number)
 		p.Store(address, size, value)
-		p.watchText(address)
+		p.watch(address)
 	}
 }
 
-// watchText notes a store to the text. It keeps the text's pages out of the
-// cache, so that every store to them comes this way.
-func (p *Process) watchText(address uint64) {
+// watch notes a store to the text. It keeps the pages of the text and of tohost out of the cache, so
+// that every store to them comes this way.
+func (p *Process) watch(address uint64) {
 	text, page := p.Exe.Text, address&^(pageBytes-1)
 	switch {
 	case p.Exe.Dialect.Textbook: // its code has a memory of its own
 	case text.Holds(address):
 		p.Rewrote()
 		fallthrough
-	case page < text.To && text.From < page+pageBytes:
+	case page < text.To && text.From < page+pageBytes || p.ToHost != 0 && p.ToHost&^(pageBytes-1) == page:
 		p.Memory.writable[address/pageBytes%cachedPages] = cachedPage{}
 	}
 }
@@ -89,6 +89,9 @@ func (p *Process) Mapped() assemble.Span {
 	top := assemble.Stack.From - assemble.MaxStack
 	return assemble.Span{From: top - p.Regs[MappedReg], To: top}
 }
+
+// A bare board has machine mode's timer, and no memory, at these addresses.
+const timerBase, timerBytes = 0x0200_0000, 0xc000
 
 // permits checks an access against the memory map, to the page, and fails if it is bad.
 func (p *Process) permits(a *access, address uint64, size uint8) bool {
@@ -100,10 +103,16 @@ func (p *Process) permits(a *access, address uint64, size uint8) bool {
 	if address%alignment != 0 && !x.Dialect.Unaligned {
 		cause = a.misaligned
 	}
-	mapped := x.Dialect.Sparse || p.Screen.Holds(address) || assemble.Stack.Holds(address) || x.ReadableText.Holds(address) || p.Mapped().Holds(address) ||
+	code := assemble.Span{From: x.Text.From, To: (x.Text.To + pageBytes - 1) &^ (pageBytes - 1)}
+	mapped := x.Dialect.Sparse || p.Screen.Holds(address) || assemble.Stack.Holds(address) || code.Holds(address) || p.Mapped().Holds(address) ||
 		assemble.Span{From: x.Static.From, To: max(x.Static.To, (p.Regs[BreakReg]+pageBytes-1)&^(pageBytes-1))}.Holds(address)
+	if x.Dialect.Sparse && x.File.Executable != "" && address-timerBase < timerBytes && !x.Static.Holds(address) {
+		mapped = false
+	}
 	switch {
 	case p.Err != nil:
+	case a == &storing && address == p.ToHost && address != 0:
+		p.Raise(cause, address, syntax.Faultf("only a plain store can give tohost a command"))
 	case x.Bare:
 		return true
 	case mapped && cause == a.misaligned:
@@ -113,8 +122,6 @@ func (p *Process) permits(a *access, address uint64, size uint8) bool {
 		return true
 	case InDevicePage(address):
 		p.Raise(cause, address, errNoDevice)
-	case x.Text.Holds(address):
-		p.Raise(cause, address, syntax.Faultf("%s %#x, which holds instructions", verb, address))
 	case assemble.Stack.Holds(address + assemble.MaxStack):
 		p.Fail(syntax.Faultf("stack overflow: %s %#x is beyond the limit of %d MiB", verb, address, assemble.MaxStack>>20).Hinted(
 			"look for a recursion that never ends, or a frame that is never popped"))

@@ -2,6 +2,7 @@ package process
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
@@ -11,10 +12,21 @@ import (
 // a setting takes wordBytes. The state is only to be cloned, which goroutines may do at once.
 func New(x *assemble.Executable, wordBytes uint8) Process {
 	p := Process{Exe: x, Memory: Memory{directories: map[uint64]*directory{}}}
+	for _, l := range x.Labels {
+		if l.Name == "tohost" && x.Dialect.Arch != mips.Arch {
+			p.ToHost = l.Address
+		} else if l.Name == "fromhost" {
+			p.FromHost = l.Address
+		}
+	}
 	if x.BigEndian {
 		p.Memory.flip = 7
 	}
-	for _, d := range x.Data {
+	contents := x.Data
+	if !x.Dialect.Textbook { // whose code has a memory of its own
+		contents = slices.Concat(x.Code, x.Data)
+	}
+	for _, d := range contents {
 		for i := range d.Count {
 			p.Memory.pokeBytes(d.Address+i*uint64(len(d.Bytes)), d.Bytes)
 		}

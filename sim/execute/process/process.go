@@ -50,7 +50,8 @@ type Process struct {
 	Err       error
 	Raised    Exception // what Err is to a handler
 
-	Screen assemble.Span // whole pages that are memory because a screen shows them, even those of devices
+	Screen           assemble.Span // whole pages that are memory because a screen shows them, even those of devices
+	ToHost, FromHost uint64        // the addresses of those labels, if it has them
 
 	Journaling bool
 	Journal

@@ -76,8 +76,11 @@ func (c *call) doubleword() uint64 {
 		return c.word()
 	}
 	c.taken += c.taken & 1
-	low := alu.Low32(c.word())
-	return c.word()<<32 | low
+	low, high := c.word(), c.word()
+	if c.Exe.BigEndian {
+		low, high = high, low
+	}
+	return high<<32 | alu.Low32(low)
 }
 
 func (c *call) single() float32 { return math.Float32frombits(uint32(c.Regs[c.FirstFloat])) }

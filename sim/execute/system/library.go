@@ -31,7 +31,7 @@ func stdio() map[string]*Service {
 		c.giveInt(len(text))
 	}
 	putc := func(c *call, char, file uint64) {
-		put(c, littleEndian(char, 1), file)
+		put(c, c.Exe.InMemory(char, 1), file)
 		c.give(char & 0xff)
 	}
 	const console = stdout + 1
@@ -132,6 +132,9 @@ func doublewordwise(f func(a, b uint64) uint64) *Service {
 
 func (c *call) giveDoubleword(value uint64) {
 	if c.Exe.WordBytes == 4 {
+		if c.Exe.BigEndian {
+			value = bits.RotateLeft64(value, 32)
+		}
 		c.giveIn(c.Result+1, alu.Extend32(value>>32))
 	}
 	c.give(value)

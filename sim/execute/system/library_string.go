@@ -37,7 +37,7 @@ func stringFunctions() map[string]*Service {
 	return map[string]*Service{
 		"memcpy memmove": copying("iii", false, func(c *call, _ uint64) (uint64, string) { return 0, c.bytesAt(c.unsigned(), c.unsigned()) }),
 		"memset": copying("iii", false, func(c *call, _ uint64) (uint64, string) {
-			return 0, strings.Repeat(littleEndian(c.word(), 1), int(min(c.unsigned(), assemble.MaxMemory+assemble.PageBytes)))
+			return 0, strings.Repeat(c.Exe.InMemory(c.word(), 1), int(min(c.unsigned(), assemble.MaxMemory+assemble.PageBytes)))
 		}),
 		"strcpy": copying("ii", false, terminated),
 		"stpcpy": copying("ii", true, terminated),

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
@@ -131,14 +130,14 @@ func (c *call) scanField(s *scanner, v conversion, format string) (field, rest s
 		return field + "\x00", rest, field != ""
 	case 'd', 'u', 'i', 'o', 'x', 'X':
 		value, ok := s.integer(map[byte]int{'d': 10, 'u': 10, 'o': 8, 'x': 16, 'X': 16}[v.verb])
-		return littleEndian(value, v.bytes(c.Exe.WordBytes)), format, ok
+		return c.Exe.InMemory(value, int(v.bytes(c.Exe.WordBytes))), format, ok
 	case 'f', 'e', 'g', 'E', 'G':
 		if v.length == "" {
 			value, ok := s.real(32)
-			return littleEndian(uint64(math.Float32bits(float32(value))), 4), format, ok
+			return c.Exe.InMemory(uint64(math.Float32bits(float32(value))), 4), format, ok
 		}
 		value, ok := s.real(64)
-		return littleEndian(math.Float64bits(value), 8), format, ok
+		return c.Exe.InMemory(math.Float64bits(value), 8), format, ok
 	}
 	c.Failf("scanf's conversion %%%c is not supported", v.verb)
 	return "", "", false
@@ -158,8 +157,4 @@ func cutSet(format string) (set, rest string) {
 		}
 	}
 	return string(members), format[min(i+1, len(format)):]
-}
-
-func littleEndian(value uint64, size uint8) string {
-	return string(binary.LittleEndian.AppendUint64(nil, value)[:size])
 }

@@ -1,0 +1,105 @@
+// Package unstated finds where a program's result depends on something that its source does not say:
+// the byte order on MIPS, or the width of the registers on RISC-V.
+//
+// It assembles the program the other way, and runs both for a while. Only if they print or end
+// differently does it step them side by side, to find the first line at which their values part. So a
+// program that copies a string a word at a time is left in peace.
+package unstated
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute"
+)
+
+// Steps is how far the two are compared.
+const Steps = 200_000
+
+// Check returns a remark at the line where the result comes to depend on what is unstated, or nil.
+// It takes only the input that has been recorded, and writes no file.
+func Check(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
+	file := *im.File
+	what, how := "", ""
+	switch d := im.Dialect; {
+	case file.Executable != "" || d.Textbook || file.Flags.Dialect != "" && !d.GNU:
+		return 0, nil
+	case file.Syntax == syntax.MIPS && file.Flags.Endian == "" && d.Key != "mars":
+		file.Flags.Endian, what, how = "big", "the byte order, which is taken to be little-endian", "--endian little or --endian big"
+	case file.Syntax == syntax.RISCV && !im.WidthShown && im.WordBytes == 4 && d.Key != "venus":
+		file.Flags.Bits, what, how = 64, "the width of the registers, which is taken to be 32 bits", "--bits 32 or --bits 64"
+	default:
+		return 0, nil
+	}
+	other, err := execute.Load(&file, o)
+	if err != nil || other.BigEndian == im.BigEndian && other.WordBytes == im.WordBytes || sameResult(im, other, input) {
+		return 0, nil
+	}
+	statement, ok := firstDifference(im, other, input)
+	if !ok {
+		return 0, nil
+	}
+	s := &im.File.Statements[statement]
+	return s.Line, im.File.ErrorAt(s.Line, s.Column, fmt.Errorf("the result depends on %s; say which with %s", what, how))
+}
+
+// sameResult compares what two runs print and how they end or, for snippets, their registers.
+func sameResult(a, b *execute.Image, input *execute.Input) bool {
+	var first, second strings.Builder
+	s, t := a.Probe(input, &first), b.Probe(input, &second)
+	s.RunTo(Steps)
+	t.RunTo(Steps)
+	switch {
+	case s.Running() || t.Running():
+		n := min(first.Len(), second.Len())
+		return first.String()[:n] == second.String()[:n]
+	case a.Bare:
+		return sameValues(a, s, t, 0, assemble.FloatRegs)
+	}
+	return first.String() == second.String() && s.Status() == t.Status() && (s.Err == nil) == (t.Err == nil)
+}
+
+// sameValues compares some registers. Addresses of code may differ, since li may be longer in one.
+func sameValues(im *execute.Image, s, t *execute.Trial, from, to assemble.Reg) bool {
+	for r := from; r < to; r++ {
+		if a, b := s.Regs[r], t.Regs[r]; a != b && !(a-1 < s.Exe.Text.To && b-1 < t.Exe.Text.To && s.Exe.Text.To != t.Exe.Text.To && min(a, b) >= im.Text.From) {
+			return false
+		}
+	}
+	return true
+}
+
+// firstDifference steps two runs a statement at a time, and returns the first after which they differ.
+func firstDifference(a, b *execute.Image, input *execute.Input) (statement int, ok bool) {
+	const at = 1 // MIPS's assembler keeps parts of values there
+	var first, second strings.Builder
+	s, t := a.Probe(input, &first), b.Probe(input, &second)
+	for s.Running() && t.Running() && s.Steps < Steps {
+		statement = s.Statement()
+		finish(s)
+		finish(t)
+		from := assemble.Reg(0)
+		if a.File.Syntax == syntax.MIPS {
+			from = at + 1
+		}
+		if !sameValues(a, s, t, from, assemble.HiReg) {
+			return statement, true
+		}
+		// Text that was stored as a number reaches no register. A number in hexadecimal is only longer.
+		if a.File.Syntax == syntax.MIPS && first.String() != second.String() {
+			return statement, true
+		}
+		first.Reset()
+		second.Reset()
+	}
+	return 0, false
+}
+
+// finish executes the rest of a statement.
+func finish(t *execute.Trial) {
+	for statement := t.Statement(); t.Running() && t.Statement() == statement && t.Steps < Steps; {
+		t.RunTo(t.Steps + 1)
+	}
+}

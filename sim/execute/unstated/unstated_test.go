@@ -1,0 +1,48 @@
+package unstated
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/execute"
+)
+
+func TestCheck(t *testing.T) {
+	const (
+		data      = `.data / w: .word 0x41424344, 0 / s: .asciiz "abc" / .text / main: `
+		firstByte = data + "nop / lb $a0, w / li $v0, 1 / syscall"
+		overflows = "main: li a0, 1 / slli a0, a0, 31 / li a7, 1 / ecall"
+	)
+	for _, c := range []struct {
+		text  string
+		flags syntax.Flags
+		line  int
+		flag  string
+	}{
+		{text: firstByte, line: 6, flag: "--endian big"},
+		{text: firstByte, flags: syntax.Flags{Endian: "little"}},
+		{text: firstByte, flags: syntax.Flags{Dialect: "mars"}},
+		{text: data + "la $a0, w / li $v0, 4 / syscall", line: 7, flag: "--endian big"},
+		{text: data + "lw $t0, s / sw $t0, w / la $a0, w / li $v0, 4 / syscall"},
+		{text: overflows, line: 2, flag: "--bits 64"},
+		{text: overflows, flags: syntax.Flags{Bits: 32}},
+		{text: `.attribute arch, "rv32g" / ` + overflows},
+		{text: "main: li t0, 1 / slli t0, t0, 31 / li a0, 3 / li a7, 1 / ecall"},
+		{text: "main: li a0, 5 / li a7, 34 / ecall"},
+		{text: "li t0, -8 / srli t0, t0, 1", line: 2, flag: "--bits 64"},
+	} {
+		file, err := parse.ReadWith(c.flags, "test.s", []byte(strings.ReplaceAll(c.text, " / ", "\n")), syntax.RISCV, syntax.MIPS)
+		if err != nil {
+			t.Fatal(err)
+		}
+		im, err := execute.Load(file, execute.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if line, remark := Check(im, execute.Options{}, execute.NewInput(nil)); line != c.line || remark != nil && !strings.Contains(remark.Message, c.flag) {
+			t.Errorf("%s with %v: got %v, want line %d", c.text, c.flags, remark, c.line)
+		}
+	}
+}
