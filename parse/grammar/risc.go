@@ -46,14 +46,16 @@ func (node *riscOperand) lower(l *lowering) (operand syntax.Operand) {
 }
 
 // joinAddress reads `lw a0 4 sp` as Ripes does, to which brackets are only spaces. With a symbol
-// in the middle a store is GNU's, whose last register is a temporary.
+// in the middle a store is GNU's, whose last register is a temporary; Ripes lets any store name one.
 func joinAddress(mnemonic string, operands []syntax.Operand) []syntax.Operand {
-	if len(operands) != 3 || operands[2].Kind != syntax.Word || !IsRISCRegister(operands[2].Value.Text) || operands[1].Value == nil {
+	if len(operands) != 3 || !chars.HasWord(" lb lbu lh lhu lw lwu ld sb sh sw sd ", mnemonic) || operands[2].Kind != syntax.Word || !IsRISCRegister(operands[2].Value.Text) {
 		return operands
 	}
 	offset, base := operands[1], operands[2]
-	_, constant := offset.Value.Constant()
-	if !constant || !chars.HasWord(" lb lbu lh lhu lw lwu ld sb sh sw sd ", mnemonic) {
+	if offset.Kind == syntax.Memory && mnemonic[0] == 's' {
+		return operands[:2]
+	}
+	if _, constant := offset.Value.Constant(); !constant {
 		return operands
 	}
 	span := syntax.Span{From: offset.Span.From, To: base.Span.To}

@@ -36,6 +36,10 @@ type Dialect struct {
 	hasTerminal  bool // WinMIPS64's, in memory
 
 	KeyboardLine, DisplayLine uint8 // on which of MIPS's eight lines they interrupt
+
+	Variants        isa.Words // of instructions, as sim/execute's table of meanings names them
+	TrapsDivision   bool      // by zero
+	unsignedOffsets bool      // a load's or store's may be up to 65535
 }
 
 // Convention is how a system call or a built-in function gets its arguments.
@@ -61,6 +65,7 @@ const (
 	RipesCalls
 	VenusCalls
 	MARSCalls
+	SPIMCalls
 	LinuxMIPSCalls
 	EduMIPS64Calls
 )
@@ -95,10 +100,10 @@ func dialects() []Dialect {
 			Profile: survey.Profile{
 				Key: "ripes", Name: "Ripes",
 				Marks: "a7-calls led-symbols",
-				Takes: ".asciz .zero .dword .short .long .2byte .4byte .equ .bss .global numbered-labels compressed spaced-address bit-patterns " +
+				Takes: ".asciz .zero .dword .short .long .2byte .4byte .equ .bss .global numbered-labels compressed spaced-address bit-patterns long-negatives " +
 					"call:1 call:2 call:4 call:10 call:11 call:17 call:30 call:31 call:34 call:35 call:36 call:57 call:62 call:63 call:64 call:80 call:93 call:214 call:1024",
 				Leans: "real-in-a0 only-low-data", Own: "call:2 call:31 call:34 call:35 low-data",
-				Decimal: true, AlignsBytes: true, BitPatterns: true,
+				Decimal: true, AlignsBytes: true, Literals32: true, BitPatterns: true,
 			},
 			Arch: riscv.Arch, Calls: RipesCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 10 and ecall",
@@ -116,7 +121,7 @@ func dialects() []Dialect {
 			Arch: riscv.Arch, Calls: VenusCalls, Convention: venusConvention,
 			HowToExit: "to end the program, write li a0, 10 and ecall",
 			static:    0x1000_0000, Data: 0x1000_0000, heap: 0x1000_8000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
-			Unaligned: true, ReadsLines: true, NamesProgram: true,
+			Unaligned: true, ReadsLines: true, NamesProgram: true, Variants: "pauses",
 		},
 		{
 			Profile: survey.Profile{
@@ -138,10 +143,10 @@ func dialects() []Dialect {
 				Own:     "call:2 call:3 arguments device-interrupts",
 				Decimal: true,
 			},
-			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
+			Arch: mips.Arch, Calls: SPIMCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
-			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
-			alignsData: true, NamesProgram: true, KeyboardLine: 3, DisplayLine: 2,
+			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1002_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
+			Variants: "skips", alignsData: true, NamesProgram: true, KeyboardLine: 3, DisplayLine: 2,
 		},
 		{
 			Profile: survey.Profile{
@@ -153,37 +158,37 @@ func dialects() []Dialect {
 			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
-			alignsData: true, ReadsLines: true, DisplayLine: 1,
+			Variants: "skips", alignsData: true, ReadsLines: true, DisplayLine: 1,
 		},
 		// These two keep code and data in separate memories, both from address 0.
 		{
 			Profile: survey.Profile{
 				Key: "winmips64", Name: "WinMIPS64",
-				Marks:     textbookMarks + " terminal",
+				Marks: textbookMarks + " terminal", NeedsMark: true,
 				Takes:     ".org c.le.d",
 				Semicolon: syntax.SemicolonComments, AlignsBytes: true,
 			},
 			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit:  "to end the program, write halt",
 			slack:      1 << 20,
-			alignsData: true, Textbook: true, hasTerminal: true,
+			alignsData: true, Textbook: true, hasTerminal: true, Variants: "whole",
 		},
 		{
 			Profile: survey.Profile{
 				Key: "edumips64", Name: "EduMIPS64",
-				Marks:     textbookMarks + " inline-calls #include",
-				Takes:     ".word64 break dmuhu dmod dmult dmultu mflo mfhi",
+				Marks: textbookMarks + " inline-calls #include", NeedsMark: true,
+				Takes: ".word64 break dmuhu dmod dmult dmultu mflo mfhi", Own: "mtc1 mfc1",
 				Semicolon: syntax.SemicolonComments, AlignsBytes: true, Decimal: true,
 			},
 			Arch: mips.Arch, Calls: EduMIPS64Calls, Convention: eduConvention,
 			HowToExit:  "to end the program, write halt",
 			slack:      1 << 20,
-			alignsData: true, Textbook: true,
+			alignsData: true, Textbook: true, Variants: "unextended", TrapsDivision: true, unsignedOffsets: true,
 		},
 		{
 			Profile: survey.Profile{
 				Key: "gnu", Name: "GNU",
-				Marks:     "compiled linux-calls .section .type .option .pushsection .module",
+				Marks: "compiled linux-calls .section .type .option .pushsection .module", NeedsMark: true,
 				Own:       "arguments",
 				Semicolon: syntax.SemicolonSeparates,
 			},
@@ -232,6 +237,15 @@ func SettleDialect(file *syntax.File) error {
 	}
 	_, profiles := profilesFor(file.Syntax)
 	return survey.Settle(file, profiles)
+}
+
+// OrRival adds to the hint for a fault, if another dialect that the source fits would allow it.
+func (x *Executable) OrRival(hint string, allows func(*Dialect) bool) string {
+	i := slices.IndexFunc(x.Rivals, allows)
+	if i < 0 {
+		return hint
+	}
+	return fmt.Sprintf("%s; or, if the program is for %s, which allows this, give --dialect %s", hint, x.Rivals[i].Name, x.Rivals[i].Key)
 }
 
 // Runnable is false for compiler output that has functions but no entry point.

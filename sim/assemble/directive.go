@@ -83,7 +83,7 @@ func (a *assembler) directive(text string) error {
 	return d.parsed(a, arguments)
 }
 
-// section handles every directive that chooses one. MARS and SPIM may give the data's address.
+// section handles every directive that chooses one. MARS and SPIM may give an address.
 func (a *assembler) section(directive, address string) error {
 	a.stack.Apply(syntax.EffectOf(directive), directive, address)
 	name, subsection, _ := strings.Cut(a.stack.Name, " ")
@@ -97,7 +97,7 @@ func (a *assembler) section(directive, address string) error {
 		return syntax.Faultf("subsections are not supported in a program that is executed")
 	case directive == ".ktext" && !a.Dialect.GNU:
 		return a.kernelText(address)
-	case address == "" || a.stack.Executable || a.Dialect.GNU:
+	case address == "" || a.Dialect.GNU:
 		a.enter(name, a.stack.Executable)
 		return nil
 	}
@@ -106,6 +106,9 @@ func (a *assembler) section(directive, address string) error {
 		return syntax.Faultf("%s takes nothing, or an address", name)
 	}
 	base, err := a.absolute(e, a.here)
+	if a.stack.Executable && err == nil {
+		return a.textAt(uint64(uint32(base)))
+	}
 	if uint64(base) == a.Dialect.Data {
 		a.enter(".data", false)
 		return nil
@@ -113,6 +116,17 @@ func (a *assembler) section(directive, address string) error {
 	a.enter(fmt.Sprintf("%s %#x", name, uint32(base)), false)
 	a.current.fixed, a.current.base = true, uint64(uint32(base))
 	return err
+}
+
+// textAt starts a stretch of code at an address. A later .text carries on from it.
+func (a *assembler) textAt(address uint64) error {
+	if address%4 != 0 || a.Dialect.Data != 0 && address >= a.Dialect.static {
+		return syntax.Faultf("code must start at a multiple of 4 that is below the data, and %#x is not one", address)
+	}
+	delete(a.byName, ".text")
+	a.enter(".text", true)
+	a.current.start, a.current.alignment = &site{statement: a.here.statement, offset: address}, 4
+	return nil
 }
 
 // assign handles .set, which on MIPS also switches the assembler's modes.

@@ -120,6 +120,9 @@ func (a *assembler) placeSections() error {
 		switch {
 		case s.text && s.fixed: // placeKernel's
 		case s.text:
+			if err := a.moveText(s.start); err != nil {
+				return err
+			}
 			s.base = alignUp(a.Text.To, s.alignment)
 			a.Text.To, a.TextEnd = s.base+alignUp(s.size, 4), s.base+s.size
 			a.items = append(a.items, s.items...)
@@ -154,6 +157,20 @@ func (a *assembler) placeSections() error {
 			}
 			*labels = append(*labels, Label{syntax.Printable(statement.Text), s.address(), s.section.base + s.section.size})
 		}
+	}
+	return nil
+}
+
+// moveText goes on to the address that a .text gives, if it gives one.
+func (a *assembler) moveText(start *site) error {
+	switch {
+	case start == nil:
+	case a.Text.From == a.Text.To:
+		a.Text = Span{start.offset, start.offset}
+	case start.offset < a.Text.To:
+		return a.ErrorIn(start.statement, syntax.Faultf("the code before this already reaches %#x", a.Text.To).Hinted("put the stretches of code in order of address"))
+	default:
+		a.Text.To = start.offset
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (f *mipsFront) bindNumbers(it *item) {
 		it.Imm = 32
 	case unsigned && written.Kind == syntax.Relocation:
 		it.numbers[0] = &syntax.Expr{Kind: syntax.Binary, Op: "&", Left: written, Right: &syntax.Expr{Int: 0xffff}}
-	case f.dialect.Textbook && !f.bare:
+	case f.dialect.Textbook && !f.bare && !(it.accesses && f.dialect.unsignedOffsets):
 		it.numbers[0] = asSixteenBits(written, unsigned)
 	}
 	if i := slices.IndexFunc(it.Syntax.Operands, func(op syntax.Operand) bool { return op.Value == written }); i >= 0 && it.numbers[0] != written {

@@ -77,11 +77,15 @@ func (f *riscvFront) shapes(op *syntax.Operand) string {
 	return ""
 }
 
-func (f *riscvFront) csr(op *syntax.Operand) int {
-	if value, known := f.Constant(op.Value); known {
-		return slices.IndexFunc(CSRs[:], func(r CSR) bool { return r.Number == uint64(value) })
+// csr returns the number of the control and status register that an operand stands for, or -1.
+func (f *riscvFront) csr(op *syntax.Operand) int64 {
+	if value, known := f.Constant(op.Value); known && value>>12 == 0 {
+		return value
 	}
-	return slices.IndexFunc(CSRs[:], func(r CSR) bool { return r.Name == op.Name })
+	if i := slices.IndexFunc(CSRs[:], func(r CSR) bool { return r.Name == op.Name }); i >= 0 {
+		return int64(CSRs[i].Number)
+	}
+	return -1
 }
 
 // withoutOrdering drops the suffix of an atomic instruction that only matters to other harts.
@@ -131,7 +135,7 @@ func (f *riscvFront) bind(match isa.Match) item {
 			it.Rounding = uint8(slices.Index(encoding.RoundingModes[:], op.Name))
 		case "csr":
 			it.Imm, numbers = uint64(f.csr(op)), 1
-			writeOut(op, int64(CSRs[it.Imm].Number))
+			writeOut(op, int64(it.Imm))
 		default:
 			it.numbers[numbers] = op.Value
 			value, known := f.Constant(op.Value)

@@ -109,6 +109,14 @@ func riscvAliases() []isa.Pattern {
 		{"fsrmi:frm fsflagsi:fflags", "u5", "csrrwi zero, {op}, {0}"},
 		{"fsrmi:frm fsflagsi:fflags", "r u5", "csrrwi {0}, {op}, {1}"},
 
+		// Ripes leaves out the sp that these imply, writes an offset after its base, and gives
+		// c.lui the whole value.
+		{"c.addi16sp", "any", "addi sp, sp, {0}"},
+		{"c.addi4spn", "r any", "addi {0}, sp, {1}"},
+		{"c.lwsp:lw c.swsp:sw c.ldsp:ld c.sdsp:sd", "r i12", "{op} {0}, {1}(sp)"},
+		{"c.lw:lw c.sw:sw c.ld:ld c.sd:sd", "r r i12", "{op} {0}, {2}({1})"},
+		{"c.lui", "r upper", "lui {0}, ({1}) >> 12 & 0xfffff"},
+
 		{"c.add:add c.sub:sub c.and:and c.or:or c.xor:xor c.addw:addw c.subw:subw", "r r", "{op} {0}, {*}"},
 		{"c.addi:addi c.addiw:addiw c.addi16sp:addi c.andi:andi c.slli:slli c.srli:srli c.srai:srai", "r any", "{op} {0}, {*}"},
 		{"c.li:li c.lui:lui c.mv:mv c.nop:nop c.ebreak:ebreak c.unimp:unimp c.addi4spn:addi c.j:j c.jal:jal c.jr:jr c.jalr:jalr c.beqz:beqz c.bnez:bnez", "*", "{op} {*}"},
@@ -150,7 +158,7 @@ type CSR struct {
 	Number uint64
 }
 
-// CSRs lists those that are known. An instruction's Imm is an index into it.
+// CSRs lists those that have a name. An instruction's Imm is the number.
 var CSRs = [...]CSR{
 	{"fflags", 0x001}, {"frm", 0x002}, {"fcsr", 0x003}, {"cycle", 0xc00}, {"time", 0xc01}, {"instret", 0xc02},
 	{"cycleh", 0xc80}, {"timeh", 0xc81}, {"instreth", 0xc82}, {"mcycle", 0xb00}, {"minstret", 0xb02}, {"mcycleh", 0xb80},
@@ -160,4 +168,5 @@ var CSRs = [...]CSR{
 	{"mcounteren", 0x306}, {"mstatush", 0x310}, {"mcountinhibit", 0x320}, {"mscratch", 0x340}, {"mepc", 0x341}, {"mcause", 0x342},
 	{"mtval", 0x343}, {"mip", 0x344}, {"pmpcfg0", 0x3a0}, {"pmpaddr0", 0x3b0}, {"mnstatus", 0x744}, {"tselect", 0x7a0},
 	{"tdata1", 0x7a1}, {"tdata2", 0x7a2}, {"mvendorid", 0xf11}, {"marchid", 0xf12}, {"mimpid", 0xf13}, {"mhartid", 0xf14},
+	{"tohost", 0x51e}, // where Venus and its courses' processors report a result
 }

@@ -10,7 +10,8 @@ type section struct {
 	name      string
 	index     int
 	text      bool
-	fixed     bool // the source gave its base
+	fixed     bool  // the source gave its base
+	start     *site // of code: the directive that gives its address, with that as the offset
 	base      uint64
 	size      uint64
 	alignment uint64

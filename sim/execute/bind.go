@@ -20,9 +20,12 @@ func (im *Image) bind(assembled *assemble.Instruction) instruction {
 	}
 	if form := assembled.Form; im.Dialect.Arch == mips.Arch {
 		in.meaning, _ = lookUp(mipsMeanings(), form.Opcode, im.mipsVariants(form)...)
+		if im.Dialect.TrapsDivision && isa.Words("div divu ddiv ddivu mod modu dmod dmodu").Has(form.Opcode) {
+			in.meaning = trappingZero(in.meaning)
+		}
 		in.Rounding = uint8(im.mipsRounding(form.Opcode))
 	} else {
-		in.meaning, _ = lookUp(riscvMeanings(), assembled.Syntax.Mnemonic, strconv.Itoa(8*int(im.WordBytes)))
+		in.meaning, _ = lookUp(riscvMeanings(), assembled.Syntax.Mnemonic, append(strings.Fields(string(im.Dialect.Variants)), strconv.Itoa(8*int(im.WordBytes)))...)
 	}
 	return in
 }
@@ -31,9 +34,7 @@ func (im *Image) mipsVariants(form *isa.Instruction) (variants []string) {
 	if len(form.Writes) == 1 {
 		variants = append(variants, "rd")
 	}
-	if im.Dialect.Textbook {
-		variants = append(variants, "textbook")
-	}
+	variants = append(variants, strings.Fields(string(im.Dialect.Variants))...)
 	if im.Terminal {
 		variants = append(variants, "terminal", "wraps")
 	}

@@ -34,6 +34,7 @@ func controlDefinitions() []definition {
 		{"fence fence.i fence.tso", "nop ssnop ehb sync synci pref", computing(alu.Add)},
 		{"ecall", "syscall", performing((*core).systemCall)},
 		{"", "halt", performing(func(c *core, _ *instruction) { c.Exit(0) })},
+		{"ebreak/pauses", "", performing(func(*core, *instruction) {})}, // only a debugger would stop
 		{"ebreak", "break", stopping(sim.Breakpoint)},
 		{"unimp", "", stopping(sim.IllegalInstruction)},
 		{"", "teq teqi", trapping(alu.Equal)},
@@ -95,7 +96,7 @@ func trapping(test func(a, b uint64) uint64) meaning {
 	})
 }
 
-// exchanging reads CSRs[Imm], and writes it with f of that and a+Extra. One that sets or clears bits
+// exchanging reads the CSR numbered Imm, and writes it with f of that and a+Extra. One that sets or clears bits
 // does not write if its operand is x0 or the constant 0.
 func exchanging(alwaysWrites bool, f func(old, operand uint64) uint64) meaning {
 	return performing(func(c *core, in *instruction) {
@@ -103,6 +104,6 @@ func exchanging(alwaysWrites bool, f func(old, operand uint64) uint64) meaning {
 		if alwaysWrites || in.Sources[0] != assemble.ZeroReg || in.Extra != 0 {
 			update = func(old uint64) uint64 { return f(old, c.in[0]+in.Extra) }
 		}
-		c.out[0] = trap.Exchange(&c.Process, assemble.CSRs[in.Imm].Number, update)
+		c.out[0] = trap.Exchange(&c.Process, in.Imm, update)
 	})
 }

@@ -21,7 +21,7 @@ func floatDefinitions(arch *isa.Arch) []definition {
 	definitions := []definition{
 		{"fmv.x.w", "mfc1 mtc1 mov.s", computing(func(a, _ uint64) uint64 { return alu.Extend32(a) })},
 		{"fmv.w.x", "", computing(func(a, _ uint64) uint64 { return a | process.NaNBox })},
-		{"fmv.x.d fmv.d.x", "dmfc1 dmtc1 mfc1/textbook mtc1/textbook mov.d", computing(alu.Add)},
+		{"fmv.x.d fmv.d.x", "dmfc1 dmtc1 mfc1/whole mtc1/whole mov.d", computing(alu.Add)},
 		{"", "mfhc1", computing(func(a, _ uint64) uint64 { return alu.Extend32(a >> 32) })},
 		{"", "cfc1", performing((*core).readFloatControl)},
 		{"", "ctc1", performing((*core).writeFloatControl)},

@@ -3,6 +3,7 @@ package execute
 import (
 	"math/bits"
 
+	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 )
 
@@ -40,8 +41,8 @@ func integerDefinitions() []definition {
 
 		{"mul", "dmul dmulu dmult/rd dmultu/rd", computing(alu.Multiply)},
 		{"mulw mul/32", "mul/rd mulu mult/rd multu/rd", computing(alu.Multiply32)},
-		{"mulh", "", computing(alu.HighSigned)},
-		{"mulhu", "", computing(alu.HighUnsigned)},
+		{"mulh", "dmuh", computing(alu.HighSigned)},
+		{"mulhu", "dmuhu", computing(alu.HighUnsigned)},
 		{"mulhsu", "", computing(func(a, b uint64) uint64 { return alu.HighUnsigned(a, b) - a>>63*b })},
 		{"mulh/32", "", computing(alu.HighSigned32)},
 		{"mulhu/32", "", computing(alu.HighUnsigned32)},
@@ -57,10 +58,13 @@ func integerDefinitions() []definition {
 		{"", "mul", computingEach(alu.Multiply32, alu.HighSigned32, alu.Multiply32)},
 		{"", "mult", computingEach(alu.HighSigned32, alu.Multiply32)},
 		{"", "multu", computingEach(alu.HighUnsigned32, alu.Multiply32)},
+		{"", "multu/unextended", computingEach(func(a, b uint64) uint64 { return alu.Low32(a) * alu.Low32(b) >> 32 }, func(a, b uint64) uint64 { return alu.Low32(a * b) })},
 		{"", "dmult", computingEach(alu.HighSigned, alu.Multiply)},
 		{"", "dmultu", computingEach(alu.HighUnsigned, alu.Multiply)},
 		{"", "div", computingEach(alu.Remainder32, alu.Divide32)},
 		{"", "divu", computingEach(alu.RemainderUnsigned32, alu.DivideUnsigned32)},
+		{"", "div/skips", skippingZero(computingEach(alu.Remainder32, alu.Divide32))},
+		{"", "divu/skips", skippingZero(computingEach(alu.RemainderUnsigned32, alu.DivideUnsigned32))},
 		{"", "ddiv", computingEach(alu.Remainder, alu.Divide)},
 		{"", "ddivu", computingEach(alu.RemainderUnsigned, alu.DivideUnsigned)},
 		{"", "madd", accumulating(alu.Add, alu.Extend32)},
@@ -202,6 +206,29 @@ func computingEach(fs ...func(a, b uint64) uint64) meaning {
 	return performing(func(c *core, _ *instruction) {
 		for i, f := range fs {
 			c.out[i] = f(c.in[0], c.in[1])
+		}
+	})
+}
+
+// skippingZero makes a division leave HI and LO as they were if its divisor is zero.
+func skippingZero(divide meaning) meaning {
+	return performing(func(c *core, in *instruction) {
+		if c.out[0], c.out[1] = c.Regs[assemble.HiReg], c.Regs[assemble.HiReg+1]; c.in[1] != 0 {
+			divide.perform(c, in)
+		}
+	})
+}
+
+// trappingZero makes a division fail if its divisor is zero.
+func trappingZero(divide meaning) meaning {
+	return performing(func(c *core, in *instruction) {
+		switch {
+		case c.in[1] == 0:
+			c.Failf("division by zero")
+		case divide.class == computes:
+			c.out[0] = divide.compute(c.in[0], c.in[1])
+		default:
+			divide.perform(c, in)
 		}
 	})
 }

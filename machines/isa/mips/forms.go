@@ -37,7 +37,7 @@ func machineForms() []form {
 		{"movt movf", "+r r", "fcc0", isa.IntALU, isa.Next, 0, 0},
 
 		{"mul", "=r r r", "=hi =lo", isa.IntMultiply, isa.Next, 0, 0},
-		{"mulu dmul dmulu", "=r r r", "", isa.IntMultiply, isa.Next, 0, 0},
+		{"mulu dmul dmulu dmuh dmuhu", "=r r r", "", isa.IntMultiply, isa.Next, 0, 0},
 		{"mult multu dmult dmultu", "r r", "=hi =lo", isa.IntMultiply, isa.Next, 0, 0},
 		{"madd maddu msub msubu", "r r", "+hi +lo", isa.IntMultiply, isa.Next, 0, 0},
 		{"div divu ddiv ddivu", "r r", "=hi =lo", isa.IntDivide, isa.Next, 0, 0},

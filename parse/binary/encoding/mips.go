@@ -61,7 +61,7 @@ func mipsRows() []row {
 
 		{"mult=00000018 multu=00000019 div=0000001a divu=0000001b dmult=0000001c dmultu=0000001d ddiv=0000001e ddivu=0000001f", "rs, rt"},
 		{"madd=70000000 maddu=70000001 msub=70000004 msubu=70000005", "rs, rt"},
-		{"mul=70000002 mulu=00000099 dmul=0000009c dmulu=0000009d mod=000000da modu=000000db dmod=000000de dmodu=000000df", "rd, rs, rt"},
+		{"mul=70000002 mulu=00000099 dmul=0000009c dmulu=0000009d dmuh=000000dc dmuhu=000000dd mod=000000da modu=000000db dmod=000000de dmodu=000000df", "rd, rs, rt"},
 		{"div=0000009a divu=0000009b ddiv=0000009e ddivu=0000009f", "rd, rs, rt"},
 		{"mfhi=00000010 mflo=00000012", "rd"},
 		{"mthi=00000011 mtlo=00000013 jr=00000008 jalr=0000f809 jr.hb=00000408", "rs"},

@@ -12,12 +12,12 @@ import (
 // Venus takes a call's number in a0, and all the others in a7 or $v0. One program uses one of
 // them, so a single call with a constant in a7 from its own block settles it.
 type calls struct {
-	made     int
-	numbered []call // those whose block loads a7 or $v0 with a constant
-	inA0     []call // those whose block loads a0 with one
-	hoisted  []call // every constant that a7 is loaded with
-	setsA1   bool
-	a7, a0   *syntax.Expr // as they are now
+	made           int
+	numbered       []call // those whose block loads a7 or $v0 with a constant
+	inA0           []call // those whose block loads a0 with one
+	hoisted        []call // every constant that a7 is loaded with
+	setsA1, setsA7 bool
+	a7, a0         *syntax.Expr // as they are now
 }
 
 type call struct {
@@ -45,7 +45,7 @@ func (s *Survey) follow(in *syntax.Instruction, line int) {
 	case len(operands) > 0:
 		switch to := operands[0].Name; {
 		case to == "a7" || to == "x17" || in.Syntax == syntax.MIPS && (to == "v0" || to == "2"):
-			s.a7 = loadedConstant(in)
+			s.a7, s.setsA7 = loadedConstant(in), true
 			add(&s.hoisted, s.a7)
 		case to == "a0" || to == "x10":
 			s.a0 = loadedConstant(in)
@@ -76,9 +76,9 @@ func (s *Survey) concludeCalls() {
 	}
 	for _, c := range numbers {
 		s.note("call:"+strconv.FormatInt(c.number, 10), c.line)
-		s.noteIf(s.File.Syntax == syntax.RISCV && !s.Has(mayBeInA0), numberedInA7, c.line)
 		s.noteIf(s.File.Syntax == syntax.MIPS && c.number > firstLinuxCall, linuxCalls, c.line)
 	}
+	s.noteIf(s.File.Syntax == syntax.RISCV && s.made > 0 && s.setsA7 && !s.Has(numberedInA0), numberedInA7, 1)
 	s.noteIf(s.Has("call:2") && !s.Has(reals), realInA0, s.clues["call:2"])
 }
 
@@ -94,7 +94,7 @@ func (s *Survey) concludeRegister() []call {
 		exits = exits || c.number == 10 || c.number == 17
 	}
 	switch {
-	case len(s.hoisted) == 0, fitsVenus && exits && s.setsA1, s.Has(".import"):
+	case !s.setsA7, fitsVenus && len(s.hoisted) == 0 && exits, fitsVenus && exits && s.setsA1, s.Has(".import"):
 		s.note(numberedInA0, s.inA0[0].line)
 		return nil
 	case fitsVenus:

@@ -14,10 +14,11 @@ type Profile struct {
 	Key  string // what --dialect calls it; GNU has a row for each instruction set
 	Name string
 
-	Marks isa.Words // each outweighs all that others merely take
-	Takes isa.Words // what it accepts and some other does not
-	Leans isa.Words // what makes it the likeliest of those that fit equally
-	Own   isa.Words // what it does in a way of its own
+	Marks     isa.Words // each outweighs all that others merely take
+	NeedsMark bool      // it is out of the question without one of those
+	Takes     isa.Words // what it accepts and some other does not
+	Leans     isa.Words // what makes it the likeliest of those that fit equally
+	Own       isa.Words // what it does in a way of its own
 
 	Semicolon      syntax.Semicolon
 	Decimal        bool // 010 is ten
@@ -43,6 +44,7 @@ func (s *Survey) Choose(profiles []*Profile) Choice {
 			return Choice{Profile: p}
 		}
 		switch score := markWeight*s.count(p.Marks) + s.count(p.Takes); {
+		case p.NeedsMark && !s.Has(p.Marks):
 		case score > best:
 			fitting, best = []*Profile{p}, score
 		case score == best:
@@ -52,7 +54,7 @@ func (s *Survey) Choose(profiles []*Profile) Choice {
 	i := max(0, slices.IndexFunc(fitting, func(p *Profile) bool { return s.Has(p.Leans) }))
 	c := Choice{Profile: fitting[i]}
 	c.Rivals = slices.Delete(fitting, i, i+1)
-	// A dialect may owe its lower score to nothing but the calls that it would read in another way.
+	// Venus loses on where the calls' numbers are, even when that is in doubt.
 	for _, p := range profiles {
 		if s.Has(mayBeInA0) && p != c.Profile && p.Own.Has(mayBeInA0) && !slices.Contains(c.Rivals, p) {
 			c.Rivals = append(c.Rivals, p)

@@ -47,8 +47,9 @@ func Settle(file *syntax.File, profiles []*Profile) error {
 			applies = c.Decimal
 			tell("whether a number that starts with 0 is octal", line, func(p *Profile) bool { return p.Decimal != c.Decimal })
 		case topBit:
-			// Where other dialects fit, it stays what it looks like.
-			if applies = c.Literals32 && s.Wide && len(c.Rivals) == 0; c.Literals32 && s.Wide && !applies && !told[topBit] {
+			// Where the dialects that fit disagree, it stays what it looks like.
+			disputed := slices.ContainsFunc(c.Rivals, func(p *Profile) bool { return !p.Literals32 })
+			if applies = c.Literals32 && s.Wide && !disputed; c.Literals32 && s.Wide && !applies && !told[topBit] {
 				told[topBit], doubts = true, append(doubts, doubt{line, "this constant is taken as positive; under --dialect " + c.Key + " it is negative"})
 			}
 		case longNegatives:

@@ -12,8 +12,8 @@ import (
 // width is the evidence on the size of registers.
 type width struct {
 	declared     int  // bits
-	needed       bool // by an instruction or a shift
-	wideConstant int  // the line of the first that 32 bits cannot hold
+	needed       bool // by an instruction, a shift or several constants
+	wideConstant int  // the line of one that 32 bits cannot hold
 	narrowLink   bool // it saves a return address in 32 bits
 }
 
@@ -32,8 +32,8 @@ func (w *width) measure(in *syntax.Instruction, line int) {
 		return
 	}
 	w.narrowLink = w.narrowLink || in.Mnemonic == "sw" && isa.Words("ra x1").Has(in.Operands[0].Name) && strings.Contains(in.Text, "(sp)")
-	if value, _ := in.Operands[1].Value.Constant(); w.wideConstant == 0 && in.Mnemonic == "li" && (value < math.MinInt32 || value > math.MaxUint32) {
-		w.wideConstant = line
+	if value, _ := in.Operands[1].Value.Constant(); in.Mnemonic == "li" && (value < math.MinInt32 || value > math.MaxUint32) {
+		w.needed, w.wideConstant = w.needed || w.wideConstant != 0 && !w.narrowLink, line
 	}
 }
 

@@ -117,7 +117,7 @@ func (p *Process) permits(a *access, address uint64, size uint8) bool {
 		return true
 	case mapped && cause == a.misaligned:
 		p.Raise(cause, address, syntax.Faultf("misaligned %s %#x: the address must be a multiple of %d", verb, address, alignment).Hinted(
-			"check the pointer's step, and put .align before a .space that holds words"))
+			x.OrRival("check the pointer's step, and put .align before a .space that holds words", func(d *assemble.Dialect) bool { return d.Unaligned })))
 	case mapped:
 		return true
 	case InDevicePage(address):
@@ -127,7 +127,8 @@ func (p *Process) permits(a *access, address uint64, size uint8) bool {
 			"look for a recursion that never ends, or a frame that is never popped"))
 	default:
 		p.Raise(cause, address, syntax.Faultf("bad address: %s %#x, which is not in the program's data, heap or stack", verb, address).Hinted(
-			fmt.Sprintf("check that the register holds an address (from la) and not a value; in %s, data starts at %#x", x.Dialect.Name, x.Dialect.Data)))
+			x.OrRival(fmt.Sprintf("check that the register holds an address (from la) and not a value; in %s, data starts at %#x", x.Dialect.Name, x.Dialect.Data),
+				func(d *assemble.Dialect) bool { return d.Sparse })))
 	}
 	return false
 }

@@ -15,7 +15,7 @@ import (
 func Calls(d *assemble.Dialect) Services {
 	services := [...]func() Services{
 		assemble.RARSCalls: rarsServices, assemble.RipesCalls: ripesServices, assemble.VenusCalls: venusServices,
-		assemble.MARSCalls: marsServices, assemble.LinuxMIPSCalls: linuxMIPSServices, assemble.EduMIPS64Calls: eduMIPS64Services,
+		assemble.MARSCalls: marsServices, assemble.SPIMCalls: spimServices, assemble.LinuxMIPSCalls: linuxMIPSServices, assemble.EduMIPS64Calls: eduMIPS64Services,
 	}[d.Calls]()
 	return with(with(services, fileServices(d)), dialogServices(d))
 }
@@ -76,6 +76,14 @@ func marsServices() Services {
 	return with(simulatorServices(), Services{14: reading(), 15: writing(), 17: exiting()})
 }
 
+// spimServices print real numbers with C's printf. MARS's additions are kept.
+func spimServices() Services {
+	return with(marsServices(), Services{
+		2: printing("f", func(c *call) string { return cFloat(float64(c.single()), conversion{verb: 'f', precision: 8}) }),
+		3: printing("f", func(c *call) string { return cFloat(c.double(), conversion{verb: 'g', precision: 18}) }),
+	})
+}
+
 func rarsServices() Services {
 	return with(simulatorServices(), Services{
 		17: giving(-1), 80: giving(-1),
@@ -85,14 +93,13 @@ func rarsServices() Services {
 
 func ripesServices() Services {
 	return with(rarsServices(), Services{
-		// Ripes has no floating-point registers. A program that fills one is RARS's after all.
+		// Ripes has no floating-point registers.
 		2: printing("i", func(c *call) string {
-			if c.Regs[c.FirstFloat] != 0 {
-				return javaFloat(float64(c.single()), 32)
-			}
 			return cFloat(float64(math.Float32frombits(uint32(c.word()))), conversion{verb: 'g', precision: -1})
 		}),
 		31: {"", "i", func(c *call) { c.give(uint64(c.Steps)) }},
+		// It pads to one digit for each byte.
+		34: printing("i", func(c *call) string { return fmt.Sprintf("0x%0*x", int(c.Exe.WordBytes), c.unsigned()) }),
 		35: printing("i", func(c *call) string { return fmt.Sprintf("0b%0*b", 8*int(c.Exe.WordBytes), c.unsigned()) }),
 		214: {"i", "i", func(c *call) {
 			_, ok := c.growHeap(int64(c.unsigned() - c.Regs[process.BreakReg]))

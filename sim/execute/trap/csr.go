@@ -31,6 +31,7 @@ const (
 	userMode
 	cycleOffset // what mcycle has more than the instructions executed
 	instretOffset
+	tohost
 )
 
 // csr is a register that holds the bits of a mask. One with no reg reads as zero, and ignores writes.
@@ -49,7 +50,7 @@ var csrs = [...]csr{
 	{"utval", 0x043, utval, whole}, {"uip", 0x044, uip, whole}, {"sscratch", 0x140, sscratch, whole},
 	{"mstatus", 0x300, mstatus, machineStatusField}, {"mie", 0x304, mie, 0x888}, {"mtvec", 0x305, mtvec, whole &^ 2},
 	{"mcounteren", 0x306, mcounteren, 7}, {"mscratch", 0x340, mscratch, whole}, {"mepc", 0x341, mepc, whole &^ 1},
-	{"mcause", 0x342, mcause, whole}, {"mtval", 0x343, mtval, whole},
+	{"mcause", 0x342, mcause, whole}, {"mtval", 0x343, mtval, whole}, {"tohost", 0x51e, tohost, whole},
 	{name: "misa", number: 0x301}, {name: "mip", number: 0x344},
 	// There is no supervisor to delegate to, no translation, no protection and no debugger's trigger.
 	{name: "medeleg", number: 0x302}, {name: "mideleg", number: 0x303}, {name: "satp", number: 0x180}, {name: "stvec", number: 0x105},

@@ -1,6 +1,6 @@
 # Counts the vowels in a line, a character at a time, and scales the count.
 #< a stall
-#> vowels: 2, 5.0
+#> vowels: 2, 5
 	.rdata
 vowels:	.asciiz "aeiou"
 title:	.ascii "vowels"
