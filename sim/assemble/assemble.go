@@ -87,7 +87,8 @@ func Assemble(file *syntax.File, o Options) (*Executable, error) {
 	for r := (relaxation{reaches: map[int]reach{}}); a == nil || a.grew; r.layouts++ {
 		a = newAssembler(file, o)
 		a.relaxation = r
-		if err := a.layOutAndLink(); err != nil {
+		// An error in a layout that is not the last may be gone from the next.
+		if err := a.layOutAndLink(); err != nil && !a.grew {
 			return nil, err
 		}
 	}

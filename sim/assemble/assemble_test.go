@@ -114,6 +114,13 @@ func TestAProgramThatChangesItsCodeMayKeepInstructionsAsData(t *testing.T) {
 	}
 }
 
+func TestOnlyTheLastLayoutHasErrors(t *testing.T) {
+	// Until the branch has its four bytes, main+8 is in the middle of the last xori.
+	if _, err := assembled(t, ".option rvc\nmain: beqz a0, 1f\nxori a0, a1, 1\nxori a0, a1, 1\nj main+8\n.skip 300\n1: ret", Options{}); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestErrorsAreBounded(t *testing.T) {
 	_, err := assembled(t, "main: ret\n"+strings.Repeat("addi a0, a0\n", 500), Options{})
 	if got := strings.Count(err.Error(), "wrong number"); got != MaxErrors || !strings.Contains(err.Error(), "too many errors") {
