@@ -46,6 +46,7 @@ func onMachine(source []byte, machine string, o job.Options) job.Workload {
 var classroomPipelines = []string{
 	"five-stage", "five-stage issue.width=2 branch.predictor=taken", "five-stage branch.predictor=none forwarding=false dcache.size=64",
 	"scoreboard", "scoreboard issue.width=2", "tomasulo", "tomasulo-rob", "tomasulo-rob issue.width=4",
+	"winmips64", "edumips64", "ripes", "single-cycle",
 }
 
 // Every pipeline prints what running does, flushes at each trap, and gives the same records however
@@ -76,7 +77,9 @@ func TestTrapsInEveryPipeline(t *testing.T) {
 				for _, r := range records {
 					if r.Trap != sim.NoTrap {
 						traps++
-						checkFlush(t, records, r.Seq)
+						if machine != "single-cycle" { // which has nothing to flush
+							checkFlush(t, records, r.Seq)
+						}
 					}
 				}
 				input, rest := execute.NewInput(nil), c.input
@@ -103,6 +106,29 @@ func checkFlush(t *testing.T, records []sim.Record, trap sim.Seq) {
 	blames := len(handler.Waits) > 0 && handler.Waits[0].By == trap && handler.Waits[0].Cause == sim.Branch
 	if start := handler.Stages[0].At; !blames && next == trap+1 || start < records[next-1].End && next > trap+1 {
 		t.Errorf("#%d traps, but its handler starts in cycle %d after %+v", trap, start, handler.Waits)
+	}
+}
+
+// A loop's sum is the same whichever of its instructions an interrupt follows.
+func TestAnInterruptAnywhere(t *testing.T) {
+	const program = ".text / main: la t0, h / csrw mtvec, t0 / li t0, 0x80 / csrw mie, t0 / csrsi mstatus, 8 / li s0, 0x2004000 / li t0, %d / sw t0, 0(s0) / li s1, 4 / " +
+		"loop: mul t1, s1, s1 / sw t1, 0(sp) / jal add / nop / addi s1, s1, -1 / bnez s1, loop / nop / li a7, 1 / ecall / li a7, 10 / ecall / " +
+		"add: lw t2, 0(sp) / add a0, a0, t2 / ret / nop / h: csrw mie, zero / addi a0, a0, 100 / mret"
+	for _, machine := range append([]string{
+		"five-stage branch.delay_slot=true", "five-stage branch.delay_slot=true branch.resolve=MEM issue.width=2", "five-stage memory.ports=1 icache.size=64",
+		"tomasulo-rob speculation=false",
+	}, classroomPipelines...) {
+		for tick := 12; tick < 23; tick++ {
+			t.Run(fmt.Sprint(machine, " at ", tick), func(t *testing.T) {
+				w := onMachine(lines(fmt.Sprintf(program, tick)), machine, job.Options{})
+				stream := w.Stream(nil).(*execute.Stream)
+				e := must(w.About().StartOn(stream))
+				simtest.Check(t, e)
+				if e.Advance(math.MaxInt32, func(*sim.Record) {}); stream.Result().Output != "130" {
+					t.Errorf("printed %q", stream.Result().Output)
+				}
+			})
+		}
 	}
 }
 
