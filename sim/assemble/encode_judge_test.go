@@ -189,7 +189,7 @@ func TestMIPSCodeIsGNUs(t *testing.T) {
 				continue // its effect is undefined
 			case divides:
 				text = strings.Replace(text, " ", " $zero, ", 1)
-			case hasWord("mulu dmul dmulu mod modu dmod dmodu", d.Mnemonic):
+			case hasWord("mulu dmul dmulu dmuh dmuhu mod modu dmod dmodu", d.Mnemonic):
 				text = ".set mips64r6\n" + text + "\n.set mips64r2"
 			}
 			// The names of some registers depend on the calling convention.

@@ -48,6 +48,9 @@ for a ROM or RAM of Logisim's to load, and binary is the bytes themselves.`,
 			if err != nil {
 				return err
 			}
+			if file.Executable != "" {
+				return errors.New(file.Name + " is already machine code; assemble takes source")
+			}
 			for _, note := range file.Notes {
 				printError(errors.New(note))
 			}
