@@ -121,15 +121,20 @@ func (f *File) NameLines(lines ...int) string {
 	return strings.Join(parts, ", ")
 }
 
-// namePlaces gives each once, and a file's name only where it changes: "a.c:4, 7, b.h:2".
+// namePlaces gives each once, and a file's name only where it changes: "a.c:4, 7, b.h:2". Many
+// are only counted.
 func (f *File) namePlaces(lines []int) string {
 	places := make([]Place, len(lines))
 	for i, line := range lines {
 		places[i] = f.Places[line-1]
 	}
 	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	const mostPlaces = 12
+	if places = slices.Compact(places); len(places) > mostPlaces {
+		return fmt.Sprintf("%d lines", len(places))
+	}
 	var names []string
-	for i, place := range slices.Compact(places) {
+	for i, place := range places {
 		if names = append(names, place.String()); i > 0 && place.File == places[i-1].File {
 			names[i] = strconv.Itoa(place.Line)
 		}

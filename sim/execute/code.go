@@ -25,8 +25,8 @@ import (
 	"github.com/pipescope/pipescope/sim/program"
 )
 
-// MaxDecoded bounds the instructions that are decoded from memory.
-const MaxDecoded = 1 << 20
+// Limits on the instructions that are decoded from memory, in an executable and in a program from source.
+const maxDecoded, maxWritten = 1 << 20, 1 << 16
 
 // version is a word of machine code at an address.
 type version struct {
@@ -224,12 +224,16 @@ func (c *core) current(slot int32) int32 {
 
 // grow gives the core an image of its own, or says why no slot may be added.
 func (c *core) grow() error {
+	limit := maxWritten
+	if c.image.linked != nil {
+		limit = maxDecoded
+	}
 	switch {
 	case c.settled:
 		return syntax.Faultf("the program goes on to code that it has written, which was not known beforehand").Hinted(
 			"run and report can follow it; in the explorer, change a setting to start again with the same input")
-	case len(c.found) >= MaxDecoded:
-		return syntax.Faultf("the program has run more than the limit of %d different instructions", MaxDecoded)
+	case len(c.image.code)-c.image.assembled >= limit:
+		return syntax.Faultf("the program has run more than the limit of %d different instructions from memory", limit)
 	case c.image.decoder == nil:
 		c.image = c.image.growing()
 	}

@@ -91,6 +91,9 @@ func (s *Spec) read(submission string) (*syntax.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if file.Executable != "" {
+		return nil, fmt.Errorf("%s is an executable; hand in its source", syntax.Printable(file.Name))
+	}
 	for i := range file.Statements {
 		if statement := &file.Statements[i]; statement.Kind == syntax.Comment {
 			statement.Text = ""

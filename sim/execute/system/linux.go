@@ -300,15 +300,15 @@ func (c *call) getRandom() int64 {
 // putTime stores the seconds, and the microseconds times a scale. An instruction takes a microsecond.
 func (c *call) putTime(size uint8, scale uint64) int64 {
 	if address := c.unsigned(); address != 0 {
-		c.Store(address, size, uint64(c.Steps)/1e6)
-		c.Store(address+uint64(size), size, uint64(c.Steps)%1e6*scale)
+		c.Store(address, size, uint64(c.Now())/1e6)
+		c.Store(address+uint64(size), size, uint64(c.Now())%1e6*scale)
 	}
 	return 0
 }
 
 // times counts in hundredths of a second, all of them the user's.
 func (c *call) times() int64 {
-	ticks, word := c.Steps/1e4, c.Exe.WordBytes
+	ticks, word := c.Now()/1e4, c.Exe.WordBytes
 	if address := c.unsigned(); address != 0 {
 		c.putBytes(address, c.Exe.InMemory(uint64(ticks), int(word))+strings.Repeat("\x00", 3*int(word)))
 	}

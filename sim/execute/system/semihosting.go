@@ -75,11 +75,11 @@ func (c *call) semihost() {
 			c.giveOrFail(c.files.Size(int64(argument(0))))
 		}
 	case semihostClock:
-		c.giveInt(int(c.Steps / 1e4))
+		c.giveInt(int(c.Now() / 1e4))
 	case semihostTime:
-		c.giveInt(int(c.Steps / 1e6))
+		c.giveInt(int(c.Now() / 1e6))
 	case semihostElapsed:
-		c.putBytes(block, c.Exe.InMemory(uint64(c.Steps), 8))
+		c.putBytes(block, c.Exe.InMemory(uint64(c.Now()), 8))
 		c.give(0)
 	case semihostTickRate:
 		c.give(1e6)

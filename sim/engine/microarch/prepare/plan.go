@@ -113,7 +113,7 @@ func (b *builder) planAlone(p *plan, in *program.Instruction) error {
 		p.Instruction = standIn(in, in.Modelled())
 	}
 	timing, err := b.Core.Timing(p.Instruction.Instruction, in.Vector)
-	if p.guessed = in.Unknown || err != nil && (b.recorded || b.Executes && b.isPrivileged(in)); p.guessed {
+	if p.guessed = in.Unknown || err != nil && (b.recorded || b.Executes && (in.File.Executable != "" || b.isPrivileged(in))); p.guessed {
 		// A few such instructions in a library should not keep a whole program from being timed.
 		p.Instruction = standIn(in, b.isa.Nop())
 		timing, err = b.Core.Timing(p.Instruction.Instruction, isa.VectorType{})

@@ -37,7 +37,11 @@ func Model(machine *spec.Machine, stream sim.Stream) (*microarch.Model, frontend
 	}
 	m.Info.Notes = assumptions(m)
 	if !b.recorded && slices.ContainsFunc(m.Info.Costs, func(c sim.Cost) bool { return c.Guessed }) {
-		m.Info.Notes = append(m.Info.Notes, "ebreak, wfi and returns from handlers are timed as no-ops, since the model has no figures for them")
+		untimed := "ebreak, wfi and returns from handlers"
+		if m.Info.Code[0].File.Executable != "" {
+			untimed = "a few of the executable's instructions, such as some fences,"
+		}
+		m.Info.Notes = append(m.Info.Notes, untimed+" are timed as no-ops, since the model has no figures for them")
 	}
 	feed := frontend.New(m, b.fetched(plans), stream)
 	if slices.ContainsFunc(m.Info.Code, func(in *program.Instruction) bool { return in.Kind == isa.IntDivide }) {
