@@ -213,7 +213,7 @@ func (c *view) drawMargin(a canvas.Area, s *session.Session, line int) {
 	if statement := c.listing.Value.statement(line); statement != nil {
 		share = float64(statement.Percent) / 100
 	}
-	if profile, slots := s.Frame.Total.Profile, s.Slots[line]; isExcerpt(s) && len(slots) > 0 && profile.Spots[slots[0]] != nil {
+	if profile, slots := s.Frame.Total.Profile, s.Slots[line]; isExcerpt(s) && profile != nil && len(slots) > 0 && profile.Spots[slots[0]] != nil {
 		share = present.Ratio(profile.Spots[slots[0]].Spent.Total(), profile.Spent.Total())
 	}
 	if share > 0 {
