@@ -202,12 +202,25 @@ func (p *profiler) follow(r *Record) {
 	for len(p.heads) > 0 && int64(p.heads[0].until)*p.width <= p.next {
 		p.heads = p.heads[1:]
 	}
+	shift := p.hidden(r, finished)
 	for i := range r.Waits {
-		if w := &r.Waits[i]; w.Cause == Cache && w.To > p.finished {
-			p.heads = append(p.heads, head{late, w.From}, head{blame{r.Seq, r.Slot, w.On, Cache}, w.To})
+		if w := &r.Waits[i]; w.Cause == Cache && w.To+shift > p.finished {
+			p.heads = append(p.heads, head{late, w.From + shift}, head{blame{r.Seq, r.Slot, w.On, Cache}, w.To + shift})
 		}
 	}
 	p.heads, p.finished = append(p.heads, head{late, finished}), finished
+}
+
+// hidden is how much later a record's misses are to be counted. Where older work covers a miss, the
+// instruction's own latency shows after it; but that would have been covered too, had it hit.
+func (p *profiler) hidden(r *Record, finished Cycle) Cycle {
+	from, to := p.finished, finished
+	for i := range r.Waits {
+		if w := &r.Waits[i]; w.Cause == Cache {
+			from, to = min(from, w.From), w.To
+		}
+	}
+	return min(p.finished-from, finished-to)
 }
 
 // finish accounts for the cycles in which the last instructions complete.
