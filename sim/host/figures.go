@@ -41,9 +41,9 @@ func figuresOf(t *timings, f footprints, core *spec.Core) []figure {
 		{"l2.cycles_per_line", h.L2.CyclesPerLine, "a sweep of the same"},
 		{"l2.hashed", h.L2.Hashed, fmt.Sprintf("a chase through lines a page apart took %.0f cycles a step", t.oneOffset.latency())},
 	}
-	if share := t.shareOfL3(h); h.TLB.Nested && share < 1 {
-		h.L3.Size /= int(1 / share)
-		figures = append(figures, figure{"l3.size", h.L3.Size, fmt.Sprintf("what this virtual machine gets of a cache %.0f times as large", 1/share)})
+	if all, share := h.L3.Size, t.eighthsOfL3(); h.TLB.Nested && all > 0 && share < 8 {
+		h.L3.Size = all / 8 * share
+		figures = append(figures, figure{"l3.size", h.L3.Size, fmt.Sprintf("what this virtual machine keeps of %d KiB", all>>10)})
 	} else {
 		figures = append(figures, figure{"l3.size", h.L3.Size, listed})
 	}
@@ -91,16 +91,10 @@ func (t *timings) setCaches(f footprints, h *spec.Hierarchy) {
 	h.Prefetch.Stream = whole(t.scattered.latency()/t.dramSweep, h.Prefetch.Stream, 256)
 }
 
-// shareOfL3 is how much of the last cache keeps what this program has read: all, a half or a quarter.
-// The cores of a virtual machine share it with strangers.
-func (t *timings) shareOfL3(h *spec.Hierarchy) float64 {
-	switch hits := (t.dram.chased - t.afterSweep.chased) / (t.dram.chased - t.l3.chased); {
-	case h.L3.Size == 0 || hits > 0.7:
-		return 1
-	case hits > 0.35:
-		return 0.5
-	}
-	return 0.25
+// eighthsOfL3 is how much of the last cache keeps what this program has read. The cores of a virtual
+// machine share it with strangers, who are not always as busy as they were just now.
+func (t *timings) eighthsOfL3() int {
+	return whole(8*(t.dram.chased-t.afterSweep.chased)/(t.dram.chased-t.l3.chased), 2, 8)
 }
 
 // setWalks takes a walk's cost to be what the model lacks, since the model reads the page tables through its caches too.
@@ -110,9 +104,9 @@ func (t *timings) setWalks(f footprints, h *spec.Hierarchy) {
 	if walked > 0 {
 		h.TLB.Walk = whole((t.scattered.latency()-delay)/walked, 0, 100_000)
 	}
-	// The walkers show only where they are slower than the misses that follow them.
+	// The walkers show only where they are slower than the misses that follow them. None is busy all the time.
 	if t.scattered.gathered > 1.2*t.dram.gathered {
-		h.TLB.Walkers = whole((t.scattered.chased-t.dram.chased)/t.scattered.gathered, 1, 64)
+		h.TLB.Walkers = whole(math.Ceil((t.scattered.chased-t.dram.chased)/t.scattered.gathered), 1, 64)
 	}
 }
 
@@ -120,14 +114,14 @@ func (t *timings) setWalks(f footprints, h *spec.Hierarchy) {
 func simulateChase(h *spec.Hierarchy, bytes int) (cycles, walked float64) {
 	tags, transit, random := memory.NewHierarchy(h), memory.NewTransit(h, 0), rand.New(rand.NewPCG(1, 2))
 	var now sim.Cycle
-	for i := range scatteredLead + steps {
+	for i := range gatherLead + chaseLead + steps {
 		address := uint64(random.IntN(bytes) &^ (spec.LineBytes - 1))
 		tags.Fills = tags.Fills[:0]
 		tags.Access(0, address, 8, false)
 		ticket := transit.Admit(tags.Fills, now)
 		delay := transit.Access(ticket, address, sim.ForLoad, true, now)
 		transit.Release(ticket)
-		if now += sim.Cycle(delay.Cycles) + 1; i >= scatteredLead {
+		if now += sim.Cycle(delay.Cycles) + 1; i >= gatherLead+chaseLead {
 			cycles += float64(delay.Cycles) / steps
 			if len(tags.Fills) > 0 && tags.Fills[0].Kind == sim.Walked {
 				walked += 1. / steps

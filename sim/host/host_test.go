@@ -56,7 +56,7 @@ func TestTimingsBecomeFigures(t *testing.T) {
 		"l3, less its TLB": {c.L3.Link, spec.Link{Latency: 47, CyclesPerLine: 4}},
 		"memory":           {c.DRAM, spec.Link{Latency: 381, CyclesPerLine: 10.3}},
 		"hashed":           {c.L2.Hashed, true},
-		"share of l3":      {c.L3.Size, 16 << 20},
+		"share of l3":      {c.L3.Size, 12 << 20},
 		"misses":           {c.L1D.Misses, 20},
 		"set gap":          {c.L1D.SetGap, 10},
 		"second TLB":       {c.TLB.Latency, 7},

@@ -170,8 +170,8 @@ func (b *bench) timeCached(least *access, offsets []uint32) {
 	b.time(&least.chased, steps, func() { chase(base, offsets[:steps]) })
 }
 
-// scatteredLead is how many steps of the chase through all of the memory are not timed.
-const scatteredLead = 2 * steps
+// The probes of all the memory start with this many loads that are not timed.
+const gatherLead, chaseLead = 6 * steps, 2 * steps
 
 func (b *bench) timeMemory() {
 	base := &b.memory[0]
@@ -186,7 +186,7 @@ func (b *bench) timeMemory() {
 	anywhere := func(n int) []uint32 {
 		return b.shuffled(n, func(int) int { return b.random.IntN(b.all) &^ (spec.LineBytes - 1) })
 	}
-	gathered, chased := anywhere(3*scatteredLead+steps), anywhere(scatteredLead+steps)
+	gathered, chased := anywhere(gatherLead+steps), anywhere(chaseLead+steps)
 	gather(base, gathered[steps:])
 	b.time(&b.scattered.gathered, steps, func() { gather(base, gathered[:steps]) })
 	chase(base, chased[steps:])

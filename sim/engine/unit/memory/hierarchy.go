@@ -3,8 +3,8 @@
 // no tags, and says when they arrive, given the misses in flight and each level's bandwidth.
 //
 // A miss fills every level that it passes, and no level gives up a line for another's sake. The first
-// caches are indexed by a line's address. The others use a made-up physical one, in which pages lie
-// at random.
+// caches are indexed by a line's address. The others use a physical one, which is not recorded, so
+// pages are taken to lie as well as they could: an array that fits in a cache stays there.
 package memory
 
 import (
@@ -41,12 +41,14 @@ type outer struct {
 	hashed bool
 }
 
-// index picks the set of a line at a physical address. A hash moves it among the sets of its own page.
-func (o *outer) index(physical uint64) uint64 {
-	if o.hashed {
-		return physical ^ Scatter(physical/linesInPage)>>8%linesInPage
+// index picks a line's set. Each run of as many lines as there are sets is turned round by its own
+// amount: by whole pages, as the system's choice of them would, or by lines if the cache hashes.
+func (h *Hierarchy) index(o *outer, line uint64) uint64 {
+	turn := Scatter(Scatter(line/o.sets) ^ line/o.sets)
+	if !o.hashed {
+		turn <<= h.pages.bits(line)
 	}
-	return physical
+	return line + turn
 }
 
 // NewHierarchy returns empty caches.
@@ -93,7 +95,7 @@ func (h *Hierarchy) demand(line uint64, store bool) {
 	} else if store && !dirty && len(h.outer) > 0 {
 		// The last cache learns at once of a line that will come back to it dirty.
 		last := &h.outer[len(h.outer)-1]
-		last.Use(last.index(h.pages.physical(line)), line, true)
+		last.Use(h.index(last, line), line, true)
 	}
 }
 
@@ -106,13 +108,13 @@ func (h *Hierarchy) bring(kind sim.FillKind, line uint64, dirty bool) {
 
 // beyond finds a line outside the first caches, and leaves it in each level up to there.
 func (h *Hierarchy) beyond(line uint64, dirty bool) sim.Level {
-	physical, from := h.pages.physical(line), sim.DRAM
+	from := sim.DRAM
 	for i := range h.outer {
 		cache, last := &h.outer[i], i == len(h.outer)-1
 		if from != sim.DRAM && !(last && dirty) {
 			continue
 		}
-		if hit, wasDirty := cache.Use(cache.index(physical), line, dirty && last); hit {
+		if hit, wasDirty := cache.Use(h.index(cache, line), line, dirty && last); hit {
 			from = min(from, cache.level)
 		} else if wasDirty {
 			h.add(sim.WriteBack, line, sim.DRAM)
@@ -192,9 +194,8 @@ func (h *Hierarchy) Touch(address uint64, written, executed bool) {
 		h.data.Use(line, line, written)
 	}
 	// A line that stayed in use was also kept fresh in the outer levels, by missing now and then.
-	physical := h.pages.physical(line)
 	for i := range h.outer {
-		h.outer[i].Use(h.outer[i].index(physical), line, written && i == len(h.outer)-1)
+		h.outer[i].Use(h.index(&h.outer[i], line), line, written && i == len(h.outer)-1)
 	}
 	h.lastLine, h.Fills = 0, h.Fills[:0]
 }

@@ -45,10 +45,10 @@ func (p *pages) bits(line uint64) uint {
 	return p.small
 }
 
-// physical gives a line's page a place at random.
-func (p *pages) physical(line uint64) uint64 {
+// number returns a line's page, and a key that tells it from those of other sizes.
+func (p *pages) number(line uint64) (page, key uint64) {
 	bits := p.bits(line)
-	return Scatter(line>>bits^line>>bits>>13)*0x2545f491>>8<<bits | line&(1<<bits-1)
+	return line >> bits, line>>bits<<5 | uint64(bits)
 }
 
 type found uint8
@@ -60,9 +60,7 @@ const (
 )
 
 func (p *pages) find(first *Tags, line uint64) found {
-	bits := p.bits(line)
-	page := line >> bits
-	key := page<<5 | uint64(bits)
+	page, key := p.number(line)
 	// A first TLB is fully associative, which scattering its sets comes near to.
 	if hit, _ := first.Use(Scatter(page), key, false); hit {
 		return inFirst
@@ -73,6 +71,15 @@ func (p *pages) find(first *Tags, line uint64) found {
 		}
 	}
 	return inTables
+}
+
+// prefetch walks for a page that a stream has reached. That takes no time here: it is part of memory's
+// cycles for each line.
+func (p *pages) prefetch(line uint64) {
+	if p.second.Exists() {
+		page, key := p.number(line)
+		p.second.Use(page, key, false)
+	}
 }
 
 // translate finds the page of a line of data.

@@ -60,7 +60,8 @@ func (h *Hierarchy) followStream(line uint64, from sim.Level) {
 	if distance == 0 {
 		return
 	}
-	const near, burst = 8, 3 // lines between a stream's misses; and prefetches for each line that it advances
+	// Misses this near are one stream. Only if they are dense is it worth fetching every line, a burst for each that it advances.
+	const near, dense, burst = 8, 2, 3
 	p := &h.prefetcher
 	for i := range p.streams {
 		s := &p.streams[i]
@@ -78,8 +79,10 @@ func (h *Hierarchy) followStream(line uint64, from sim.Level) {
 		if s.line = line; int64(s.ahead-line)*way < 0 {
 			s.ahead = line
 		}
-		for n := gap * way * burst; n > 0 && int64(s.ahead-line)*way < distance; n-- {
-			s.ahead += uint64(way)
+		for n := gap * way * burst; n > 0 && gap*way <= dense && int64(s.ahead-line)*way < distance; n-- {
+			if s.ahead += uint64(way); s.ahead%linesInPage == 0 {
+				h.pages.prefetch(s.ahead + uint64(way))
+			}
 			h.aheadL2(s.ahead)
 		}
 		return
@@ -88,7 +91,7 @@ func (h *Hierarchy) followStream(line uint64, from sim.Level) {
 }
 
 func (h *Hierarchy) aheadL2(line uint64) {
-	if second := &h.outer[0]; !second.Has(second.index(h.pages.physical(line)), line) {
+	if second := &h.outer[0]; !second.Has(h.index(second, line), line) {
 		h.add(sim.AheadL2, line, h.beyond(line, false))
 	}
 }

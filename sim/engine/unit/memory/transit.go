@@ -87,7 +87,8 @@ func (t *Transit) Admit(fills []sim.Fill, now sim.Cycle) Ticket {
 	for i := range fills {
 		switch f := &fills[i]; f.Kind {
 		case sim.WriteBack:
-			t.turn(sim.DRAM, 1, now)
+			// Writes have their own wires. On a Zen 3, a sweep of stores is only a quarter slower than one of loads.
+			t.links[sim.DRAM] = max(t.links[sim.DRAM], now*ticks) + t.spacing[sim.DRAM]/4
 		case sim.AheadL2:
 			t.note(moving{lineKey(f.Address), t.turn(f.From, 1, now) + t.extra[f.From], f.From, true})
 		case sim.AheadL1:
