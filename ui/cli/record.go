@@ -29,14 +29,16 @@ import (
 type recorder struct {
 	takes  func(path string) bool
 	record func(context.Context, *capture.Job) (capture.Outcome, error)
+	// seesPrints is whether it calls Job.Prints.
+	seesPrints bool
 }
 
 // recorderFor returns the first recorder that takes a program. The last takes any, and says what
 // it needs if it cannot record here.
 func recorderFor(path string) (r recorder) {
 	for _, r = range []recorder{
-		{qemu.Takes, qemu.Record},
-		{nil, native.Record},
+		{qemu.Takes, qemu.Record, false},
+		{nil, native.Record, true},
 	} {
 		if r.takes == nil || r.takes(path) {
 			break
@@ -214,8 +216,9 @@ func recordAndExplore(ctx context.Context, job *capture.Job) error {
 // that ended the recording, or 0.
 func record(ctx context.Context, job *capture.Job, out io.Writer) (capture.Outcome, syscall.Signal, error) {
 	job.Out = out
-	ctx, attendant := attend(ctx, job)
-	outcome, err := recorderFor(job.Path).record(ctx, job)
+	r := recorderFor(job.Path)
+	ctx, attendant := attend(ctx, job, r.seesPrints)
+	outcome, err := r.record(ctx, job)
 	attendant.leave()
 	for _, note := range outcome.Notes {
 		printError(errors.New(note))

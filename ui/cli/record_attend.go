@@ -20,6 +20,7 @@ import (
 // program gets the signal too. At the second it kills the program.
 type attendant struct {
 	job        *capture.Job
+	seesPrints bool
 	stop       context.CancelFunc
 	signals    chan os.Signal
 	started    chan *os.Process
@@ -30,15 +31,19 @@ type attendant struct {
 	shown   bool       // progress is on it
 	held    bool       // the program has written part of it
 	printed time.Time
+	said    string // the last that had a line to itself
 }
 
 // quietFor is how long the program has the terminal to itself, at the start and after it prints.
 const quietFor = 500 * time.Millisecond
 
-func attend(ctx context.Context, job *capture.Job) (context.Context, *attendant) {
+// betweenLines spaces reports of progress that cannot be erased.
+const betweenLines = 3 * time.Second
+
+func attend(ctx context.Context, job *capture.Job, seesPrints bool) (context.Context, *attendant) {
 	ctx, stop := context.WithCancel(ctx)
 	a := &attendant{
-		job: job, stop: stop, printed: time.Now(),
+		job: job, seesPrints: seesPrints, stop: stop, printed: time.Now(),
 		signals: make(chan os.Signal, 4), started: make(chan *os.Process, 1), left: make(chan struct{}), done: make(chan struct{}),
 	}
 	interrupt.Notify(a.signals)
@@ -95,21 +100,24 @@ func (a *attendant) watch() {
 
 func (a *attendant) status(interrupted bool) string {
 	p := &a.job.Progress
-	ran, timed := words.Thousands(p.Ran.Load()/1e6), words.Thousands(p.Timed.Load()/1e6)
-	function := syntax.Printable(a.job.Function)
+	ran, timed := p.Ran.Load(), p.Timed.Load()
+	function, soFar := syntax.Printable(a.job.Function), ""
+	if ran > 0 {
+		soFar = ", after " + words.Count(ran, "instruction")
+	}
 	switch {
 	case interrupted:
 		return "waiting for the program to end; Ctrl-C again kills it"
 	case p.Done.Load():
 		return "recorded; waiting for the program to end, or Ctrl-C"
 	case function == "":
-		return fmt.Sprintf("recording: %s M instructions", ran)
-	case p.Timed.Load() > 0:
-		return fmt.Sprintf("recorded %s M instructions of %s", timed, function)
+		return "recording: " + words.Count(ran, "instruction")
+	case timed > 0:
+		return fmt.Sprintf("recording %s: %s", function, words.Count(timed, "instruction"))
 	case p.Absent.Load():
-		return fmt.Sprintf("%s M instructions; no file loaded so far has %s", ran, function)
+		return "no file loaded so far has " + function + soFar
 	}
-	return fmt.Sprintf("%s M instructions; waiting for a call of %s", ran, function)
+	return "waiting for a call of " + function + soFar
 }
 
 const eraseLine = "\r\x1b[K"
@@ -120,13 +128,19 @@ func (a *attendant) show(status string) {
 	if a.job.Prints == nil || a.held || time.Since(a.printed) < quietFor || !interrupt.InForeground() {
 		return
 	}
+	// A program that is not watched may print at any time, and so must find the cursor on an empty line.
+	unwatched := !a.seesPrints || a.job.Progress.Done.Load()
+	if unwatched && (status == a.said || a.said != "" && time.Since(a.printed) < betweenLines) {
+		return
+	}
+	if a.shown {
+		os.Stderr.WriteString(eraseLine)
+	}
 	// Wrapping is turned off, so that a narrow terminal has only one line to erase.
-	fmt.Fprintf(os.Stderr, "%s\x1b[?7lpipescope: %s \x1b[?7h", eraseLine, status)
-	a.shown = true
-	// A program that is no longer watched may print at any time, so the last word stays.
-	if a.job.Progress.Done.Load() {
+	fmt.Fprintf(os.Stderr, "\x1b[?7lpipescope: %s \x1b[?7h", status)
+	if a.shown = !unwatched; unwatched {
 		fmt.Fprintln(os.Stderr)
-		a.shown, a.held = false, true
+		a.said, a.printed = status, time.Now()
 	}
 }
 
