@@ -105,17 +105,17 @@ func (c *copier) takeBack() {
 	c.now.lent = decode.None
 }
 
-// compare reads no byte outside the block, since data may lie beside it.
+// compare reads no byte outside the block, since data may lie beside it. Its loads are aligned, since
+// the program may have turned on the check of alignment, as Java does to tell processors apart.
 func (c *copier) compare(b *Block, changed uint32) {
-	order := min(bits.Len(uint(len(b.Code)))-1, 3)
-	size, load := 1<<order, [...]opcode{load8, load16, load32, load64}[order]
-	for from := 0; from < len(b.Code); from += size {
+	for address, code := b.Address, b.Code; code != ""; {
 		var want [8]byte
-		from := min(from, len(b.Code)-size)
-		copy(want[:size], b.Code[from:])
-		c.constant(decode.RCX, b.Address+uint64(from))
-		c.withMemory(load, decode.RCX, at(decode.RCX, 0))
+		order := min(bits.TrailingZeros64(address), bits.Len(uint(len(code)))-1, 3)
+		size := copy(want[:1<<order], code)
+		c.constant(decode.RCX, address)
+		c.withMemory([...]opcode{load8, load16, load32, load64}[order], decode.RCX, at(decode.RCX, 0))
 		c.unless(binary.LittleEndian.Uint64(want[:]), c.cursor, changed)
+		address, code = address+uint64(size), code[size:]
 	}
 }
 

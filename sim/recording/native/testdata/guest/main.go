@@ -174,6 +174,9 @@ func generate() {
 		fmt.Println("", run(page))
 		syscall.Munmap(page)
 	}
+	// This turns the check of alignment on and off again, by pushf; xorl $0x40000,(%rsp); popf.
+	const flip = "\x9c\x81\x34\x24\x00\x00\x04\x00\x9d"
+	fmt.Println(run(mapCode(syscall.PROT_READ|syscall.PROT_WRITE|syscall.PROT_EXEC, flip+flip+returns(7))))
 }
 
 // prepare has three stretches written long before spin is called on another thread: by a loop, by the
