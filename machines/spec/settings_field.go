@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // field is a table or a leaf in a Spec, found by the tags that Spec describes.
@@ -48,16 +49,41 @@ func eachChild(v reflect.Value, visit func(field) bool) bool {
 			more = visit(field{key: v.Index(i).FieldByIndex(name.Index).String(), value: v.Index(i)})
 		}
 	case v.Kind() == reflect.Struct:
-		for i := 0; more && i < v.NumField(); i++ {
-			member := v.Type().Field(i)
-			if name := member.Tag.Get("toml"); name != "" {
-				more = visit(field{name, v.Field(i), member.Tag})
-			} else if member.Anonymous {
-				more = eachChild(v.Field(i), visit)
+		for _, m := range membersOf(v.Type()) {
+			if more = visit(field{m.name, v.FieldByIndex(m.index), m.tag}); !more {
+				break
 			}
 		}
 	}
 	return more
+}
+
+// member is a tagged field of a struct, or of one embedded in it.
+type member struct {
+	name  string
+	index []int
+	tag   reflect.StructTag
+}
+
+// members holds each type's, once it has been met. Reading the tags again for every key of the overlays
+// would be much of the time of a short report.
+var members sync.Map
+
+func membersOf(t reflect.Type) (list []member) {
+	if known, ok := members.Load(t); ok {
+		return known.([]member)
+	}
+	for f := range t.Fields() {
+		if name := f.Tag.Get("toml"); name != "" {
+			list = append(list, member{name, f.Index, f.Tag})
+		} else if f.Anonymous {
+			for _, m := range membersOf(f.Type) {
+				list = append(list, member{m.name, slices.Concat(f.Index, m.index), m.tag})
+			}
+		}
+	}
+	members.Store(t, list)
+	return list
 }
 
 func leaves(f field) []field {
