@@ -57,10 +57,16 @@ func (a *Analysis) loss(share Share) Limit {
 	}
 	limit := stallLimit(a.Info, cause, sim.ThingID(max(on, 0)))
 	limit.Cycles, limit.profiled = float64(share.Cycles), true
+	const candidates = 32 // instructions, of which inlining and unrolling put several on one source line
+	lines := HotSpots(a.Info, profile, ByLine, a.costliest(cause, candidates), nil)
+	slices.SortStableFunc(lines, func(x, y *Hot) int { return cmp.Compare(y.Spent[cause], x.Spent[cause]) })
 	var named int64
-	for _, slot := range a.costliest(cause, mostLimits) {
-		if lost := profile.Spots[slot].Spent[cause]; 10*lost >= profile.Spent[cause] {
-			limit.Lines, named = append(limit.Lines, a.Info.Code[slot].Line), named+lost
+	for i, line := range lines {
+		if lost := line.Spent[cause]; i < mostLimits && 10*lost >= profile.Spent[cause] && 2*lost >= lines[0].Spent[cause] {
+			for _, slot := range line.Slots {
+				limit.Lines = append(limit.Lines, a.Info.Code[slot].Line)
+			}
+			named += lost
 		}
 	}
 	switch {
@@ -68,12 +74,12 @@ func (a *Analysis) loss(share Share) Limit {
 		limit.Phrase = "waits for results"
 	case cause == sim.Cache:
 		limit.Phrase = "cache misses"
-	case cause == sim.Branch && len(limit.Lines) == 1 && float64(named) >= tie*float64(profile.Spent[cause]):
+	case cause == sim.Branch && len(lines) > 0 && float64(lines[0].Spent[cause]) >= tie*float64(profile.Spent[cause]):
 		limit.Phrase = "the mispredicted branch"
 	case cause == sim.FrontEnd && 2*profile.Things[max(on, 0)] < profile.Spent[cause]:
 		limit.Phrase = "the front end"
 	}
-	if limit.Lines = sortedSet(limit.Lines); 3*named < profile.Spent[cause] {
+	if limit.Lines = sortedSet(limit.Lines); 4*named < profile.Spent[cause] {
 		limit.Lines = nil // it is spread thinly
 	}
 	return limit

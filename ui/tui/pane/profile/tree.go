@@ -44,6 +44,7 @@ type layoutKey struct {
 // few hottest in its parent.
 const (
 	leastShown  = 0.005
+	leastLine   = 0.02
 	fewestShown = 4
 )
 
@@ -59,7 +60,8 @@ func (t *tree) addParts(s *session.Session, parent int, grain explain.Grain, slo
 	}
 	ranked, least := explain.Hottest(slices.Clone(parts), len(parts)), int64(0)
 	if len(parts) > fewestShown+1 && grain != explain.ByInstruction {
-		least = min(ranked[fewestShown-1].Spent.Total(), int64(leastShown*float64(t.of.profile.Spent.Total())))
+		share := map[explain.Grain]float64{explain.ByFunction: leastShown, explain.ByLine: leastLine}[grain]
+		least = min(ranked[fewestShown-1].Spent.Total(), int64(share*float64(t.of.profile.Spent.Total())))
 	}
 	switch grain {
 	case explain.ByFunction:
