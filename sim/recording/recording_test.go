@@ -144,21 +144,29 @@ func TestAWriterStopsAtItsLimits(t *testing.T) {
 }
 
 // reframed puts payloads into sound frames, so that fuzzing gets past the checksums.
-func reframed(code, lines, path []byte, count uint16) []byte {
+func reframed(code, lines, debut, path, names []byte, count uint16) []byte {
 	var out bytes.Buffer
 	w := NewWriter(&out, sampleHeader)
 	w.write(codeFrame, 0, code)
 	w.writeJSON(windowFrame, nil)
 	w.write(linesFrame, len(lines), lines)
+	w.write(debutFrame, 0, debut)
 	w.write(timedFrame, int(count), path)
+	w.write(namesFrame, 0, names)
 	return out.Bytes()
 }
 
 func FuzzReader(f *testing.F) {
 	data, _ := sample(f, 5)
-	f.Add(data, []byte("\x10\x01\x01\x01\x90\x01\x08\x01"), []byte{2, 4}, []byte{1, 0, 2, 2, 0, 0, 8, 8}, uint16(2))
-	f.Fuzz(func(t *testing.T, whole, code, lines, path []byte, count uint16) {
-		for _, data := range [][]byte{whole, reframed(code, lines, path, count)} {
+	code, lines, debut, path, names := []byte("\x10\x01\x01\x01\x90\x01\x08\x01"), []byte{2, 4}, []byte{0}, []byte{1, 0, 2, 2, 0, 0, 8, 8}, []byte(`{"lines":[{}]}`)
+	if seed, err := open(reframed(code, lines, debut, path, names, 2)); err != nil {
+		f.Fatal(err)
+	} else if _, err := readAll(seed); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(data, code, lines, debut, path, names, uint16(2))
+	f.Fuzz(func(t *testing.T, whole, code, lines, debut, path, names []byte, count uint16) {
+		for _, data := range [][]byte{whole, reframed(code, lines, debut, path, names, count)} {
 			f, err := open(data)
 			if err != nil {
 				continue

@@ -29,6 +29,7 @@ import (
 type recorder struct {
 	takes  func(path string) bool
 	record func(context.Context, *capture.Job) (capture.Outcome, error)
+	limit  int64 // unless the user gives one
 	// seesPrints is whether it calls Job.Prints.
 	seesPrints bool
 }
@@ -37,8 +38,8 @@ type recorder struct {
 // it needs if it cannot record here.
 func recorderFor(path string) (r recorder) {
 	for _, r = range []recorder{
-		{qemu.Takes, qemu.Record, false},
-		{nil, native.Record, true},
+		{qemu.Takes, qemu.Record, qemu.DefaultLimit, false},
+		{nil, native.Record, capture.DefaultLimit, true},
 	} {
 		if r.takes == nil || r.takes(path) {
 			break
@@ -87,6 +88,9 @@ only its owner may read it.`,
 			var err error
 			if job.Path, err = findProgram(job.Args[0]); err != nil {
 				return err
+			}
+			if !cmd.IsSet("limit") {
+				job.Limit = recorderFor(job.Path).limit
 			}
 			if cmd.IsSet("output") {
 				return recordAndSave(ctx, job, out)

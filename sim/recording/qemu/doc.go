@@ -8,3 +8,6 @@
 // Logging makes a program some hundreds of times slower, so it is on only where it is needed: at the
 // start, which warms the caches if the function comes soon, and during the calls. See filter.go.
 package qemu
+
+// DefaultLimit takes the place of capture.DefaultLimit, which would take ten minutes.
+const DefaultLimit = 5_000_000

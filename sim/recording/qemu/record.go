@@ -22,9 +22,6 @@ import (
 	"github.com/pipescope/pipescope/sim/recording/names"
 )
 
-// DefaultLimit takes the place of capture.DefaultLimit, which would take ten minutes.
-const DefaultLimit = 5_000_000
-
 // Takes reports whether a program is for an instruction set that is recorded through qemu.
 func Takes(path string) bool {
 	program, err := object.Open(path)
@@ -58,9 +55,6 @@ func Record(ctx context.Context, job *capture.Job) (capture.Outcome, error) {
 	}
 	if err != nil {
 		return capture.Outcome{}, err
-	}
-	if job.Limit == capture.DefaultLimit {
-		job.Limit = DefaultLimit
 	}
 	if r.pipe, err = newPipe(); err != nil {
 		return capture.Outcome{}, err

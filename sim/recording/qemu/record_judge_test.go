@@ -63,7 +63,7 @@ func record(ctx context.Context, t *testing.T, options capture.Options, argument
 	defer in.Close()
 	defer out.Close()
 	var file bytes.Buffer
-	options.Calls, options.Limit = max(options.Calls, 1), cmp.Or(options.Limit, capture.DefaultLimit)
+	options.Calls, options.Limit = max(options.Calls, 1), cmp.Or(options.Limit, DefaultLimit)
 	outcome, err := Record(ctx, &capture.Job{Options: options, Path: arguments[0], Args: arguments, Files: [3]*os.File{in, out, os.Stderr}, Out: &file})
 	if err == nil {
 		r.File, err = recording.Open("a.rec", bytes.NewReader(file.Bytes()), int64(file.Len()))
