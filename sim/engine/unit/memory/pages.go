@@ -48,7 +48,7 @@ func (p *pages) bits(line uint64) uint {
 // number returns a line's page, and a key that tells it from those of other sizes.
 func (p *pages) number(line uint64) (page, key uint64) {
 	bits := p.bits(line)
-	return line >> bits, line>>bits<<5 | uint64(bits)
+	return line >> bits, line>>bits | uint64(bits)<<56
 }
 
 type found uint8
@@ -61,8 +61,7 @@ const (
 
 func (p *pages) find(first *Tags, line uint64) found {
 	page, key := p.number(line)
-	// A first TLB is fully associative, which scattering its sets comes near to.
-	if hit, _ := first.Use(Scatter(page), key, false); hit {
+	if first.Recall(key) {
 		return inFirst
 	}
 	if p.second.Exists() {
@@ -102,7 +101,7 @@ func (h *Hierarchy) walk(line uint64) {
 	// Tables lie apart from the program's memory and from each other, eight entries to a line.
 	read := func(table, entry uint64) { h.add(sim.Walked, line, h.beyond(table<<52|entry>>3, false)) }
 	page := line >> h.pages.bits(line)
-	if hit, _ := h.pages.directories.Use(Scatter(page>>9), page>>9, false); !hit {
+	if !h.pages.directories.Recall(page >> 9) {
 		read(1, page>>9)
 	}
 	read(2, page)

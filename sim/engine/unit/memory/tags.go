@@ -47,6 +47,13 @@ func (t *Tags) Use(index, key uint64, dirty bool) (hit, wasDirty bool) {
 	return hit, carried&1 != 0
 }
 
+// Recall is Use for a table that hashes its keys. The top bits of a product with the golden ratio spread
+// keys of a fixed step evenly, so it comes near to one that is fully associative.
+func (t *Tags) Recall(key uint64) (hit bool) {
+	hit, _ = t.Use(Scatter(key)*t.sets>>32, key, false)
+	return hit
+}
+
 // Has looks for a key without using it.
 func (t *Tags) Has(index, key uint64) bool {
 	for _, entry := range t.set(index) {

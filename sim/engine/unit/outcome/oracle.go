@@ -71,7 +71,7 @@ func (o *Oracle) Begin(pc uint64) {
 func (o *Oracle) fetch(pc uint64) {
 	o.line, o.left, o.decoded, o.outcome.Marks = pc/spec.LineBytes, entryMicroOps-1, 0, 0
 	if o.microOps.Exists() {
-		if hit, _ := o.microOps.Use(memory.Scatter(pc), pc, false); hit {
+		if o.microOps.Recall(pc) {
 			return
 		}
 		o.decoded, o.outcome.Marks = sim.Decoded, sim.Decoded

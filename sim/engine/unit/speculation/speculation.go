@@ -91,16 +91,11 @@ func (p *Predictor) varies(pc, target uint64) bool {
 }
 
 func (p *Predictor) findTarget(pc uint64) sim.Marks {
-	if !p.near.Exists() {
+	switch {
+	case !p.near.Exists() || p.near.Recall(pc):
 		return 0
-	}
-	if hit, _ := p.near.Use(memory.Scatter(pc), pc, false); hit {
-		return 0
-	}
-	if p.far.Exists() {
-		if hit, _ := p.far.Use(memory.Scatter(pc), pc, false); hit {
-			return sim.FarTarget
-		}
+	case p.far.Exists() && p.far.Recall(pc):
+		return sim.FarTarget
 	}
 	return sim.NewTarget
 }
