@@ -8,6 +8,7 @@
 //	threads ─▶ logs in shared memory ─▶ tracer ─▶ feed ─▶ capture.Tape ─▶ file
 //
 // The tracer is one goroutine, which answers the stops. The feed is another, which reads the logs
-// while the program runs on, and follows the function's calls in them. When the tape has enough, or
-// the program does what a copy cannot, each thread is let go at its next stop.
+// while the program runs on, and follows the function's calls in them. Far from any window it only
+// sifts them for the lines that they touch. When the tape has enough, or the program does what a copy
+// cannot, each thread is let go at its next stop.
 package native

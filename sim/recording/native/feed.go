@@ -56,7 +56,7 @@ type step struct {
 
 const (
 	batchWords, batchSteps = 1 << 15, 1 << 10
-	batches, mostHeld      = 8, 256
+	batches, mostHeld      = 8, 64
 )
 
 func newFeed(tape *capture.Tape, cache *translate.Cache, progress *capture.Progress) *feed {

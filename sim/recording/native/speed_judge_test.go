@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,18 +16,25 @@ import (
 	"github.com/pipescope/pipescope/sim/recording/capture"
 )
 
-// processorTime is that of this process, and of its children that have ended.
-func processorTime() (own, children float64) {
-	seconds := func(who int) float64 {
-		var usage syscall.Rusage
-		syscall.Getrusage(who, &usage)
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+// processorTime is the seconds that this process, and its children that have ended, spend on some work.
+func processorTime(b *testing.B, work func() error) float64 {
+	total := func() (spent time.Duration) {
+		for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+			var usage syscall.Rusage
+			syscall.Getrusage(who, &usage)
+			spent += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		}
+		return spent
 	}
-	return seconds(syscall.RUSAGE_SELF), seconds(syscall.RUSAGE_CHILDREN)
+	before := total()
+	if err := work(); err != nil {
+		b.Fatal(err)
+	}
+	return (total() - before).Seconds()
 }
 
-// BenchmarkBesideCachegrind runs each program under the recorder and under cachegrind by turns. It reports
-// the least processor time of each, and how much of the recording's was the program's own process.
+// BenchmarkBesideCachegrind runs each program by turns under cachegrind, under the recorder, and under the
+// recorder with a tenth of its usual limit. It reports the least processor time of each.
 func BenchmarkBesideCachegrind(b *testing.B) {
 	folder := b.TempDir()
 	prepare := exec.Command("sh", "-ec", `cc1=$(gcc -print-prog-name=cc1); ln -s $cc1 $0; head -c 4000000 $cc1 > $0/bytes
@@ -35,7 +43,8 @@ func BenchmarkBesideCachegrind(b *testing.B) {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	for _, c := range []struct{ name, function, command string }{
-		{"call", "work", antics(b) + " ticks 0"},
+		{"early-call", "work", antics(b) + " masks"},
+		{"late-call", "exit", "sort --parallel=1 -n @/lines"},
 		{"gzip", "", "gzip -c @/bytes"},
 		{"sort", "", "sort --parallel=1 -n @/lines"},
 		{"cc1", "", "@/cc1 -quiet -O2 @/antics.i -o -"},
@@ -43,33 +52,23 @@ func BenchmarkBesideCachegrind(b *testing.B) {
 	} {
 		command := strings.Fields(strings.ReplaceAll(c.command, "@/", folder+string(filepath.Separator)))
 		b.Run(c.name, func(b *testing.B) {
-			least := map[string]float64{}
+			peer := append([]string{"--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=" + os.DevNull}, command...)
+			seconds := map[string][]float64{}
 			for b.Loop() {
-				job, _ := newJob(b, capture.Options{Function: c.function}, command...)
-				job.Out = io.Discard
-				own, children := processorTime()
-				if _, err := Record(b.Context(), job); err != nil {
-					b.Fatal(err)
+				seconds["cachegrind-s"] = append(seconds["cachegrind-s"], processorTime(b, exec.Command("valgrind", peer...).Run))
+				for unit, limit := range map[string]int64{"s": capture.DefaultLimit, "tenth-s": capture.DefaultLimit / 10} {
+					job, _ := newJob(b, capture.Options{Function: c.function, Limit: limit}, command...)
+					job.Out = io.Discard
+					seconds[unit] = append(seconds[unit], processorTime(b, func() error {
+						_, err := Record(b.Context(), job)
+						return err
+					}))
+					b.ReportMetric(float64(job.Progress.Ran.Load())/1e6, "M-instructions")
 				}
-				ownAfter, childrenAfter := processorTime()
-				peer := exec.Command("valgrind", append([]string{"--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=" + os.DevNull}, command...)...)
-				if err := peer.Run(); err != nil {
-					b.Fatal(err)
-				}
-				for unit, seconds := range map[string]float64{
-					"s": ownAfter - own + childrenAfter - children, "program-s": childrenAfter - children,
-					"cachegrind-s": (peer.ProcessState.UserTime() + peer.ProcessState.SystemTime()).Seconds(),
-				} {
-					if old, ok := least[unit]; !ok || seconds < old {
-						least[unit] = seconds
-					}
-				}
-				b.ReportMetric(float64(job.Progress.Ran.Load())/1e6, "M-instructions")
 			}
-			for unit, seconds := range least {
-				b.ReportMetric(seconds, unit)
+			for unit, all := range seconds {
+				b.ReportMetric(slices.Min(all), unit)
 			}
-			b.ReportMetric(least["cachegrind-s"]/least["s"], "times-as-fast")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
