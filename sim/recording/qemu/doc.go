@@ -9,5 +9,5 @@
 // start, which warms the caches if the function comes soon, and during the calls. See filter.go.
 package qemu
 
-// DefaultLimit takes the place of capture.DefaultLimit, which would take ten minutes.
+// DefaultLimit takes the place of capture.DefaultLimit, which would take a quarter of an hour.
 const DefaultLimit = 5_000_000
