@@ -42,7 +42,7 @@ func figuresOf(t *timings, f footprints, core *spec.Core) []figure {
 		{"l2.hashed", h.L2.Hashed, fmt.Sprintf("a chase through lines a page apart took %.0f cycles a step", t.oneOffset.latency())},
 	}
 	if all, share := h.L3.Size, t.eighthsOfL3(); h.TLB.Nested && all > 0 && share < 8 {
-		h.L3.Size = all / 8 * share
+		h.L3.Size = f.last / 8 * share
 		figures = append(figures, figure{"l3.size", h.L3.Size, fmt.Sprintf("what this virtual machine keeps of %d KiB", all>>10)})
 	} else {
 		figures = append(figures, figure{"l3.size", h.L3.Size, listed})

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -34,7 +35,13 @@ type access struct{ chased, gathered float64 }
 func (a access) latency() float64 { return a.chased - 1 }
 
 // footprints are the bytes of memory that the probes go through.
-type footprints struct{ page, second, third, paged, all int }
+type footprints struct {
+	page          int
+	second, third int // that the second cache serves, and the third
+	paged         int // more than the first TLB reaches
+	last          int // as much as the last cache holds
+	all           int
+}
 
 func footprintsOf(h *spec.Hierarchy) footprints {
 	const mebibyte = 1 << 20
@@ -42,6 +49,7 @@ func footprintsOf(h *spec.Hierarchy) footprints {
 	return footprints{
 		page: page, second: max(2*h.L1D.Size, h.L2.Size/3), third: min(max(4*mebibyte, 3*h.L2.Size), h.L3.Size/2),
 		paged: min(3*h.TLB.Data, h.L1D.Size/spec.LineBytes/2) * page,
+		last:  min(h.L3.Size, 256*mebibyte) &^ (page - 1),
 		all:   min(max(256*mebibyte, 4*h.L3.Size), 1024*mebibyte),
 	}
 }
@@ -60,12 +68,11 @@ type bench struct {
 }
 
 func newBench(h *spec.Hierarchy) *bench {
-	b := &bench{footprints: footprintsOf(h), hierarchy: h, random: rand.New(rand.NewPCG(1, 2))}
+	b := &bench{footprints: footprintsOf(h), hierarchy: h, random: rand.New(rand.NewPCG(1, 2)), ticksPerCycle: math.Inf(1)}
 	b.memory = make([]byte, b.all)
 	keepPagesSmall(b.memory)
-	// A page that is only read would be the system's one page of zeros.
-	for at := b.page - 1; at < b.all; at += b.page {
-		b.memory[at] = 1
+	for at := 0; at < b.all; at += spec.LineBytes {
+		binary.LittleEndian.PutUint64(b.memory[at:], uint64(at))
 	}
 	lines := func(bytes int) []uint32 {
 		return b.shuffled(bytes/spec.LineBytes, func(i int) int { return i * spec.LineBytes })
@@ -100,10 +107,11 @@ func (b *bench) time(least *float64, n int, probe func()) {
 	}
 }
 
-// setClock finds how long a cycle is now, since cores change their speed.
+// setClock finds how long a cycle is now, since cores change their speed. It may lengthen only slowly: a
+// chain that something has held up would make the probes after it look quick.
 func (b *bench) setClock() {
-	const tries, n = 8, 4096
-	b.ticksPerCycle = math.Inf(1)
+	const tries, n, drift = 8, 4096, 1.01
+	b.ticksPerCycle *= drift
 	for range tries {
 		start := ticks()
 		add(n)
@@ -138,20 +146,20 @@ func (b *bench) timeCaches() {
 	b.timeCached(&b.l2, b.inL2)
 	b.timeCached(&b.l3, b.inL3)
 	b.timeCached(&b.secondTLB, b.inPages)
+	b.timeCached(&b.oneSet, b.inOneSet)
 	b.timeCached(&b.oneOffset, b.atOneOffset)
-	sweeps := func(least *float64, step, n int) {
+	sweeps := func(least *float64, n int) {
 		laps := 1 + steps/max(n, 1)
 		for i := 0; i < 3 && n > 0; i++ {
 			b.time(least, laps*n, func() {
 				for range laps {
-					sweep(base, step, n)
+					sweep(base, n)
 				}
 			})
 		}
 	}
-	sweeps(&b.l2Sweep, spec.LineBytes, len(b.inL2))
-	sweeps(&b.l3Sweep, spec.LineBytes, len(b.inL3))
-	b.timeCached(&b.oneSet, b.inOneSet)
+	sweeps(&b.l2Sweep, len(b.inL2))
+	sweeps(&b.l3Sweep, len(b.inL3))
 }
 
 // timeCached times loads of lines that a cache can hold. They go round in one order, so that a cache which
@@ -177,10 +185,9 @@ func (b *bench) timeMemory() {
 	base := &b.memory[0]
 	const swept = 8 << 20
 	from := b.take(swept)
-	b.time(&b.dramSweep, swept/spec.LineBytes, func() { sweep(&b.memory[from], spec.LineBytes, swept/spec.LineBytes) })
+	b.time(&b.dramSweep, swept/spec.LineBytes, func() { sweep(&b.memory[from], swept/spec.LineBytes) })
 
-	from = b.take(swept)
-	b.timeMapped(&b.dram, from, swept)
+	b.timeMapped(&b.dram, b.take(swept), swept)
 
 	// Each has a lead-in of its own kind, which leaves as much of the page tables in the caches as a program would have there.
 	anywhere := func(n int) []uint32 {
@@ -192,12 +199,12 @@ func (b *bench) timeMemory() {
 	chase(base, chased[steps:])
 	b.time(&b.scattered.chased, steps, func() { chase(base, chased[:steps]) })
 
-	if size := min(b.hierarchy.L3.Size, b.all/4); size > 0 {
-		from = b.take(size)
+	if b.last > 0 {
+		from = b.take(b.last)
 		for range 2 {
-			sweep(&b.memory[from], spec.LineBytes, size/spec.LineBytes)
+			sweep(&b.memory[from], b.last/spec.LineBytes)
 		}
-		b.timeMapped(&b.afterSweep, from, size)
+		b.timeMapped(&b.afterSweep, from, b.last)
 	}
 }
 
@@ -214,10 +221,10 @@ func (b *bench) take(bytes int) int {
 // each, and none near another, to give a prefetcher no help.
 func (b *bench) timeMapped(least *access, from, bytes int) {
 	const linesInPage = 2
-	base, pages := &b.memory[from], min(b.hierarchy.TLB.Second/2, bytes/b.page/2)
+	base, pages := &b.memory[0], min(b.hierarchy.TLB.Second/2, bytes/b.page/2)
 	apart := bytes / b.page / (2 * pages) * b.page
 	for half, probe := range []func(*byte, []uint32){chase, gather} {
-		page := func(i int) int { return (2*(i%pages) + half) * apart }
+		page := func(i int) int { return from + (2*(i%pages)+half)*apart }
 		gather(base, b.shuffled(pages, page))
 		offsets := b.shuffled(linesInPage*pages, func(i int) int {
 			return page(i) + (1+i/pages)*b.page/3&^(spec.LineBytes-1) + b.random.IntN(16)*spec.LineBytes

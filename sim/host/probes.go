@@ -12,8 +12,8 @@ func ticks() uint64
 // add makes a chain of 16n additions, which take a cycle each.
 func add(n int)
 
-// chase loads a word at each offset, which must be 0, and adds it to the next address. So each step
-// takes the load's latency and one cycle.
+// chase loads the word at each offset, which must hold that offset, and adds the way to the next. So each
+// step takes the load's latency and one cycle, and no core can guess the values or follow them as pointers.
 //
 //go:noescape
 func chase(base *byte, offsets []uint32)
@@ -23,10 +23,10 @@ func chase(base *byte, offsets []uint32)
 //go:noescape
 func gather(base *byte, offsets []uint32)
 
-// sweep makes n loads that lie a step apart.
+// sweep loads from each of n lines, in order.
 //
 //go:noescape
-func sweep(base *byte, step, n int)
+func sweep(base *byte, n int)
 
 // toss steps a linear feedback shift register n times, and branches on each bit that comes out. A
 // state of 0 stays 0. It returns the last state.

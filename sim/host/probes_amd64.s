@@ -29,11 +29,14 @@ TEXT ·chase(SB), NOSPLIT, $0-32
 	MOVQ offsets_base+8(FP), SI
 	MOVQ offsets_len+16(FP), CX
 	XORL BX, BX
+	XORL AX, AX
 	PCALIGN $64
 loop:
+	MOVQ DI, DX
+	SUBQ AX, DX
 	MOVL (SI), AX
-	ADDQ DI, AX
-	ADDQ AX, BX
+	ADDQ AX, DX
+	ADDQ DX, BX
 	MOVQ (BX), BX
 	ADDQ $4, SI
 	DECQ CX
@@ -59,14 +62,13 @@ loop:
 	RET
 
 // The loop has one load, since a prefetcher follows each instruction's own step.
-TEXT ·sweep(SB), NOSPLIT, $0-24
+TEXT ·sweep(SB), NOSPLIT, $0-16
 	MOVQ base+0(FP), DI
-	MOVQ step+8(FP), DX
-	MOVQ n+16(FP), CX
+	MOVQ n+8(FP), CX
 	PCALIGN $64
 loop:
 	MOVQ (DI), AX
-	ADDQ DX, DI
+	ADDQ $64, DI
 	DECQ CX
 	JNE  loop
 	RET

@@ -27,12 +27,14 @@ TEXT ·chase(SB), NOSPLIT, $0-32
 	MOVD base+0(FP), R0
 	MOVD offsets_base+8(FP), R1
 	MOVD offsets_len+16(FP), R2
+	MOVD ZR, R3
 	MOVD ZR, R4
 	PCALIGN $64
 loop:
+	SUB     R3, R0, R5
 	MOVWU.P 4(R1), R3
-	ADD     R0, R3
-	ADD     R3, R4
+	ADD     R3, R5
+	ADD     R5, R4
 	MOVD    (R4), R4
 	SUBS    $1, R2
 	BNE     loop
@@ -57,14 +59,13 @@ loop:
 	RET
 
 // The loop has one load, since a prefetcher follows each instruction's own step.
-TEXT ·sweep(SB), NOSPLIT, $0-24
+TEXT ·sweep(SB), NOSPLIT, $0-16
 	MOVD base+0(FP), R0
-	MOVD step+8(FP), R1
-	MOVD n+16(FP), R2
+	MOVD n+8(FP), R2
 	PCALIGN $64
 loop:
 	MOVD (R0), R3
-	ADD  R1, R0
+	ADD  $64, R0
 	SUBS $1, R2
 	BNE  loop
 	RET

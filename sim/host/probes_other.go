@@ -8,7 +8,7 @@ func ticks() uint64           { return 0 }
 func add(int)                 {}
 func chase(*byte, []uint32)   {}
 func gather(*byte, []uint32)  {}
-func sweep(*byte, int, int)   {}
+func sweep(*byte, int)        {}
 func toss(uint64, int) uint64 { return 0 }
 func interpret([]uint8)       {}
 func call(int)                {}
