@@ -28,7 +28,7 @@ func launch(job *capture.Job) (pid int, err error) {
 	} else if errors.Is(err, unix.ENOENT) {
 		return 0, fmt.Errorf("cannot run %s: the loader or interpreter that it names is not installed", job.Path)
 	} else if errors.Is(err, unix.ENOEXEC) {
-		return 0, fmt.Errorf("cannot run %s: it is neither a Linux program for x86-64, AArch64 or RISC-V, nor a script that starts with #!", job.Path)
+		return 0, fmt.Errorf("cannot run %s: it is neither a Linux program for x86-64, AArch64 or RISC-V, nor a script with a #! line", job.Path)
 	} else if err != nil {
 		return 0, fmt.Errorf("cannot run %s: %w", job.Path, err)
 	}
