@@ -67,7 +67,7 @@ func ownCaches(r *replay.Recording, core *spec.Core) (settings []string) {
 			settings = append(settings, level+".size=0")
 		}
 	}
-	return append(settings, fmt.Sprint("tlb.nested=", r.Virtual || core.TLB.Nested))
+	return append(settings, fmt.Sprint("tlb.nested=", r.Virtual && r.CPU != "" || core.TLB.Nested)) // an emulator's host says nothing of the core
 }
 
 // withPlaced applies settings in which a line is named by its place, as in line.filter.c:47.predicted. A

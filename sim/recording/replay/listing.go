@@ -183,7 +183,7 @@ func withoutFolders(name string) string {
 func shortened(name string, most int) string {
 	var kept []rune
 	depth := 0
-	for _, r := range strings.NewReplacer("(*", "", ").", ".").Replace(name) { // as round a Go method's receiver
+	for _, r := range strings.NewReplacer("(*", "", ").", ".", "operator ", "operator_").Replace(name) { // as round a Go method's receiver
 		switch {
 		case strings.ContainsRune("(<[{", r):
 			depth++

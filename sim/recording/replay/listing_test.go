@@ -6,6 +6,7 @@ func TestFunctionsAreNamedBriefly(t *testing.T) {
 	for _, c := range []struct{ symbol, title, short string }{
 		{"go/token.(*File).unpack", "token.(*File).unpack", "token.File.unpack"},
 		{"example.com/a/b.Sort[example.com/c.T]", "b.Sort[example.com/c.T]", "b.Sort"},
+		{"operator new(unsigned long)", "operator new(unsigned long)", "operator_new"},
 		{"main.work", "main.work", "main.work"},
 		{"operator/(vec, float)", "operator/(vec, float)", "operator/"},
 		{"vec::operator/=(float) [clone .cold]", "vec::operator/=(float) [clone .cold]", "vec::operator/"},
