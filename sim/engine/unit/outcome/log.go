@@ -41,7 +41,7 @@ func (l *Log) Append(o *sim.Outcome, address uint64) {
 		l.appendWhole(o, address)
 	}
 	if len(l.open) >= pageBytes {
-		packed := s2.EncodeBetter(nil, l.open)
+		packed := s2.EncodeSnappyBetter(nil, l.open)
 		l.mutex.Lock()
 		l.packed, l.shown, l.open = append(l.packed, slices.Clone(packed)), nil, make([]byte, 0, pageBytes+256)
 		l.mutex.Unlock()
