@@ -25,7 +25,13 @@ type Info struct {
 	Code        []*program.Instruction // by slot; empty in a trace
 	Costs       []Cost                 // by slot
 	Notes       []string               // what the engine assumed about this code
+	// Ran is, in a recording, the instructions of the real run, of which this may be a sample; or
+	// UnknownLength, if it has only the start of that.
+	Ran int64
 }
+
+// UnknownLength is a value of Info.Ran.
+const UnknownLength = -1
 
 // StartsInOrder reports whether no instruction starts executing before an older one.
 func (info *Info) StartsInOrder() bool { return info.Admit == info.Issue }

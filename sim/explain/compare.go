@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/words"
@@ -11,14 +12,48 @@ import (
 type Comparison struct {
 	Before, After Cost
 	Changes       []string // the main one first
+	unlike        bool     // they are of different runs, and only the start of one is known
 }
 
-// Comparable reports whether the two costs have one unit.
-func (c Comparison) Comparable() bool { return c.Before.PerIteration == c.After.PerIteration }
+// Comparable reports whether the two costs have one unit, and cover the same work.
+func (c Comparison) Comparable() bool {
+	return c.Before.PerIteration == c.After.PerIteration && !c.unlike
+}
+
+// Cautions about comparing recordings.
+const (
+	onlyStarts = "only the start of a run was recorded, so this does not show which is faster"
+	scaledUp   = "the figures are scaled from what was timed to the whole runs"
+)
+
+// scales returns what takes two runs' totals to the same work, and a caution if they need one. Two
+// recordings of long runs each have a sample, whose size says nothing of the run's.
+func scales(before, after *Analysis) (was, is float64, caution string) {
+	if before.Info.File() == after.Info.File() && !before.Partial && !after.Partial {
+		return 1, 1, ""
+	} else if before.Info.Ran == sim.UnknownLength || after.Info.Ran == sim.UnknownLength {
+		return 1, 1, onlyStarts
+	}
+	if was, is = before.scale(), after.scale(); was != 1 || is != 1 {
+		caution = scaledUp
+	}
+	return was, is, caution
+}
+
+func (a *Analysis) scale() float64 {
+	if a.Info.Ran == 0 {
+		return 1
+	}
+	return float64(a.Info.Ran) / float64(max(1, a.Total.Instructions()))
+}
 
 // Compare sets two runs side by side.
 func Compare(before, after *Analysis) Comparison {
-	c := Comparison{Before: before.Cost(), After: after.Cost()}
+	wasScale, isScale, caution := scales(before, after)
+	c := Comparison{Before: before.Cost(), After: after.Cost(), unlike: caution == onlyStarts}
+	if c.Before.Cycles, c.After.Cycles = wasScale*c.Before.Cycles, isScale*c.After.Cycles; c.unlike {
+		c.Changes = []string{caution}
+	}
 	if !c.Comparable() {
 		return c
 	}
@@ -31,8 +66,12 @@ func Compare(before, after *Analysis) Comparison {
 
 // Differences lists the totals in which two runs differ.
 func Differences(before, after *Analysis) (lines []string) {
+	wasScale, isScale, caution := scales(before, after)
+	if caution != "" {
+		lines = []string{caution}
+	}
 	changed := func(what string, was, is int64) {
-		if was != is {
+		if was, is = int64(math.Round(wasScale*float64(was))), int64(math.Round(isScale*float64(is))); was != is {
 			lines = append(lines, fmt.Sprintf("%s: %s → %s", what, words.Thousands(was), words.Thousands(is)))
 		}
 	}
@@ -42,7 +81,7 @@ func Differences(before, after *Analysis) (lines []string) {
 	for cause := sim.Register; cause < sim.Causes; cause++ {
 		if was == nil || is == nil {
 			changed(cause.String()+" waits", before.Total.Waited[cause], after.Total.Waited[cause])
-		} else if was, is := was.Spent[cause]/int64(before.Info.Width), is.Spent[cause]/int64(after.Info.Width); 100*max(was-is, is-was) > before.Cycles() {
+		} else if was, is := was.Spent[cause]/int64(before.Info.Width), is.Spent[cause]/int64(after.Info.Width); 100*math.Abs(wasScale*float64(was)-isScale*float64(is)) > wasScale*float64(before.Cycles()) {
 			changed("cycles lost to "+cause.String(), was, is)
 		}
 	}

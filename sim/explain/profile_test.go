@@ -156,3 +156,23 @@ func BenchmarkReplay(b *testing.B) {
 		})
 	}
 }
+
+func TestRecordingsAreComparedAsTheRunsThatTheyStandFor(t *testing.T) {
+	analyse := func(w job.Workload) *Analysis { return SoFar(wholeRun(t, w)) }
+	file := rectest.Loop{Passes: 2000}.Bytes()
+	whole, tenth := analyse(replaying(t, file, job.Options{})), analyse(replaying(t, rectest.Loop{Passes: 2000, OneIn: 10}.Bytes(), job.Options{}))
+	if c := Compare(whole, tenth); c.Speedup() != "10.00× as slow" || c.Changes[0] != scaledUp || c.Changes[1] != "instructions: 12,000 → 120,000" {
+		t.Errorf("a sample of a run ten times as long is %s: %q", c.Speedup(), c.Changes)
+	}
+	cut := replaying(t, file[:len(file)-1], job.Options{})
+	if c := Compare(whole, analyse(cut)); c.Speedup() != "" || c.Changes[0] != onlyStarts {
+		t.Errorf("the start of a run is %s: %q", c.Speedup(), c.Changes)
+	}
+	narrow, err := cut.With("dispatch.width=1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := Compare(analyse(cut), analyse(narrow)); !strings.HasSuffix(c.Speedup(), "as slow") {
+		t.Errorf("on a narrower core, the same start is %q", c.Speedup())
+	}
+}

@@ -168,6 +168,10 @@ func (r *Replay) Run(*execute.Input) (*sim.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	model.Info().Ran = sim.UnknownLength
+	if ran := r.outcomes.Ran; ran > 0 {
+		model.Info().Ran = max(ran, r.outcomes.Instructions)
+	}
 	run := sim.NewSeries(model.(sim.Restartable), (*stretches)(r))
 	run.Expect(r.Instructions)
 	return run, nil

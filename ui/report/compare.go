@@ -52,10 +52,17 @@ func comparison(group []*Subject) section {
 		if s.Job.Iterations > 0 {
 			pace = fmt.Sprintf("%.2f", a.Pace)
 		}
+		// The first is set beside the last, since a recording's cycles are scaled only beside another's.
+		cost := explain.Compare(a, group[len(group)-1].Analysis).Before
 		if s != first {
-			change = explain.Compare(first.Analysis, a).Speedup()
+			c := explain.Compare(first.Analysis, a)
+			change, cost = c.Speedup(), c.After
 		}
-		t.add(name, pace, words.Thousands(a.Cycles()), fmt.Sprintf("%.2f", 1/a.CPI()), change, a.Verdict.List())
+		cycles := cost.Number()
+		if cost.PerIteration {
+			cycles = words.Thousands(a.Cycles())
+		}
+		t.add(name, pace, cycles, fmt.Sprintf("%.2f", 1/a.CPI()), change, a.Verdict.List())
 	}
 	var notes, sources []string
 	if len(group) == 2 {

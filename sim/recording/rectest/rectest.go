@@ -23,6 +23,7 @@ type Loop struct {
 	Spread  uint64 // if set, the addresses fall at random within so many bytes
 	Chases  bool
 	Skips   float64 // the chance that jbe is taken
+	OneIn   int64   // if set, the passes are a sample of a run that is so many times as long
 }
 
 // Bytes returns the recording's file.
@@ -38,6 +39,7 @@ func (l Loop) Bytes() []byte {
 	add := w.Define(&recording.Block{Address: code + 8, Instructions: []recording.Instruction{{Bytes: "\x48\x01\xd1"}}})
 	next := w.Define(&recording.Block{Address: code + 11, Exit: recording.Branches, Instructions: []recording.Instruction{{Bytes: "\x49\xff\xc8"}, {Bytes: "\x75\xf0"}}})
 	random := rand.New(rand.NewPCG(1, 2))
+	var ran int64
 	for pass := range l.Passes {
 		if pass%(l.Passes/max(1, l.Windows)) == 0 {
 			w.StartWindow(nil, nil)
@@ -49,8 +51,10 @@ func (l Loop) Bytes() []byte {
 		}
 		if w.Ran(test, []uint64{data + step*l.Stride}); random.Float64() >= l.Skips {
 			w.Ran(add, nil)
+			ran++
 		}
 		w.Ran(next, nil)
+		ran += 5
 	}
 	span := func(from, to uint64) []recording.Range { return []recording.Range{{From: code + from, To: code + to}} }
 	w.Name(recording.Names{
@@ -61,7 +65,7 @@ func (l Loop) Bytes() []byte {
 			{File: "walk.c", Number: 3, Text: "        sum += *at(i);", Code: span(8, 11)},
 		},
 	})
-	if err := w.Close(recording.Ending{}); err != nil {
+	if err := w.Close(recording.Ending{Ran: ran * max(1, l.OneIn)}); err != nil {
 		panic(err)
 	}
 	return file.Bytes()

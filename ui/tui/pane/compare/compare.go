@@ -50,7 +50,11 @@ func Headline(d *session.Desk, roomy bool) canvas.Line {
 		return widget.Headline(d.Side())
 	}
 	if !c.Comparable() {
-		return canvas.Line{widget.Strong.Of(c.Before.String() + " against " + c.After.String())}
+		line := canvas.Line{widget.Strong.Of(c.Before.String() + " against " + c.After.String())}
+		if len(c.Changes) > 0 {
+			line = append(line, widget.Plain.Of(" · "+c.Changes[0]))
+		}
+		return line
 	}
 	style := widget.Better
 	if c.After.Cycles > c.Before.Cycles {
