@@ -69,8 +69,8 @@ var filterParser = sync.OnceValue(func() *participle.Parser[Any] {
 			{Name: "Quoted", Pattern: `"[^"]*"|'[^']*'`},
 			{Name: "Relation", Pattern: `[<>!=]=|[:<>=]`},
 			{Name: "Punctuation", Pattern: `&&?|\|\|?|[()!]`},
-			// The brackets of 8(%rsp) and st(1) are part of the word.
-			{Name: "Word", Pattern: `(?:st|` + letter + `*\d)\([^\s()]*\)|` + letter + `+`},
+			// The brackets of 8(%rsp) and st(1), and the colons of shop::total, are part of the word.
+			{Name: "Word", Pattern: `(?:st|` + letter + `*\d)\([^\s()]*\)|` + letter + `+(?:::` + letter + `+)*`},
 		})),
 		participle.CaseInsensitive("Word"),
 		participle.UseLookahead(0),

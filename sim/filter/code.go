@@ -1,7 +1,6 @@
 package filter
 
 import (
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/binary/symbol"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
@@ -63,12 +63,13 @@ func (c *compiler) function(pattern string) (condition, *syntax.SpanError) {
 	return c.named("function", pattern, func(in *program.Instruction) string { return in.Function })
 }
 
-// named matches a name whole or, as users often give it, without its scope or its parameters.
+// named matches a name whole or, as users often give it, without its scope, types or parameters.
 func (c *compiler) named(what, pattern string, of func(*program.Instruction) string) (condition, *syntax.SpanError) {
 	matches, found := map[string]bool{}, false
 	for _, in := range c.info.Code {
 		if _, known := matches[of(in)]; !known {
-			matches[of(in)] = slices.ContainsFunc([]string{"%s", "%s(*", "*::%s", "*::%s(*", "*.%s"}, func(form string) bool { return glob(fmt.Sprintf(form, pattern), of(in)) })
+			bare := symbol.Bare(of(in))
+			matches[of(in)] = slices.ContainsFunc([]string{"", "*::", "*."}, func(scope string) bool { return glob(scope+pattern, of(in)) || glob(scope+pattern, bare) })
 			found = found || matches[of(in)]
 		}
 	}

@@ -38,3 +38,12 @@ func TestTwoRecordingsAreCompared(t *testing.T) {
 	steady := recorded(t, rectest.Loop{Passes: 3000, Stride: 4}.Bytes())
 	explore(t, 200, 50, coinTosses(t), steady).shows("as fast", "mispredicted").press("n", "right", "tab").shows("? help q quit")
 }
+
+func TestAFunctionIsFilteredByTheNameThatRecordsIt(t *testing.T) {
+	file := rectest.Loop{Passes: 10, Name: "long shop::total<int>(int) const"}.Bytes()
+	for _, filter := range []string{"func:total", "func:shop::total", "func:shop::t*"} {
+		if e := explore(t, 80, 24, recorded(t, file)).press("/", filter, "enter"); e.Side().FilterText != filter {
+			t.Errorf("%s is refused:\n%s", filter, e.text())
+		}
+	}
+}

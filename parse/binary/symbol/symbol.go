@@ -2,6 +2,7 @@
 package symbol
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 
@@ -50,6 +51,40 @@ func Plain(symbol string) string {
 		}
 	}
 	return strings.TrimSuffix(strings.ReplaceAll(b.String(), "::::", "::"), "::") // Rust's f::<T>
+}
+
+// ornaments are what Bare must not take for brackets or for the end of a return type. They include
+// the brackets round a Go method's receiver, but not those of a pointer to a function.
+var ornaments = strings.NewReplacer("(*)", "()", "(*", "", ").", ".", ") const", ")", ") &&", ")", ") &", ")", " [", "[", " {", "{", "operator ", "operator_")
+
+// Bare is a name that is already demangled, without its return type, type arguments, parameters and
+// spaces. Unlike Plain, it tells a compiler's copies of a C function apart.
+func Bare(name string) string {
+	var kept []byte
+	depth := 0
+	for rest := ornaments.Replace(name); rest != ""; rest = rest[1:] {
+		if sign, ok := strings.CutPrefix(rest, "operator"); ok && depth == 0 {
+			after := strings.TrimLeft(sign, "<>=-")
+			if strings.HasPrefix(sign, "()") || strings.HasPrefix(sign, "[]") {
+				after = sign[2:]
+			}
+			if kept, rest = append(kept, rest[:len(rest)-len(after)]...), strings.TrimPrefix(after, " "); rest == "" {
+				break
+			}
+		}
+		switch c := rest[0]; {
+		case strings.IndexByte("(<[{", c) >= 0:
+			depth++
+		case strings.IndexByte(")>]}", c) >= 0:
+			depth = max(0, depth-1)
+		case depth > 0:
+		case c != ' ':
+			kept = append(kept, c)
+		case !bytes.Contains(kept, []byte("operator")):
+			kept = kept[:0]
+		}
+	}
+	return strings.Trim(strings.ReplaceAll(string(kept), "::::", "::"), ":")
 }
 
 // withoutCopyMarks removes what a compiler adds to the name of a function that it has specialised

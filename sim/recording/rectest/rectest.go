@@ -10,6 +10,7 @@ package rectest
 
 import (
 	"bytes"
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/pipescope/pipescope/sim/recording"
@@ -24,6 +25,7 @@ type Loop struct {
 	Chases  bool
 	Skips   float64 // the chance that jbe is taken
 	OneIn   int64   // if set, the passes are a sample of a run that is so many times as long
+	Name    string  // of the function, if not walk
 }
 
 // Bytes returns the recording's file.
@@ -58,7 +60,7 @@ func (l Loop) Bytes() []byte {
 	}
 	span := func(from, to uint64) []recording.Range { return []recording.Range{{From: code + from, To: code + to}} }
 	w.Name(recording.Names{
-		Symbols: []recording.Symbol{{Range: span(0, 16)[0], Name: "walk", Module: "a.out"}},
+		Symbols: []recording.Symbol{{Range: span(0, 16)[0], Name: cmp.Or(l.Name, "walk"), Module: "a.out"}},
 		Lines: []recording.Line{
 			{File: "walk.c", Number: 1, Text: "for (int i = 0; i < n; i++)", Code: span(11, 16)},
 			{File: "walk.c", Number: 2, Text: "    if (*at(i) >= 128)", Code: span(0, 8)},

@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/pipescope/pipescope/parse/binary/disasm"
+	"github.com/pipescope/pipescope/parse/binary/symbol"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/recording"
@@ -179,20 +180,13 @@ func withoutFolders(name string) string {
 	return name
 }
 
-// shortened keeps the end of a name, without its brackets and what they hold.
+// shortened leaves a name that can be typed in a setting, with as many of its inner scopes as fit.
 func shortened(name string, most int) string {
-	var kept []rune
-	depth := 0
-	for _, r := range strings.NewReplacer("(*", "", ").", ".", "operator ", "operator_").Replace(name) { // as round a Go method's receiver
-		switch {
-		case strings.ContainsRune("(<[{", r):
-			depth++
-		case strings.ContainsRune(")>]}", r):
-			depth = max(0, depth-1)
-		case depth == 0 && !strings.ContainsRune(` =,"`, r):
-			kept = append(kept, r)
-		}
+	short := strings.NewReplacer("=", "", ",", "", `"`, "").Replace(symbol.Bare(name))
+	for len(short) > most && strings.Contains(short, "::") {
+		_, short, _ = strings.Cut(short, "::")
 	}
+	kept := []rune(short)
 	return cmp.Or(string(kept[max(0, len(kept)-most):]), strings.Trim(name, "[]"))
 }
 
