@@ -47,3 +47,8 @@ func TestAFunctionIsFilteredByTheNameThatRecordsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestMakingALoadHitIsUndoneThoughTheBranchIsThenHotter(t *testing.T) {
+	file := rectest.Loop{Passes: 2000, Stride: 64, Spread: 1 << 30, Chases: true, Skips: 0.5, NoLines: true}.Bytes()
+	explore(t, 80, 24, recorded(t, file)).press("x").shows("served=L1", "Press x to undo").press("x").hides("served=L1")
+}

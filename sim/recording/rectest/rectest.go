@@ -26,6 +26,7 @@ type Loop struct {
 	Skips   float64 // the chance that jbe is taken
 	OneIn   int64   // if set, the passes are a sample of a run that is so many times as long
 	Name    string  // of the function, if not walk
+	NoLines bool    // it has no debugging information
 }
 
 // Bytes returns the recording's file.
@@ -59,14 +60,18 @@ func (l Loop) Bytes() []byte {
 		ran += 5
 	}
 	span := func(from, to uint64) []recording.Range { return []recording.Range{{From: code + from, To: code + to}} }
-	w.Name(recording.Names{
+	names := recording.Names{
 		Symbols: []recording.Symbol{{Range: span(0, 16)[0], Name: cmp.Or(l.Name, "walk"), Module: "a.out"}},
 		Lines: []recording.Line{
 			{File: "walk.c", Number: 1, Text: "for (int i = 0; i < n; i++)", Code: span(11, 16)},
 			{File: "walk.c", Number: 2, Text: "    if (*at(i) >= 128)", Code: span(0, 8)},
 			{File: "walk.c", Number: 3, Text: "        sum += *at(i);", Code: span(8, 11)},
 		},
-	})
+	}
+	if l.NoLines {
+		names.Lines = nil
+	}
+	w.Name(names)
 	if err := w.Close(recording.Ending{Ran: ran * max(1, l.OneIn)}); err != nil {
 		panic(err)
 	}

@@ -5,6 +5,7 @@ package profile
 import (
 	"slices"
 
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/pane"
 	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
@@ -15,7 +16,7 @@ import (
 type view struct {
 	tree
 	widget.Rows
-	chosen bool // the user has moved, so the cursor no longer follows the hottest line
+	info *sim.Info // that the rows are of
 }
 
 // Pane is the Profile view.
@@ -40,9 +41,12 @@ func current(s *session.Session) *view {
 	if v.of == (layoutKey{s.Frame.Total.Profile, s.FilterText}) {
 		return v
 	}
-	was := v.selected()
-	if v.layOut(s); was != nil && v.chosen {
-		v.Cursor = max(0, slices.IndexFunc(v.rows, func(r row) bool { return r.id == was.id }))
+	if v.info != nil && v.info != s.Info && v.info.File() == s.Info.File() && v.chosen == nil {
+		v.choose() // the settings have changed, perhaps for this very row
+	}
+	v.info = s.Info
+	if v.layOut(s); v.chosen != nil {
+		v.Cursor = max(0, slices.IndexFunc(v.rows, func(r row) bool { return r.id == *v.chosen }))
 	} else if len(v.rows) > 0 {
 		v.open = nil
 		v.setOpen(s, v.rows[0].id, true)
@@ -61,16 +65,25 @@ func (v *view) selected() *row {
 	return &v.rows[widget.Clamp(v.Cursor, 0, len(v.rows)-1)]
 }
 
+// choose keeps the cursor on its row from now on.
+func (v *view) choose() {
+	if r := v.selected(); r != nil {
+		v.chosen = new(r.id)
+	}
+}
+
 func move(s *session.Session, lines int) {
 	v := current(s)
-	v.Cursor, v.chosen = widget.Clamp(v.Cursor+lines, 0, len(v.rows)-1), true
+	v.Cursor = widget.Clamp(v.Cursor+lines, 0, len(v.rows)-1)
+	v.choose()
 }
 
 // unfold opens the row and goes to its hottest part or, backwards, closes it or the one that it is in.
 func unfold(s *session.Session, way int) {
 	v := current(s)
 	r := v.selected()
-	switch v.chosen = true; {
+	defer v.choose()
+	switch {
 	case r == nil:
 	case way > 0:
 		v.setOpen(s, r.id, !r.Leaf)
@@ -119,7 +132,8 @@ func draw(a canvas.Area, s *session.Session) {
 	}
 	for i := first; i < end; i++ {
 		a.Row(i - first).OnClick(func(int, int) {
-			if v.chosen = true; v.Cursor != i {
+			defer v.choose()
+			if v.Cursor != i {
 				v.Cursor = i
 			} else {
 				v.setOpen(s, v.rows[i].id, !v.open[v.rows[i].id])

@@ -33,6 +33,9 @@ type tree struct {
 	rows []row
 	open map[id]bool
 	of   layoutKey
+	// chosen is the row that the user is on, even while the figures lack it. If it is nil, the cursor
+	// follows the hottest line.
+	chosen *id
 }
 
 type layoutKey struct {
@@ -41,7 +44,7 @@ type layoutKey struct {
 }
 
 // A function or line is among the others if it has less than a share of the cycles, unless it is one of the
-// few hottest in its parent.
+// few hottest in its parent, or is open or chosen.
 const (
 	leastShown  = 0.005
 	leastLine   = 0.02
@@ -82,14 +85,14 @@ func (t *tree) addParts(s *session.Session, parent int, grain explain.Grain, slo
 	}
 	others, left := row{Hot: &explain.Hot{}, id: id{function, othersName, -1}, depth: depth, parent: parent, others: true}, 0
 	for _, hot := range parts {
-		if hot.Spent.Total() < least && !t.open[others.id] {
-			others.Add(&hot.Spot)
-			others.Hottest, left = hot.Hottest, left+1
-			continue
-		}
 		r := row{Hot: hot, id: id{function, hot.Name, -1}, depth: depth, parent: parent}
 		if hot.Leaf {
 			r.id.slot = hot.Hottest
+		}
+		if inUse := t.open[r.id] || t.chosen != nil && *t.chosen == r.id; hot.Spent.Total() < least && !t.open[others.id] && !inUse {
+			others.Add(&hot.Spot)
+			others.Hottest, left = hot.Hottest, left+1
+			continue
 		}
 		if t.rows = append(t.rows, r); t.open[r.id] && !hot.Leaf {
 			t.addParts(s, len(t.rows)-1, grain+1, hot.Slots)
