@@ -176,3 +176,17 @@ func TestRecordingsAreComparedAsTheRunsThatTheyStandFor(t *testing.T) {
 		t.Errorf("on a narrower core, the same start is %q", c.Speedup())
 	}
 }
+
+func TestWhyNamesAWaitForALineThatWasAlreadyAskedFor(t *testing.T) {
+	run, checked := wholeRun(t, replaying(t, rectest.Loop{Passes: 200, Stride: 16}.Bytes(), job.Options{Settings: []string{"dispatch.width=1"}})), 0
+	for _, r := range run.Records(0, 1000) {
+		if miss := longestWait(&r, len(run.Info().Stages)); r.Served == sim.L1 && miss != nil && miss.Cause == sim.Cache && longestWait(&r, run.Info().Issue) != nil {
+			if checked++; Why(run, r.Seq, sim.Never).Links[0].Cause != sim.Cache {
+				t.Fatalf("the wait %+v is passed over:\n%s", miss, Why(run, r.Seq, sim.Never))
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("no load waited both before and after it issued")
+	}
+}

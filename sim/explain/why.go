@@ -65,8 +65,9 @@ func Why(source sim.Source, seq sim.Seq, cycle sim.Cycle) Chain {
 		chain.Question, state = fmt.Sprintf("What is #%d doing in cycle %d?", seq, cycle), q.state(r, cycle)+" "
 	}
 	w := longestWait(r, q.info.Issue)
-	if w == nil || r.Served > sim.L1 {
-		w = longestWait(r, len(q.info.Stages))
+	// A load that hits may still wait for a line that is on its way.
+	if later := longestWait(r, len(q.info.Stages)); w == nil || r.Served != sim.NoLevel && later.Cause == sim.Cache {
+		w = later
 	}
 	if w == nil {
 		never := "It never waits."
