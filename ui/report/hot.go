@@ -31,7 +31,8 @@ func (s *Subject) hotSpots(chosen selection) []section {
 					present.Shorten(hot.Name, longestLabel), present.Shorten(strings.TrimSpace(hot.Text), longestInstruction))
 			}
 		}
-		if len(all) > 1 {
+		// One row tells nothing new, unless a filter has chosen it.
+		if len(all) > 0 && (chosen.filter != nil || len(all) > 1) {
 			sections = append(sections, section{title: title, table: t.withoutEmptyColumns()})
 		}
 	}
