@@ -67,7 +67,7 @@ func ownCaches(r *replay.Recording, core *spec.Core) (settings []string) {
 			settings = append(settings, level+".size=0")
 		}
 	}
-	return append(settings, fmt.Sprint("tlb.nested=", r.Virtual || core.TLB.Nested))
+	return append(settings, fmt.Sprint("tlb.nested=", r.Virtual && r.CPU != "" || core.TLB.Nested)) // an emulator's host says nothing of the core
 }
 
 // withPlaced applies settings in which a line is named by its place, as in line.filter.c:47.predicted. A
@@ -167,6 +167,10 @@ func (r *Replay) Run(*execute.Input) (*sim.Run, error) {
 	model, err := r.StartOn(r.outcomes.Empty())
 	if err != nil {
 		return nil, err
+	}
+	model.Info().Ran = sim.UnknownLength
+	if ran := r.outcomes.Ran; ran > 0 {
+		model.Info().Ran = max(ran, r.outcomes.Instructions)
 	}
 	run := sim.NewSeries(model.(sim.Restartable), (*stretches)(r))
 	run.Expect(r.Instructions)

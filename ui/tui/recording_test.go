@@ -38,3 +38,17 @@ func TestTwoRecordingsAreCompared(t *testing.T) {
 	steady := recorded(t, rectest.Loop{Passes: 3000, Stride: 4}.Bytes())
 	explore(t, 200, 50, coinTosses(t), steady).shows("as fast", "mispredicted").press("n", "right", "tab").shows("? help q quit")
 }
+
+func TestAFunctionIsFilteredByTheNameThatRecordsIt(t *testing.T) {
+	file := rectest.Loop{Passes: 10, Name: "long shop::total<int>(int) const"}.Bytes()
+	for _, filter := range []string{"func:total", "func:shop::total", "func:shop::t*"} {
+		if e := explore(t, 80, 24, recorded(t, file)).press("/", filter, "enter"); e.Side().FilterText != filter {
+			t.Errorf("%s is refused:\n%s", filter, e.text())
+		}
+	}
+}
+
+func TestMakingALoadHitIsUndoneThoughTheBranchIsThenHotter(t *testing.T) {
+	file := rectest.Loop{Passes: 2000, Stride: 64, Spread: 1 << 30, Chases: true, Skips: 0.5, NoLines: true}.Bytes()
+	explore(t, 80, 24, recorded(t, file)).press("x").shows("served=L1", "Press x to undo").press("x").hides("served=L1")
+}

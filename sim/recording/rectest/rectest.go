@@ -10,6 +10,7 @@ package rectest
 
 import (
 	"bytes"
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/pipescope/pipescope/sim/recording"
@@ -23,6 +24,9 @@ type Loop struct {
 	Spread  uint64 // if set, the addresses fall at random within so many bytes
 	Chases  bool
 	Skips   float64 // the chance that jbe is taken
+	OneIn   int64   // if set, the passes are a sample of a run that is so many times as long
+	Name    string  // of the function, if not walk
+	NoLines bool    // it has no debugging information
 }
 
 // Bytes returns the recording's file.
@@ -38,6 +42,7 @@ func (l Loop) Bytes() []byte {
 	add := w.Define(&recording.Block{Address: code + 8, Instructions: []recording.Instruction{{Bytes: "\x48\x01\xd1"}}})
 	next := w.Define(&recording.Block{Address: code + 11, Exit: recording.Branches, Instructions: []recording.Instruction{{Bytes: "\x49\xff\xc8"}, {Bytes: "\x75\xf0"}}})
 	random := rand.New(rand.NewPCG(1, 2))
+	var ran int64
 	for pass := range l.Passes {
 		if pass%(l.Passes/max(1, l.Windows)) == 0 {
 			w.StartWindow(nil, nil)
@@ -49,19 +54,25 @@ func (l Loop) Bytes() []byte {
 		}
 		if w.Ran(test, []uint64{data + step*l.Stride}); random.Float64() >= l.Skips {
 			w.Ran(add, nil)
+			ran++
 		}
 		w.Ran(next, nil)
+		ran += 5
 	}
 	span := func(from, to uint64) []recording.Range { return []recording.Range{{From: code + from, To: code + to}} }
-	w.Name(recording.Names{
-		Symbols: []recording.Symbol{{Range: span(0, 16)[0], Name: "walk", Module: "a.out"}},
+	names := recording.Names{
+		Symbols: []recording.Symbol{{Range: span(0, 16)[0], Name: cmp.Or(l.Name, "walk"), Module: "a.out"}},
 		Lines: []recording.Line{
 			{File: "walk.c", Number: 1, Text: "for (int i = 0; i < n; i++)", Code: span(11, 16)},
 			{File: "walk.c", Number: 2, Text: "    if (*at(i) >= 128)", Code: span(0, 8)},
 			{File: "walk.c", Number: 3, Text: "        sum += *at(i);", Code: span(8, 11)},
 		},
-	})
-	if err := w.Close(recording.Ending{}); err != nil {
+	}
+	if l.NoLines {
+		names.Lines = nil
+	}
+	w.Name(names)
+	if err := w.Close(recording.Ending{Ran: ran * max(1, l.OneIn)}); err != nil {
 		panic(err)
 	}
 	return file.Bytes()

@@ -45,10 +45,10 @@ func (p *pages) bits(line uint64) uint {
 	return p.small
 }
 
-// physical gives a line's page a place at random.
-func (p *pages) physical(line uint64) uint64 {
+// number returns a line's page, and a key that tells it from those of other sizes.
+func (p *pages) number(line uint64) (page, key uint64) {
 	bits := p.bits(line)
-	return Scatter(line>>bits^line>>bits>>13)*0x2545f491>>8<<bits | line&(1<<bits-1)
+	return line >> bits, line>>bits | uint64(bits)<<56
 }
 
 type found uint8
@@ -60,11 +60,8 @@ const (
 )
 
 func (p *pages) find(first *Tags, line uint64) found {
-	bits := p.bits(line)
-	page := line >> bits
-	key := page<<5 | uint64(bits)
-	// A first TLB is fully associative, which scattering its sets comes near to.
-	if hit, _ := first.Use(Scatter(page), key, false); hit {
+	page, key := p.number(line)
+	if first.Recall(key) {
 		return inFirst
 	}
 	if p.second.Exists() {
@@ -73,6 +70,15 @@ func (p *pages) find(first *Tags, line uint64) found {
 		}
 	}
 	return inTables
+}
+
+// prefetch walks for a page that a stream has reached. That takes no time here: it is part of memory's
+// cycles for each line.
+func (p *pages) prefetch(line uint64) {
+	if p.second.Exists() {
+		page, key := p.number(line)
+		p.second.Use(page, key, false)
+	}
 }
 
 // translate finds the page of a line of data.
@@ -95,7 +101,7 @@ func (h *Hierarchy) walk(line uint64) {
 	// Tables lie apart from the program's memory and from each other, eight entries to a line.
 	read := func(table, entry uint64) { h.add(sim.Walked, line, h.beyond(table<<52|entry>>3, false)) }
 	page := line >> h.pages.bits(line)
-	if hit, _ := h.pages.directories.Use(Scatter(page>>9), page>>9, false); !hit {
+	if !h.pages.directories.Recall(page >> 9) {
 		read(1, page>>9)
 	}
 	read(2, page)
