@@ -19,6 +19,7 @@ func TestCyclesAndStallsOfTheMIPS64Simulators(t *testing.T) {
 		{"WAR", "winmips64", "mul.d f2,f0,f0; add.d f4,f2,f6; l.d f6,0(r0)", 15, []int64{6, 0, 6, 0, 0, 0}},
 		{"WAW", "winmips64", "mul.d f2,f0,f0; l.d f2,0(r0); add.d f4,f2,f2", 17, []int64{7, 5, 0, 1, 0, 0}},
 		{"a load's WAW in ID is called RAW", "winmips64", "mul.d f2,f0,f0; add.d f4,f2,f2; l.d f4,0(r0)", 17, []int64{12, 2, 0, 1, 0, 0}},
+		{"a move's WAW in ID is not", "winmips64", "mul.d f2,f0,f0; add.d f4,f2,f2; mtc1 r1,f4", 17, []int64{6, 8, 0, 1, 0, 0}},
 		{"the multiplier wins MEM", "winmips64", "mul.d f2,f0,f0; nop; nop; add.d f4,f0,f0; nop; nop; nop; daddi r1,r0,1", 15, []int64{0, 0, 0, 3, 0, 0}},
 		{"a comparison does not stall its branch", "winmips64", "c.eq.d f0,f0; bc1t end; nop; end: nop", 9, []int64{0, 0, 0, 0, 1, 0}},
 		{"the divider", "winmips64", "daddi r1,r0,1; ddiv r2,r1,r1; ddiv r3,r1,r1; dadd r4,r2,r3", 55, []int64{22, 0, 0, 1, 0, 0}},

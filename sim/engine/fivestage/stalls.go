@@ -68,7 +68,7 @@ func (e *Engine) countStall(f *classroom.Flight, w *sim.Wait) {
 // writesRT picks out the loads and the arithmetic on a constant. MIPS has their destination
 // where others have a source, and WinMIPS64 calls any hazard on that field RAW.
 func writesRT(form *classroom.Form) bool {
-	return form.Load || form.Kind == isa.IntALU && len(form.Inst.Reads) < 2
+	return form.Load || form.Kind == isa.IntALU && len(form.Inst.Reads) < 2 && form.Writes[0].Class == isa.GeneralRegs
 }
 
 // countFlush counts a cycle that is lost to a branch which fetch did not follow.
