@@ -36,7 +36,7 @@ func lay(t *testing.T, files map[string]string) {
 
 func specOf(t *testing.T, text string) *Spec {
 	t.Helper()
-	s, err := parseSpec("lab.toml", []byte("format = 1\n"+text))
+	s, err := parseSpec("lab.toml", []byte("format = 1\n"+text), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,6 +149,8 @@ func TestCalls(t *testing.T) {
 		{call("exit_status = 1"), "f: li a0, 1|li a7, 93|ecall", ""},
 		{call("exit_status = 0"), "f: li a0, 1|ret", "f returns, and should exit"},
 		{call("returns = 1"), ".set noreorder|.type f, @function|f: jr $ra|li $v0, 1", ""},
+		{"set = 'branch.delay_slot=true'\n[[case]]\n" + call("returns = 1\nmax_cycles = 9"), ".text|f: jr $ra|li $v0, 1", ""},
+		{call("arguments = [[4, 5]]\nreturns = 5"), ".code|f: ld r2, 8(r4)|jr r31", ""},
 		{call("arguments = ['abc']\nreturns = 3"), ".text|f: tail strlen", "undefined symbol strlen"},
 		{"library = true\n[[case]]\n" + call("arguments = ['abc']\nreturns = 3"), ".text|f: tail strlen", ""},
 	})

@@ -86,13 +86,17 @@ func (c *Case) checksConvention() bool {
 	return c.convention == nil && c.call != "" || c.convention != nil && *c.convention
 }
 
-// ReadSpec reads a grading file. A fault in it is a *syntax.Error.
-func ReadSpec(path string) (*Spec, error) {
+// ReadSpec reads a grading file. A fault in it is a *syntax.Error. A dialect, if one is given, takes
+// the place of the file's.
+func ReadSpec(path, dialect string) (*Spec, error) {
+	if _, err := assemble.DialectSyntaxes(dialect); dialect != "" && err != nil {
+		return nil, err
+	}
 	data, err := syntax.ReadFile(path, MaxSpecBytes)
 	if err != nil {
 		return nil, err
 	}
-	return parseSpec(path, data)
+	return parseSpec(path, data, dialect)
 }
 
 // specReader turns a document into a Spec.
@@ -104,8 +108,8 @@ type specReader struct {
 // keys says how to read each key of a table.
 type keys map[string]func(*node)
 
-func parseSpec(path string, data []byte) (*Spec, error) {
-	s := &Spec{path: path, data: data, cpu: "five-stage", archs: machines.ClassroomArchs()}
+func parseSpec(path string, data []byte, dialect string) (*Spec, error) {
+	s := &Spec{path: path, data: data, dialect: dialect, cpu: "five-stage", archs: machines.ClassroomArchs()}
 	r := specReader{parseTOML(path, data), s}
 	r.checkFormat()
 	defaults := Case{Points: 1, match: "lines", tolerance: 1e-6, maxSteps: DefaultSteps}
@@ -160,10 +164,10 @@ func (r specReader) fileKeys() keys {
 		"format": func(*node) {},
 		"case":   func(*node) {},
 		"dialect": func(n *node) {
-			s.dialect = strings.ToLower(r.text(n))
-			syntaxes, err := assemble.DialectSyntaxes(s.dialect)
+			key := strings.ToLower(r.text(n))
+			_, err := assemble.DialectSyntaxes(key)
 			r.check(n, err)
-			s.archs = slices.DeleteFunc(s.archs, func(a *isa.Arch) bool { return !slices.Contains(syntaxes, a.Syntaxes[0]) })
+			s.dialect = cmp.Or(s.dialect, key)
 		},
 		"cpu": func(n *node) {
 			if s.cpu, s.timed = r.text(n), true; machines.IsFile(s.cpu) {
@@ -200,6 +204,9 @@ func (r specReader) files(n *node) (paths []string) {
 
 func (r specReader) checkMachine() {
 	s, cpu, set := r.spec, cmp.Or(r.root.get("cpu"), r.root), r.root.get("set")
+	if syntaxes, err := assemble.DialectSyntaxes(s.dialect); err == nil {
+		s.archs = slices.DeleteFunc(s.archs, func(a *isa.Arch) bool { return !slices.Contains(syntaxes, a.Syntaxes[0]) })
+	}
 	m, err := machines.Load(s.cpu, false, s.archs...)
 	if r.check(cpu, err); err == nil && set != nil {
 		m, err = m.With(s.settings...)

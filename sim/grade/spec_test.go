@@ -57,7 +57,7 @@ var faultySpecs = map[string]string{
 
 func TestAFaultInAGradingFileIsPlaced(t *testing.T) {
 	for text, want := range faultySpecs {
-		_, err := parseSpec("lab.toml", []byte(text))
+		_, err := parseSpec("lab.toml", []byte(text), "")
 		if _, placed := errors.AsType[*syntax.Error](err); !placed || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
@@ -66,7 +66,7 @@ func TestAFaultInAGradingFileIsPlaced(t *testing.T) {
 
 func TestTablesMayBeWrittenInAnyOfTOMLsWays(t *testing.T) {
 	for _, after := range []string{"after.registers.a0 = 1", "after = { registers = { a0 = 1 } }", "[case.after.registers]\na0 = 1", "[case.after]\nregisters.a0 = 0x1"} {
-		s, err := parseSpec("lab.toml", []byte("\ufeff"+oneCase+"[[case]]\n"+after))
+		s, err := parseSpec("lab.toml", []byte("\ufeff"+oneCase+"[[case]]\n"+after), "")
 		if err != nil || s.Cases[0].after != nil || s.Cases[1].after[0].value.String() != "1" {
 			t.Errorf("%q: got %+v, %v", after, s, err)
 		}
@@ -78,7 +78,7 @@ func FuzzSpec(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := parseSpec("lab.toml", []byte(text))
+		s, err := parseSpec("lab.toml", []byte(text), "")
 		if err != nil {
 			return
 		}

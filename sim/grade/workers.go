@@ -29,7 +29,10 @@ const (
 )
 
 // Paths travel as bytes, since they need not be UTF-8.
-type assignment struct{ Path, Data []byte }
+type assignment struct {
+	Path, Data []byte
+	Dialect    string
+}
 
 type answer struct {
 	Result
@@ -86,7 +89,7 @@ func (w *worker) start(process *exec.Cmd) (err error) {
 	w.answers, process.Stderr = json.NewDecoder(answers), &w.stderr
 	if err = process.Start(); err == nil {
 		w.process = process
-		w.send(assignment{[]byte(w.spec.path), w.spec.data})
+		w.send(assignment{[]byte(w.spec.path), w.spec.data, w.spec.dialect})
 	}
 	return err
 }
@@ -131,7 +134,7 @@ func Work(requests io.Reader, answers io.Writer) error {
 	if err := in.Decode(&task); err != nil {
 		return err
 	}
-	s, err := parseSpec(string(task.Path), task.Data)
+	s, err := parseSpec(string(task.Path), task.Data, task.Dialect)
 	for err == nil {
 		var path []byte
 		if err = in.Decode(&path); err != nil {

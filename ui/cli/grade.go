@@ -18,7 +18,7 @@ import (
 )
 
 func gradeCommand() *cli.Command {
-	var format string
+	var format, dialect string
 	var worker bool
 	return &cli.Command{
 		Name:      "grade",
@@ -36,8 +36,9 @@ func gradeCommand() *cli.Command {
 A case can also set and check registers and memory, call one function, check the
 calling convention, and bound cycles or instructions: see docs/grading.md.
 
-A submission is a file, or a folder that holds one program. The exit status is 0
-if every submission could be graded, whatever its marks.`,
+A submission is a file, or a folder that holds one program. A folder of several,
+named alone, is the class. The exit status is 0 if every submission could be
+graded, whatever its marks.`,
 		UsageText: `  pipescope grade lab3.toml handins/*
   pipescope grade lab3.toml handins --format csv > marks.csv`,
 		ArgValidator: func(ctx context.Context, cmd *cli.Command) error {
@@ -48,6 +49,7 @@ if every submission could be graded, whatever its marks.`,
 		},
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "format", Value: "text", Destination: &format, Usage: "print `text|csv|json`"},
+			&cli.StringFlag{Name: "dialect", Destination: &dialect, Usage: "the `NAME` of the course's dialect, in place of the grading file's"},
 			&cli.BoolFlag{Name: "worker", Destination: &worker, Hidden: true},
 		},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
@@ -58,7 +60,7 @@ if every submission could be graded, whatever its marks.`,
 			if !ok {
 				return fmt.Errorf("--format takes text, csv or json, not %q", format)
 			}
-			spec, err := grade.ReadSpec(cmd.Args().First())
+			spec, err := grade.ReadSpec(cmd.Args().First(), dialect)
 			if err != nil {
 				return err
 			}
