@@ -121,6 +121,7 @@ func TestRegistersAndMemory(t *testing.T) {
 		{"after.memory.d = 0.5001\ntolerance = 0.001", data + "li a0, 1", ""},
 		{"after.memory.d = inf", data + "li a0, 1", "should be +Inf"},
 		{"after.memory.Name = 1", data + "li a0, 1", "no data has the label Name\nif name is meant, rename it"},
+		{"endian = 'big'\n[[case]]\nbefore.memory.x = 0x01020304\nafter.registers.t0 = 1", ".data|x: .word 0|.text|main: lb $t0, x", ""},
 		{"after.memory.4 = 1", data + "li a0, 1", "4 cannot be read"},
 		{"before.memory.n = [2, 3]\nafter.memory.N = [5, 3]", ".data|N: .word 0, 0|.code|ld r1, N(r0)|ld r2, 8(r0)|dadd r1, r1, r2|sd r1, N(r0)|halt", ""},
 	})

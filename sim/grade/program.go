@@ -76,7 +76,7 @@ func (s *Spec) read(submission string) (*syntax.File, error) {
 			permitted[realPath(path)] = true
 		}
 	}
-	flags := syntax.Flags{Dialect: s.dialect, MaxStatements: MaxStatements, Permits: func(path string) bool { return path != "" && permitted[path] }}
+	flags := syntax.Flags{Dialect: s.dialect, Endian: s.endian, MaxStatements: MaxStatements, Permits: func(path string) bool { return path != "" && permitted[path] }}
 	if len(sources) > 1 {
 		flags.Linked = sources[1:]
 	}

@@ -30,6 +30,7 @@ type Spec struct {
 	path     string
 	data     []byte
 	dialect  string
+	endian   string
 	cpu      string
 	settings []string
 	timed    bool     // it names or changes the machine, so every case's cycles are counted
@@ -173,6 +174,10 @@ func (r specReader) fileKeys() keys {
 			if s.cpu, s.timed = r.text(n), true; machines.IsFile(s.cpu) {
 				s.cpu = r.beside(s.cpu)
 			}
+		},
+		"endian": func(n *node) {
+			s.endian = r.text(n)
+			r.expect(n, s.endian == "little" || s.endian == "big", "little or big")
 		},
 		"set":     func(n *node) { s.settings, s.timed = r.texts(n), true },
 		"harness": func(n *node) { s.harness = r.files(n) },
