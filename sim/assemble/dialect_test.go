@@ -105,6 +105,7 @@ func TestLiteralsAreRespeltAsTheDialectReadsThem(t *testing.T) {
 		{"rars", "addi t0, t0, -010", "addi t0, t0, -010"},
 		{"spim", `.byte 012, 0x012, x012, '0', "012", 0.012 / li $t0, 1`, `.byte 12, 0x012, x012, '0', "012", 0.012`},
 		{"", "andi t0, t0, 0xff3", "andi t0, t0, -13"},
+		{"ripes", "c.lui s0, -8192", "c.lui s0, -2"},
 		{"", "andi t0, t0, 4083", "andi t0, t0, 4083"},
 		{"", `.string "\u00e91\\u0041" / li a0, 1`, `.string "\303\2511\\u0041"`},
 		{"rars", "li t0, 0x80000000 / addw t0, t0, t0", "li t0, -2147483648"},

@@ -109,13 +109,11 @@ func riscvAliases() []isa.Pattern {
 		{"fsrmi:frm fsflagsi:fflags", "u5", "csrrwi zero, {op}, {0}"},
 		{"fsrmi:frm fsflagsi:fflags", "r u5", "csrrwi {0}, {op}, {1}"},
 
-		// Ripes leaves out the sp that these imply, writes an offset after its base, and gives
-		// c.lui the whole value.
+		// Ripes leaves out the sp that these imply, and writes an offset after its base.
 		{"c.addi16sp", "any", "addi sp, sp, {0}"},
 		{"c.addi4spn", "r any", "addi {0}, sp, {1}"},
 		{"c.lwsp:lw c.swsp:sw c.ldsp:ld c.sdsp:sd", "r i12", "{op} {0}, {1}(sp)"},
 		{"c.lw:lw c.sw:sw c.ld:ld c.sd:sd", "r r i12", "{op} {0}, {2}({1})"},
-		{"c.lui", "r upper", "lui {0}, ({1}) >> 12 & 0xfffff"},
 
 		{"c.add:add c.sub:sub c.and:and c.or:or c.xor:xor c.addw:addw c.subw:subw", "r r", "{op} {0}, {*}"},
 		{"c.addi:addi c.addiw:addiw c.addi16sp:addi c.andi:andi c.slli:slli c.srli:srli c.srai:srai", "r any", "{op} {0}, {*}"},

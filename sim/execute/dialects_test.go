@@ -24,7 +24,6 @@ func TestEachSimulatorsOwnWays(t *testing.T) {
 		{"", reals, "0.11.5"},
 		{"ripes", "li a0, 42 / li a7, 34 / ecall", "0x002a"},
 		{"ripes", "li sp, 64 / c.addi16sp 16 / c.addi4spn a1, 8 / c.sw a1, a1, 4 / c.lwsp a0, 12" + riscvPrints, "88"},
-		{"ripes", "c.lui a0, -4096" + riscvPrints, "-4096"},
 		{"venus", "li a1, 5 / csrw tohost, a1 / ebreak / csrr a1, 0x51e / li a0, 1 / ecall", "5"},
 		{"", ".text 0x400100 / main: la $a0, main" + mipsPrints, "4194560"},
 		{"", "main: j far / .text 0x400200 / far: nop / .data / .text / here: la $a0, here" + mipsPrints, "4194820"},

@@ -95,7 +95,7 @@ func (s *Survey) doubts(c Choice) (doubts []doubt) {
 		doubts = append(doubts, c.doubtAbout("whether .align counts bytes", line, func(rival *Profile) bool { return rival.AlignsBytes != c.AlignsBytes })...)
 	}
 	if s.wideConstant != 0 {
-		doubts = append(doubts, doubt{s.wideConstant, `this constant is the only sign that registers have 64 bits; say which with .attribute arch, "rv64g" or "rv32g"`})
+		doubts = append(doubts, doubt{s.wideConstant, "this constant is the only sign that registers have 64 bits; say which with --bits 64 or --bits 32"})
 	}
 	return doubts
 }

@@ -127,6 +127,9 @@ func readNumber(s *syntax.Statement, from, to int) (kind, meant string) {
 		return leadingZero, digits
 	}
 	value, err := strconv.ParseUint(text, 0, 32)
+	if name == "c.lui" && err == nil && value != 0 && value%(1<<12) == 0 {
+		return bitPatterns, strconv.FormatUint(value>>12, 10) // Ripes gives it the whole value
+	}
 	if err != nil || s.Syntax != syntax.RISCV || s.Kind != syntax.Operation || to != len(s.Text) && s.Text[to] != '(' || !strings.Contains(" \t,", s.Text[max(from-1, 0):from]) {
 		return "", ""
 	}
