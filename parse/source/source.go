@@ -213,7 +213,11 @@ func (r *sourceReader) readLabels(p piece) piece {
 		if label.text = chars.Trim(p.text[:end]); label.text[0] == '"' {
 			label.text = chars.UnquoteSymbol(label.text)
 		}
-		r.emit(syntax.Label, label)
+		kind := syntax.Label
+		if (r.syntax == syntax.MIPS || r.syntax == syntax.RISCV) && (label.text == ".data" || label.text == ".text") {
+			kind = syntax.Directive // MARS and RARS pass over a colon after these
+		}
+		r.emit(kind, label)
 		p = p.from(end + 1)
 	}
 	return p
