@@ -36,7 +36,7 @@ func lay(t *testing.T, files map[string]string) {
 
 func specOf(t *testing.T, text string) *Spec {
 	t.Helper()
-	s, err := parseSpec("lab.toml", []byte("format = 1\n"+text))
+	s, err := parseSpec("lab.toml", []byte("format = 1\n"+text), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,6 +121,7 @@ func TestRegistersAndMemory(t *testing.T) {
 		{"after.memory.d = 0.5001\ntolerance = 0.001", data + "li a0, 1", ""},
 		{"after.memory.d = inf", data + "li a0, 1", "should be +Inf"},
 		{"after.memory.Name = 1", data + "li a0, 1", "no data has the label Name\nif name is meant, rename it"},
+		{"endian = 'big'\n[[case]]\nbefore.memory.x = 0x01020304\nafter.registers.t0 = 1", ".data|x: .word 0|.text|main: lb $t0, x", ""},
 		{"after.memory.4 = 1", data + "li a0, 1", "4 cannot be read"},
 		{"before.memory.n = [2, 3]\nafter.memory.N = [5, 3]", ".data|N: .word 0, 0|.code|ld r1, N(r0)|ld r2, 8(r0)|dadd r1, r1, r2|sd r1, N(r0)|halt", ""},
 	})
@@ -149,6 +150,8 @@ func TestCalls(t *testing.T) {
 		{call("exit_status = 1"), "f: li a0, 1|li a7, 93|ecall", ""},
 		{call("exit_status = 0"), "f: li a0, 1|ret", "f returns, and should exit"},
 		{call("returns = 1"), ".set noreorder|.type f, @function|f: jr $ra|li $v0, 1", ""},
+		{"set = 'branch.delay_slot=true'\n[[case]]\n" + call("returns = 1\nmax_cycles = 9"), ".text|f: jr $ra|li $v0, 1", ""},
+		{call("arguments = [[4, 5]]\nreturns = 5"), ".code|f: ld r2, 8(r4)|jr r31", ""},
 		{call("arguments = ['abc']\nreturns = 3"), ".text|f: tail strlen", "undefined symbol strlen"},
 		{"library = true\n[[case]]\n" + call("arguments = ['abc']\nreturns = 3"), ".text|f: tail strlen", ""},
 	})
