@@ -78,7 +78,7 @@ func (c *compiler) word(w *query.Word) condition {
 			within: func(s scope) share { return s.squashed },
 		}
 	case "mispredicted":
-		return c.marked(sim.Mispredicted)
+		return mispredicted()
 	case "missed":
 		return anyOf(each([]sim.Level{sim.L2, sim.L3, sim.DRAM}, servedBy))
 	case "stalled":

@@ -56,6 +56,13 @@ func (f *Filter) MatchCode(slot int) bool {
 	return f == nil || f.root.within(scope{slot: slot, squashed: some}) != none
 }
 
+// InProfile returns a MatchCode that also goes by what each instruction met in a profile.
+func (f *Filter) InProfile(profile *sim.Profile) func(slot int) bool {
+	return func(slot int) bool {
+		return f == nil || f.root.within(scope{slot: slot, spot: profile.Spots[slot], squashed: some}) != none
+	}
+}
+
 // MayMatch is false only if none of an interval's records is selected.
 func (f *Filter) MayMatch(s *sim.Summary) bool {
 	if s.First == s.Next || f == nil {
@@ -99,6 +106,7 @@ const anySlot = -1
 type scope struct {
 	interval *sim.Summary // nil for the whole run
 	slot     int
+	spot     *sim.Spot // that slot's totals, if they are known
 	squashed share
 }
 

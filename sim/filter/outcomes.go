@@ -21,16 +21,16 @@ func servedBy(level sim.Level) condition {
 	return condition{
 		holds: func(r *sim.Record) bool { return r.Served == level && !r.Squashed },
 		within: func(s scope) share {
-			return possibly(s.squashed != every && (s.interval == nil || s.interval.Served[level]))
+			return possibly(s.squashed != every && (s.interval == nil || s.interval.Served[level]) && (s.spot == nil || s.spot.Served[level] > 0))
 		},
 	}
 }
 
-func (c *compiler) marked(mark sim.Marks) condition {
+func mispredicted() condition {
 	return condition{
-		holds: func(r *sim.Record) bool { return r.Marks&mark != 0 && !r.Squashed },
+		holds: func(r *sim.Record) bool { return r.Marks&sim.Mispredicted != 0 && !r.Squashed },
 		within: func(s scope) share {
-			return possibly(s.squashed != every && (s.interval == nil || s.interval.Marks&mark != 0))
+			return possibly(s.squashed != every && (s.interval == nil || s.interval.Marks&sim.Mispredicted != 0) && (s.spot == nil || s.spot.Mispredicted > 0))
 		},
 	}
 }

@@ -19,7 +19,7 @@ func (s *Subject) hotSpots(chosen selection) []section {
 	const most, least = 12, 0.005
 	var sections []section
 	for grain, title := range []string{explain.ByFunction: "Functions", explain.ByLine: "Source lines", explain.ByInstruction: "Instructions"} {
-		all := explain.HotSpots(info, profile, explain.Grain(grain), nil, chosen.filter.MatchCode)
+		all := explain.HotSpots(info, profile, explain.Grain(grain), nil, chosen.filter.InProfile(profile))
 		if explain.Grain(grain) == explain.ByLine {
 			all = slices.DeleteFunc(all, func(hot *explain.Hot) bool { return hot.Leaf })
 		}

@@ -52,3 +52,8 @@ func TestMakingALoadHitIsUndoneThoughTheBranchIsThenHotter(t *testing.T) {
 	file := rectest.Loop{Passes: 2000, Stride: 64, Spread: 1 << 30, Chases: true, Skips: 0.5, NoLines: true}.Bytes()
 	explore(t, 80, 24, recorded(t, file)).press("x").shows("served=L1", "Press x to undo").press("x").hides("served=L1")
 }
+
+func TestTheProfileIsFilteredByWhatInstructionsMet(t *testing.T) {
+	explore(t, 80, 24, coinTosses(t)).shows("cmpl").press("/", "mispredicted", "enter").shows("jbe").hides("sum += *at(i);", "$0x7f")
+	explore(t, 80, 24, coinTosses(t)).press("/", "level:L3", "enter").shows("No instruction that ran passes")
+}

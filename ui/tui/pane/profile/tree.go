@@ -57,7 +57,7 @@ func (t *tree) layOut(s *session.Session) {
 }
 
 func (t *tree) addParts(s *session.Session, parent int, grain explain.Grain, slots []int) {
-	parts, function, depth := explain.HotSpots(s.Info, t.of.profile, grain, slots, s.Filter.MatchCode), "", 0
+	parts, function, depth := explain.HotSpots(s.Info, t.of.profile, grain, slots, s.Filter.InProfile(t.of.profile)), "", 0
 	if parent >= 0 {
 		function, depth = cmp.Or(t.rows[parent].id.function, t.rows[parent].id.name), t.rows[parent].depth+1
 	}
