@@ -57,3 +57,8 @@ func TestTheProfileIsFilteredByWhatInstructionsMet(t *testing.T) {
 	explore(t, 80, 24, coinTosses(t)).shows("cmpl").press("/", "mispredicted", "enter").shows("jbe").hides("sum += *at(i);", "$0x7f")
 	explore(t, 80, 24, coinTosses(t)).press("/", "level:L3", "enter").shows("No instruction that ran passes")
 }
+
+func TestAnExportFromTheProfileSuggestsTheCyclesRoundTheCursor(t *testing.T) {
+	e := explore(t, 80, 24, coinTosses(t)).press(":", "500", "enter")
+	e.press("e", "svg", "enter").shows("450-549")
+}

@@ -15,6 +15,10 @@ import (
 
 // Export asks for a format, the cycles and a file, and honours the filter. It suggests the cycles shown.
 func Export(s *session.Session, shown widget.Axis) {
+	if shown.Span() == 0 { // the Timeline has not been drawn
+		const around = 50
+		shown = widget.Axis{Left: max(s.Info.FirstCycle, s.Frame.Cycle-around), Scale: 1, Columns: 2 * around}
+	}
 	cycles := fmt.Sprintf("%d-%d", shown.Left, max(shown.Left, min(shown.Left+shown.Span(), s.Frame.Extent.End)-1))
 	var choices, worksheets []choice
 	for _, format := range report.Formats() {
