@@ -199,6 +199,8 @@ func (a *Analysis) Headline() Headline {
 	}
 	if a.Partial {
 		figures[0] += " so far"
+	} else if a.scale() > 1.01 {
+		figures[0] += " sampled"
 	}
 	if a.source != nil {
 		figures = append(figures, fmt.Sprintf("IPC %.2f", 1/a.CPI()))

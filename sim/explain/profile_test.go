@@ -86,6 +86,13 @@ func TestARecordingsLossIsNamedExplainedAndMended(t *testing.T) {
 	}
 }
 
+func TestALoadThatWaitsForALatePrefetchCountsAsAMiss(t *testing.T) {
+	profile := wholeRun(t, replaying(t, rectest.Loop{Passes: 10_000, Stride: 1024}.Bytes(), job.Options{})).Total().Profile
+	if load := profile.Spots[profile.Hottest()]; load.Spent.Worst() != sim.Cache || 2*load.Served[sim.L1] > load.Count {
+		t.Errorf("the load spent %v, and was served by %v", load.Spent, load.Served)
+	}
+}
+
 func TestAPredictableLoopLosesNothingToBranchesOrCaches(t *testing.T) {
 	a := SoFar(wholeRun(t, replaying(t, rectest.Loop{Passes: 50_000}.Bytes(), job.Options{})))
 	if spent := a.Total.Profile.Spent; 25*(spent[sim.Branch]+spent[sim.Cache]) > spent.Total() || a.Total.Instructions() != 300_000 || a.Advice() != nil {

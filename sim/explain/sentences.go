@@ -20,7 +20,7 @@ var causeWording = [sim.Causes]wording{
 	sim.Buffer:   {"THING is full{, and at its head is WHO}", "for room in THING{, behind WHO}"},
 	sim.Width:    {"THING is used up for this cycle{, last by WHO}", "for THING{, behind WHO}"},
 	sim.Order:    {"it is only behind an older instruction{, WHO}", "only to keep its place{ behind WHO}"},
-	sim.FrontEnd: {"it has not yet come through THING", "for THING"},
+	sim.FrontEnd: {"the front end has yet to deliver it, because of THING", "for THING"},
 	sim.Branch:   {"it cannot go on until the branch{ WHO} is resolved", "for the branch{ WHO}"},
 	sim.Cache:    {"it is held by a miss in THING", "for a miss in THING"},
 	sim.Padding:  {"it is paying wait states for THING{, after WHO}", "in wait states for THING{, after WHO}"},

@@ -48,7 +48,7 @@ func Replaying(r *replay.Recording, o Options) (*Plan, error) {
 		return nil, fmt.Errorf("%s is a recording, which needs a real core such as %s, and %s is not one", name, arch.Machine, m.Name)
 	case len(m.Lines) > 0:
 		return nil, fmt.Errorf("%s sets lines by their numbers, which mean nothing in a recording\nname each by its place, as in --set line.main.c:47.predicted=true", o.CPU)
-	case o.CPU == "" && !o.LikeLLVMMCA:
+	case hasOwnCaches(r, o):
 		if m, err = m.With(ownCaches(r, core)...); err != nil {
 			return nil, fmt.Errorf("%s gives caches that cannot be simulated: %w", name, err)
 		}
@@ -56,6 +56,11 @@ func Replaying(r *replay.Recording, o Options) (*Plan, error) {
 	}
 	m, err = withPlaced(m, r.Program.File, o.Settings)
 	return &Plan{Program: r.Program, Machine: m, Options: o, Recording: r, lesson: &taught{}}, err
+}
+
+// hasOwnCaches reports whether a recording is to be timed on the computer that it was made on.
+func hasOwnCaches(r *replay.Recording, o Options) bool {
+	return (o.CPU == "" || strings.EqualFold(o.CPU, r.CPU)) && !o.LikeLLVMMCA
 }
 
 // ownCaches returns the settings that give a core the caches of the computer that a recording was made on.
@@ -110,7 +115,7 @@ func (p *Plan) replay() *Replay {
 	for _, note := range rec.Notes {
 		r.Notes = append(r.Notes, syntax.Printable(note))
 	}
-	if p.Options.CPU == "" && len(rec.Caches) > 0 && !p.Options.LikeLLVMMCA {
+	if hasOwnCaches(rec, p.Options) && len(rec.Caches) > 0 {
 		r.Notes = append(r.Notes, "The caches' sizes are those of the computer that it was recorded on. `pipescope calibrate` measures their latencies too.")
 	}
 	if r.outcomes.Len() > 1 {

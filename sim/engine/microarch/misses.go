@@ -81,7 +81,7 @@ func (m *Misses) admitRest(a *Accesses, r *sim.Record, o *sim.Outcome, now sim.C
 		case sim.ForLoad, sim.ForStore:
 			r.Served, a.Timed = max(r.Served, f.From), true
 			for level := sim.L1; level < f.From; level++ {
-				m.counts[firstMisses+int(level-sim.L1)] += int64(f.Lines)
+				m.counts[firstMisses+int(level-sim.L1)] += int64(f.Lines) * compact.Bit(m.Has(level))
 			}
 		case sim.Walked:
 			r.Marks, a.Timed = r.Marks|sim.MissedTLB, true
@@ -93,9 +93,12 @@ func (m *Misses) admitRest(a *Accesses, r *sim.Record, o *sim.Outcome, now sim.C
 	a.ticket = m.Transit.Admit(o.Fills, now)
 }
 
-// Load times a load that issues now.
+// Load times a load that issues now. One whose line was asked for too late to spare it most of the wait
+// counts as served from there.
 func (m *Misses) Load(a *Accesses, r *sim.Record, now sim.Cycle) {
-	a.Late = m.Access(a.ticket, r.Address, sim.ForLoad, true, now)
+	if a.Late = m.Access(a.ticket, r.Address, sim.ForLoad, true, now); a.Late.From > r.Served && m.IsMostOfAMiss(a.Late) {
+		r.Served = a.Late.From
+	}
 }
 
 // Store asks for the line of a store whose address is known now.

@@ -233,6 +233,16 @@ func (t *Transit) Access(ticket Ticket, address uint64, kind sim.FillKind, withP
 	return Delay{int32(ready - now), int32(paged - now), int32(min(max(started, paged), ready) - paged), from}
 }
 
+// IsMostOfAMiss reports whether a delay is at least half of what a miss to its level takes.
+func (t *Transit) IsMostOfAMiss(d Delay) bool {
+	return 2*sim.Cycle(d.Cycles-d.Paging) >= t.extra[d.From]
+}
+
+// Has reports whether there is a cache at a level.
+func (t *Transit) Has(level sim.Level) bool {
+	return !(level == sim.L2 && t.spec.L2.Size == 0 || level == sim.L3 && t.spec.L3.Size == 0)
+}
+
 // arrival is when a line or page that an older access needs will be there.
 func (t *Transit) arrival(key uint64, now sim.Cycle) sim.Cycle {
 	m := t.entry(key)
