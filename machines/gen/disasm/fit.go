@@ -50,7 +50,8 @@ func (l *learner) cover(c *class, members, foils []sample) []draft {
 	for i := 0; i < mostTries && i*batch < 4<<bits.OnesCount64(d.free) && len(members) < plenty; i++ {
 		words := l.within(d.cube, batch)
 		for j := range batch / 8 { // If two operands must be equal, they are so in a sum of three members too.
-			words[j] = l.any(members).word ^ l.any(members).word ^ l.any(members).word
+			x, y, z := l.any(members), l.any(members), l.any(members)
+			words[j] = x.word ^ y.word ^ z.word
 		}
 		members = append(members, c.only(l.ask(words))...)
 	}
