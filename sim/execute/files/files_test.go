@@ -42,11 +42,27 @@ func TestOnlyTheFirstTimeReachesTheDisk(t *testing.T) {
 			t.Errorf("it read back %q, and left %q", got, onDisk())
 		}
 	}
+}
 
-	again := NewSet(folder, new(Log))
-	fd, _ = again.Open("log", Writes|Appends)
-	if again.Write(fd, "new"); onDisk() != "old new" {
-		t.Errorf("starting again left %q", onDisk())
+func TestStartingAgainKeepsAnEdit(t *testing.T) {
+	folder, onDisk := folderWith(t, "log", "old ")
+	path := filepath.Join(folder.path, "log")
+	for i, step := range []struct {
+		edit func()
+		want string
+	}{
+		{func() {}, "old run"},
+		{func() { os.WriteFile(path, []byte("OLD run"), 0o666) }, "OLD runrun"},
+		{func() {}, "OLD runrun"},
+		{func() { os.WriteFile(path+"~", []byte("saved "), 0o666); os.Rename(path+"~", path) }, "saved run"},
+		{func() { os.Remove(path) }, "run"},
+	} {
+		step.edit()
+		run := NewSet(folder, new(Log))
+		fd, _ := run.Open("log", Writes|Creates|Appends)
+		if run.Write(fd, "run"); onDisk() != step.want {
+			t.Errorf("start %d left %q, want %q", i, onDisk(), step.want)
+		}
 	}
 }
 

@@ -11,6 +11,7 @@
 package files
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -57,7 +58,8 @@ type Folder struct {
 // changed is a file that has been written.
 type changed struct {
 	original content // so that a program that is started again finds what it first did
-	history  uint64  // of what is on the disk now
+	left     []byte  // on the disk, by which an edit from elsewhere is noticed
+	history  uint64  // of that
 }
 
 // content is a file as it was found.
@@ -120,7 +122,8 @@ func errnoOf(err error) Errno {
 	return Failed
 }
 
-// read returns a file as it was before any program wrote to it.
+// read returns a file as it was before any program wrote to it or, if it has been edited or
+// deleted since, as it is now.
 func (f *Folder) read(name string) content {
 	if text, ok := f.given[name]; ok {
 		return content{data: []byte(text)}
@@ -129,9 +132,18 @@ func (f *Folder) read(name string) content {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if c := f.changed[name]; c != nil {
+	if name == f.outName && f.closeOut() != nil { // an editor may have put another file in its place
+		return content{errno: Failed}
+	}
+	now := f.onDisk(name)
+	if c := f.changed[name]; c != nil && now.errno == OK && bytes.Equal(now.data, c.left) {
 		return c.original
 	}
+	delete(f.changed, name)
+	return now
+}
+
+func (f *Folder) onDisk(name string) content {
 	switch info, err := f.root.Stat(name); {
 	case err != nil:
 		return content{errno: errnoOf(err)}
@@ -168,16 +180,17 @@ func (f *Folder) write(before *file, c change, original content) (err error) {
 	}
 	known := f.changed[before.name]
 	if known == nil {
-		known = &changed{original: original}
+		known = &changed{original: original, left: bytes.Clone(original.data)}
 		f.changed[before.name] = known
 	}
 	if c.empties {
 		err = f.out.Truncate(0)
 	} else if known.history != before.history {
+		known.left = bytes.Clone(before.data)
 		_, err = f.out.WriteAt(before.data, 0)
 		err = errors.Join(err, f.out.Truncate(int64(len(before.data))))
 	}
-	if known.history = c.history; err == nil {
+	if known.left, known.history = c.apply(known.left), c.history; err == nil {
 		_, err = f.out.WriteAt([]byte(c.text), c.offset)
 	}
 	return err

@@ -29,6 +29,24 @@ type change struct {
 	history uint64 // a hash of it and all those before it, which tells a replay from a first time
 }
 
+// sizeAfter returns the length that the change gives to a file's data.
+func (c change) sizeAfter(data []byte) int64 {
+	if c.empties {
+		return 0
+	}
+	return max(int64(len(data)), c.offset+int64(len(c.text)))
+}
+
+// apply makes the change, in place where it can.
+func (c change) apply(data []byte) []byte {
+	if c.empties {
+		return nil
+	}
+	data = append(data, make([]byte, c.sizeAfter(data)-int64(len(data)))...)
+	copy(data[c.offset:], c.text)
+	return data
+}
+
 func (l *Log) read(folder *Folder, name string) content {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -134,10 +134,7 @@ func (s *Set) Open(path string, mode Mode) (int64, Errno) {
 }
 
 func (s *Set) change(f *file, c change) (errno Errno) {
-	size := max(int64(len(f.data)), c.offset+int64(len(c.text)))
-	if c.empties {
-		size = 0
-	}
+	size := c.sizeAfter(f.data)
 	if s.bytes+size-int64(len(f.data)) > MaxBytes {
 		return TooLarge
 	}
@@ -145,13 +142,10 @@ func (s *Set) change(f *file, c change) (errno Errno) {
 		return errno
 	}
 	s.bytes += size - int64(len(f.data))
-	if f.errno = OK; c.empties {
-		f.data = nil
-	} else if !f.owned {
+	if !f.owned && !c.empties {
 		f.data = slices.Clone(f.data)
 	}
-	f.data, f.owned = append(f.data, make([]byte, size-int64(len(f.data)))...), true
-	copy(f.data[c.offset:], c.text)
+	f.data, f.owned, f.errno = c.apply(f.data), true, OK
 	return OK
 }
 
