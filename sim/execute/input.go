@@ -14,16 +14,27 @@ import (
 // Input is a program's standard input. It is recorded, so that any number of runs and
 // replays read the same bytes. It is safe for concurrent use.
 type Input struct {
+	*typed
+	files files.Log // what they read from files is recorded too
+}
+
+// typed is the text of an input.
+type typed struct {
 	mu     sync.Mutex
 	reader io.Reader
 	data   []byte
 	closed bool
-	files  files.Log // what they read from files is recorded too
 }
 
 // NewInput records what programs ask of r, and reads no further ahead than one Read gives.
 // With a nil r, a program that reads waits for Feed or Close.
-func NewInput(r io.Reader) *Input { return &Input{reader: r} }
+func NewInput(r io.Reader) *Input { return &Input{typed: &typed{reader: r}} }
+
+// Again returns the same text for a program that has changed, which reads and writes its files anew.
+func (in *Input) Again() *Input { return &Input{typed: in.typed} }
+
+// SharesText reports whether what is fed to one input reaches the other too.
+func (in *Input) SharesText(other *Input) bool { return in.typed == other.typed }
 
 // Feed adds text that the user typed.
 func (in *Input) Feed(text string) {
@@ -45,11 +56,11 @@ func (in *Input) Close() {
 // A run that has it writes no file.
 func (in *Input) soFar() *Input {
 	if in == nil {
-		return &Input{files: files.Log{Dry: true}}
+		return &Input{typed: &typed{}, files: files.Log{Dry: true}}
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return &Input{data: in.data, closed: in.closed, files: files.Log{Dry: true}}
+	return &Input{typed: &typed{data: in.data, closed: in.closed}, files: files.Log{Dry: true}}
 }
 
 // line returns the bytes from an offset through the next line feed, but no more than limit.

@@ -15,6 +15,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/tui/session"
 )
@@ -55,6 +56,31 @@ func write(t *testing.T, path, text string) {
 	t.Helper()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestASavedProgramWritesItsFilesAnew(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const source = ".data\nname: .string \"out\"\ntext: .string \"first\"\n.text\nmain: la a0, name\nli a1, 1\nli a7, 1024\necall\n" +
+		"la a1, text\nli a2, 5\nli a7, 64\necall\nli a7, 5\necall\nli a7, 10\necall\n"
+	write(t, "a.s", source)
+	folder, err := files.Open(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer folder.Close()
+	document := session.Document{Name: "a.s", Path: "a.s", Data: []byte(source), Options: job.Options{CPU: "five-stage"}}
+	document.Options.Files = folder
+	other := document
+	other.Options.CPU = "ripes"
+	e := explore(t, 80, 24, document, other).press("i", "7", "enter")
+	if e.Sides[0].AwaitsInput() || e.Sides[1].AwaitsInput() {
+		t.Error("the two machines are not one run")
+	}
+	write(t, "a.s", strings.Replace(source, "first", "other", 1))
+	e.await("Simulated again")
+	if data, _ := os.ReadFile("out"); string(data) != "other" || e.Side().AwaitsInput() {
+		t.Errorf("the file holds %q; the program has lost its input: %v", data, e.Side().AwaitsInput())
 	}
 }
 

@@ -16,10 +16,13 @@ const libraryRegions = 9
 
 // Open shows one document, or two to compare. A library waits for a region to be chosen.
 func (d *Desk) Open(documents ...Document) error {
-	for _, document := range documents {
+	for i, document := range documents {
 		s := Subject{Document: document}
 		if err := read(&s); err != nil {
 			return err
+		}
+		if i > 0 && document.Name == documents[0].Name {
+			s.input = d.Sides[0].input // one program on two machines writes its files once
 		}
 		if len(documents) == 1 && s.plan != nil && len(s.plan.Regions) >= libraryRegions {
 			d.Library = &s

@@ -152,7 +152,7 @@ func (s *Session) Feed(text string) {
 		s.input.Feed(text)
 	}
 	for _, side := range s.Sides {
-		if side.input == s.input {
+		if side.input.SharesText(s.input) {
 			side.extend(seek.Last)
 		}
 	}

@@ -6,12 +6,14 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/execute"
 )
 
 const (
@@ -99,10 +101,16 @@ func (d *Desk) saved(path string) {
 			return library, err
 		}, func(s Subject) { d.Library, d.Dialog = &s, nil })
 	}
+	again := map[*execute.Input]*execute.Input{} // sides that shared their files go on doing so
 	for _, s := range d.Sides {
 		if !s.snapshot && (s.outdated || d.Err != nil || slices.Contains(s.inputs(), path)) {
 			s.outdated = true
-			s.Vary(reread, func() {
+			input := cmp.Or(again[s.input], s.input.Again())
+			again[s.input] = input
+			s.Vary(func(s *Subject) error {
+				s.input = input
+				return reread(s)
+			}, func() {
 				d.BeforeSave, d.Notice = new(s.Subject), "Simulated again. Press d to compare with the version before the save."
 			})
 		}
