@@ -291,6 +291,20 @@ func TestSeveralFilesAndAHarness(t *testing.T) {
 	expect(t, specOf(t, "dialect = 'mars'"+one), "helped.s", "source: ")
 }
 
+func TestACaseMeansTheHarnessesLabel(t *testing.T) {
+	const wrong = ".globl f\nf: li a0, 2\nret\n"
+	lay(t, map[string]string{
+		"harness.s": ".data\nresult: .word 0\n.text\ntest: addi sp, sp, -16\nsw ra, 0(sp)\ncall f\nsw a0, result, t0\nlw ra, 0(sp)\naddi sp, sp, 16\nret\n",
+		"right.s":   answers + "\n.data\nresult: .word 7\n",
+		"plants.s":  wrong + ".data\n.globl result\nresult: .word 1\n",
+		"shadows.s": wrong + "test: li a0, 1\nret\n",
+	})
+	s := specOf(t, "harness = 'harness.s'\n[[case]]\ncall = 'test'\nreturns = 1\nafter.memory.result = 1")
+	for path, want := range map[string]string{"right.s": "", "plants.s": "result is 2", "shadows.s": "a0 is 2"} {
+		expect(t, s, path, want)
+	}
+}
+
 func TestWhichPathsAreSubmissions(t *testing.T) {
 	const program = "li a0, 1\n"
 	lay(t, map[string]string{

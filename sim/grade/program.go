@@ -116,16 +116,17 @@ func unreadable(err error) bool {
 	return errors.Is(err, fs.ErrPermission)
 }
 
+func (a *assembled) inHarness(statement int) bool {
+	return slices.Contains(a.spec.harness, a.File.Where(a.File.Statements[statement].Line).File)
+}
+
 // enterAtHarness keeps a submission with an entry point of its own from running in the harness's place.
 func (a *assembled) enterAtHarness() {
-	inHarness := func(statement int) bool {
-		return slices.Contains(a.spec.harness, a.File.Where(a.File.Statements[statement].Line).File)
-	}
-	if a.entry >= 0 && inHarness(a.Instructions[a.entry].Statement) {
+	if a.entry >= 0 && a.inHarness(a.Instructions[a.entry].Statement) {
 		return
 	}
 	for i, s := range a.File.Statements {
-		if name, _, _ := strings.Cut(s.Text, "."); s.Kind == syntax.Label && isEntry(name) && inHarness(i) {
+		if name, _, _ := strings.Cut(s.Text, "."); s.Kind == syntax.Label && isEntry(name) && a.inHarness(i) {
 			a.entry, _ = a.slotAfter(i)
 			return
 		}
@@ -147,13 +148,22 @@ func (a *assembled) checkLibrary() error {
 }
 
 // spelling returns the name that one of some labels has in the program. The linker puts a suffix on
-// a private name that several files use, and some dialects ignore case.
+// a private name that several files use, and some dialects ignore case. The harness's label comes
+// before a student's of the same name.
 func (a *assembled) spelling(name string, labels map[string]bool) (string, error) {
+	fits := func(label string) bool {
+		return a.Dialect.Textbook && strings.EqualFold(label, name) || a.File.Private[name] != "" && strings.HasPrefix(label, name+".")
+	}
+	for i, s := range a.File.Statements {
+		if s.Kind == syntax.Label && (s.Text == name || fits(s.Text)) && labels[s.Text] && a.inHarness(i) {
+			return s.Text, nil
+		}
+	}
 	if labels[name] {
 		return name, nil
 	}
 	for _, label := range slices.Sorted(maps.Keys(labels)) {
-		if a.Dialect.Textbook && strings.EqualFold(label, name) || a.File.Private[name] != "" && strings.HasPrefix(label, name+".") {
+		if fits(label) {
 			return label, nil
 		}
 	}
