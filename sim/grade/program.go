@@ -77,6 +77,7 @@ func (s *Spec) read(submission string) (*syntax.File, error) {
 		}
 	}
 	flags := syntax.Flags{Dialect: s.dialect, Endian: s.endian, MaxStatements: MaxStatements, Permits: func(path string) bool { return path != "" && permitted[path] }}
+	flags.Called = slices.ContainsFunc(s.Cases, func(c Case) bool { return c.call != "" })
 	if len(sources) > 1 {
 		flags.Linked = sources[1:]
 	}

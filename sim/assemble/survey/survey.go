@@ -227,7 +227,7 @@ func (s *Survey) Compiled() bool { return s.Has(compiled) }
 
 // Bare reports whether it is a snippet, with no sections, no entry point and no dialect named.
 func (s *Survey) Bare() bool {
-	return s.File.Flags.Dialect == "" && s.Entry() == "" && !s.Has(".text .data .code .section .bss .rodata .rdata")
+	return s.File.Flags.Dialect == "" && !s.File.Flags.Called && s.Entry() == "" && !s.Has(".text .data .code .section .bss .rodata .rdata")
 }
 
 // Runnable is false for compiler output that has functions but no entry point.
