@@ -294,6 +294,14 @@ func TestSeveralFilesAndAHarness(t *testing.T) {
 	expect(t, specOf(t, "dialect = 'mars'"+one), "helped.s", "source: ")
 }
 
+func TestASecondProgramInAFolderIsNoted(t *testing.T) {
+	lay(t, map[string]string{"ann/draft.s": "main: li a0, 1\n", "ann/lab.s": "main: li a0, 2\n"})
+	notes := specOf(t, "[[case]]\nafter.registers.a0 = 2").gradeWithin("ann", 1<<40, time.Hour).Notes
+	if !strings.Contains(fmt.Sprint(notes), "lab.s each start a program") {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
 func TestACaseMeansTheHarnessesLabel(t *testing.T) {
 	const wrong = ".globl f\nf: li a0, 2\nret\n"
 	lay(t, map[string]string{

@@ -64,6 +64,7 @@ func (s *Spec) read(submission string) (*syntax.File, error) {
 			return nil, err
 		}
 	}
+	mains := slices.DeleteFunc(slices.Clone(sources), func(path string) bool { return len(sources) == 1 || !sketchOf(path).hasEntry() })
 	// Some dialects start at the top, so whoever has the entry point comes first.
 	if slices.ContainsFunc(s.harness, func(path string) bool { return sketchOf(path).hasEntry() }) {
 		sources = slices.Concat(s.harness, sources)
@@ -94,6 +95,9 @@ func (s *Spec) read(submission string) (*syntax.File, error) {
 	}
 	if file.Executable != "" {
 		return nil, fmt.Errorf("%s is an executable; hand in its source", syntax.Printable(file.Name))
+	}
+	if len(mains) > 1 {
+		file.Notes = append(file.Notes, fmt.Sprintf("%s and %s each start a program, and only one can run; hand in only one", mains[0], mains[1]))
 	}
 	for i := range file.Statements {
 		if statement := &file.Statements[i]; statement.Kind == syntax.Comment {
