@@ -227,6 +227,7 @@ func TestAStrangersProgramIsStopped(t *testing.T) {
 		{ends, "main: li a0, 1|.rept 1000000|nop|.endr", "limit of 100000 statements"},
 		{ends, strings.Repeat("#\n", MaxSourceBytes), "larger than the limit of 1 MiB"},
 		{"library = true\n[[case]]\n" + ends, "main: li a0, 0x10010000|li a2, 20000000|call memset", "limit: a.s:3:1: handling 20000000 bytes"},
+		{ends, `.data|n: .string "x"|.text|main: la a0, n|li a1, 1|li a7, 1024|ecall|li a1, 20000000|li a2, 0|li a7, 62|ecall|li a0, 3|la a1, n|li a2, 1|li a7, 64|ecall`, "handling 20000000 bytes"},
 		{ends, "PK\x03\x04", "is an archive"},
 	})
 }

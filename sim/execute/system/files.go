@@ -90,13 +90,15 @@ func (c *call) readFile(descriptor, address, size uint64) {
 }
 
 func (c *call) writeFile(descriptor, address, size uint64) {
-	if _, errno := c.files.Size(int64(descriptor)); errno != files.OK {
+	if before, errno := c.files.Size(int64(descriptor)); errno != files.OK {
 		c.giveInt(-1)
 	} else if text := c.bytesAt(address, size); c.Err == nil {
 		errno := c.files.Write(int64(descriptor), text)
 		if errno == files.TooLarge {
 			c.Failf("the program's files have grown beyond the limit of %d MiB", files.MaxBytes>>20)
 		}
+		after, _ := c.files.Size(int64(descriptor))
+		c.charge(uint64(max(after-before-int64(size), 0))) // the zeros that fill a gap left by a seek
 		c.giveOrFail(int64(size), errno)
 	}
 }
