@@ -62,9 +62,11 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, r := range runs {
-		if i == len(runs)-1 {
-			r.prepare(ctx, input, options) // most often the only one, and waking a thread takes as long
-			break
+		// The last is most often the only one, and waking a thread takes as long. With files, the
+		// order decides whose are saved.
+		if i == len(runs)-1 || flags.Files != nil {
+			r.prepare(ctx, input, options)
+			continue
 		}
 		workers.Go(func() error {
 			r.prepare(ctx, input, options)
