@@ -340,6 +340,13 @@ func TestWhichPathsAreSubmissions(t *testing.T) {
 	}
 }
 
+func TestTwoCopiesOfTheCalledFunctionMakeAClass(t *testing.T) {
+	lay(t, map[string]string{"class/ann/f.s": answers, "class/bo/f.s": "f: ret"})
+	if got, err := specOf(t, "[[case]]\ncall = 'f'\nreturns = 1").Submissions([]string{"class"}); len(got) != 2 {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestAWorkerThatCrashesTakesNoOtherSubmission(t *testing.T) {
 	self, _ := os.Executable()
 	lay(t, map[string]string{"a.s": answers})

@@ -130,6 +130,11 @@ func (s *Spec) isClass(folder string) bool {
 	claimed := map[string]bool{}
 	for _, sketch := range sketches {
 		claims := sketch.claims(included[filepath.Base(sketch.path)])
+		for _, c := range s.Cases {
+			if slices.Contains(sketch.labels, c.call) { // whether or not the student has exported it
+				claims = append(claims, c.call)
+			}
+		}
 		if slices.ContainsFunc(claims, func(name string) bool { return claimed[name] }) {
 			return true
 		}
