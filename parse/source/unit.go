@@ -110,12 +110,14 @@ func separate(f *syntax.File, units []*unit) error {
 	for _, u := range units {
 		renamed, suffix := map[string]string{}, suffixFor(u.source.Path)
 		for name := range u.defined {
-			if u.exported[name] || users[name] == 1 {
+			// An imported file may have a main of its own, to test it with. The program does not start there.
+			decoy := !u.named && chars.HasWord(" main _start __start ", name)
+			if u.exported[name] || users[name] == 1 && !decoy {
 				continue
 			}
 			// Of several that are all private, the first keeps its name.
 			if _, taken := f.Private[name]; !taken {
-				if f.Private[name] = u.source.Path; !wanted[name] && exporters[name] == nil {
+				if f.Private[name] = u.source.Path; !wanted[name] && exporters[name] == nil && !decoy {
 					continue
 				}
 			}
@@ -194,13 +196,33 @@ func eachSymbol(s *syntax.Statement, visit func(from, to int)) {
 		end := chars.QuotedEnd(text, at)
 		if c := text[at]; chars.IsNamePart(c) || c == '%' || c == '@' {
 			end = chars.NameEnd(text, at+1)
-			// Only the last operand can be a label that is named like a register.
-			if !chars.IsDigit(c) && chars.IsNamePart(c) && (end == len(text) || s.Kind == syntax.Directive || !grammar.IsRISCRegister(text[at:end])) {
+			if !chars.IsDigit(c) && chars.IsNamePart(c) && (s.Kind == syntax.Directive || !isRegister(s, at, end)) {
 				visit(at, end)
 			}
 		}
 		at = end
 	}
+}
+
+// isRegister reports whether a name in an instruction is a register. A label may be spelt like one,
+// as s1 and f1 often are, and then its place decides. Names with a $ are left for symbols, since
+// a compiler's $LC0 is one and no label is called $t0.
+func isRegister(s *syntax.Statement, from, to int) bool {
+	name, before, after := s.Text[from:to], s.Text[:from], s.Text[to:]
+	if name[0] == '$' || !grammar.IsRISCRegister(name) || s.Syntax == syntax.MIPS && strings.Contains(s.Text, "$") {
+		return false
+	}
+	if opened, ok := strings.CutSuffix(before, "("); ok {
+		return !strings.HasSuffix(strings.TrimRight(opened, "abcdefghijklmnopqrstuvwxyz_"), "%") // as in %hi(s1)
+	}
+	if syntax.HasPrefix(after, "(", "+", "-", " +", " - ") || strings.HasSuffix(chars.Trim(before), "+") || strings.HasSuffix(chars.Trim(before), "-") {
+		return false
+	}
+	mnemonic := grammar.Mnemonic(s.Syntax, s.Text)
+	if after != "" { // sw a0, s1, t0 stores at a label, with t0 as its temporary
+		return !strings.Contains(before, ",") || !chars.HasWord(" sb sh sw sd flw fld fsw fsd ", mnemonic)
+	}
+	return mnemonic[0] != 'l' && !syntax.HasPrefix(mnemonic, "beq", "bne", "blt", "ble", "bgt", "bge") && !chars.HasWord(" b j jal call tail ", mnemonic)
 }
 
 func (u *unit) rename(f *syntax.File, renamed map[string]string) error {
