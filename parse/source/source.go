@@ -197,7 +197,7 @@ func (r *sourceReader) read(p piece) error {
 		r.emit(p.kind, p)
 		return nil
 	}
-	if p = r.readLabels(r.readOddLabel(p)); p.text == "" {
+	if p = r.readLabels(r.readOddLabel(r.withoutSectionColon(p))); p.text == "" {
 		return nil
 	}
 	if p.text[0] == '.' || grammar.IsAssignment(p.text) {
