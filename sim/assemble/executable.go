@@ -55,6 +55,8 @@ type Executable struct {
 	WidthShown bool // the source or a flag decides WordBytes
 	DataInText bool // which may be instructions written as numbers, or room for more
 
+	StringsInText map[uint64]bool // by address; these are never meant for instructions
+
 	slots       []int32          // by grain of text: the first instruction from there on
 	halves      bool             // instructions may be compressed
 	kernelSlots map[uint64]int32 // by address

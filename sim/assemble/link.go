@@ -22,6 +22,7 @@ func (a *assembler) link() error {
 	if err := a.placeSections(); err != nil {
 		return err
 	}
+	a.StringsInText = map[uint64]bool{}
 	for _, s := range a.sections {
 		for _, d := range s.data {
 			if !a.report(d.statement, a.storeDatum(&d)) {
@@ -200,6 +201,9 @@ func (a *assembler) storeDatum(d *datum) error {
 		return spanned(err, d.span)
 	case d.bytes != "":
 		a.Data = append(a.Data, Datum{d.address(), 1, d.bytes})
+		if d.section.text {
+			a.StringsInText[d.address()] = true
+		}
 	case value != 0:
 		a.store(d.address(), d.size, d.count, value)
 	default:

@@ -84,13 +84,14 @@ func (im *Image) isData(address uint64) bool {
 }
 
 // enteringData returns an image in which control reaches the data in the text, which the assembler
-// passes over. A branch goes there whatever it holds, but running into it needs an instruction.
+// passes over. A branch goes there whatever it holds, but running into it needs an instruction
+// that is not the start of a string.
 func (im *Image) enteringData() *Image {
 	im = im.growing()
 	runsInto := func(address uint64) bool {
 		word := wordAt(&im.start, address)
 		_, ok := im.Disassemble(address, word)
-		return ok && word != 0 && im.isData(address)
+		return ok && word != 0 && im.isData(address) && !im.StringsInText[address]
 	}
 	for slot, it := range im.Instructions[:im.assembled] {
 		if after := it.Address + uint64(it.Code.Size); runsInto(after) {

@@ -32,6 +32,8 @@ func TestCodeIsInMemory(t *testing.T) {
 		"_start: la t0, room / li t1, 0x80824519 / sw t1, 0(t0) / call room / " + printA0 + " / li a7, 10 / ecall / room: .zero 4 / nop": "6",
 		// Numbers among instructions are instructions.
 		"_start: .word 0x00300513 / addi a0, a0, 1 / .word 0x00250513 / " + printA0 + ` / .string "\377\377\377"`: "6",
+		// Strings are passed over, though their letters spell instructions.
+		`s: .string "some text" / la a0, s / li a7, 4 / ecall / .string "hello world"`: "some text",
 	} {
 		t.Run(text, func(t *testing.T) { expect(t, source(text), "", want, 0) })
 	}
