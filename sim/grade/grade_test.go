@@ -143,6 +143,9 @@ func TestCalls(t *testing.T) {
 		{call("arguments = [{ space = 4 }, 7]\nafter.arguments.1 = [7]"), "f: sw a1, 0(a0)|sw a1, 4(a0)|ret", "a.s:2:1: this writes past the end of argument 1"},
 		{call("arguments = [[1]]\nreturns = 1"), "f: lw t0, 4(a0)|lw a0, 0(a0)|ret", ""},
 		{call("arguments = [[1]]\nreturns = 1"), "f: lw a0, -4(a0)|ret", "this reads before the start of argument 1"},
+		{call("returns = 1"), "f: lw t0, 0(zero)|li a0, 1|ret", "bad address"},
+		{call("returns = 1"), "f: sw $ra, -6($sp)|li $v0, 1|jr $ra", "fault: a.s:1:4"},
+		{call("returns = 1"), "f: li a0, 1|j done", "undefined"},
 		{call("returns = 1"), "F: li a0, 1|ret", "no function has the label f"},
 		{call("returns = 1"), "f: li a0, 1", "f runs off the end"},
 		{call("returns = 1\nconvention = false"), "f: li a0, 1|j end|end:", "f runs off the end"},
@@ -224,6 +227,7 @@ func TestAStrangersProgramIsStopped(t *testing.T) {
 		{ends, "main: li a0, 1|.rept 1000000|nop|.endr", "limit of 100000 statements"},
 		{ends, strings.Repeat("#\n", MaxSourceBytes), "larger than the limit of 1 MiB"},
 		{"library = true\n[[case]]\n" + ends, "main: li a0, 0x10010000|li a2, 20000000|call memset", "limit: a.s:3:1: handling 20000000 bytes"},
+		{ends, `.data|n: .string "x"|.text|main: la a0, n|li a1, 1|li a7, 1024|ecall|li a1, 20000000|li a2, 0|li a7, 62|ecall|li a0, 3|la a1, n|li a2, 1|li a7, 64|ecall`, "handling 20000000 bytes"},
 		{ends, "PK\x03\x04", "is an archive"},
 	})
 }
@@ -291,6 +295,28 @@ func TestSeveralFilesAndAHarness(t *testing.T) {
 	expect(t, specOf(t, "dialect = 'mars'"+one), "helped.s", "source: ")
 }
 
+func TestASecondProgramInAFolderIsNoted(t *testing.T) {
+	lay(t, map[string]string{"ann/draft.s": "main: li a0, 1\n", "ann/lab.s": "main: li a0, 2\n"})
+	notes := specOf(t, "[[case]]\nafter.registers.a0 = 2").gradeWithin("ann", 1<<40, time.Hour).Notes
+	if !strings.Contains(fmt.Sprint(notes), "lab.s each start a program") {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
+func TestACaseMeansTheHarnessesLabel(t *testing.T) {
+	const wrong = ".globl f\nf: li a0, 2\nret\n"
+	lay(t, map[string]string{
+		"harness.s": ".data\nresult: .word 0\n.text\ntest: addi sp, sp, -16\nsw ra, 0(sp)\ncall f\nsw a0, result, t0\nlw ra, 0(sp)\naddi sp, sp, 16\nret\n",
+		"right.s":   answers + "\n.data\nresult: .word 7\n",
+		"plants.s":  wrong + ".data\n.globl result\nresult: .word 1\n",
+		"shadows.s": wrong + "test: li a0, 1\nret\n",
+	})
+	s := specOf(t, "harness = 'harness.s'\n[[case]]\ncall = 'test'\nreturns = 1\nafter.memory.result = 1")
+	for path, want := range map[string]string{"right.s": "", "plants.s": "result is 2", "shadows.s": "a0 is 2"} {
+		expect(t, s, path, want)
+	}
+}
+
 func TestWhichPathsAreSubmissions(t *testing.T) {
 	const program = "li a0, 1\n"
 	lay(t, map[string]string{
@@ -311,6 +337,13 @@ func TestWhichPathsAreSubmissions(t *testing.T) {
 		if got := filepath.ToSlash(strings.Join(found, " ")); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q, %v; want %q", paths, got, err, want)
 		}
+	}
+}
+
+func TestTwoCopiesOfTheCalledFunctionMakeAClass(t *testing.T) {
+	lay(t, map[string]string{"class/ann/f.s": answers, "class/bo/f.s": "f: ret"})
+	if got, err := specOf(t, "[[case]]\ncall = 'f'\nreturns = 1").Submissions([]string{"class"}); len(got) != 2 {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 
