@@ -156,6 +156,8 @@ func TestCalls(t *testing.T) {
 		{"set = 'branch.delay_slot=true'\n[[case]]\n" + call("returns = 1\nmax_cycles = 9"), ".text|f: jr $ra|li $v0, 1", ""},
 		{call("arguments = [[4, 5]]\nreturns = 5"), ".code|f: ld r2, 8(r4)|jr r31", ""},
 		{call("arguments = ['abc']\nreturns = 3"), ".text|f: tail strlen", "undefined symbol strlen"},
+		{call("arguments = ['abc']\nreturns = 3"), `.file "f.c"|.text|.type f, @function|f: tail strlen`, "undefined symbol strlen"},
+		{"dialect = 'gnu'\n[[case]]\n" + call("arguments = ['abc']\nreturns = 3"), ".text|f: tail strlen", ""},
 		{"library = true\n[[case]]\n" + call("arguments = ['abc']\nreturns = 3"), ".text|f: tail strlen", ""},
 	})
 }

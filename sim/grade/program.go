@@ -138,15 +138,15 @@ func (a *assembled) enterAtHarness() {
 	}
 }
 
-// checkLibrary refuses a built-in C function where the student's own assembler has none. It would
-// do the exercise for them, in two instructions.
+// checkLibrary refuses a built-in C function unless the teacher allows those. It would do the
+// exercise in two instructions, and a student's text can pass for a compiler's.
 func (a *assembled) checkLibrary() error {
-	if allowed := a.spec.library; allowed == nil && a.Dialect.GNU || allowed != nil && *allowed {
+	if allowed := a.spec.library; allowed == nil && a.spec.dialect == "gnu" || allowed != nil && *allowed {
 		return nil
 	}
 	for _, in := range a.Instructions {
 		if in.BuiltIn != "" {
-			return a.ErrorIn(in.Statement, syntax.Faultf("undefined symbol %s", in.BuiltIn).Hinted("this assignment has no C library"))
+			return a.ErrorIn(in.Statement, syntax.Faultf("undefined symbol %s", in.BuiltIn).Hinted("this assignment has no C library; its grading file would need library = true"))
 		}
 	}
 	return nil

@@ -37,7 +37,7 @@ type Spec struct {
 	harness  []string // linked with each submission
 	includes []string // that a submission may include
 	sources  []string // the files of a folder that are assembled; nil for all
-	library  *bool    // nil leaves it to the dialect
+	library  *bool    // nil leaves it to the dialect that the teacher names
 	archs    []*isa.Arch
 }
 
