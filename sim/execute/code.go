@@ -202,6 +202,9 @@ func (c *core) current(slot int32) int32 {
 		c.Rewrote()
 	}
 	now := version{address, wordAt(&c.Process, address)}
+	if c.writers != nil {
+		c.noteChangedCode(now)
+	}
 	if !fresh && im.words[slot] == now.word {
 		return slot
 	}

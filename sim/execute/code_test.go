@@ -39,6 +39,25 @@ func TestCodeIsInMemory(t *testing.T) {
 	}
 }
 
+func TestAFaultNamesTheStoreThatChangedTheCode(t *testing.T) {
+	for text, want := range map[string]string{
+		"main: la $t0, end / sw $0, 0($t0) / end: li $v0, 10 / syscall":              "system call 0 is not supported; earlier, a store at line 2 overwrote the instruction at line 3",
+		"main: la t0, end / sw zero, 0(t0) / sw zero, 4(t0) / end: nop / nop":        "a store at line 2 overwrote the instruction at line 4",
+		"main: la t0, end / sb zero, 2(t0) / end: li a7, 10 / ecall":                 "a store at line 2 overwrote the instruction at line 3",
+		"main: la a0, end / li a1, 0 / li a2, 4 / call memset / end: nop / li a7, 1": "a store at line 4 overwrote the instruction at line 5",
+		// The changed instruction never runs, or is what it was.
+		"main: la t0, end / sw zero, 0(t0) / li a7, 999 / ecall / end: nop":        "",
+		"main: la t0, end / lw t1, 0(t0) / sw t1, 0(t0) / end: li a7, 999 / ecall": "",
+	} {
+		_, _, ran := run(t, source(text), "", Options{})
+		for _, err := range []error{ran, drain(image(t, source(text), Options{}).Stream(nil).Clone())} {
+			if err == nil || !strings.Contains(err.Error(), want) || want == "" && strings.Contains(err.Error(), "overwrote") {
+				t.Errorf("%s: got %v, want %q", text, err, want)
+			}
+		}
+	}
+}
+
 func TestRewindingRestoresCode(t *testing.T) {
 	s := image(t, source(counting), Options{}).Stream(nil)
 	var checkpoints []sim.Stream

@@ -31,6 +31,7 @@ type core struct {
 	astray  bool      // it is on a wrong path, where the outside world is not touched
 	settled bool      // its caller knows the slots, so none may be added
 	found   []finding // the code that it has decoded
+	overwrites
 
 	// What general meanings work on.
 	in  [4]uint64
@@ -90,6 +91,9 @@ func (c *core) execute(in *instruction, op *sim.Op) {
 	case undecoded: // it has failed to be decoded
 	default:
 		next, result = c.perform(in, op, next), c.out[0]
+	}
+	if c.StoredText.To != 0 {
+		c.noteOverwrite(c.pc)
 	}
 	if c.Err == nil {
 		c.pending = noPending

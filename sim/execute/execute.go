@@ -156,13 +156,18 @@ func (c *core) place(slot int32, err error) error {
 	if im.linked != nil {
 		return c.placeLinked(slot, err)
 	}
-	if im.Instructions[slot].BuiltIn != "" {
+	return im.ErrorIn(im.Instructions[c.answerable(slot)].Statement, c.blameOverwrite(err))
+}
+
+// answerable returns a slot or, if that is in a built-in function, the call's.
+func (c *core) answerable(slot int32) int32 {
+	if im := c.image; im.Instructions[slot].BuiltIn != "" {
 		caller := (c.Regs[im.Dialect.Convention.Link] - 4 - 4*alu.Truth(im.DelaySlot)) & im.AddressMask
 		if from, ok := im.SlotAt(caller); ok && from >= 0 {
-			slot = from
+			return from
 		}
 	}
-	return im.ErrorIn(im.Instructions[slot].Statement, err)
+	return slot
 }
 
 func (im *Image) status(regs *[256]uint64) int {

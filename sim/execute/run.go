@@ -104,7 +104,10 @@ func (c *core) run() {
 				}
 				continue
 			case stores:
-				if c.Store((b+in.Imm)&mask, in.size, a); c.Err == nil {
+				if c.Store((b+in.Imm)&mask, in.size, a); c.StoredText.To != 0 {
+					c.noteOverwrite(pc)
+				}
+				if c.Err == nil {
 					pc = in.Next
 				}
 				continue

@@ -3,6 +3,7 @@ package execute
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"unsafe"
@@ -174,10 +175,10 @@ func (s *Stream) committed(seq sim.Seq) bool { return seq < s.Oldest || s.flight
 func (s *Stream) Clone() sim.Stream {
 	clone := *s
 	clone.Process, clone.flights = s.Process.Clone(), slices.Clone(s.flights)
-	clone.system.Files = s.system.Files.Clone()
+	clone.system.Files, clone.writers = s.system.Files.Clone(), maps.Clone(s.writers)
 	return &clone
 }
 
 func (s *Stream) Footprint() int {
-	return int(unsafe.Sizeof(*s)) + len(s.flights)*int(unsafe.Sizeof(flight{})) + s.Process.Footprint() + s.system.Files.Footprint()
+	return int(unsafe.Sizeof(*s)) + len(s.flights)*int(unsafe.Sizeof(flight{})) + 16*len(s.writers) + s.Process.Footprint() + s.system.Files.Footprint()
 }

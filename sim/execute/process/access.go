@@ -66,18 +66,22 @@ func (p *Process) storeSlowly(address uint64, size uint8, value uint64) {
 	default:
 		p.Memory.own(number)
 		p.Store(address, size, value)
-		p.watch(address)
+		p.watch(address, size)
 	}
 }
 
 // watch notes a store to the text. It keeps the pages of the text and of tohost out of the cache, so
 // that every store to them comes this way.
-func (p *Process) watch(address uint64) {
+func (p *Process) watch(address uint64, size uint8) {
 	text, page := p.Exe.Text, address&^(pageBytes-1)
 	switch {
 	case p.Exe.Dialect.Textbook: // its code has a memory of its own
 	case text.Holds(address):
 		p.Rewrote()
+		if p.StoredText.To == 0 {
+			p.StoredText.From = address
+		}
+		p.StoredText = assemble.Span{From: min(p.StoredText.From, address), To: max(p.StoredText.To, address+uint64(size))}
 		fallthrough
 	case page < text.To && text.From < page+pageBytes || p.ToHost != 0 && p.ToHost&^(pageBytes-1) == page:
 		p.Memory.writable[address/pageBytes%cachedPages] = cachedPage{}

@@ -52,6 +52,7 @@ type Process struct {
 
 	Screen           assemble.Span // whole pages that are memory because a screen shows them, even those of devices
 	ToHost, FromHost uint64        // the addresses of those labels, if it has them
+	StoredText       assemble.Span // what has been stored to in the text, until the core takes note of it
 
 	Journaling bool
 	Journal
@@ -60,6 +61,7 @@ type Process struct {
 // Clone returns an independent copy.
 func (p *Process) Clone() Process {
 	clone := *p
+	clone.StoredText = assemble.Span{} // what is stored to set a program up has no line
 	clone.Memory, clone.changes = p.Memory.clone(), slices.Clone(p.Live())
 	return clone
 }
