@@ -33,6 +33,7 @@ type Dialect struct {
 	GNU          bool // pseudo-instructions and conversions work as on a real system
 	ReadsLines   bool // reading a character takes a whole line
 	NamesProgram bool // the program's name comes before its arguments
+	Prints32     bool // the calls that print an integer take its low 32 bits
 	hasTerminal  bool // WinMIPS64's, in memory
 
 	KeyboardLine, DisplayLine uint8 // on which of MIPS's eight lines they interrupt
@@ -94,7 +95,7 @@ func dialects() []Dialect {
 			Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 10 and ecall",
 			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
-			alignsData: true, ReadsLines: true,
+			alignsData: true, ReadsLines: true, Prints32: true,
 		},
 		{
 			Profile: survey.Profile{

@@ -35,6 +35,7 @@ func (c *core) systemCall(in *instruction) {
 			}
 		}
 	}
+	c.system.Statement = it.Statement
 	c.out[0] = c.system.Serve(&c.Process, s, convention)
 	c.Raised.Cause = sim.NoTrap // a service that fails may be half done
 }

@@ -46,3 +46,30 @@ func TestEachSimulatorsOwnWays(t *testing.T) {
 		}
 	}
 }
+
+func TestRARSPrintsTheLow32Bits(t *testing.T) {
+	const wide = "li a0, 0x1fffffffe / "
+	for _, c := range []struct {
+		dialect, text, want string
+		noted               bool
+	}{
+		{"rars", wide + "li a7, 1 / ecall", "-2", false},
+		{"rars", wide + "li a7, 34 / ecall", "0xfffffffe", false},
+		{"rars", wide + "li a7, 35 / ecall", strings.Repeat("1", 31) + "0", false},
+		{"rars", wide + "li a7, 36 / ecall", "4294967294", false},
+		{"ripes", wide + "li a7, 1 / ecall", "8589934590", false},
+		{"gnu", wide + "li a7, 1 / ecall", "8589934590", false},
+		{"", wide + "li a7, 1 / ecall", "-2", true},
+		{"", "li a0, -2 / li a7, 1 / ecall", "-2", false},
+	} {
+		file, err := parse.ReadWith(syntax.Flags{Dialect: c.dialect, Bits: 64}, "a.s", []byte(source(c.text)), syntax.RISCV)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out, notes strings.Builder
+		_, err = Run(context.Background(), file, Options{}, NewInput(nil), &out, &notes)
+		if noted := strings.Contains(notes.String(), "a.s:3: RARS prints only the low 32 bits"); err != nil || out.String() != c.want || noted != c.noted {
+			t.Errorf("%s in %q: got %q and the note %q (%v), want %q", c.text, c.dialect, &out, &notes, err, c.want)
+		}
+	}
+}

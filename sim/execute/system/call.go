@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/files"
@@ -26,16 +27,17 @@ type Services map[int64]*Service
 
 // System serves a process's calls.
 type System struct {
-	Console  Console
-	Files    files.Set
-	RealTime RealTime // nil unless someone is watching
-	Hurried  bool     // as in sim.Op
-	call     call     // the one in progress, kept here so that none is allocated
+	Console   Console
+	Files     files.Set
+	RealTime  RealTime // nil unless someone is watching
+	Hurried   bool     // as in sim.Op
+	Statement int      // of the system call that is being served
+	call      call     // the one in progress, kept here so that none is allocated
 }
 
 // Serve carries out a service, and returns the last value that it gave.
 func (s *System) Serve(p *process.Process, service *Service, convention *assemble.Convention) uint64 {
-	s.call = call{Process: p, Convention: convention, console: s.Console, files: &s.Files, realTime: s.RealTime}
+	s.call = call{Process: p, Convention: convention, console: s.Console, files: &s.Files, realTime: s.RealTime, statement: s.Statement}
 	service.run(&s.call)
 	s.call.Process, s.call.files = nil, nil // or a copy of s would keep p alive
 	return s.call.given
@@ -46,11 +48,18 @@ func (s *System) Serve(p *process.Process, service *Service, convention *assembl
 type call struct {
 	*process.Process
 	*assemble.Convention
-	console  Console
-	files    *files.Set
-	realTime RealTime
-	given    uint64
-	taken    uint64 // words of arguments
+	console   Console
+	files     *files.Set
+	realTime  RealTime
+	statement int
+	given     uint64
+	taken     uint64 // words of arguments
+}
+
+// where names the file and line of the call.
+func (c *call) where() string {
+	file := c.Exe.File
+	return syntax.Printable(file.Where(file.Statements[c.statement].Line).String())
 }
 
 // word returns the next argument, from a register or, when those run out, from the stack.

@@ -17,6 +17,9 @@ func Calls(d *assemble.Dialect) Services {
 		assemble.RARSCalls: rarsServices, assemble.RipesCalls: ripesServices, assemble.VenusCalls: venusServices,
 		assemble.MARSCalls: marsServices, assemble.SPIMCalls: spimServices, assemble.LinuxMIPSCalls: linuxMIPSServices, assemble.EduMIPS64Calls: eduMIPS64Services,
 	}[d.Calls]()
+	if d.Prints32 {
+		services = with(services, lowWordServices())
+	}
 	return with(with(services, fileServices(d)), dialogServices(d))
 }
 
@@ -89,6 +92,22 @@ func rarsServices() Services {
 		17: giving(-1), 80: giving(-1),
 		63: reading(), 64: writing(), 93: exiting(), 94: exiting(), 214: {"i", "i", (*call).brk},
 	})
+}
+
+// lowWordServices print as RARS does, which reads a register into a Java int even in its 64-bit mode.
+func lowWordServices() Services {
+	low := func(format string, extend func(uint64) uint64) *Service {
+		return printing("i", func(c *call) string {
+			whole := c.word()
+			shown := extend(whole)
+			if (shown^whole)&c.Exe.AddressMask != 0 && c.Exe.File.Flags.Dialect == "" {
+				c.remark(fmt.Sprintf("%s: RARS prints only the low 32 bits of %d, and Ripes prints all 64; the program is taken to be for RARS. "+
+					"Say which with --dialect rars or --dialect ripes", c.where(), int64(whole)))
+			}
+			return fmt.Sprintf(format, int64(shown))
+		})
+	}
+	return Services{1: low("%d", alu.Extend32), 34: low("0x%08x", alu.Low32), 35: low("%032b", alu.Low32), 36: low("%d", alu.Low32)}
 }
 
 func ripesServices() Services {

@@ -13,6 +13,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
 // Steps is how far the two are compared.
@@ -52,6 +53,8 @@ func sameResult(a, b *execute.Image, input *execute.Input) bool {
 	s.RunTo(Steps)
 	t.RunTo(Steps)
 	switch {
+	case s.Regs[process.RemarkedReg] != t.Regs[process.RemarkedReg]: // one has printed only part of a value
+		return false
 	case s.Running() || t.Running():
 		n := min(first.Len(), second.Len())
 		return first.String()[:n] == second.String()[:n]
