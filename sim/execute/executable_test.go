@@ -2,10 +2,12 @@ package execute
 
 import (
 	"context"
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/execute/linked"
 	"github.com/pipescope/pipescope/sim/execute/linked/elftest"
 )
@@ -71,6 +73,36 @@ func TestFaultsInExecutables(t *testing.T) {
 	} {
 		if _, _, err := runELF(elftest.Program{Source: rv64 + text}.Build(t), ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+// The numbers are those of libgloss/riscv and sys/_default_fcntl.h in newlib 3.3.
+func TestNewlibsCalls(t *testing.T) {
+	writing := func(flags string) string {
+		return "la a0, f / li a1, " + flags + " / li a7, 1024 / ecall / la a1, f / li a2, 1 / li a7, 64 / ecall / "
+	}
+	const size = "la a0, f / la a1, b / li a7, 1038 / ecall / lw a0, b+48"
+	for name, c := range map[string]struct {
+		text   string
+		status int
+	}{
+		"w creates and empties":     {writing("0x601") + writing("0x601") + size, 1},
+		"a creates and appends":     {writing("0x209") + writing("0x209") + size, 2},
+		"Linux's flags":             {writing("0x441") + writing("0x441") + size, 2},
+		"O_EXCL":                    {writing("0xa01") + "la a0, f / li a1, 0xa01 / li a7, 1024 / ecall / neg a0, a0", 17},
+		"access":                    {writing("0x601") + "la a0, f / li a7, 1033 / ecall", 0},
+		"stat of a missing file":    {"la a0, f / la a1, b / li a7, 1038 / ecall / neg a0, a0", 2},
+		"seconds fill a doubleword": {"la a0, b / li a7, 169 / ecall / lw a0, b+4 / lw a1, b+8 / snez a1, a1 / add a0, a0, a1", 1},
+	} {
+		contents := elftest.Program{Source: rv32 + "_start: " + c.text + exit + ` / .data / b: .space 128 / f: .asciz "f"`}.Build(t)
+		folder, err := files.Open(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, o := &syntax.File{Name: "a.out", Syntax: syntax.RISCV, Executable: contents}, Options{Surroundings: Surroundings{Files: folder}}
+		if status, err := Run(context.Background(), file, o, NewInput(nil), io.Discard, io.Discard); err != nil || status != c.status {
+			t.Errorf("%s: got status %d (%v), want %d", name, status, err, c.status)
 		}
 	}
 }

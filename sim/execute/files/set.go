@@ -105,6 +105,15 @@ func (s *Set) Content(path string) (string, bool) {
 	return string(s.files[i].data), true
 }
 
+// SizeOf returns the size of a file that need not be open.
+func (s *Set) SizeOf(path string) (int64, Errno) {
+	i, errno := s.find(path)
+	if errno != OK {
+		return 0, errno
+	}
+	return int64(len(s.files[i].data)), s.files[i].errno
+}
+
 // Open returns the lowest free descriptor.
 func (s *Set) Open(path string, mode Mode) (int64, Errno) {
 	i, errno := s.find(path)

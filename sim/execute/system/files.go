@@ -49,7 +49,7 @@ func linuxFileServices(d *assemble.Dialect) Services {
 		s := &Service{Takes: l.takes, Gives: "i", run: func(c *call) { c.giveLinux(l.run(c)) }}
 		if d.Arch == mips.Arch {
 			services[l.o32], services[l.n64] = s, s
-		} else {
+		} else if l.riscv != 0 {
 			services[l.riscv] = s
 		}
 	}
@@ -160,6 +160,17 @@ func (c *call) openFile() int64 {
 		flags = posixFlags{creates: 0x100, mustBeNew: 0x400, empties: 0x200, appends: 8}
 	}
 	return orError(c.open(c.string(), flags.mode(c.word())))
+}
+
+// openForNewlib takes newlib's flags, which libgloss passes on unchanged. Code that was written for a
+// Linux host shows itself by Linux's O_CREAT, a bit that newlib never gives to open.
+func (c *call) openForNewlib() int64 {
+	path, bits := c.string(), c.word()
+	flags := posixFlags{creates: 0x200, mustBeNew: 0x800, empties: 0x400, appends: 8}
+	if bits&linuxFlags.creates != 0 {
+		flags = linuxFlags
+	}
+	return orError(c.open(path, flags.mode(bits)))
 }
 
 func (c *call) lseek() int64 {

@@ -38,21 +38,23 @@ func linuxCalls() []linuxCall {
 	const processID, userID = 1000, 1000
 	always := func(result int64) func(*call) int64 { return func(*call) int64 { return result } }
 	exit := func(c *call) int64 { c.Exit(c.word()); return 0 }
+	access := func(c *call) int64 { return -int64(c.named(c.string()).errno) }
+	statByName := func(c *call) int64 { return c.describe(c.named(c.string()), c.unsigned(), stat) }
 	return []linuxCall{
 		{"read", 63, 4003, 5000, "iii", func(c *call) int64 { return c.transfer((*call).readInto, c.word(), c.unsigned(), c.unsigned()) }},
 		{"write", 64, 4004, 5001, "iii", func(c *call) int64 { return c.transfer((*call).writeFrom, c.word(), c.unsigned(), c.unsigned()) }},
 		{"readv", 65, 4145, 5018, "iii", func(c *call) int64 { return c.transferEach((*call).readInto) }},
 		{"writev", 66, 4146, 5019, "iii", func(c *call) int64 { return c.transferEach((*call).writeFrom) }},
-		{"open", 1024, 4005, 5002, "ii", (*call).openFile},
+		{"open", 0, 4005, 5002, "ii", (*call).openFile},
 		{"openat", 56, 4288, 5247, "iii", func(c *call) int64 { c.word(); return c.openFile() }},
 		{"close", 57, 4006, 5003, "i", func(c *call) int64 { return -int64(c.files.Close(int64(c.word()))) }},
 		{"lseek", 62, 4019, 5008, "iii", (*call).lseek},
 		{"_llseek", 0, 4140, 0, "iii", (*call).llseek},
-		{"fstat", 80, 0, 0, "ii", func(c *call) int64 { return c.describe(c.word(), c.unsigned(), stat) }},
-		{"newfstatat", 79, 0, 0, "iii", func(c *call) int64 { return c.describe(c.descriptorAt(), c.unsigned(), stat) }},
+		{"fstat", 80, 0, 0, "ii", func(c *call) int64 { return c.describe(c.opened(c.word()), c.unsigned(), stat) }},
+		{"newfstatat", 79, 0, 0, "iii", func(c *call) int64 { return c.describe(c.fileAt(), c.unsigned(), stat) }},
 		{"statx", 291, 4366, 5326, "iii", func(c *call) int64 {
-			descriptor, _, _ := c.descriptorAt(), c.word(), c.word()
-			return c.describe(descriptor, c.unsigned(), statx)
+			file, _, _ := c.fileAt(), c.word(), c.word()
+			return c.describe(file, c.unsigned(), statx)
 		}},
 		{"ioctl", 29, 4054, 5015, "iii", func(c *call) int64 {
 			if c.word() > stderr {
@@ -62,10 +64,10 @@ func linuxCalls() []linuxCall {
 		}},
 		{"fcntl", 25, 4055, 5070, "ii", always(0)},
 		{"fcntl64", 0, 4220, 0, "ii", always(0)},
-		{"unlink", 1026, 4010, 5085, "i", always(denied)},
+		{"unlink", 0, 4010, 5085, "i", always(denied)},
 		{"unlinkat", 35, 4294, 5253, "ii", always(denied)},
-		{"access", 1033, 4033, 5020, "i", always(noSuchFile)},
-		{"faccessat", 48, 4300, 5259, "ii", always(noSuchFile)},
+		{"access", 0, 4033, 5020, "i", access},
+		{"faccessat", 48, 4300, 5259, "ii", func(c *call) int64 { c.word(); return access(c) }},
 		{"readlink", 0, 4085, 5087, "i", always(noSuchFile)},
 		{"readlinkat", 78, 4298, 5257, "ii", always(noSuchFile)},
 		{"getcwd", 17, 4203, 5077, "ii", always(denied)},
@@ -102,11 +104,20 @@ func linuxCalls() []linuxCall {
 
 		{"clock_gettime", 113, 4263, 5222, "ii", func(c *call) int64 { c.word(); return c.putTime(c.Exe.WordBytes, 1000) }},
 		{"clock_gettime64", 403, 4403, 0, "ii", func(c *call) int64 { c.word(); return c.putTime(8, 1000) }},
-		{"gettimeofday", 169, 4078, 5094, "i", func(c *call) int64 { return c.putTime(c.Exe.WordBytes, 1) }},
+		{"gettimeofday", 0, 4078, 5094, "i", func(c *call) int64 { return c.putTime(c.Exe.WordBytes, 1) }},
 		{"times", 153, 4043, 5098, "i", (*call).times},
 		{"nanosleep", 101, 4166, 5034, "", always(0)},
 		{"clock_nanosleep", 115, 4265, 5224, "", always(0)},
 		{"clock_nanosleep_time64", 407, 4407, 0, "", always(0)},
+
+		// newlib's own on RISC-V, from libgloss/riscv. Its seconds have 64 bits on RV32 too, where Linux has no call 169.
+		{"newlib's open", 1024, 0, 0, "ii", (*call).openForNewlib},
+		{"link", 1025, 0, 0, "ii", always(denied)},
+		{"unlink", 1026, 0, 0, "i", always(denied)},
+		{"access", 1033, 0, 0, "i", access},
+		{"stat", 1038, 0, 0, "ii", statByName},
+		{"lstat", 1039, 0, 0, "ii", statByName},
+		{"gettimeofday", 169, 0, 0, "i", func(c *call) int64 { return c.putTime(8, 1) }},
 
 		// C libraries try these, and do without them.
 		{"dup", 23, 4041, 5031, "", always(noSuchCall)},
@@ -181,28 +192,53 @@ var (
 	statx = statLayout{bytes: 256, mode: 28, modeBytes: 2, size: 40, blockSize: 4}
 )
 
-// descriptorAt reads a folder and a path. Only an empty path, which means the first, names anything.
-func (c *call) descriptorAt() uint64 {
-	if descriptor := c.word(); c.stringAt(c.unsigned(), 1) == "" {
-		return descriptor
+// fileStatus is what a program can learn of a file.
+type fileStatus struct {
+	console bool
+	size    int64
+	errno   files.Errno
+}
+
+func (c *call) opened(descriptor uint64) fileStatus {
+	if descriptor <= stderr {
+		return fileStatus{console: true}
 	}
-	return ^uint64(0)
+	size, errno := c.files.Size(int64(descriptor))
+	return fileStatus{size: size, errno: errno}
+}
+
+// named finds nothing outside the folder, or without one.
+func (c *call) named(path string) fileStatus {
+	if c.Err == nil {
+		if size, errno := c.files.SizeOf(path); errno == files.OK {
+			return fileStatus{size: size}
+		}
+	}
+	return fileStatus{errno: files.NoSuchFile}
+}
+
+// fileAt reads a descriptor and a path. An empty path means the descriptor itself.
+func (c *call) fileAt() fileStatus {
+	descriptor, path := c.word(), c.string()
+	if path == "" {
+		return c.opened(descriptor)
+	}
+	return c.named(path)
 }
 
 // describe says that the console is a terminal, so that a C library prints each line as it ends.
-func (c *call) describe(descriptor, address uint64, l statLayout) int64 {
+func (c *call) describe(file fileStatus, address uint64, l statLayout) int64 {
 	const characterDevice, regularFile = 0o020620, 0o100644
-	mode, size := uint64(characterDevice), int64(0)
-	if descriptor > stderr {
-		var errno files.Errno
-		if size, errno = c.files.Size(int64(descriptor)); errno != files.OK {
-			return noSuchFile
-		}
-		mode = regularFile
+	if file.errno != files.OK {
+		return -int64(file.errno)
+	}
+	mode := uint64(regularFile)
+	if file.console {
+		mode = characterDevice
 	}
 	c.putBytes(address, strings.Repeat("\x00", int(l.bytes)))
 	c.Store(address+l.mode, l.modeBytes, mode)
-	c.Store(address+l.size, 8, uint64(size))
+	c.Store(address+l.size, 8, uint64(file.size))
 	c.Store(address+l.blockSize, 4, assemble.PageBytes)
 	return 0
 }
