@@ -49,7 +49,7 @@ for a ROM or RAM of Logisim's to load, and binary is the bytes themselves.`,
 				return err
 			}
 			if file.Executable != "" {
-				return errors.New(file.Name + " is already machine code; assemble takes source")
+				return errors.New(file.Name + " is already machine code, and assemble takes source\ngive it the .s file; to list this one's code use objdump -d, and to execute it use pipescope run")
 			}
 			for _, note := range file.Notes {
 				printError(errors.New(note))
