@@ -78,6 +78,7 @@ func TestHeadline(t *testing.T) {
 		{"skylake", "L: prefetcht0 (%rax); movq (%rax),%rbx; imulq %rcx,%rcx; jmp L", "3.00 cycles/iteration · limited by the rcx chain (line 3)"},
 		{"skylake", "L: adcxq %rax,%rbx; adoxq %rcx,%rdx; jmp L", "1.50 cycles/iteration · limited by Port06 (lines 1-3)"},
 		{"five-stage", "lw t0,0(a0); add t1,t0,t0; add t2,a0,a0", "8 cycles · CPI 2.67 · limited by RAW stalls on t0 (line 2)"},
+		{"ripes", "li a7,10; ecall", "8 cycles · CPI 4.00 · limited by system calls that wait for the pipeline to drain (line 2)"},
 	} {
 		if _, a := analyse(c.code, c.cpu); a.Headline().String() != c.want {
 			t.Errorf("%s\ngot  %s\nwant %s", c.code, a.Headline().String(), c.want)

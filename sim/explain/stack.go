@@ -187,11 +187,16 @@ func (s *stack) limit(cause sim.Cause) (limit Limit, ok bool) {
 	}
 	slices.SortStableFunc(all, func(a, b placed) int { return cmp.Compare(b.cycles, a.cycles) })
 	limit = stallLimit(s.info, cause, all[0].on)
-	var names []string
+	var names, phrases []string
 	for i, l := range all {
 		limit.Cycles += float64(l.cycles)
 		if i < mostLimits && 2*l.cycles >= all[0].cycles {
-			limit.Lines, names = append(limit.Lines, l.line), union(names, []string{s.info.Things[l.on].Name})
+			limit.Lines = append(limit.Lines, l.line)
+			if thing := &s.info.Things[l.on]; thing.Phrase != "" {
+				phrases = union(phrases, []string{thing.Phrase})
+			} else {
+				names = union(names, []string{thing.Name})
+			}
 			if l.hazard == sim.RAW {
 				limit.Relax, limit.unwaited = union(limit.Relax, []string{ready(l.line)}), true
 			}
@@ -199,7 +204,10 @@ func (s *stack) limit(cause sim.Cause) (limit Limit, ok bool) {
 	}
 	limit.Lines = sortedSet(limit.Lines)
 	if hazard := all[0].hazard; cause == sim.Register && hazard != sim.NoHazard {
-		limit.Phrase = hazard.String() + " stalls on " + words.List(names)
+		if names != nil {
+			phrases = slices.Insert(phrases, 0, hazard.String()+" stalls on "+words.List(names))
+		}
+		limit.Phrase = words.List(phrases)
 	}
 	return limit, true
 }
