@@ -130,7 +130,7 @@ func newAssembler(file *syntax.File, o Options) *assembler {
 	a.foldsCase, a.aligning = d.Textbook, d.alignsData
 	if d.Arch == mips.Arch {
 		// Compiler Explorer hides the directives, but its code still has the slots filled.
-		a.reorder[0] = !s.CompilerLabels || s.NoReorder || s.Has(".file")
+		a.reorder[0] = !s.FillsSlots || s.NoReorder || s.Has(".file")
 		x.DelaySlot = x.DelaySlot || d.GNU && (s.NoReorder || !a.reorder[0])
 		x.Pairs = x.WordBytes == 4 && !s.WideFloats && !x.Bare
 		a.front = newMIPSFront(a)

@@ -40,7 +40,7 @@ func (s *Survey) follow(in *syntax.Instruction, line int) {
 		s.noteIf(len(operands) > 0, numberedInline, line)
 		add(&s.numbered, s.a7)
 		add(&s.inA0, s.a0)
-	case name[0] == 'b' || name[0] == 'j' || name == "call" || name == "ret":
+	case isBranch(name):
 		s.endBlock()
 	case len(operands) > 0:
 		switch to := operands[0].Name; {

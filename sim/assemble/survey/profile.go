@@ -94,6 +94,9 @@ func (s *Survey) doubts(c Choice) (doubts []doubt) {
 	if line := s.clues[".align"]; line > 0 {
 		doubts = append(doubts, c.doubtAbout("whether .align counts bytes", line, func(rival *Profile) bool { return rival.AlignsBytes != c.AlignsBytes })...)
 	}
+	if line := s.clues[doubtfulSlots]; line > 0 && s.File.Flags.Dialect == "" && c.Marks.Has(compiled) {
+		doubts = append(doubts, doubt{line, "this is taken to be a compiler's code, in which the instruction after a branch always runs; in MARS and SPIM it does not. Say which with --dialect gnu or --dialect mars"})
+	}
 	if s.wideConstant != 0 {
 		doubts = append(doubts, doubt{s.wideConstant, "this constant is the only sign that registers have 64 bits; say which with --bits 64 or --bits 32"})
 	}

@@ -21,6 +21,7 @@ import (
 // trace of are in syntax.File.Idioms.
 const (
 	compiled         = "compiled"
+	doubtfulSlots    = "delay-slots?" // it may be a compiler's, or written by hand for no delay slots
 	numberedInA7     = "a7-calls"
 	numberedInA0     = "a0-calls"
 	mayBeInA0        = "a0-calls?"    // either register could hold the numbers
@@ -51,15 +52,14 @@ type Survey struct {
 	WidthShown bool // that is no guess
 	WideFloats bool // so do a MIPS32 program's floating-point registers
 	NoReorder  bool
-	// CompilerLabels says that it is a compiler's output, as far as its labels and registers show.
-	CompilerLabels bool
+	FillsSlots bool // it has the shape of a compiler's MIPS code, with its delay slots filled
 
 	clues  map[string]int // the line on which each first shows
 	labels map[string]bool
 
-	localLabels int // a compiler's .L3 or $L3
-	lettered    int // instructions that name registers R1 or F1, less those that use a $
-	numeric     int // operands such as $4, less those such as $a0
+	lettered int // instructions that name registers R1 or F1, less those that use a $
+	numeric  int // operands such as $4, less those such as $a0
+	shape
 	width
 	calls
 }
@@ -115,9 +115,7 @@ func (s *Survey) label(name string, line int) {
 	s.labels[name] = true
 	s.endBlock()
 	s.noteIf(name != "" && strings.Trim(name, "0123456789") == "", numberedLabels, line)
-	if stem := strings.TrimRight(name, "0123456789_"); stem != name && isa.Words(".L .LC .LBB $L $LC $BB").Has(stem) {
-		s.localLabels++
-	}
+	s.traceLabel(name)
 }
 
 func (s *Survey) directive(text string, line int) {
@@ -161,6 +159,7 @@ func (s *Survey) instruction(in *syntax.Instruction, line int) {
 		s.noteIf(strings.Contains(in.Text, "LED_MATRIX_") || strings.Contains(in.Text, "D_PAD_") || strings.Contains(in.Text, "SWITCHES_"), ripesDevices, line)
 		s.noteIf(len(in.Operands) == 2 && in.Operands[1].Kind == syntax.Memory && !strings.Contains(in.Text, "("), spacedAddress, line)
 	}
+	s.trace(in, line)
 	s.measure(in, line)
 	s.follow(in, line)
 }
@@ -196,9 +195,7 @@ func reachesLowData(in *syntax.Instruction) bool {
 func (s *Survey) conclude() {
 	s.concludeCalls()
 	s.concludeWidth()
-	// People imitate a compiler's labels, but a compiler makes no system call, and numbers MIPS's registers.
-	s.CompilerLabels = s.localLabels > 0 && s.numeric >= 0 && (s.made == 0 || s.localLabels > 1 && s.numeric > 0 && s.Has("nop"))
-	s.noteIf(s.Has(compilers) || s.count(".type .size") == 2 || s.CompilerLabels && s.Has("ret jr j tail"), compiled, 1)
+	s.concludeCompiled()
 	if s.File.Syntax == syntax.MIPS {
 		s.noteIf(s.lettered > 0 || s.Wide && s.made == 0 && !s.Has(compiled), textbookMIPS, 1)
 		if !s.Has(textbookMIPS+" .code") && !s.Wide {
@@ -213,9 +210,6 @@ func (s *Survey) conclude() {
 	}
 	s.noteIf(s.Has(lowData) && !s.Has("la"), onlyLowData, s.clues[lowData])
 }
-
-// compilers are the directives that only a compiler writes.
-const compilers isa.Words = ".file .ident .cfi_startproc .abicalls"
 
 // Entry returns the label at which the program starts, if it has one.
 func (s *Survey) Entry() string {
