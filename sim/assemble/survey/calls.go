@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/pipescope/pipescope/machines/isa"
@@ -17,6 +18,7 @@ type calls struct {
 	inA0           []call // those whose block loads a0 with one
 	hoisted        []call // every constant that a7 is loaded with
 	setsA1, setsA7 bool
+	readsA7        bool         // an instruction does, so it may be an ordinary register
 	a7, a0         *syntax.Expr // as they are now
 }
 
@@ -34,6 +36,14 @@ func (s *Survey) follow(in *syntax.Instruction, line int) {
 			*list = append(*list, call{number, line})
 		}
 	}
+	writesFirst := !isBranch(in.Mnemonic) && !isa.Words("sb sh sw sd").Has(in.Mnemonic)
+	for i := range in.Operands {
+		operand := &in.Operands[i]
+		if operand.Kind == syntax.Memory && operand.Address.Base != nil {
+			operand = operand.Address.Base
+		}
+		s.readsA7 = s.readsA7 || (i > 0 || !writesFirst) && (operand.Name == "a7" || operand.Name == "x17")
+	}
 	switch name, operands := in.Mnemonic, in.Operands; {
 	case name == "ecall" || name == "syscall" || name == "trap":
 		s.made++
@@ -42,7 +52,7 @@ func (s *Survey) follow(in *syntax.Instruction, line int) {
 		add(&s.inA0, s.a0)
 	case isBranch(name):
 		s.endBlock()
-	case len(operands) > 0:
+	case len(operands) > 0 && writesFirst:
 		switch to := operands[0].Name; {
 		case to == "a7" || to == "x17" || in.Syntax == syntax.MIPS && (to == "v0" || to == "2"):
 			s.a7, s.setsA7 = loadedConstant(in), true
@@ -93,12 +103,23 @@ func (s *Survey) concludeRegister() []call {
 		fitsVenus = fitsVenus && venusNumbers.Has(strconv.FormatInt(c.number, 10))
 		exits = exits || c.number == 10 || c.number == 17
 	}
-	switch {
-	case !s.setsA7, fitsVenus && len(s.hoisted) == 0 && exits, fitsVenus && exits && s.setsA1, s.Has(".import"):
-		s.note(numberedInA0, s.inA0[0].line)
+	// What is put in a7 and never read can only be for the calls, unless it is no call's number.
+	numbersA7 := slices.ContainsFunc(s.hoisted, call.mayBeInA7) || len(s.hoisted) == 0 && !s.readsA7
+	switch line := s.inA0[0].line; {
+	case !s.setsA7, s.Has(".import"), fitsVenus && exits && !numbersA7:
+		s.note(numberedInA0, line)
+		return nil
+	case fitsVenus && exits && s.setsA1 && s.readsA7:
+		s.note(numberedInA0, line)
+		s.note(mayBeInA0, line)
 		return nil
 	case fitsVenus:
-		s.note(mayBeInA0, s.inA0[0].line)
+		s.note(mayBeInA0, line)
 	}
 	return s.hoisted
+}
+
+// mayBeInA7 reports whether a number is in the ranges that RARS, Ripes and Linux programs use.
+func (c call) mayBeInA7() bool {
+	return c.number >= 0 && c.number <= 17 || c.number >= 30 && c.number <= 94 || c.number == 214 || c.number == 1024
 }

@@ -54,11 +54,10 @@ func (s *Survey) Choose(profiles []*Profile) Choice {
 	i := max(0, slices.IndexFunc(fitting, func(p *Profile) bool { return s.Has(p.Leans) }))
 	c := Choice{Profile: fitting[i]}
 	c.Rivals = slices.Delete(fitting, i, i+1)
-	// Venus loses on where the calls' numbers are, even when that is in doubt.
-	for _, p := range profiles {
-		if s.Has(mayBeInA0) && p != c.Profile && p.Own.Has(mayBeInA0) && !slices.Contains(c.Rivals, p) {
-			c.Rivals = append(c.Rivals, p)
-		}
+	// One side loses on where the calls' numbers are, even when that is in doubt.
+	differs := func(p *Profile) bool { return p.Own.Has(mayBeInA0) != c.Own.Has(mayBeInA0) }
+	if s.Has(mayBeInA0) && !slices.ContainsFunc(c.Rivals, differs) {
+		c.Rivals = append(c.Rivals, profiles[slices.IndexFunc(profiles, differs)])
 	}
 	return c
 }
