@@ -18,6 +18,7 @@ type shape struct {
 	localLabels  int                 // a compiler's .L3 or $L3
 	namedTargets bool                // a conditional branch goes to a label such as loop
 	branch       *syntax.Instruction // the last instruction, if it is a branch or a jump
+	returns      bool                // on MIPS, it jumps through $ra
 	closed       bool                // control does not run off the end of the code so far
 
 	// On MIPS, a branch's slot is the instruction after it.
@@ -40,6 +41,10 @@ func isConditional(name string) bool {
 	return isBranch(name) && name[0] == 'b' && name != "b" && name != "bal"
 }
 
+func isReturn(in *syntax.Instruction) bool {
+	return in.Mnemonic[0] == 'j' && len(in.Operands) == 1 && in.Operands[0].Sigil && isa.Words("31 ra").Has(in.Operands[0].Name)
+}
+
 func (h *shape) traceLabel(name string) {
 	h.emptySlot, h.branch = h.emptySlot || h.branch != nil, nil
 	if isLocalLabel(name) {
@@ -53,13 +58,14 @@ func (h *shape) trace(in *syntax.Instruction, line int) {
 	switch {
 	case isBranch(name):
 		h.branch, h.emptySlot = in, h.emptySlot || before != nil
+		h.returns = h.returns || isReturn(in)
 		h.closed = in.Syntax == syntax.RISCV && !isConditional(name)
 		if n := len(in.Operands); n > 0 && isConditional(name) {
 			target := in.Operands[n-1].Name
 			h.namedTargets = h.namedTargets || target != "" && !in.Operands[n-1].Sigil && !strings.ContainsAny(target[:1], ".$0123456789")
 		}
 	case before != nil && in.Syntax == syntax.MIPS:
-		returns := before.Mnemonic[0] == 'j' && len(before.Operands) == 1 && before.Operands[0].Sigil && isa.Words("31 ra").Has(before.Operands[0].Name)
+		returns := isReturn(before)
 		h.closed = !isConditional(before.Mnemonic)
 		h.returnSlot, h.returnWorks = h.returnSlot || returns, h.returnWorks || returns && name != "nop"
 		if h.workingSlot == 0 && name != "nop" {

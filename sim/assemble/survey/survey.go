@@ -197,7 +197,9 @@ func (s *Survey) conclude() {
 	s.concludeWidth()
 	s.concludeCompiled()
 	if s.File.Syntax == syntax.MIPS {
-		s.noteIf(s.lettered > 0 || s.Wide && s.made == 0 && !s.Has(compiled), textbookMIPS, 1)
+		// The books' simulators give main no stack, and nowhere to return to.
+		isFunction := s.Entry() != "" && s.returns
+		s.noteIf(s.lettered > 0 || s.Wide && s.made == 0 && !s.Has(compiled) && !isFunction, textbookMIPS, 1)
 		if !s.Has(textbookMIPS+" .code") && !s.Wide {
 			delete(s.clues, numberedInline) // MIPS32's syscall has a field that nothing reads
 		}
