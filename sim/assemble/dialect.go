@@ -117,7 +117,7 @@ func dialects() []Dialect {
 				Marks: "a0-calls .import",
 				Takes: ".asciiz .space .float .double .equ .equiv .set numbered-labels reals csr ebreak odd-labels",
 				Leans: "only-low-data", Own: "a0-calls? low-data arguments",
-				Decimal: true,
+				Decimal: true, Only32: true,
 			},
 			Arch: riscv.Arch, Calls: VenusCalls, Convention: venusConvention,
 			HowToExit: "to end the program, write li a0, 10 and ecall",

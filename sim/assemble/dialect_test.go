@@ -137,3 +137,17 @@ func TestLiteralsAreRespeltAsTheDialectReadsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestNoConstantWidensVenus(t *testing.T) {
+	for text, dialect := range map[string]string{
+		"li t0, 0x100000001":                      "venus",
+		"li t0, 0x100000001 / li t1, 0x100000002": "venus",
+		"li t0, 0x100000001 / li a0, 10 / ecall":  "",
+	} {
+		file := settled(t, text, dialect)
+		s := survey.Of(file)
+		if chooseDialect(s); s.Wide || file.Notes != nil {
+			t.Errorf("%s: wide is %v, with the notes %q", text, s.Wide, file.Notes)
+		}
+	}
+}

@@ -21,6 +21,7 @@ type Profile struct {
 	Own       isa.Words // what it does in a way of its own
 
 	Semicolon      syntax.Semicolon
+	Only32         bool // its registers have 32 bits, however wide a constant is
 	Decimal        bool // 010 is ten
 	AlignsBytes    bool // .align 4 is to 4 bytes, and not to 16
 	UnicodeEscapes bool // "\u00e9" is é
@@ -35,7 +36,14 @@ type Choice struct {
 }
 
 // Choose takes the profile that the user named, or else the first of those that fit best.
+// That also settles the width of the registers.
 func (s *Survey) Choose(profiles []*Profile) Choice {
+	c := s.bestOf(profiles)
+	s.fitWidth(c.Profile)
+	return c
+}
+
+func (s *Survey) bestOf(profiles []*Profile) Choice {
 	const markWeight = 1000
 	var fitting []*Profile
 	best := -1

@@ -12,7 +12,8 @@ import (
 // width is the evidence on the size of registers.
 type width struct {
 	declared     int  // bits
-	needed       bool // by an instruction, a shift or several constants
+	needed       bool // by an instruction or a shift
+	manyWide     bool // several constants need 64 bits
 	wideConstant int  // the line of one that 32 bits cannot hold
 	narrowLink   bool // it saves a return address in 32 bits
 }
@@ -33,7 +34,7 @@ func (w *width) measure(in *syntax.Instruction, line int) {
 	}
 	w.narrowLink = w.narrowLink || in.Mnemonic == "sw" && isa.Words("ra x1").Has(in.Operands[0].Name) && strings.Contains(in.Text, "(sp)")
 	if value, _ := in.Operands[1].Value.Constant(); in.Mnemonic == "li" && (value < math.MinInt32 || value > math.MaxUint32) {
-		w.needed, w.wideConstant = w.needed || w.wideConstant != 0 && !w.narrowLink, line
+		w.manyWide, w.wideConstant = w.manyWide || w.wideConstant != 0 && !w.narrowLink, line
 	}
 }
 
@@ -42,10 +43,18 @@ func (s *Survey) concludeWidth() {
 	if s.declared == 0 && s.File.Syntax == syntax.RISCV {
 		s.declared = s.File.Flags.Bits
 	}
-	if s.WidthShown = s.declared != 0 || s.needed || s.narrowLink; s.WidthShown {
+	if s.WidthShown = s.declared != 0 || s.needed || s.manyWide || s.narrowLink; s.WidthShown {
 		s.wideConstant = 0
 	}
-	s.Wide = s.declared == 64 || s.declared == 0 && s.needed || s.wideConstant != 0
+	s.Wide = s.declared == 64 || s.declared == 0 && (s.needed || s.manyWide) || s.wideConstant != 0
+}
+
+// fitWidth discounts the constants if the dialect has only 32 bits.
+func (s *Survey) fitWidth(p *Profile) {
+	if p.Only32 {
+		s.manyWide, s.wideConstant = false, 0
+		s.concludeWidth()
+	}
 }
 
 func needs64Bits(in *syntax.Instruction) bool {

@@ -29,7 +29,7 @@ func Check(im *execute.Image, o execute.Options, input *execute.Input) (line int
 		return 0, nil
 	case file.Syntax == syntax.MIPS && file.Flags.Endian == "" && d.Key != "mars":
 		file.Flags.Endian, what, how = "big", "the byte order, which is taken to be little-endian", "--endian little or --endian big"
-	case file.Syntax == syntax.RISCV && !im.WidthShown && im.WordBytes == 4 && d.Key != "venus":
+	case file.Syntax == syntax.RISCV && !im.WidthShown && im.WordBytes == 4 && !d.Only32:
 		file.Flags.Bits, what, how = 64, "the width of the registers, which is taken to be 32 bits", "--bits 32 or --bits 64"
 	default:
 		return 0, nil
