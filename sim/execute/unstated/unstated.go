@@ -8,6 +8,8 @@ package unstated
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -31,6 +33,11 @@ func Check(im *execute.Image, o execute.Options, input *execute.Input) (line int
 		file.Flags.Endian, what, how = "big", "the byte order, which is taken to be little-endian", "--endian little or --endian big"
 	case file.Syntax == syntax.RISCV && !im.WidthShown && im.WordBytes == 4 && !d.Only32:
 		file.Flags.Bits, what, how = 64, "the width of the registers, which is taken to be 32 bits", "--bits 32 or --bits 64"
+		// What a literal such as 0xffffffff means depends on the width too.
+		file.Statements, file.Idioms, file.Notes = slices.Clone(file.Statements), maps.Clone(file.Idioms), nil
+		if assemble.SettleDialect(&file) != nil {
+			return 0, nil
+		}
 	default:
 		return 0, nil
 	}

@@ -31,6 +31,7 @@ func TestCheck(t *testing.T) {
 		{text: `.attribute arch, "rv32g" / ` + overflows},
 		{text: "main: li t0, 1 / slli t0, t0, 31 / li a0, 3 / li a7, 1 / ecall"},
 		{text: "main: li a0, 5 / li a7, 34 / ecall"},
+		{text: "li a0, 0xffffffff / li a7, 1 / ecall"},
 		{text: "li t0, -8 / srli t0, t0, 1", line: 2, flag: "--bits 64"},
 	} {
 		file, err := parse.ReadWith(c.flags, "test.s", []byte(strings.ReplaceAll(c.text, " / ", "\n")), syntax.RISCV, syntax.MIPS)
