@@ -77,11 +77,39 @@ func runProgram(ctx context.Context, file *syntax.File, options execute.Options)
 		defer t.Close()
 		options.Onlooker, stdin, out, errs = t, t, t.Above(out), t.Above(errs)
 	}
+	var midLine bool
+	if shareFile(os.Stdout, os.Stderr) {
+		out, errs = lineWatcher{out, &midLine}, lineWatcher{errs, &midLine}
+	}
 	stdout, stderr := screen.Writer(out, isTerminal(os.Stdout)), screen.Writer(errs, isTerminal(os.Stderr))
 	input := execute.NewInput(stdin)
 	status, err = im.Run(ctx, input, stdout, stderr, options.Onlooker)
-	if _, remark := unstated.Check(im, options, input); remark != nil {
+	err = cmp.Or(err, stdout.Close())
+	_, remark := unstated.Check(im, options, input)
+	if midLine && (remark != nil || err != nil) {
+		fmt.Fprintln(stderr)
+	}
+	if remark != nil {
 		fmt.Fprintln(stderr, remark)
 	}
-	return status, cmp.Or(err, stdout.Close(), stderr.Close())
+	return status, cmp.Or(err, stderr.Close())
+}
+
+func shareFile(a, b *os.File) bool {
+	first, _ := a.Stat()
+	second, _ := b.Stat()
+	return os.SameFile(first, second)
+}
+
+// lineWatcher notes whether the last write left a line unfinished, so that a message can start its own.
+type lineWatcher struct {
+	io.Writer
+	midLine *bool
+}
+
+func (w lineWatcher) Write(data []byte) (int, error) {
+	if len(data) > 0 {
+		*w.midLine = data[len(data)-1] != '\n'
+	}
+	return w.Writer.Write(data)
 }
