@@ -24,7 +24,18 @@ type Options struct {
 	Init      []string                   // REG=VALUE or ADDRESS=VALUE
 	BuiltIn   func(function string) bool // the C library supplies it
 	LEDs      image.Point                // the size of Ripes' LED matrix, if not its default
+	Padding   Padding
 }
+
+// Padding overrides whether data aligns itself, to find out if that matters. Either way of doing
+// so also allows misaligned accesses.
+type Padding uint8
+
+const (
+	DialectsPadding Padding = iota
+	Padded
+	Packed
+)
 
 // item is an instruction while it is being assembled.
 type item struct {
@@ -118,6 +129,9 @@ func (a *assembler) layOutAndLink() error {
 func newAssembler(file *syntax.File, o Options) *assembler {
 	s := survey.Of(file)
 	d, rivals := chooseDialect(s)
+	if o.Padding != DialectsPadding {
+		d.alignsData, d.Unaligned = o.Padding == Padded, true
+	}
 	x := &Executable{File: file, Dialect: d, Rivals: rivals, DelaySlot: o.DelaySlot, BigEndian: file.Flags.Endian == "big", WidthShown: s.WidthShown, Bare: s.Bare(), Compiled: s.Compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
 	if s.Wide || d.Textbook {
 		x.WordBytes, x.AddressMask = 8, math.MaxUint64

@@ -30,6 +30,9 @@ func (a *assembler) startData(size int) {
 	if a.Dialect.Textbook {
 		size = 8
 	}
+	if a.OffBoundary == nil && (a.current.base+a.current.size)%uint64(size) != 0 {
+		a.OffBoundary = &a.File.Statements[a.here.statement]
+	}
 	if a.aligning {
 		a.align(uint64(size), true)
 	}

@@ -77,7 +77,7 @@ const (
 	javaCalls = "call:30 call:31 call:32 call:33 call:34 call:35 call:36 call:40 call:41 call:42 call:43 call:44 " +
 		"call:50 call:51 call:52 call:53 call:54 call:55 call:56 call:58 call:59"
 	gnuDirectives = ".section .attribute .ascii .asciz .space .skip .zero .fill .dword .quad .short .long .2byte .4byte .8byte .float .double " +
-		".equ .equiv .set .bss .comm .extern .global .balign .p2align .macro .endm .rept .include assignments numbered-labels exports-start"
+		".equ .equiv .set .bss .comm .extern .global .balign .p2align .macro .endm .rept .include assignments numbered-labels"
 	textbookMarks = "textbook halt .code .word16 .word32 .word64"
 )
 
@@ -127,9 +127,9 @@ func dialects() []Dialect {
 		{
 			Profile: survey.Profile{
 				Key: "gnu", Name: "GNU",
-				Marks:     "a7-calls compiled .type .option .pushsection",
-				Takes:     gnuDirectives + " reals csr compressed mret ebreak call:17 call:56 call:57 call:62 call:63 call:64 call:80 call:93 call:94 call:214",
-				Own:       "arguments",
+				Marks: "a7-calls compiled .type .option .pushsection",
+				Takes: gnuDirectives + " reals csr compressed mret ebreak call:17 call:56 call:57 call:62 call:63 call:64 call:80 call:93 call:94 call:214",
+				Leans: "exports-start", Own: "arguments",
 				Semicolon: syntax.SemicolonSeparates,
 			},
 			Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
@@ -247,6 +247,16 @@ func (x *Executable) OrRival(hint string, allows func(*Dialect) bool) string {
 		return hint
 	}
 	return fmt.Sprintf("%s; or, if the program is for %s, which allows this, give --dialect %s", hint, x.Rivals[i].Name, x.Rivals[i].Key)
+}
+
+// PaddingRival returns another dialect that the source fits, if it would lay out the data differently.
+func (x *Executable) PaddingRival() *Dialect {
+	for _, rival := range x.Rivals {
+		if x.OffBoundary != nil && rival.alignsData != x.Dialect.alignsData {
+			return rival
+		}
+	}
+	return nil
 }
 
 // Runnable is false for compiler output that has functions but no entry point.

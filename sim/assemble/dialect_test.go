@@ -40,7 +40,7 @@ func TestTheWholeProgramChoosesTheDialect(t *testing.T) {
 		"sw a7, 0(sp) / li a0, 10 / ecall":                                          "venus",
 		"li t0, 1 / mv a7, t0 / li a0, 10 / ecall":                                  "rars ripes gnu venus",
 		"li a7, 1 / li a1, 3 / l: li a0, 10 / ecall / addi a1, a1, -1 / bnez a1, l": "rars ripes venus",
-		".globl _start / _start: li a7, 93 / ecall":                                 "gnu",
+		".globl _start / _start: li a7, 93 / ecall":                                 "gnu rars ripes",
 		"_start: li a7, 1 / ecall / li a7, 10 / ecall":                              "rars ripes",
 		".type f, @function / f: ret":                                               "gnu",
 		"li $v0, 10 / syscall":                                                      "spim mars",
@@ -97,17 +97,18 @@ func TestWhatIsDeclaredWinsOverAWideConstant(t *testing.T) {
 
 func TestADoubtNamesItsLineAndTheFlag(t *testing.T) {
 	for text, want := range map[string]string{
-		"li a0, 5 / li a7, 1 / ecall":                        "",
-		"li a7, 5 / ecall / li a7, 34 / ecall":               "",
-		"main: j $L1 / li $4, 6 / $L1: jr $31 / nop":         "a.s:2: this is taken to be a compiler's code",
-		"main: j $L1 / li $4, 6 / $L1: jr $31 / move $2, $4": "",
-		"main: j $L1 / nop / $L1: jr $31 / nop":              "",
-		"li a7, 3 / loop: mv a1, a7 / li a0, 17 / ecall":     "a.s:4: Venus and RARS differ on which register",
-		"li a0, 5 / li a7, 35 / ecall":                       "a.s:3: RARS and Ripes differ on what system call 35 does",
-		"li a0, 010 / li a7, 1 / ecall":                      "a.s:1: RARS and Ripes differ on whether a number that starts with 0 is octal",
-		".data / .align 2 / .text / li a7, 1 / ecall":        "a.s:2: RARS and Ripes differ on whether .align counts bytes",
-		"li a7, 1 / loop: li a0, 4 / ecall":                  "a.s:3: RARS and Venus differ on which register",
-		"mov.s $f12, $f0 / li $v0, 2 / syscall":              "a.s:3: MARS and SPIM differ on what system call 2 does",
+		"li a0, 5 / li a7, 1 / ecall":                                                     "",
+		"li a7, 5 / ecall / li a7, 34 / ecall":                                            "",
+		"main: j $L1 / li $4, 6 / $L1: jr $31 / nop":                                      "a.s:2: this is taken to be a compiler's code",
+		"main: j $L1 / li $4, 6 / $L1: jr $31 / move $2, $4":                              "",
+		"main: j $L1 / nop / $L1: jr $31 / nop":                                           "",
+		"li a7, 3 / loop: mv a1, a7 / li a0, 17 / ecall":                                  "a.s:4: Venus and RARS differ on which register",
+		".globl _start / _start: li a0, 0x80000000 / addw a0, a0, a0 / li a7, 93 / ecall": "a.s:2: GNU and RARS differ on whether this constant is negative",
+		"li a0, 5 / li a7, 35 / ecall":                                                    "a.s:3: RARS and Ripes differ on what system call 35 does",
+		"li a0, 010 / li a7, 1 / ecall":                                                   "a.s:1: RARS and Ripes differ on whether a number that starts with 0 is octal",
+		".data / .align 2 / .text / li a7, 1 / ecall":                                     "a.s:2: RARS and Ripes differ on whether .align counts bytes",
+		"li a7, 1 / loop: li a0, 4 / ecall":                                               "a.s:3: RARS and Venus differ on which register",
+		"mov.s $f12, $f0 / li $v0, 2 / syscall":                                           "a.s:3: MARS and SPIM differ on what system call 2 does",
 	} {
 		got := strings.Join(settled(t, text, "").Notes, "\n")
 		if !strings.HasPrefix(got, want) || (want == "") != (got == "") || want != "" && !strings.Contains(got, "--dialect") {

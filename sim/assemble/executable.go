@@ -55,6 +55,9 @@ type Executable struct {
 	WidthShown bool // the source or a flag decides WordBytes
 	DataInText bool // which may be instructions written as numbers, or room for more
 
+	// OffBoundary is the first datum that would be misaligned without padding, or nil.
+	OffBoundary *syntax.Statement
+
 	StringsInText map[uint64]bool // by address; these are never meant for instructions
 
 	slots       []int32          // by grain of text: the first instruction from there on

@@ -82,9 +82,13 @@ func (c Choice) doubtAbout(what string, line int, differs func(rival *Profile) b
 	if i < 0 {
 		return nil
 	}
-	rival := c.Rivals[i]
-	return []doubt{{line, fmt.Sprintf("%s and %s differ on %s, and the program fits both; it is taken to be for %[1]s. Say which with --dialect %[4]s or --dialect %[5]s",
-		c.Name, rival.Name, what, c.Key, rival.Key)}}
+	return []doubt{{line, c.Differs(c.Rivals[i], what)}}
+}
+
+// Differs words a note on a program that is taken to be in one dialect, and fits a rival too.
+func (p *Profile) Differs(rival *Profile, what string) string {
+	return fmt.Sprintf("%s and %s differ on %s, and the program fits both; it is taken to be for %[1]s. Say which with --dialect %[4]s or --dialect %[5]s",
+		p.Name, rival.Name, what, p.Key, rival.Key)
 }
 
 // doubts lists the clues on which the choice and a rival differ.

@@ -51,6 +51,8 @@ func Settle(file *syntax.File, profiles []*Profile) error {
 			disputed := slices.ContainsFunc(c.Rivals, func(p *Profile) bool { return !p.Literals32 })
 			if applies = c.Literals32 && s.Wide && !disputed; c.Literals32 && s.Wide && !applies && !told[topBit] {
 				told[topBit], doubts = true, append(doubts, doubt{line, "this constant is taken as positive; under --dialect " + c.Key + " it is negative"})
+			} else if s.Wide && !c.Literals32 {
+				tell("whether this constant is negative", line, func(p *Profile) bool { return p.Literals32 })
 			}
 		case longNegatives:
 			applies = c.Literals32

@@ -1,5 +1,5 @@
 // Package unstated finds where a program's result depends on something that its source does not say:
-// the byte order on MIPS, or the width of the registers on RISC-V.
+// the byte order on MIPS, the width of the registers on RISC-V, or the padding between data.
 //
 // It assembles the program the other way, and runs both for a while. Only if they print or end
 // differently does it step them side by side, to find the first line at which their values part. So a
@@ -7,6 +7,7 @@
 package unstated
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,35 @@ const Steps = 200_000
 // Check returns a remark at the line where the result comes to depend on what is unstated, or nil.
 // It takes only the input that has been recorded, and writes no file.
 func Check(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
+	if line, remark := checkPadding(im, o, input); remark != nil {
+		return line, remark
+	}
+	return checkMachine(im, o, input)
+}
+
+// checkPadding remarks on the first datum that the dialects which fit lay out differently.
+func checkPadding(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
+	rival := im.PaddingRival()
+	if rival == nil {
+		return 0, nil
+	}
+	var layouts [2]*execute.Image
+	for i, padding := range []assemble.Padding{assemble.Padded, assemble.Packed} {
+		var err error
+		o.Padding = padding
+		if layouts[i], err = execute.Load(im.File, o); err != nil {
+			return 0, nil
+		}
+	}
+	if sameResult(layouts[0], layouts[1], input) {
+		return 0, nil
+	}
+	s := im.OffBoundary
+	return s.Line, im.File.ErrorAt(s.Line, s.Column, errors.New(im.Dialect.Differs(&rival.Profile, "the padding that aligns data such as this, which changes the result")))
+}
+
+// checkMachine tries the other byte order or width.
+func checkMachine(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
 	file := *im.File
 	what, how := "", ""
 	switch d := im.Dialect; {

@@ -13,6 +13,7 @@ func TestCheck(t *testing.T) {
 	const (
 		data      = `.data / w: .word 0x41424344, 0 / s: .asciiz "abc" / .text / main: `
 		firstByte = data + "nop / lb $a0, w / li $v0, 1 / syscall"
+		padded    = ".data / b: .byte 1 / w: .word 7 / .text / "
 		overflows = "main: li a0, 1 / slli a0, a0, 31 / li a7, 1 / ecall"
 	)
 	for _, c := range []struct {
@@ -32,6 +33,10 @@ func TestCheck(t *testing.T) {
 		{text: "main: li t0, 1 / slli t0, t0, 31 / li a0, 3 / li a7, 1 / ecall"},
 		{text: "main: li a0, 5 / li a7, 34 / ecall"},
 		{text: "li a0, 0xffffffff / li a7, 1 / ecall"},
+		{text: padded + ".globl _start / _start: la t0, b / lw a0, 4(t0) / li a7, 93 / ecall", line: 3, flag: "--dialect gnu or --dialect rars"},
+		{text: padded + "la t0, b / lb a0, 4(t0) / li a7, 1 / ecall", line: 3, flag: "--dialect rars or --dialect ripes"},
+		{text: padded + "la t0, b / lb a0, 4(t0) / li a7, 1 / ecall", flags: syntax.Flags{Dialect: "rars"}},
+		{text: padded + "lw a0, w / li a7, 1 / ecall"},
 		{text: "li t0, -8 / srli t0, t0, 1", line: 2, flag: "--bits 64"},
 	} {
 		file, err := parse.ReadWith(c.flags, "test.s", []byte(strings.ReplaceAll(c.text, " / ", "\n")), syntax.RISCV, syntax.MIPS)
