@@ -107,11 +107,12 @@ func separate(f *syntax.File, units []*unit) error {
 		}
 	}
 	f.Private = map[string]string{}
+	firstStarts := units[0].startsProgram(f)
 	for _, u := range units {
 		renamed, suffix := map[string]string{}, suffixFor(u.source.Path)
 		for name := range u.defined {
-			// An imported file may have a main of its own, to test it with. The program does not start there.
-			decoy := !u.named && chars.HasWord(" main _start __start ", name)
+			// A library may have a main of its own, to test it with. The program does not start there.
+			decoy := chars.HasWord(entryLabels, name) && (!u.named || firstStarts && u != units[0] && (units[0].needs(u) || !u.needs(units[0])))
 			if u.exported[name] || users[name] == 1 && !decoy {
 				continue
 			}
@@ -132,6 +133,46 @@ func separate(f *syntax.File, units []*unit) error {
 		}
 	}
 	return nil
+}
+
+const entryLabels = " main _start __start "
+
+// needs reports whether a unit uses a name that another exports.
+func (u *unit) needs(other *unit) bool {
+	for name := range u.used {
+		if !u.defined[name] && other.defined[name] && other.exported[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// startsProgram reports whether a unit has an entry point, or opens with code that is no function:
+// code whose labels are private, and are named only by branches.
+func (u *unit) startsProgram(f *syntax.File) bool {
+	top, hasCode, isFunction := map[string]bool{}, false, false
+	statements := f.Statements[u.first:u.end]
+	for _, s := range statements {
+		switch {
+		case s.Kind == syntax.Label && chars.HasWord(entryLabels, s.Text):
+			return true
+		case hasCode:
+		case s.Kind == syntax.Label:
+			top[s.Text] = true
+		case s.Kind == syntax.Operation:
+			hasCode = true
+		case s.Kind == syntax.Directive && syntax.HasPrefix(s.Text, ".text", ".section"):
+			clear(top) // those were of data
+		}
+	}
+	for i := range statements {
+		s := &statements[i]
+		if s.Kind == syntax.Label || s.Kind == syntax.Operation && (s.Text[0] == 'b' || grammar.Mnemonic(s.Syntax, s.Text) == "j") {
+			continue
+		}
+		eachSymbol(s, func(from, to int) { isFunction = isFunction || top[s.Text[from:to]] })
+	}
+	return hasCode && !isFunction
 }
 
 // suffixFor makes ".lib" of "src/lib.s".
