@@ -23,6 +23,9 @@ func loadLinked(file *syntax.File, o Options) (*Image, error) {
 	if err := checkData(p.Executable, o.MaxData); err != nil {
 		return nil, err
 	}
+	if o.DelaySlot && !p.DelaySlot {
+		return nil, errors.New("a RISC-V executable has no delay slots; --delay-slot and branch.delay_slot are for source")
+	}
 	if len(o.Init) > 0 {
 		return nil, errors.New("--init is for source; an executable sets its own registers and memory")
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/execute/linked/elftest"
@@ -38,6 +39,29 @@ func TestAnExecutableIsListedForAPipeline(t *testing.T) {
 		}
 		if len(places) != 9 || places[4] != "_start+0x4 bne a0, zero, +0x2" || s.Result().Status != 7 {
 			t.Errorf("%+v ends with %d after\n%s", o, s.Result().Status, strings.Join(places, "\n"))
+		}
+	}
+}
+
+func TestFlagsMayNotContradictAnExecutable(t *testing.T) {
+	binary := []byte(elftest.Program{Source: `.attribute arch, "rv64gc" / _start: li a7, 93 / ecall`}.Build(t))
+	for _, c := range []struct {
+		flags     syntax.Flags
+		delaySlot bool
+		refused   string
+	}{
+		{flags: syntax.Flags{Dialect: "gnu", Endian: "little", Bits: 64}},
+		{flags: syntax.Flags{Dialect: "venus"}, refused: "--dialect venus"},
+		{flags: syntax.Flags{Endian: "big"}, refused: "--endian big"},
+		{flags: syntax.Flags{Bits: 32}, refused: "--bits 32"},
+		{delaySlot: true, refused: "--delay-slot"},
+	} {
+		file, err := ReadFile("a.out", binary, c.flags)
+		if err == nil {
+			_, err = execute.Load(file, execute.Options{DelaySlot: c.delaySlot})
+		}
+		if (err != nil) != (c.refused != "") || err != nil && !strings.Contains(err.Error(), c.refused) {
+			t.Errorf("%+v: got %v", c, err)
 		}
 	}
 }

@@ -125,6 +125,7 @@ func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Sy
 	if file := executable(name, data); file != nil && flags.Linked != nil {
 		return nil, fmt.Errorf("%s is an executable, and cannot be linked with other files", name)
 	} else if file != nil {
+		file.Flags = flags
 		return file, nil
 	}
 	flags.Decodes = func(in *syntax.Instruction) bool {

@@ -66,6 +66,23 @@ func Load(file *syntax.File) (*Program, error) {
 	return p, nil
 }
 
+// checkFlags refuses those that contradict the file.
+func (p *Program) checkFlags(flags syntax.Flags) error {
+	order := "little"
+	if p.BigEndian {
+		order = "big"
+	}
+	switch bits := 8 * int(p.WordBytes); {
+	case flags.Dialect != "" && flags.Dialect != p.Dialect.Key:
+		return fmt.Errorf("is an executable, and --dialect %s is for source", syntax.Printable(flags.Dialect))
+	case flags.Endian != "" && flags.Endian != order:
+		return fmt.Errorf("is a %s-endian executable, which --endian %s cannot change", order, flags.Endian)
+	case flags.Bits != 0 && flags.Bits != bits:
+		return fmt.Errorf("is a %d-bit executable, which --bits %d cannot change", bits, flags.Bits)
+	}
+	return nil
+}
+
 func load(file *syntax.File) (*Program, error) {
 	f, err := elf.NewFile(strings.NewReader(file.Executable))
 	if err != nil {
@@ -79,6 +96,9 @@ func load(file *syntax.File) (*Program, error) {
 		return nil, err
 	}
 	p.BigEndian = f.Data == elf.ELFDATA2MSB
+	if err := p.checkFlags(file.Flags); err != nil {
+		return nil, err
+	}
 	p.Pairs = f.Machine == elf.EM_MIPS && word == 4 && flags&mipsWideFloats == 0
 	if f.Type == elf.ET_DYN {
 		p.Shift = movableBase
