@@ -12,9 +12,12 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// isTextbook reports whether MIPS source is for WinMIPS64 or EduMIPS64: whether the user says
-// so, or it has a statement that no other assembler takes. What follows a semicolon is left out.
-func isTextbook(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
+// hasTextbookComments reports whether MIPS source has the comments of WinMIPS64 and EduMIPS64: whether
+// the user says so, or it has a statement that no other assembler takes. What follows a semicolon is left out.
+//
+// This must be known before there are statements, so it sees the text with no macro expanded: R1 may yet
+// turn out to be an .eqv for $t0. The dialect is therefore chosen later, by sim/assemble/survey.
+func hasTextbookComments(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
 	if f.Flags.Dialect != "" {
 		return f.Flags.Semicolon == syntax.SemicolonComments
 	}
@@ -29,7 +32,7 @@ func isTextbook(f *syntax.File, lines iter.Seq[cpp.Line]) bool {
 			first := operands[:chars.NameEnd(operands, 0)]
 			sections = sections || name == ".text" || name == ".data"
 			lettered = lettered || grammar.Numbered(first, "r") && strings.Contains(operands, ",") && name[0] != '.' && !strings.Contains(operands, "$")
-			if sections && lettered || chars.HasWord(" .code .word16 .word32 .word64 ", name) || name == "halt" && operands == "" {
+			if sections && lettered || chars.HasWord(" "+syntax.TextbookDirectives+" ", name) || name == "halt" && operands == "" {
 				return true
 			}
 		}

@@ -31,7 +31,7 @@ type sourceReader struct {
 	conditions []condition
 	recording  *recording
 
-	textbook     bool              // it is for WinMIPS64 or EduMIPS64
+	textbook     bool              // it has the comments of WinMIPS64 and EduMIPS64
 	oddLabels    map[string]string // as an operand spells each, and as the grammar must see it
 	gnu          bool              // .intel_syntax has been met
 	foreign      foreignMacros
@@ -98,7 +98,7 @@ func (r *sourceReader) readUnit(lines iter.Seq[cpp.Line]) error {
 // readLines reads the file, or one that it includes.
 func (r *sourceReader) readLines(source *cpp.Source, lines iter.Seq[cpp.Line]) error {
 	f := r.file
-	r.textbook = r.textbook || f.Syntax == syntax.MIPS && isTextbook(f, lines)
+	r.textbook = r.textbook || f.Syntax == syntax.MIPS && hasTextbookComments(f, lines)
 	scanner := scanner{syntax: f.Syntax, semicolonComments: r.textbook || semicolonsStartComments(f, lines)}
 	for line := range lines {
 		if r.ended {

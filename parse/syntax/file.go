@@ -95,6 +95,9 @@ type Flags struct {
 	Called bool
 }
 
+// TextbookDirectives are those that only WinMIPS64 and EduMIPS64 have.
+const TextbookDirectives = ".code .word16 .word32 .word64"
+
 // Semicolon says what one does.
 type Semicolon uint8
 

@@ -78,7 +78,7 @@ const (
 		"call:50 call:51 call:52 call:53 call:54 call:55 call:56 call:58 call:59"
 	gnuDirectives = ".section .attribute .ascii .asciz .space .skip .zero .fill .dword .quad .short .long .2byte .4byte .8byte .float .double " +
 		".equ .equiv .set .bss .comm .extern .global .balign .p2align .macro .endm .rept .include assignments numbered-labels"
-	textbookMarks = "textbook halt .code .word16 .word32 .word64"
+	textbookMarks = "textbook halt " + syntax.TextbookDirectives
 )
 
 // dialects returns every row, afresh. Of those that fit a program equally, the first is taken.

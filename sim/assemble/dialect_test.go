@@ -61,6 +61,7 @@ func TestTheWholeProgramChoosesTheDialect(t *testing.T) {
 		"main: dsll $t0, $t0, 32 / jr $ra":                                          "spim mars",
 		"main: jal f / halt / f: dsll $t0, $t0, 32 / jr $ra":                        "winmips64 edumips64",
 		"dsll $t0, $t0, 32":                                                         "winmips64 edumips64",
+		".eqv r1 $t0 / .text / add r1, r1, r1":                                      "mars",
 		"li $v0, 34 / syscall":                                                      "mars",
 		"N = 4 / li $v0, N":                                                         "spim",
 		"li $v0, 4001 / syscall":                                                    "gnu",
