@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/binary/encoding"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
 
@@ -31,9 +33,23 @@ func TestEveryMachineInstructionHasAnEncoding(t *testing.T) {
 }
 
 func TestAPseudoInstructionIsTheSameRepeatedAndExecuted(t *testing.T) {
-	x, err := assembled(t, strings.ReplaceAll(`.attribute arch, "rv64g"; .equ BIG, SMALL << 40; .equ SMALL, 3; .data; word: .word 1; .text; main:
+	sameBothWays(t, `.attribute arch, "rv64g"; .equ BIG, SMALL << 40; .equ SMALL, 3; .data; word: .word 1; .text; main:
 		li a0, 0x100000000; li a0, 0xffffffff; li a0, 0x123456789abcdef0; li a0, 0x7fffffff; li a0, 0x12000; li a0, BIG; la a0, word; la a0, 8; lla a0, 0x12345
-		lga a0, word; lw a0, word; lw a0, 8; lw a0, 0x10010004; sw a0, word, t0; fld fa0, word, t0; seq a0, a1, a2; sge a0, a1, a2; sleu a0, a1, a2`, "; ", "\n"), Options{})
+		lga a0, word; lw a0, word; lw a0, 8; lw a0, 0x10010004; sw a0, word, t0; fld fa0, word, t0; seq a0, a1, a2; sge a0, a1, a2; sleu a0, a1, a2
+		li a0, word; li a0, word+4; li a0, %lo(word); li a0, SMALL; li a0, -1`)
+	const extensions = "sext.b a0, a1; sext.h a0, a1; zext.h a0, a1; zext.w a0, a1; addw a0, a0, a0"
+	sameBothWays(t, extensions)
+	sameBothWays(t, "main:; .L2:; "+extensions+"; bnez a0, .L2; ret")
+	sameBothWays(t, `.attribute arch, "rv64g_zba_zbb"; main:; `+extensions)
+}
+
+func sameBothWays(t *testing.T, text string) {
+	t.Helper()
+	file, err := parse.Read("test.s", []byte(strings.ReplaceAll(text, "; ", "\n")), syntax.RISCV)
+	if err != nil {
+		t.Fatal(err)
+	}
+	x, err := Assemble(file, Options{BuiltIn: func(string) bool { return false }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,7 +39,9 @@ func newRISCVFront(a *assembler) front {
 		f.registers[name], f.registers[riscvNumberedName(Reg(i))] = Reg(i), Reg(i)
 	}
 	if a.survey != nil { // it reads source, and not what was decoded
-		f.adopt(riscvOptions{unrelaxedCalls: !a.Dialect.GNU})
+		// A paste has lost its .attribute, and a compiler writes sext.b and its like only where they are instructions.
+		pasted := a.Bare || a.Compiled
+		f.adopt(riscvOptions{unrelaxedCalls: !a.Dialect.GNU, zba: pasted, zbb: pasted})
 	}
 	return f
 }

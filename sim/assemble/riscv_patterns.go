@@ -67,7 +67,6 @@ func riscvAliases() []isa.Pattern {
 	return []isa.Pattern{
 		{"nop", "", "addi zero, zero, 0"},
 		{"li", "r i12", "addi {0}, zero, {1}"},
-		{"li", "r label", "lui {0}, %hi({1}); addi {0}, {0}, %lo({1})"},
 		{"mv:addi move:addi sext.w:addiw", "r r", "{op} {0}, {1}, 0"},
 		{"not", "r r", "xori {0}, {1}, -1"},
 		{"neg:sub negw:subw snez:sltu sgtz:slt", "r r", "{op} {0}, zero, {1}"},

@@ -28,6 +28,7 @@ func Sequences(wide bool) []isa.Pattern {
 		load = "ld"
 	}
 	return []isa.Pattern{
+		{"li", "r label", "lui {0}, %hi({1}); addi {0}, {0}, %lo({1})"},
 		{"la lla", "r i12", "addi {0}, zero, {1}"},
 		{"la lla", "r label", "auipc {0}, %pcrel_hi({1}); addi {0}, {0}, %pcrel_lo({1})"},
 		{"lga", "r label", "auipc {0}, %got_pcrel_hi({1}); " + load + " {0}, %pcrel_lo({1})({0})"},
@@ -80,7 +81,7 @@ var pseudoUses = sync.OnceValue(func() map[string]decode.Pseudo {
 
 // expand takes the registers to have 64 bits, as the real cores' do.
 func expand(d *decode.Decoder, in *syntax.Instruction) []string {
-	if pseudos()[in.Mnemonic] == nil && in.Mnemonic != "li" {
+	if pseudos()[in.Mnemonic] == nil {
 		return nil
 	}
 	register := func(op *syntax.Operand) string {
@@ -97,7 +98,20 @@ func expand(d *decode.Decoder, in *syntax.Instruction) []string {
 	if steps := LoadConstant(&m, in, true); steps != nil {
 		return steps
 	}
+	if in.Mnemonic == "li" && !isSymbolic(in.Operands) {
+		return nil // it is the tables' own name for addi
+	}
 	return m.Steps(in)
+}
+
+// isSymbolic reports whether li's value depends on a label, and is not cut down to fit by %lo or its like.
+func isSymbolic(operands []syntax.Operand) bool {
+	if len(operands) != 2 || operands[1].Value == nil {
+		return false
+	}
+	value := operands[1].Value
+	_, known := value.Constant()
+	return !known && !value.Has(func(e *syntax.Expr) bool { return e.Kind == syntax.Relocation })
 }
 
 // LoadConstant returns the instructions for li or la of a number that addi cannot make; otherwise nil.
