@@ -123,6 +123,22 @@ func TestAChainOfLengthenedBranchesEnds(t *testing.T) {
 	}
 }
 
+// Each layout here lengthens just one more branch, however wide a margin it leaves.
+func TestLayoutsAreBounded(t *testing.T) {
+	var b strings.Builder
+	b.WriteString(".option rvc\nmain: bnez a0, from0\nfrom0: beqz a0, end\nto0:\n")
+	for i := 1; i < 100; i++ {
+		fmt.Fprintf(&b, "from%d: beqz a0, over%[1]d\nto%[1]d: .skip (to%d-from%[2]d-2)*200\nover%[1]d: nop\n", i, i-1)
+	}
+	x, err := assembled(t, b.String()+"end: ret\n", Options{})
+	if err != nil || slices.ContainsFunc(x.Instructions, func(in Instruction) bool { return in.Code.Name == "" }) {
+		t.Fatalf("not all was encoded (%v)", err)
+	}
+	if first := x.Instructions[0]; first.parts != 2 {
+		t.Errorf("the first branch is still %s, so the layouts went on", first.Code.Name)
+	}
+}
+
 func TestAProgramThatChangesItsCodeMayKeepInstructionsAsData(t *testing.T) {
 	x, err := assembled(t, "main: fence.i\n.data\naddi a0, a0, 1", Options{})
 	if err != nil || len(x.Instructions) != 1 || len(x.Data) != 1 || x.Data[0].Bytes != "\x13\x05\x15\x00" {

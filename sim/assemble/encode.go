@@ -22,8 +22,9 @@ const (
 )
 
 // exactLayouts is how many layouts lengthen only what must be. One lengthening can cause another, so
-// after that, what is anywhere near its limit is lengthened too.
-const exactLayouts = 8
+// after that, what is anywhere near its limit is lengthened too. That settles any program but one whose
+// padding is worked out from the sizes of its branches, so after thriftyLayouts everything is lengthened.
+const exactLayouts, thriftyLayouts = 8, 12
 
 // relaxation is what earlier layouts have found.
 type relaxation struct {
@@ -106,7 +107,7 @@ func (a *assembler) encode(it *item, in *Instruction, distance int64) error {
 		if ok && a.layouts >= exactLayouts {
 			_, ok = a.fits(it, it.Code.Size, 4*distance)
 		}
-		if !ok && a.reaches[it.statement] < longer {
+		if (!ok || a.layouts >= thriftyLayouts) && a.reaches[it.statement] < longer {
 			a.reaches[it.statement], a.grew = longer, true
 			return nil
 		}
