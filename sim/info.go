@@ -71,6 +71,8 @@ type Thing struct {
 	Written bool
 	// Detail, if set, ends the sentence that explains a wait on it.
 	Detail string
+	// Drains marks the register file as a whole, for which a system call waits until every older result is written.
+	Drains bool
 	// Phrase, if set, names it in a verdict.
 	Phrase string
 }

@@ -284,6 +284,7 @@ func TestWhyBlamesOnlyWhatHeldItUp(t *testing.T) {
 		{"skylake", "L: sqrtsd %xmm0,%xmm0; nop; nop; addsd %xmm0,%xmm1; nop; jmp L", 4, "behind #3 addsd.\n  └ #3 was simply ahead of it.\n"},
 		{"skylake", "L: vdivps %ymm1,%ymm2,%ymm3; jmp L", 10, "held by #6 vdivps. That is #10's wait again, one iteration back.\n"},
 		{"skylake", "L: " + strings.Repeat("addq %rbx,%rax; ", 12) + "jmp L", 40, "from #26 addq. This chain adds 12 cycles to every iteration.\n"},
+		{"ripes", "li a7,10; ecall", 1, "2 cycles for the pipeline to drain, as far as #0 li.\n  └ #0 did not wait; it takes 1 cycle.\n"},
 		{"cortex-a55", "L: mul x2,x3,x4; cmp x0,x1; b.ne L", 1, "for the write-back order, after #0 mul.\n  └ #0 did not wait; it takes 4 cycles.\n"},
 	} {
 		job, _ := analyse(c.code, c.cpu)

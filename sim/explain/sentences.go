@@ -49,6 +49,8 @@ func (q inquiry) wordingOf(r *sim.Record, w *sim.Wait) wording {
 		return wording{"it missed " + missed + ", and is being served by THING", "more than a hit: it missed " + missed + ", and was served by THING"}
 	case thing.Level != sim.NoLevel:
 		return wording{"its line has been asked for, and is still on its way from THING", "for its line, which was on its way from THING"}
+	case thing.Drains:
+		return wording{"it is a system call, and waits for the pipeline to drain{, as far as WHO}", "for the pipeline to drain{, as far as WHO}"}
 	case thing.Written:
 		return wording{"it is held until THING is done, for there is no write buffer", "for THING"}
 	case w.Cause == sim.Cache && thing.Capacity > 0:
@@ -75,7 +77,7 @@ func (q inquiry) fill(text string, r *sim.Record, w *sim.Wait, aside func(culpri
 		who = name(culprit) + aside(culprit)
 	}
 	text = strings.NewReplacer("THING", the(q.info.Things[w.On]), "WHO", who).Replace(before + optional + after)
-	if w.Hazard != sim.NoHazard {
+	if w.Hazard != sim.NoHazard && !q.info.Things[w.On].Drains {
 		text += " (a " + w.Hazard.String() + " hazard)"
 	}
 	return text

@@ -112,7 +112,7 @@ func (p *datapath) addThings(model *classroom.Model) {
 	}
 	if spec.SystemCall == "drains" {
 		p.registerFile = model.Add(sim.Thing{
-			Name: "register file", Kind: sim.Register, Phrase: "system calls that wait for the pipeline to drain",
+			Name: "register file", Kind: sim.Register, Drains: true, Phrase: "system calls that wait for the pipeline to drain",
 			Detail: "a system call waits for every older result to be written",
 		})
 	}
