@@ -91,3 +91,19 @@ func TestTheBinaryIsStaticEvenWithCgoOn(t *testing.T) {
 		t.Errorf("these use cgo (%v):\n%s", err, packages)
 	}
 }
+
+// A package that outgrows this has more than one job.
+func TestNoPackageHasOverTwentySourceFiles(t *testing.T) {
+	files := map[string]int{}
+	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			if files[filepath.Dir(path)]++; files[filepath.Dir(path)] == 21 {
+				t.Errorf("%s has too many source files", filepath.Dir(path))
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
