@@ -28,7 +28,7 @@ func TestGPUCoverage(t *testing.T) {
 				slices.Sort(lines)
 				return slices.CompactFunc(lines, func(a, b string) bool { return strings.Fields(a)[0] == strings.Fields(b)[0] })
 			})
-			if len(lines) < 500 {
+			if len(lines) < 500 || judge.Full() && len(lines) < 5000 {
 				t.Fatalf("LLVM gave only %d instructions", len(lines))
 			}
 			mnemonics, failed := map[string]bool{}, map[string]bool{}
