@@ -57,14 +57,6 @@ func startsStatement(section, rest string) bool {
 	return grammar.LabelEnd(rest) > 0 || rest != "" && (section == ".code" && !chars.IsDigit(rest[0]) || rest[0] == '.' && chars.IsLetter(chars.ByteAt(rest, 1)))
 }
 
-// withoutSectionColon reads `.data:` and `.text:` as MARS and RARS do, for directives and not labels.
-func (r *sourceReader) withoutSectionColon(p piece) piece {
-	if (r.syntax == syntax.RISCV || r.syntax == syntax.MIPS) && syntax.HasPrefix(p.text, ".data:", ".text:") {
-		p.text = chars.Trim(strings.Replace(p.text, ":", " ", 1))
-	}
-	return p
-}
-
 // readOddLabel emits a label that only Venus's rules allow, as `the-end:` or a disassembler's
 // `<main>:`, and returns the rest of the piece.
 func (r *sourceReader) readOddLabel(p piece) piece {

@@ -197,7 +197,7 @@ func (r *sourceReader) read(p piece) error {
 		r.emit(p.kind, p)
 		return nil
 	}
-	if p = r.readLabels(r.readOddLabel(r.withoutSectionColon(p))); p.text == "" {
+	if p = r.readLabels(r.readOddLabel(p)); p.text == "" {
 		return nil
 	}
 	if p.text[0] == '.' || grammar.IsAssignment(p.text) {
@@ -213,11 +213,16 @@ func (r *sourceReader) readLabels(p piece) piece {
 		if label.text = chars.Trim(p.text[:end]); label.text[0] == '"' {
 			label.text = chars.UnquoteSymbol(label.text)
 		}
-		kind := syntax.Label
 		if (r.syntax == syntax.MIPS || r.syntax == syntax.RISCV) && (label.text == ".data" || label.text == ".text") {
-			kind = syntax.Directive // MARS and RARS pass over a colon after these
+			// MARS and RARS pass over a colon after these directives. A number is then the section's address.
+			if chars.IsDigit(chars.ByteAt(p.from(end+1).text, 0)) && grammar.LabelEnd(p.from(end+1).text) <= 0 {
+				p.text = p.text[:end] + " " + p.text[end+1:]
+				return p
+			}
+			_ = r.directive(label) // with no arguments it cannot fail
+		} else {
+			r.emit(syntax.Label, label)
 		}
-		r.emit(kind, label)
 		p = p.from(end + 1)
 	}
 	return p
@@ -261,6 +266,8 @@ func (r *sourceReader) directive(p piece) (err error) {
 		if startsStatement(name, arguments) {
 			r.emit(syntax.Directive, piece{text: name, line: p.line, column: p.column, expanded: p.expanded})
 			return r.read(p.from(len(name)))
+		} else if name == ".text" && strings.Contains(arguments, ",") { // an instruction, which would be lost
+			return errors.New(".text takes nothing, or an address")
 		}
 	case ".end":
 		r.ended = arguments == "" && r.syntax != syntax.MIPS // where it ends a function
