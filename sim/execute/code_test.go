@@ -141,3 +141,7 @@ func TestMIPSFloatControl(t *testing.T) {
 	expect(t, source("main: li $t0, 1 / ctc1 $t0, $31 / li.s $f0, 1.0 / li.s $f2, 3.0 / div.s $f4, $f0, $f2 / c.lt.s $f4, $f0 / "+
 		"mfc1 $a0, $f4 / li $v0, 34 / syscall / cfc1 $a0, $31 / syscall"), "", "0x3eaaaaaa0x00800005", 0)
 }
+
+func TestMallocLeavesControlRegistersAlone(t *testing.T) {
+	expect(t, source("main: li a0, 16 / call malloc / call free / csrr a0, uepc / "+printA0+" / li a7, 10 / ecall"), "", "0", 0)
+}

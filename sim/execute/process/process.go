@@ -31,8 +31,9 @@ const (
 	ThreadReg                            // MIPS's thread pointer
 	FeaturesReg                          // bytes read of semihosting's list of features
 
-	ControlRegs assemble.Reg = 192 // and the next 31: those of package trap
-	DeviceRegs  assemble.Reg = 224 // and onwards: those of package device
+	FreeListRegs assemble.Reg = 160 // and the next 31: the heads of malloc's lists
+	ControlRegs  assemble.Reg = 192 // and the next 31: those of package trap
+	DeviceRegs   assemble.Reg = 224 // and onwards: those of package device
 )
 
 // Process is a program's state. The first failure in an instruction is kept in Err, and stops

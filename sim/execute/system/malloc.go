@@ -10,18 +10,15 @@ import (
 )
 
 // The heap is made of blocks whose sizes are powers of two, each after a header that holds its
-// power. A free block's first word links it to the next of its size, from freeLists+power.
-const (
-	headerBytes              = 16
-	freeLists   assemble.Reg = 192
-)
+// power. A free block's first word links it to the next of its size, from process.FreeListRegs+power.
+const headerBytes = 16
 
 func (c *call) allocate(size uint64) uint64 {
 	if size > assemble.MaxMemory*4 {
 		return 0
 	}
 	power := bits.Len64(max(size, headerBytes) - 1)
-	list := freeLists + assemble.Reg(power)
+	list := process.FreeListRegs + assemble.Reg(power)
 	if block := c.Regs[list]; block != 0 {
 		c.Set(list, c.Load(block, 8))
 		return block
@@ -46,7 +43,7 @@ func (c *call) powerOf(block uint64) uint64 {
 
 func (c *call) release(block uint64) {
 	if block != 0 {
-		list := freeLists + assemble.Reg(c.powerOf(block))
+		list := process.FreeListRegs + assemble.Reg(c.powerOf(block))
 		c.Store(block, 8, c.Regs[list])
 		c.Set(list, block)
 	}
