@@ -130,8 +130,8 @@ func (e *Engine) mappingTable(cycle sim.Cycle) sim.Table {
 		}
 		in := e.instruction(w.seq)
 		mapping := microarch.Mapping{Seq: w.seq, Slot: in.Slot, Ready: sim.Never, Changed: in.dispatched.at == cycle}
-		if issued := w.part.issued; issued != sim.Never {
-			mapping.Ready = issued + sim.Cycle(w.latency+w.part.late)
+		if w.part.issued != sim.Never {
+			mapping.Ready = w.part.arrives(w.needs(w.latency, 0))
 		}
 		return mapping, true
 	})
