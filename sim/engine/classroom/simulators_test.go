@@ -73,6 +73,6 @@ func TestOnlyAMissStallsTheSingleCycleMachine(t *testing.T) {
 	o := simulate(t, ".text\nmain:\nlw t0, 0(gp)\nadd t1, t0, t0\nlw t2, 4(gp)\n", on("single-cycle icache.size=64 icache.penalty=3 dcache.size=64 dcache.penalty=5"))
 	want := []string{"#0 1-4 instruction cache", "#0 4-9 data cache"}
 	if !slices.Equal(o.story(), want) || !slices.Equal(o.column("execution"), []int{9, 10, 11}) {
-		t.Errorf("waits %q, and runs in %v", o.story(), o.column("run"))
+		t.Errorf("waits %q, and runs in %v", o.story(), o.column("execution"))
 	}
 }
