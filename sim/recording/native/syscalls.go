@@ -75,6 +75,7 @@ func (t *tracer) calls(th *thread) {
 func (t *tracer) whyNotUnderTrace(th *thread) string {
 	const enableShadowStack = 0x5001
 	const overlaps, limits = "the program maps memory where the recorder's lies", "the program limits its memory, which the recorder's would count against"
+	const traced = "the program asks to be traced by another"
 	im, a := t.image, &th.call.arguments
 	when := func(condition bool, why string) string {
 		if condition {
@@ -95,13 +96,16 @@ func (t *tracer) whyNotUnderTrace(th *thread) string {
 		return when(a[0] == unix.RLIMIT_AS && im.memory.words(a[1], 1)[0] != unix.RLIM_INFINITY, limits)
 	case unix.SYS_PRLIMIT64:
 		return when((a[0] == 0 || a[0] == uint64(t.pid)) && a[1] == unix.RLIMIT_AS && a[2] != 0 && im.memory.words(a[2], 1)[0] != unix.RLIM_INFINITY, limits)
-	case unix.SYS_PTRACE, unix.SYS_PRCTL, unix.SYS_CLONE:
-		// The last two are how a leak checker or a crash reporter prepares to stop the program's threads.
-		traced := map[uint64]bool{unix.SYS_PTRACE: a[0] == unix.PTRACE_TRACEME, unix.SYS_PRCTL: uint32(a[0]) == unix.PR_SET_PTRACER, unix.SYS_CLONE: a[0]&unix.CLONE_UNTRACED != 0}
-		if th.call.number == unix.SYS_PRCTL && a[0] == unix.PR_SET_SYSCALL_USER_DISPATCH {
+	case unix.SYS_PTRACE:
+		return when(a[0] == unix.PTRACE_TRACEME, traced)
+	case unix.SYS_PRCTL:
+		if a[0] == unix.PR_SET_SYSCALL_USER_DISPATCH {
 			return "the program intercepts its own system calls"
 		}
-		return when(traced[th.call.number], "the program asks to be traced by another")
+		// This and the next are how a leak checker or a crash reporter prepares to stop the program's threads.
+		return when(uint32(a[0]) == unix.PR_SET_PTRACER, traced)
+	case unix.SYS_CLONE:
+		return when(a[0]&unix.CLONE_UNTRACED != 0, traced)
 	case unix.SYS_ARCH_PRCTL:
 		return when(a[0] == enableShadowStack, "the program turns on a shadow stack")
 	case unix.SYS_EXECVE:
