@@ -24,9 +24,7 @@ const (
 	RBP
 	RSI
 	RDI
-	R8
 	R11  Register = 11
-	R15  Register = 15
 	None Register = 16
 )
 
