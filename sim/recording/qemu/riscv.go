@@ -10,6 +10,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/binary/disasm"
+	"github.com/pipescope/pipescope/parse/binary/encoding"
 	"github.com/pipescope/pipescope/sim/recording"
 )
 
@@ -23,8 +24,7 @@ var riscv = guest{
 const readVectorBytes = 0xc2202573 // csrr a0, vlenb
 
 func riscvRegister(name string) (int, bool) {
-	const names = "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6"
-	n := slices.Index(strings.Fields(names), name)
+	n := slices.Index(strings.Fields(encoding.RISCVRegisters)[:len(registers{})], name)
 	return n, n >= 0
 }
 
