@@ -55,6 +55,8 @@ func newFollower(d *decoder, m *memory, tape *capture.Tape, limit int64) *follow
 	}
 }
 
+const forkNote = "It stops where the program forked, since qemu's log does not tell a child from its parent."
+
 func (f *follower) stepped(s *step) {
 	for len(f.threads) <= s.thread {
 		f.threads = append(f.threads, &thread{})
@@ -62,7 +64,7 @@ func (f *follower) stepped(s *step) {
 	th, last := f.threads[s.thread], f.threads[s.thread].pending
 	if f.unsure > 0 && last != nil {
 		if next := last.successors(); next != nil && !slices.Contains(next, s.pc) && s.pc != last.address && f.isTimed(th) {
-			f.stop("It stops where the program forked, since qemu's log does not tell a child from its parent.")
+			f.stop(forkNote)
 		}
 	}
 	f.unsure--
@@ -85,7 +87,7 @@ func (f *follower) stepped(s *step) {
 	th.pending = in
 	if in.exit == recording.CallsSystem && s.x[f.callNumber] == cloneCall && s.x[f.result]&cloneThread == 0 {
 		if f.forked = true; f.calls == nil || f.calls.timed != nil {
-			f.stop("It stops where the program forked, since qemu's log does not tell a child from its parent.")
+			f.stop(forkNote)
 		}
 	}
 }
