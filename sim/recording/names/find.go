@@ -20,24 +20,15 @@ type Function struct {
 	Indirect      bool   // an IFUNC: the loader calls it, and it returns the function to use
 }
 
-// Find's errors wrap these. The second line of one says what to do.
+// A search's errors wrap these. The second line of one says what to do.
 var (
 	ErrMissing = errors.New("has no function")
 	ErrInlined = errors.New("was inlined")
 )
 
-// Find returns the functions in an ELF file that answer best to a name, in order of address: its
+// find returns the functions in a file that answer best to a name, in order of address: its
 // overloads and instances, and the copies that the compiler made.
-func Find(path, function string) ([]Function, error) {
-	file, err := object.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return find(file, path, function)
-}
-
-func find(file *object.File, path, function string) ([]Function, error) {
+func find(file *object.File, function string) ([]Function, error) {
 	name, best := symbol.Parse(function), symbol.InScope
 	var found []Function
 	for _, s := range file.Symbols() {
@@ -61,13 +52,15 @@ func find(file *object.File, path, function string) ([]Function, error) {
 			return nil, err
 		}
 	}
-	if found != nil {
-		return found, nil
-	}
+	return found, nil
+}
+
+// whyAbsent explains a file's lack of a function. It may read all of the file's DWARF.
+func whyAbsent(file *object.File, path, function string) error {
 	if err := inlined(file, function); err != nil {
-		return nil, err
+		return err
 	}
-	return nil, fmt.Errorf("%s %w called %s\n%s", syntax.Printable(filepath.Base(path)), ErrMissing, syntax.Printable(function), hint(file, name))
+	return fmt.Errorf("%s %w called %s\n%s", syntax.Printable(filepath.Base(path)), ErrMissing, syntax.Printable(function), hint(file, symbol.Parse(function)))
 }
 
 // inlined returns an error that wraps ErrInlined if the file says that a function was.

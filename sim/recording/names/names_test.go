@@ -43,6 +43,11 @@ func build(t *testing.T, flags string) {
 	os.Symlink("secret.key", "link.c") // where links can be made
 }
 
+func search(program, function string) ([]Function, error) {
+	f := NewSearch(program, function).files[program]
+	return f.Functions, f.err
+}
+
 func TestFind(t *testing.T) {
 	build(t, "-g")
 	for name, want := range map[string]string{
@@ -54,7 +59,7 @@ func TestFind(t *testing.T) {
 		"mall::total":      "a.so has no function called mall::total\ndid you mean shop::total(std::array<int, 9ul>&, long)?",
 		"shop::price":      "shop::price was inlined into shop::total\nrecord that function, or mark this one noinline",
 	} {
-		found, err := Find("a.so", name)
+		found, err := search("a.so", name)
 		var got []string
 		for _, f := range found {
 			got = append(got, f.Name)
@@ -70,7 +75,7 @@ func TestFind(t *testing.T) {
 
 func TestFindSaysThatAFileIsStripped(t *testing.T) {
 	build(t, "-s -fvisibility=hidden")
-	if _, err := Find("a.so", "total"); !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), "stripped") {
+	if _, err := search("a.so", "total"); !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), "stripped") {
 		t.Error(err)
 	}
 }
@@ -85,7 +90,7 @@ func TestOf(t *testing.T) {
 	code := []recording.Range{{From: page + 8, To: page + 16}, {From: 5 * page, To: 6 * page}}
 	var total []Function
 	for _, name := range []string{"linked", "leak", "total"} {
-		total, _ = Find("a.so", name)
+		total, _ = search("a.so", name)
 		for _, f := range total {
 			code = append(code, recording.Range{From: base + f.Address, To: base + f.Address + 1}, recording.Range{From: base + f.Address, To: base + f.Address + 2})
 		}
