@@ -7,6 +7,7 @@ package system
 import (
 	"io"
 
+	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
@@ -67,7 +68,7 @@ func (c *call) semihost() {
 			c.giveInt(-1)
 		}
 	case semihostIsTerminal:
-		c.giveInt(map[bool]int{true: 1}[argument(0) <= stderr])
+		c.give(alu.Truth(argument(0) <= stderr))
 	case semihostLength:
 		if argument(0) == featuresHandle {
 			c.giveInt(len(features))
