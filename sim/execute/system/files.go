@@ -46,7 +46,7 @@ func linuxFileServices(d *assemble.Dialect) Services {
 		if !slices.Contains([]string{"open", "openat", "close", "lseek"}, l.name) {
 			continue
 		}
-		s := &Service{Takes: l.takes, Gives: "i", run: func(c *call) { c.giveLinux(l.run(c)) }}
+		s := l.service()
 		if d.Arch == mips.Arch {
 			services[l.o32], services[l.n64] = s, s
 		} else if l.riscv != 0 {

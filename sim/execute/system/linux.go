@@ -34,6 +34,10 @@ type linuxCall struct {
 	run             func(*call) int64
 }
 
+func (l linuxCall) service() *Service {
+	return &Service{Takes: l.takes, Gives: "i", run: func(c *call) { c.giveLinux(l.run(c)) }}
+}
+
 func linuxCalls() []linuxCall {
 	const processID, userID = 1000, 1000
 	always := func(result int64) func(*call) int64 { return func(*call) int64 { return result } }
@@ -142,7 +146,7 @@ func Linux(x *assemble.Executable) Services {
 			number = map[uint8]int64{4: l.o32, 8: l.n64}[x.WordBytes]
 		}
 		if number != 0 {
-			services[number] = &Service{Takes: l.takes, Gives: "i", run: func(c *call) { c.giveLinux(l.run(c)) }}
+			services[number] = l.service()
 		}
 	}
 	return services
