@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
@@ -76,14 +77,14 @@ func riscvTrials(r *rand.Rand, wide bool, each int) (trials []string) {
 		for name := range strings.FieldsSeq(form.Mnemonics) {
 			name, _, _ = strings.Cut(name, ":")
 			if strings.Contains(form.Operands, "*") || strings.Contains(form.Operands, "label") && name[0] != 'b' || form.Operands == "r csr" && name != "csrr" ||
-				form.Operands == "r i12" && name != "li" || form.Operands == "f i12" || form.Operands == "r i32" || hasWord("rd c. ja jr", name[:min(2, len(name))]) ||
-				hasWord("b ecall ebreak unimp wfi mret uret ret auipc la lla sge sgeu sle sleu seq sne fscsr fssr frsr fsrm fsrmi", name) {
+				form.Operands == "r i12" && name != "li" || form.Operands == "f i12" || form.Operands == "r i32" || isa.Words("rd c. ja jr").Has(name[:min(2, len(name))]) ||
+				isa.Words("b ecall ebreak unimp wfi mret uret ret auipc la lla sge sgeu sle sleu seq sne fscsr fssr frsr fsrm fsrmi").Has(name) {
 				continue
 			}
-			if wide && hasWord("zip unzip", name) {
+			if wide && isa.Words("zip unzip").Has(name) {
 				continue
 			}
-			if hasWord("fcvt.d.s fcvt.d.w fcvt.d.wu", name) && strings.HasSuffix(form.Operands, "rm") {
+			if isa.Words("fcvt.d.s fcvt.d.w fcvt.d.wu").Has(name) && strings.HasSuffix(form.Operands, "rm") {
 				continue // they are exact, and GNU as takes no mode for them
 			}
 			for range each {
@@ -202,8 +203,6 @@ func TestMIPSAgainstSPIM(t *testing.T) {
 	want := judge.For(t).Shell(t, "spim -stext 4000000 -file random.s | sed '1,/exceptions.s$/d'", "", judge.Files{"random.s": b.String()})
 	compareTrials(t, b.String(), want, trials, func(output string) []string { return strings.Split(strings.TrimSuffix(output, "\n"), "\n") })
 }
-
-func hasWord(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 
 // widens reports whether an instruction makes a program a 64-bit one.
 func widens(trial string) bool {
