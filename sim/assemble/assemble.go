@@ -94,9 +94,10 @@ func Assemble(file *syntax.File, o Options) (*Executable, error) {
 	case file.Listing:
 		return nil, fmt.Errorf("%s is a listing, which lacks the program's data; only source can be executed", file.Name)
 	}
+	s := survey.Of(file)
 	var a *assembler
 	for r := (relaxation{reaches: map[int]reach{}}); a == nil || a.grew; r.layouts++ {
-		a = newAssembler(file, o)
+		a = newAssembler(file, s, o)
 		a.relaxation = r
 		// An error in a layout that is not the last may be gone from the next.
 		if err := a.layOutAndLink(); err != nil && !a.grew {
@@ -126,8 +127,7 @@ func (a *assembler) layOutAndLink() error {
 	return a.faults.errors(a.report(0, nil))
 }
 
-func newAssembler(file *syntax.File, o Options) *assembler {
-	s := survey.Of(file)
+func newAssembler(file *syntax.File, s *survey.Survey, o Options) *assembler {
 	d, rivals := chooseDialect(s)
 	if o.Padding != DialectsPadding {
 		d.alignsData, d.Unaligned = o.Padding == Padded, true
