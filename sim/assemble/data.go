@@ -78,10 +78,7 @@ func packed(size int) directive {
 }
 
 func (a *assembler) words(arguments []grammar.Argument) error {
-	if a.Dialect.Textbook {
-		return integers(8, "").parsed(a, arguments)
-	}
-	return integers(4, "").parsed(a, arguments)
+	return integers(int(a.DataWord()), "").parsed(a, arguments)
 }
 
 func floats(size int) directive {

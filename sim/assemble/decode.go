@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
-	"github.com/pipescope/pipescope/parse/binary/encoding"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -25,12 +24,7 @@ func (x *Executable) Length(word uint32) uint64 {
 
 // Disassemble returns the text of a word of machine code, with any target as an address.
 func (x *Executable) Disassemble(address uint64, word uint32) (text string, ok bool) {
-	var decoded encoding.Decoded
-	if x.Dialect.Arch == mips.Arch {
-		decoded, ok = encoding.MIPS().Decode(word, address)
-	} else {
-		decoded, ok = encoding.RISCV(x.WordBytes == 8).Decode(word, address)
-	}
+	decoded, ok := x.Encodings().Decode(word, address)
 	return decoded.Text(), ok
 }
 
