@@ -112,10 +112,12 @@ func (a *assembler) encode(it *item, in *Instruction, distance int64) error {
 			return nil
 		}
 	}
+	if ok {
+		in.Code = code
+		return nil
+	}
 	numbers, _ := a.numbered(it, distance)
 	switch {
-	case ok:
-		in.Code = code
 	case a.Bare || a.Dialect.Textbook || it.numbers[0].Has(func(e *syntax.Expr) bool { return e.Op == "gp_rel" }):
 		// The books' instructions and numbers run as written, and so does data that is far from $gp.
 	case !a.Encodings().Has(numbers.Mnemonic, len(numbers.Operands)):
