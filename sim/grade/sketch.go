@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 type sketch struct {
@@ -59,7 +60,9 @@ func sketchAll(files []string) (sketches []sketch, included map[string]bool) {
 	return sketches, included
 }
 
-func isEntry(label string) bool { return label == "main" || label == "_start" || label == "__start" }
+func isEntry(label string) bool {
+	return program.EntryLabel(func(name string) bool { return name == label }) != ""
+}
 
 func (s sketch) hasEntry() bool { return slices.ContainsFunc(s.labels, isEntry) }
 
