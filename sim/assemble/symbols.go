@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -58,7 +59,7 @@ func (t *symbolTable) collectDefinitions(file *syntax.File) {
 	}
 }
 
-func isNumbered(label string) bool { return label != "" && strings.Trim(label, "0123456789") == "" }
+func isNumbered(label string) bool { return grammar.Numbered(label, "") }
 
 func hasWord(list isa.Words, word string) bool { return list.Has(word) }
 

@@ -114,7 +114,7 @@ func (s *Survey) count(clues isa.Words) (n int) {
 func (s *Survey) label(name string, line int) {
 	s.labels[name] = true
 	s.endBlock()
-	s.noteIf(name != "" && strings.Trim(name, "0123456789") == "", numberedLabels, line)
+	s.noteIf(grammar.Numbered(name, ""), numberedLabels, line)
 	s.traceLabel(name)
 }
 

@@ -53,7 +53,7 @@ func countMentions(p *program.Program) map[string]int {
 // isLocalReference matches 1b and 1f.
 func isLocalReference(word string) bool {
 	last := len(word) - 1
-	return last > 0 && strings.Trim(word[:last], "0123456789") == "" && strings.ContainsAny(word[last:], "bfBF")
+	return grammar.Numbered(word[:last], "") && strings.ContainsAny(word[last:], "bfBF")
 }
 
 // labelsNamed yields the labels among code that a statement's operands or arguments name, each
