@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/unit/memory"
 )
 
 // Things are what any instruction may wait on, apart from registers, units and buffers.
@@ -79,7 +80,7 @@ func (t *Things) nameOutcomes(core *spec.Core, info *sim.Info) {
 		Relax: sim.Raise("l1d.misses", core.L1D.Misses, core.L1D.Misses, MaxWidth),
 	})
 	for level := sim.L1; level < sim.Levels; level++ {
-		if level == sim.L2 && core.L2.Size == 0 || level == sim.L3 && core.L3.Size == 0 {
+		if !memory.HasLevel(&core.Hierarchy, level) {
 			continue
 		}
 		t.Level[level] = info.Intern(sim.Thing{Name: level.String(), Kind: sim.Cache, Level: level, Phrase: "cache misses served by " + level.String()})

@@ -239,8 +239,11 @@ func (t *Transit) IsMostOfAMiss(d Delay) bool {
 }
 
 // Has reports whether there is a cache at a level.
-func (t *Transit) Has(level sim.Level) bool {
-	return !(level == sim.L2 && t.spec.L2.Size == 0 || level == sim.L3 && t.spec.L3.Size == 0)
+func (t *Transit) Has(level sim.Level) bool { return HasLevel(t.spec, level) }
+
+// HasLevel reports whether a hierarchy has a level. Only the outer caches can be left out.
+func HasLevel(s *spec.Hierarchy, level sim.Level) bool {
+	return !(level == sim.L2 && s.L2.Size == 0 || level == sim.L3 && s.L3.Size == 0)
 }
 
 // arrival is when a line or page that an older access needs will be there.
