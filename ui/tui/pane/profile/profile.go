@@ -109,7 +109,7 @@ func visit(s *session.Session) {
 	} else if r != nil {
 		stall := s.Frame.Total.Profile.Spots[r.Hottest].Typical
 		s.Jump(stall.Seq, stall.Cycle)
-		s.Show(timeline.Pane().Name)
+		s.Show(timeline.Name)
 	}
 }
 
