@@ -2,8 +2,6 @@
 package display
 
 import (
-	"slices"
-
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/pane"
@@ -31,11 +29,11 @@ func Pane() pane.Pane {
 // draw gives the picture all the room that it can use, and the program's state what is left beside it.
 func draw(a canvas.Area, s *session.Session) {
 	const leastForState, leastForConsole, leastHeading = 42, 20, 35
-	i := slices.IndexFunc(s.Frame.Tables, func(t sim.Table) bool { return t.Role == sim.Screen })
-	if i < 0 {
+	t := machine.TableOf(s.Frame.Tables, sim.Screen)
+	if t == nil {
 		return
 	}
-	t, inner := &s.Frame.Tables[i], a.Inset(1, 0)
+	inner := a.Inset(1, 0)
 	fit := widget.FitPicture(t.Picture, inner.W, inner.H-1)
 	left, beside := inner.SplitX(max(fit.Columns, leastHeading))
 	switch tables := session.Own[view](s); {

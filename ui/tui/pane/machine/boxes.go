@@ -25,7 +25,7 @@ const (
 
 func (p *Tables) pipelineCard(s *session.Session, latches *sim.Table) widget.Card {
 	var bypasses []sim.Row
-	if t := tableOf(s.Frame.Tables, sim.Bypasses); t != nil {
+	if t := TableOf(s.Frame.Tables, sim.Bypasses); t != nil {
 		bypasses = t.Rows
 	}
 	shape, boxes := p.shapes.of(&sim.Table{Title: latches.Title}), max(1, len(latches.Rows))

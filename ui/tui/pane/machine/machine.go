@@ -81,8 +81,8 @@ func (p *Tables) cards(s *session.Session, roles []sim.Role, whole bool) (cards 
 	return cards
 }
 
-// tableOf returns the first table with a role, or nil.
-func tableOf(tables []sim.Table, role sim.Role) *sim.Table {
+// TableOf returns the first table with a role, or nil.
+func TableOf(tables []sim.Table, role sim.Role) *sim.Table {
 	if i := slices.IndexFunc(tables, func(t sim.Table) bool { return t.Role == role }); i >= 0 {
 		return &tables[i]
 	}
@@ -90,4 +90,4 @@ func tableOf(tables []sim.Table, role sim.Role) *sim.Table {
 }
 
 // HasBoxes reports whether the frame's tables draw the stages as boxes.
-func HasBoxes(s *session.Session) bool { return tableOf(s.Frame.Tables, sim.Latches) != nil }
+func HasBoxes(s *session.Session) bool { return TableOf(s.Frame.Tables, sim.Latches) != nil }
