@@ -1,5 +1,5 @@
 // Package widget holds the parts that panes and dialogs are drawn from: styles, marks, cards on a
-// board, axes and arcs on the canvas, and Bubbles' help, progress bar and text input in our colours.
+// board, axes and arcs on the canvas, and Bubbles' help and progress bar in our colours.
 package widget
 
 import (
