@@ -101,7 +101,7 @@ func (h *Hierarchy) validate() error {
 			errs = append(errs, fmt.Errorf("%s.ways must be from 1 to the number of its %d-byte lines", key, LineBytes))
 		}
 	}
-	if page := h.TLB.Page; h.TLB.Data+h.TLB.Code > 0 && (page < SmallestPage || page&(page-1) != 0) {
+	if page := h.TLB.Page; h.TLB.Data+h.TLB.Code > 0 && (page < SmallestPage || !isPowerOfTwo(page)) {
 		errs = append(errs, fmt.Errorf("tlb.page must be a power of two, from %d", SmallestPage))
 	}
 	return errors.Join(errs...)
