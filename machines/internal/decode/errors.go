@@ -51,7 +51,10 @@ func (d *Decoder) suggestMnemonic(in *syntax.Instruction) string {
 			}
 		}
 	}
-	return cmp.Or(syntax.Suggest(word, slices.Values(starts)), syntax.Suggest(word, slices.Values(ends)))
+	if hint := syntax.Suggest(word, slices.Values(starts)); hint != "" {
+		return hint
+	}
+	return syntax.Suggest(word, slices.Values(ends))
 }
 
 func (d *Decoder) registerNames() iter.Seq[string] {
