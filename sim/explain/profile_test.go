@@ -32,16 +32,6 @@ func replaying(t testing.TB, file []byte, o job.Options) job.Workload {
 	return w
 }
 
-func wholeRun(t testing.TB, w job.Workload) *sim.Run {
-	t.Helper()
-	run, err := w.Run(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	run.Extend(t.Context())
-	return run
-}
-
 // realCores has one of each engine.
 var realCores = []string{"skylake", "atom"}
 
@@ -60,7 +50,7 @@ func TestARecordingsLossIsNamedExplainedAndMended(t *testing.T) {
 		for _, cpu := range realCores {
 			t.Run(c.name+"/"+cpu, func(t *testing.T) {
 				w := replaying(t, c.loop.Bytes(), job.Options{CPU: cpu})
-				run := wholeRun(t, w)
+				run := finished(w)
 				a := SoFar(run)
 				if limit := a.Verdict[0]; limit.Kind() != c.kind || !strings.HasSuffix(limit.String(), "(walk.c:2)") {
 					t.Errorf("it is limited by %s, of kind %s", limit, limit.Kind())
@@ -87,14 +77,14 @@ func TestARecordingsLossIsNamedExplainedAndMended(t *testing.T) {
 }
 
 func TestALoadThatWaitsForALatePrefetchCountsAsAMiss(t *testing.T) {
-	profile := wholeRun(t, replaying(t, rectest.Loop{Passes: 10_000, Stride: 1024}.Bytes(), job.Options{})).Total().Profile
+	profile := finished(replaying(t, rectest.Loop{Passes: 10_000, Stride: 1024}.Bytes(), job.Options{})).Total().Profile
 	if load := profile.Spots[profile.Hottest()]; load.Spent.Worst() != sim.Cache || 2*load.Served[sim.L1] > load.Count {
 		t.Errorf("the load spent %v, and was served by %v", load.Spent, load.Served)
 	}
 }
 
 func TestAPredictableLoopLosesNothingToBranchesOrCaches(t *testing.T) {
-	a := SoFar(wholeRun(t, replaying(t, rectest.Loop{Passes: 50_000}.Bytes(), job.Options{})))
+	a := SoFar(finished(replaying(t, rectest.Loop{Passes: 50_000}.Bytes(), job.Options{})))
 	if spent := a.Total.Profile.Spent; 25*(spent[sim.Branch]+spent[sim.Cache]) > spent.Total() || a.Total.Instructions() != 300_000 || a.Advice() != nil {
 		t.Errorf("%d instructions spent %v, with the advice %q", a.Total.Instructions(), spent, a.Advice())
 	}
@@ -116,7 +106,7 @@ func TestSeekingAgreesWithTheFirstPassAcrossStretches(t *testing.T) {
 	file := rectest.Loop{Passes: 4000, Windows: 8, Stride: 64, Spread: 1 << 20, Skips: 0.3}.Bytes()
 	for _, cpu := range realCores {
 		w := replaying(t, file, job.Options{CPU: cpu})
-		run := wholeRun(t, w)
+		run := finished(w)
 		total := run.Total()
 		all, again := run.Records(0, int(total.Next)), sim.NewSummary(run.Info(), 0, 0)
 		for i := range all {
@@ -127,7 +117,7 @@ func TestSeekingAgreesWithTheFirstPassAcrossStretches(t *testing.T) {
 		if again.Next != total.Next || again.Waited != total.Waited || again.Squashed != total.Squashed || !reflect.DeepEqual(again.Things, total.Things) {
 			t.Errorf("on %s, a replay waits %v, and the first pass %v", cpu, again.Waited, total.Waited)
 		}
-		other, random := wholeRun(t, w), rand.New(rand.NewPCG(1, 2))
+		other, random := finished(w), rand.New(rand.NewPCG(1, 2))
 		for range 50 {
 			seq := random.IntN(len(all))
 			got, want := other.Records(sim.Seq(seq), 1)[0], all[seq]
@@ -144,7 +134,7 @@ func TestSeekingAgreesWithTheFirstPassAcrossStretches(t *testing.T) {
 func TestACutOffRecordingIsTimedAsFarAsItGoes(t *testing.T) {
 	file := rectest.Loop{Passes: 4000, Windows: 8, Stride: 64, Spread: 1 << 20}.Bytes()
 	w := replaying(t, file[:len(file)/2], job.Options{})
-	if ran := wholeRun(t, w).Total().Instructions(); ran == 0 || ran%3000 != 0 || ran >= 24_000 || !strings.Contains(w.About().Notes[0], "cut off") {
+	if ran := finished(w).Total().Instructions(); ran == 0 || ran%3000 != 0 || ran >= 24_000 || !strings.Contains(w.About().Notes[0], "cut off") {
 		t.Errorf("%d instructions ran, with the notes %q", ran, w.About().Notes)
 	}
 }
@@ -157,7 +147,7 @@ func BenchmarkReplay(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var instructions int64
 			for b.Loop() {
-				instructions += wholeRun(b, replaying(b, file, job.Options{})).Total().Instructions()
+				instructions += finished(replaying(b, file, job.Options{})).Total().Instructions()
 			}
 			b.ReportMetric(float64(instructions)/1e6/b.Elapsed().Seconds(), "M-instructions/s")
 		})
@@ -165,7 +155,7 @@ func BenchmarkReplay(b *testing.B) {
 }
 
 func TestRecordingsAreComparedAsTheRunsThatTheyStandFor(t *testing.T) {
-	analyse := func(w job.Workload) *Analysis { return SoFar(wholeRun(t, w)) }
+	analyse := func(w job.Workload) *Analysis { return SoFar(finished(w)) }
 	file := rectest.Loop{Passes: 2000}.Bytes()
 	whole, tenth := analyse(replaying(t, file, job.Options{})), analyse(replaying(t, rectest.Loop{Passes: 2000, OneIn: 10}.Bytes(), job.Options{}))
 	if c := Compare(whole, tenth); c.Speedup() != "10.00× as slow" || c.Changes[0] != scaledUp || c.Changes[1] != "instructions: 12,000 → 120,000" {
@@ -185,7 +175,7 @@ func TestRecordingsAreComparedAsTheRunsThatTheyStandFor(t *testing.T) {
 }
 
 func TestWhyNamesAWaitForALineThatWasAlreadyAskedFor(t *testing.T) {
-	run, checked := wholeRun(t, replaying(t, rectest.Loop{Passes: 200, Stride: 16}.Bytes(), job.Options{Settings: []string{"dispatch.width=1"}})), 0
+	run, checked := finished(replaying(t, rectest.Loop{Passes: 200, Stride: 16}.Bytes(), job.Options{Settings: []string{"dispatch.width=1"}})), 0
 	for _, r := range run.Records(0, 1000) {
 		if miss := longestWait(&r, len(run.Info().Stages)); r.Served == sim.L1 && miss != nil && miss.Cause == sim.Cache && longestWait(&r, run.Info().Issue) != nil {
 			if checked++; Why(run, r.Seq, sim.Never).Links[0].Cause != sim.Cache {
