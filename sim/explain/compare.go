@@ -86,7 +86,7 @@ func Differences(before, after *Analysis) (lines []string) {
 		}
 	}
 	for i, event := range before.Total.Counters.Events {
-		if was != nil && is != nil {
+		if was != nil && is != nil && i < len(after.Total.Counters.Events) { // a run has none until part of it is timed
 			changed(event.Name, event.Value, after.Total.Counters.Events[i].Value)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -171,6 +172,13 @@ func TestRecordingsAreComparedAsTheRunsThatTheyStandFor(t *testing.T) {
 	}
 	if c := Compare(analyse(cut), analyse(narrow)); !strings.HasSuffix(c.Speedup(), "as slow") {
 		t.Errorf("on a narrower core, the same start is %q", c.Speedup())
+	}
+}
+
+func TestARecordingIsComparedWithOneOfWhichNothingIsTimed(t *testing.T) {
+	w := replaying(t, rectest.Loop{Passes: 2000}.Bytes(), job.Options{})
+	if lines := Differences(SoFar(finished(w)), SoFar(must(w.Run(nil)))); !slices.Contains(lines, "instructions: 12,000 → 0") {
+		t.Errorf("the differences are %q", lines)
 	}
 }
 
