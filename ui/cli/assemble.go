@@ -51,9 +51,7 @@ for a ROM or RAM of Logisim's to load, and binary is the bytes themselves.`,
 			if file.Executable != "" {
 				return errors.New(file.Name + " is already machine code, and assemble takes source\ngive it the .s file; to list this one's code use objdump -d, and to execute it use pipescope run")
 			}
-			for _, note := range file.Notes {
-				printError(errors.New(note))
-			}
+			printNotes(file.Notes)
 			if options, err = job.WithLesson(file, options); err != nil {
 				return err
 			}
@@ -62,9 +60,7 @@ for a ROM or RAM of Logisim's to load, and binary is the bytes themselves.`,
 				return err
 			}
 			if x.Bare { // what was assumed of a snippet decides its code
-				for _, note := range x.Notes {
-					printError(errors.New(note))
-				}
+				printNotes(x.Notes)
 			}
 			return machinecode.Write(os.Stdout, x, format, data)
 		},

@@ -105,6 +105,12 @@ func printError(err error) {
 	}
 }
 
+func printNotes(notes []string) {
+	for _, note := range notes {
+		printError(errors.New(note))
+	}
+}
+
 // version is the module's, which the Go tool takes from the checkout's tag or commit.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {

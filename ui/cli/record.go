@@ -224,8 +224,6 @@ func record(ctx context.Context, job *capture.Job, out io.Writer) (capture.Outco
 	ctx, attendant := attend(ctx, job, r.seesPrints)
 	outcome, err := r.record(ctx, job)
 	attendant.leave()
-	for _, note := range outcome.Notes {
-		printError(errors.New(note))
-	}
+	printNotes(outcome.Notes)
 	return outcome, attendant.caught, err
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -50,9 +49,7 @@ under --files. On a terminal it runs in real time, with its keyboard and display
 			if err != nil {
 				return err
 			}
-			for _, note := range file.Notes {
-				printError(errors.New(note))
-			}
+			printNotes(file.Notes)
 			if options, err = job.WithLesson(file, options); err != nil {
 				return err
 			}
