@@ -52,9 +52,10 @@ func comparison(group []*Subject) section {
 		if s.Job.Iterations > 0 {
 			pace = fmt.Sprintf("%.2f", a.Pace)
 		}
-		// The first is set beside the last, since a recording's cycles are scaled only beside another's.
-		cost := explain.Compare(a, group[len(group)-1].Analysis).Before
-		if s != first {
+		var cost explain.Cost
+		if s == first { // it is set beside the last, since a recording's cycles are scaled only beside another's
+			cost = explain.Compare(a, group[len(group)-1].Analysis).Before
+		} else {
 			c := explain.Compare(first.Analysis, a)
 			change, cost = c.Speedup(), c.After
 		}
