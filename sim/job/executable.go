@@ -18,15 +18,19 @@ const MaxListedCode = 4 << 20
 // Executes reports whether the options have a binary executed, and not searched for loops. A
 // classroom machine executes one if it can.
 func (o Options) Executes(binary []byte) bool {
-	file := executable("", binary)
-	if file == nil || o.Execute || o.CPU == "" || o.Region != "" || o.Iterations != 0 {
-		return file != nil && o.Execute
+	switch {
+	case linked.Syntax(binary) == 0:
+		return false
+	case o.Execute:
+		return true
+	case o.CPU == "" || o.Region != "" || o.Iterations != 0:
+		return false
 	}
 	m, err := machines.Load(o.CPU, o.LikeLLVMMCA)
 	if err != nil || !m.Classroom() {
 		return false
 	}
-	_, err = linked.Load(file)
+	_, err = linked.Load(executable("", binary))
 	return err == nil
 }
 
