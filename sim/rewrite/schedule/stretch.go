@@ -194,7 +194,7 @@ func (c *cutter) completes(i int, label string) bool {
 // pseudo-instruction may overwrite.
 func (c *cutter) namesTemporary(it item) bool {
 	temporary := c.ISA.AssemblerTemporary(it.Text)
-	return temporary != 0 && len(c.tokens(it, c.Family(c.ISA.Registers[temporary].Units[0]))) > 0
+	return temporary != 0 && len(c.tokens(it, c.FamilyOf(temporary))) > 0
 }
 
 // fuses reports whether the machine runs a comparison and the branch after it as one.
