@@ -32,6 +32,7 @@ var layers = [][]string{
 	{"sim/rewrite/", "sim/grade"},
 	{"ui/interrupt"},
 	{"ui/present", "ui/save"},
+	{"ui/figure", "ui/figure/"},
 	{"ui/report", "ui/lessons", "ui/machinecode"},
 	{"ui/tui", "ui/tui/"},
 	{"ui/cli", "ui/cli/"},

@@ -7,8 +7,9 @@ type Table struct {
 	Role           Role
 	Columns        []string
 	Rows           []Row
-	Picture        Picture // of a Screen
-	Used, Capacity int     // of a buffer; Capacity is 0 if it has no limit
+	Picture        Picture  // of a Screen
+	Diagram        *Diagram // of a Schematic
+	Used, Capacity int      // of a buffer; Capacity is 0 if it has no limit
 }
 
 func (t *Table) Heading() string {
@@ -42,4 +43,5 @@ const (
 	State                 // the program's registers, memory or stack
 	Console               // the program's output, a line in each row
 	Screen                // what the program has drawn, with no rows
+	Schematic             // the machine as a diagram, with no rows
 )

@@ -1,0 +1,62 @@
+package widget
+
+import (
+	"image"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/figure"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+)
+
+// DrawFigure paints a figure. The labels of the selected instruction are lit, and a click on another's chooses it.
+func DrawFigure(a canvas.Area, f *figure.Figure, selected sim.Seq, choose func(sim.Seq)) {
+	for _, wire := range f.Wires {
+		a.Path(lookStyle(wire.Look), wire.Points...)
+		if n := len(wire.Points); wire.Arrow && n > 1 {
+			end := wire.Points[n-1]
+			a.Set(end.X, end.Y, arrowhead(end.Sub(wire.Points[n-2])), lookStyle(wire.Look))
+		}
+	}
+	for _, box := range f.Boxes {
+		a.Sub(box.Min.X, box.Min.Y, box.Dx(), box.Dy()).Box(lookStyle(box.Look))
+	}
+	for _, label := range f.Labels {
+		place := a.Sub(label.At.X, label.At.Y, canvas.Width(label.Text), 1)
+		place.Text(0, 0, lookStyle(label.Look).Of(label.Text))
+		if label.Seq == sim.Nobody {
+			continue
+		}
+		place.OnClick(func(int, int) { choose(label.Seq) })
+		if label.Seq == selected {
+			place.Emphasise(canvas.Reverse | canvas.Bold)
+		}
+	}
+}
+
+func arrowhead(way image.Point) rune {
+	switch {
+	case way.X > 0:
+		return '▶'
+	case way.X < 0:
+		return '◀'
+	case way.Y > 0:
+		return '▼'
+	}
+	return '▲'
+}
+
+func lookStyle(look figure.Look) canvas.Style {
+	switch look.Tone {
+	case figure.Idle:
+		return Border
+	case figure.Active:
+		return Busy
+	case figure.Heading:
+		return Strong
+	case figure.Waiting:
+		return CauseStyle(look.Cause)
+	case figure.Alarm:
+		return Warning
+	}
+	return Plain
+}
