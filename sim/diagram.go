@@ -3,9 +3,17 @@ package sim
 // Diagram is a machine in one cycle, as parts and the connections between them. An engine says what
 // there is and what is happening in it; where it goes on a screen or a slide is for package figure.
 type Diagram struct {
+	Plan  Plan
 	Parts []Part
 	Links []Link
 }
+
+// Plan is a way to arrange a diagram's parts.
+type Plan uint8
+
+const (
+	Flow Plan = iota // boxes in bands and columns, through which instructions move
+)
 
 // PartID names a part within its diagram.
 type PartID string

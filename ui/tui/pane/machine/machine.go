@@ -1,4 +1,4 @@
-// Package machine is the view of the machine's structures in one cycle, as tables and stage boxes.
+// Package machine is the view of the machine's structures in one cycle, as a diagram or as tables.
 package machine
 
 import (
@@ -17,17 +17,41 @@ func Pane() pane.Pane {
 	return pane.Pane{
 		Name: "Machine", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares,
 		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables, view.Nearby = true, true },
-		Move:  func(s *session.Session, lines int) { session.Own[Tables](s).Scroll += lines },
-		Keys:  []pane.Binding{why.Culprit(), InFull()},
+		Move:  move,
+		Keys:  []pane.Binding{why.Culprit(), switchKey(), InFull()},
 	}
 }
 
+// view is the pane's state.
+type view struct {
+	tables, beside Tables
+	drawn          bool // the last frame had the diagram
+}
+
 func draw(a canvas.Area, s *session.Session) {
+	v := session.Own[view](s)
 	roles := []sim.Role{sim.Latches, sim.Events, sim.Structure}
 	if HasBoxes(s) { // which leave room
 		roles = append(roles, sim.State)
 	}
-	session.Own[Tables](s).Draw(a, s, roles...)
+	var rest canvas.Area
+	if v.drawn = !wantsTables(s); v.drawn {
+		rest, v.drawn = DrawDiagram(a, s)
+	}
+	if !v.drawn {
+		v.tables.Draw(a, s, roles...)
+	} else if v.beside.Fixed = true; rest.W > 0 {
+		v.beside.Draw(rest, s, roles[1:]...)
+	}
+}
+
+// move scrolls the tables. The diagram is whole, so there it moves the selection.
+func move(s *session.Session, lines int) {
+	if v := session.Own[view](s); v.drawn {
+		s.Do(seek.Move(lines))
+	} else {
+		v.tables.Scroll += lines
+	}
 }
 
 func spares(s *session.Session) int {

@@ -1,0 +1,58 @@
+package machine
+
+import (
+	"image"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/figure"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// leastTableLines is the least height that is worth giving to tables under a diagram.
+const leastTableLines = 7
+
+// asTables is set while the tables take the diagram's place.
+type asTables bool
+
+func wantsTables(s *session.Session) bool {
+	return bool(*session.Shared[asTables](s)) || bool(*session.Shared[inFull](s))
+}
+
+func switchKey() pane.Binding {
+	return pane.Binding{Group: pane.Views, Keys: widget.Keys("t"), Meaning: "Machine: the tables, or the diagram", Hint: "tables/diagram", Rank: 2,
+		When: func(s *session.Session) bool { return TableOf(s.Frame.Tables, sim.Schematic) != nil },
+		Do: func(s *session.Session) {
+			*session.Shared[asTables](s), *session.Shared[inFull](s) = asTables(!wantsTables(s)), false
+		}}
+}
+
+// SceneOf is the place in the run that a session's frame shows. The frame needs its Nearby records.
+func SceneOf(s *session.Session) figure.Scene {
+	return figure.Scene{Info: s.Info, Cycle: min(s.Frame.Cycle, s.Frame.Extent.End-1), Selected: s.Frame.Selected, Find: s.Frame.Find}
+}
+
+// DrawDiagram draws the machine's diagram, if it has one that fits. It returns the room that is left
+// beside or under it, which is empty if that is too small for a table.
+func DrawDiagram(a canvas.Area, s *session.Session) (rest canvas.Area, drawn bool) {
+	t := TableOf(s.Frame.Tables, sim.Schematic)
+	if t == nil {
+		return a, false
+	}
+	f := figure.Lay(t.Diagram, SceneOf(s), image.Pt(a.W, a.H))
+	if f == nil {
+		return a, false
+	}
+	rest = a.Sub(0, 0, 0, 0)
+	switch {
+	case a.W-f.Size.X >= widget.LeastColumn+2:
+		a, rest = a.SplitX(f.Size.X)
+	case a.H-f.Size.Y > leastTableLines:
+		a, rest = a.SplitY(f.Size.Y + 1)
+	}
+	widget.DrawFigure(a.From((a.W-f.Size.X)/2), f, s.Frame.Selected, func(seq sim.Seq) { s.Do(seek.Select(seq)) })
+	return rest, true
+}
