@@ -119,4 +119,6 @@ type Classroom struct {
 	GNUNumber string
 	// GNULengthens says that GNU as rewrites a branch whose target is out of reach.
 	GNULengthens bool
+	// Datapath is how Patterson and Hennessy build it.
+	Datapath Datapath
 }

@@ -26,7 +26,7 @@ func unsaid(t *testing.T, path string, source any) (fields []string, archs int) 
 		t.Fatal(err)
 	}
 	structs := map[string]reflect.Type{}
-	for _, value := range []any{isa.Arch{}, isa.ControlFlow{}, isa.DataFlow{}, isa.Classroom{}, isa.ABI{}, isa.Calls{}, isa.Rewriting{}, decode.Dialect{}, shape.Notation{}} {
+	for _, value := range []any{isa.Arch{}, isa.ControlFlow{}, isa.DataFlow{}, isa.Classroom{}, isa.Datapath{}, isa.ABI{}, isa.Calls{}, isa.Rewriting{}, decode.Dialect{}, shape.Notation{}} {
 		structs[reflect.TypeOf(value).String()] = reflect.TypeOf(value)
 	}
 	mayBeEmpty := []string{"isa.ABI", "isa.Calls", "isa.Rewriting"}

@@ -19,8 +19,20 @@ type Figure struct {
 // Box is a border, which hides what lies under it.
 type Box struct {
 	image.Rectangle
+	Shape Shape
 	Look
 }
+
+// Shape is a box's outline. A terminal draws those that it cannot as Rounded.
+type Shape uint8
+
+const (
+	Rounded Shape = iota
+	Pill          // one line high
+	Bar           // one column wide, and solid: a pipeline register
+	Oval          // a multiplexer
+	Notched       // an ALU
+)
 
 // Wire runs through points, each level with the last or straight above or below it.
 type Wire struct {
@@ -53,4 +65,7 @@ const (
 	Heading      // names a part
 	Waiting      // an instruction that waits
 	Alarm        // full, starved or stalled
+	Quiet        // a caption
+	Control      // a control line that is asserted
+	Marked       // worth a look: a forwarded value, a bubble
 )

@@ -18,7 +18,10 @@ func DrawFigure(a canvas.Area, f *figure.Figure, selected sim.Seq, choose func(s
 		}
 	}
 	for _, box := range f.Boxes {
-		a.Sub(box.Min.X, box.Min.Y, box.Dx(), box.Dy()).Box(lookStyle(box.Look))
+		drawBox(a.Sub(box.Min.X, box.Min.Y, box.Dx(), box.Dy()), box)
+	}
+	for _, wire := range f.Wires {
+		joinToBorder(a, f, wire)
 	}
 	for _, label := range f.Labels {
 		place := a.Sub(label.At.X, label.At.Y, canvas.Width(label.Text), 1)
@@ -29,6 +32,33 @@ func DrawFigure(a canvas.Area, f *figure.Figure, selected sim.Seq, choose func(s
 		place.OnClick(func(int, int) { choose(label.Seq) })
 		if label.Seq == selected {
 			place.Emphasise(canvas.Reverse | canvas.Bold)
+		}
+	}
+}
+
+func drawBox(a canvas.Area, box figure.Box) {
+	switch style := lookStyle(box.Look); box.Shape {
+	case figure.Bar:
+		a.Fill('┃', style)
+	case figure.Pill:
+		a.Fill(' ', style)
+		a.Set(0, 0, '(', style)
+		a.Set(a.W-1, 0, ')', style)
+	default:
+		a.Box(style)
+	}
+}
+
+// joinToBorder closes the gap of half a cell between a wire and the box on whose border it starts.
+func joinToBorder(a canvas.Area, f *figure.Figure, wire figure.Wire) {
+	start := wire.Points[0]
+	if char := a.At(start.X, start.Y); len(wire.Points) < 2 || char != '│' && char != '─' {
+		return
+	}
+	for _, box := range f.Boxes {
+		if start.In(box.Rectangle) {
+			joint := map[rune]rune{'▶': '├', '◀': '┤', '▼': '┬', '▲': '┴'}[arrowhead(wire.Points[1].Sub(start))]
+			a.Set(start.X, start.Y, joint, lookStyle(box.Look))
 		}
 	}
 }
@@ -57,6 +87,12 @@ func lookStyle(look figure.Look) canvas.Style {
 		return CauseStyle(look.Cause)
 	case figure.Alarm:
 		return Warning
+	case figure.Quiet:
+		return Muted
+	case figure.Control:
+		return Keycap
+	case figure.Marked:
+		return Changed
 	}
 	return Plain
 }
