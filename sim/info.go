@@ -50,6 +50,7 @@ type Stage struct {
 	Cell    string // what a timeline shows in its first cycle: D, EX
 	Then    string // and in later cycles that no wait covers: e, ·
 	Meaning string // for the legend: "executing"
+	Doing   string // follows "It" for an instruction that is there; empty if "is in" and the name will do
 }
 
 // ThingID is an index into Info.Things.

@@ -4,6 +4,7 @@ package lesson
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -145,6 +146,20 @@ func checkLessonFormat(f *syntax.File) (isLesson bool, err error) {
 		return true, nil
 	}
 	return false, nil
+}
+
+// Comments yields the comments of a lesson that are written for pipescope, not for its reader.
+func Comments(f *syntax.File) iter.Seq[*syntax.Statement] {
+	return func(yield func(*syntax.Statement) bool) {
+		for i := range f.Statements {
+			if f.Statements[i].Kind != syntax.Comment {
+				continue
+			}
+			if _, _, tagged := lessonComment(f, i); tagged && !yield(&f.Statements[i]) {
+				return
+			}
+		}
+	}
 }
 
 // lessonComment cuts a comment that starts with @ into its key and the rest.

@@ -29,6 +29,7 @@ type Analysis struct {
 
 	// Of code that runs once:
 	Stack  []Share         // every cycle, by what it was spent on
+	added  []int64         // the same by the slot that is to blame, unless there is a profile
 	Result *execute.Result // nil unless it was executed
 	Memory []execute.Labelled
 	// Flagged is the first note on a record, such as a stale read, with its line.
@@ -119,7 +120,7 @@ func analyseStack(ctx context.Context, e sim.Engine) (*Analysis, error) {
 		return nil, ctx.Err()
 	}
 	stack.finish(a.Total.To)
-	a.Stack = stack.shares(a.Total.To)
+	a.Stack, a.added = stack.shares(a.Total.To), stack.added
 	a.Verdict = stack.verdict(a.Total, sample.window())
 	return a, nil
 }

@@ -80,3 +80,38 @@ func Hottest(all []*Hot, most int) []*Hot {
 	slices.SortStableFunc(all, func(a, b *Hot) int { return cmp.Compare(b.Spent.Total(), a.Spent.Total()) })
 	return all[:min(most, len(all))]
 }
+
+// Adds returns the cycles that an instruction adds to the run, each time that it runs. This is what it
+// causes, where its waits are what it suffers: behind a slow load every instruction waits long, and only
+// the load adds much. Unless one chain sets its pace, a repeated region's figures come from its
+// critical path, and are 0 without that.
+func (a *Analysis) Adds(slot int, path Path) float64 {
+	runs := float64(max(1, a.Total.Slot(slot).Count))
+	if profile := a.Total.Profile; profile != nil && profile.Spots[slot] != nil {
+		return float64(profile.Spots[slot].Spent.Total()) / float64(a.Info.Width) / runs
+	}
+	if a.added != nil {
+		return float64(a.added[slot]) / runs
+	}
+	var own, all int64
+	count := func(from int32, cycles int64) {
+		if all += cycles; int(from) == slot {
+			own += cycles
+		}
+	}
+	if a.NeedsPath() {
+		for _, step := range path {
+			count(step.From, step.Cycles)
+		}
+	} else if a.repeats {
+		for _, edge := range a.Verdict[0].Chain {
+			count(edge.From, int64(edge.Latency))
+		}
+	}
+	return a.Pace * float64(own) / float64(max(1, all))
+}
+
+// NeedsPath reports whether Adds does.
+func (a *Analysis) NeedsPath() bool {
+	return a.repeats && (len(a.Verdict) == 0 || len(a.Verdict[0].Chain) == 0 || a.Verdict[0].Cycles < tie*a.Pace)
+}

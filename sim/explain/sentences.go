@@ -86,16 +86,23 @@ func (q inquiry) fill(text string, r *sim.Record, w *sim.Wait, aside func(culpri
 // waiting says why an instruction is in a wait.
 func (q inquiry) waiting(r *sim.Record, w *sim.Wait, cycle sim.Cycle) string {
 	words := q.wordingOf(r, w)
+	squashed := r.Squashed && w.To >= r.End // which is all that ends the wait
 	text := sentence(q.fill(words.now, r, w, func(culprit *sim.Record) string {
 		switch {
 		case w.Cause == sim.Branch && culprit.Trap != sim.NoTrap:
 			return ", which meets " + culprit.Trap.String() + ","
+		case w.Cause == sim.Branch && culprit.Marks&sim.Mispredicted != 0 && culprit.Stages[q.info.Issue+1].At == sim.Never:
+			return fmt.Sprintf(", which was %s, resolves", guessed(culprit))
 		case w.Cause == sim.Branch && culprit.Marks&sim.Mispredicted != 0:
 			return fmt.Sprintf(", which was %s, resolves in cycle %d", guessed(culprit), culprit.Stages[q.info.Issue+1].At)
 		case w.Cause == sim.Memory:
 			return iterationsBack(r, culprit)
 		case words != causeWording[sim.Register]:
 			return ""
+		case squashed || w.To > q.known || r.End == sim.Never && w.To >= q.source.Extent().End:
+			return iterationsBack(r, culprit)
+		case (len(culprit.Uses) == 0 || !q.info.MicroOps) && r.WaitAt(w.To) != nil:
+			return fmt.Sprintf("%s, and waits for it until cycle %d", iterationsBack(r, culprit), w.To)
 		case len(culprit.Uses) == 0 || !q.info.MicroOps:
 			return fmt.Sprintf("%s, and can go on in cycle %d", iterationsBack(r, culprit), w.To)
 		case culprit.Stages[q.info.Issue].At > cycle:
@@ -106,7 +113,22 @@ func (q inquiry) waiting(r *sim.Record, w *sim.Wait, cycle sim.Cycle) string {
 	if detail := q.info.Things[w.On].Detail; detail != "" {
 		text += " " + sentence(detail)
 	}
+	if r.Squashed {
+		text += " " + q.fate(r, cycle)
+	}
 	return text
+}
+
+// fate says what becomes of an instruction that is to be squashed.
+func (q inquiry) fate(r *sim.Record, cycle sim.Cycle) string {
+	when := fmt.Sprintf("after cycle %d", r.End-1)
+	if cycle == r.End-1 {
+		when = "at the end of this cycle"
+	}
+	if by := q.flusher(r); by != "" {
+		return fmt.Sprintf("It is flushed %s, by %s.", when, by)
+	}
+	return fmt.Sprintf("It is on a wrong path, and is squashed %s.", when)
 }
 
 // guessed says how a mispredicted instruction was.
@@ -151,6 +173,8 @@ func (q inquiry) root(r *sim.Record, blamedBy *sim.Wait) string {
 func (q inquiry) state(r *sim.Record, cycle sim.Cycle) string {
 	stage := r.StageAt(cycle)
 	switch {
+	case r.Begin() == sim.Never:
+		return "It has not started."
 	case cycle < r.Begin():
 		return fmt.Sprintf("It has not started; it will in cycle %d.", r.Begin())
 	case r.Squashed && stage < 0 && q.flusher(r) != "":
@@ -166,7 +190,9 @@ func (q inquiry) state(r *sim.Record, cycle sim.Cycle) string {
 	}
 	s := q.info.Stages[stage]
 	text := "It is in " + s.Name
-	if s.Meaning != "" && s.Meaning != s.Name {
+	if s.Doing != "" {
+		text = "It " + s.Doing
+	} else if s.Meaning != "" && s.Meaning != s.Name {
 		text += " (" + s.Meaning + ")"
 	}
 	if stage == q.info.Issue && len(r.Uses) > 0 && q.info.MicroOps {

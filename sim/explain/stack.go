@@ -48,25 +48,42 @@ type stack struct {
 	late     []lateWait // of the last few instructions
 	latency  int64
 	losses   [][]loss // by slot
+
+	added  []int64    // by slot: its useful cycles, and those that any instruction lost to it
+	recent [256]int32 // by Seq: the slots of those that a wait can blame
+	seq    sim.Seq    // the last of them
+	last   ending     // of the instruction that has finished executing last
+}
+
+type ending struct {
+	slot int32
+	at   sim.Cycle
 }
 
 func newStack(info *sim.Info) *stack {
-	return &stack{info: info, admitted: info.FirstCycle - 1, previous: -1, losses: make([][]loss, len(info.Code))}
+	return &stack{info: info, admitted: info.FirstCycle - 1, previous: -1, losses: make([][]loss, len(info.Code)), added: make([]int64, len(info.Code))}
 }
 
 func (s *stack) add(r *sim.Record) {
 	at := r.Stages[s.info.Admit].At
+	s.seq, s.recent[uint8(r.Seq)] = r.Seq, r.Slot
 	if r.Squashed || at == sim.Never {
 		return
 	}
 	if at > s.admitted {
 		s.useful++
+		s.added[r.Slot]++
 		if gap := at - s.admitted - 1; gap > 0 {
 			s.chargeGap(r, gap)
 		}
 		s.admitted = at
 	}
 	s.previous = r.Slot
+	if issued := r.Stages[s.info.Issue].At; issued != sim.Never {
+		if done := issued + sim.Cycle(s.info.Costs[r.Slot].Latency); done >= s.last.at {
+			s.last = ending{r.Slot, done}
+		}
+	}
 	for i := range r.Waits {
 		if w := &r.Waits[i]; int(w.Stage) > s.info.Admit && w.Cause != sim.Order {
 			if len(s.late) == mostLate {
@@ -88,7 +105,7 @@ func (s *stack) chargeGap(r *sim.Record, gap sim.Cycle) {
 		}
 	}
 	if gap = s.chargeLate(gap); gap > 0 && s.previous >= 0 && s.info.Code[s.previous].Flow != isa.Next {
-		s.charge(s.previous, &sim.Wait{To: gap, Cause: sim.Branch, Hazard: sim.Control}, gap)
+		s.charge(s.previous, &sim.Wait{To: gap, By: sim.Nobody, Cause: sim.Branch, Hazard: sim.Control}, gap)
 	}
 }
 
@@ -113,11 +130,19 @@ func (s *stack) chargeLate(gap sim.Cycle) sim.Cycle {
 func (s *stack) finish(end sim.Cycle) {
 	drain := sim.Cycle(len(s.info.Stages) - s.info.Admit)
 	s.latency = int64(s.chargeLate(max(0, end-s.admitted-drain)))
+	if s.previous >= 0 {
+		s.added[s.last.slot] += s.latency
+	}
 }
 
 // charge counts up to most cycles of a wait, and returns how many.
 func (s *stack) charge(slot int32, w *sim.Wait, most sim.Cycle) sim.Cycle {
 	cycles := min(w.To-w.From, most)
+	if w.By >= 0 && uint64(s.seq-w.By) < uint64(len(s.recent)) {
+		s.added[s.recent[uint8(w.By)]] += int64(cycles)
+	} else {
+		s.added[slot] += int64(cycles)
+	}
 	losses := s.losses[slot]
 	for i := range losses {
 		if l := &losses[i]; l.on == w.On && l.cause == w.Cause && l.hazard == w.Hazard {

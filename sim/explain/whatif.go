@@ -23,11 +23,17 @@ type Experiment struct {
 }
 
 // WhatIf simulates a workload again for each thing that might be relaxed, and returns the
-// experiments with the greatest gain first.
+// experiments with the greatest gain first. Of those that read alike, such as two chains through
+// one register, only the best is kept.
 func WhatIf(ctx context.Context, w job.Workload, input *execute.Input, a *Analysis) ([]Experiment, error) {
 	done, err := Try(ctx, w, input, a.Cost(), a.experiments())
 	slices.SortStableFunc(done, func(a, b Experiment) int { return cmp.Compare(b.Gain, a.Gain) })
-	return done, err
+	listed := map[string]bool{}
+	return slices.DeleteFunc(done, func(e Experiment) bool {
+		again := listed[e.Label]
+		listed[e.Label] = true
+		return again
+	}), err
 }
 
 // sampledStretches is how many of a recording's, each of some 100,000 instructions, an experiment runs.

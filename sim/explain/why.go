@@ -27,26 +27,60 @@ type Link struct {
 const (
 	longestChain = 8  // links that are shown
 	longestWalk  = 64 // and that are followed, to see whether they come round
+
+	allCycles sim.Cycle = math.MaxInt64
 )
 
 type inquiry struct {
 	source sim.Source
 	info   *sim.Info
+	known  sim.Cycle // the last cycle that may be told of
 }
 
 func (q inquiry) record(seq sim.Seq) *sim.Record {
 	if seq >= 0 {
 		if records := q.source.Records(seq, 1); len(records) == 1 {
-			return &records[0]
+			return asOf(&records[0], q.known)
 		}
 	}
 	return nil
 }
 
+// asOf returns a record as it stands at the end of a cycle. One that is still in flight then has
+// no fate yet: nobody knows that it will be squashed.
+func asOf(r *sim.Record, cycle sim.Cycle) *sim.Record {
+	if cycle == allCycles || r.End != sim.Never && r.End-1 <= cycle {
+		return r
+	}
+	then := &sim.Record{}
+	then.CopyFrom(r)
+	then.End, then.Squashed, then.Unfinished, then.Note = sim.Never, false, false, ""
+	then.Marks &^= sim.Mispredicted
+	for i := range then.Stages {
+		if then.Stages[i].At > cycle {
+			then.Stages[i].At = sim.Never
+		}
+	}
+	then.Uses = slices.DeleteFunc(then.Uses, func(u sim.Use) bool { return u.From > cycle })
+	then.Waits = slices.DeleteFunc(then.Waits, func(w sim.Wait) bool { return w.From > cycle })
+	for i := range then.Waits {
+		then.Waits[i].To = min(then.Waits[i].To, cycle+1)
+	}
+	return then
+}
+
 // Why explains what an instruction is doing in a cycle. If it is not waiting then, or the
 // cycle is sim.Never, the chain is that of its longest wait.
 func Why(source sim.Source, seq sim.Seq, cycle sim.Cycle) Chain {
-	q := inquiry{source, source.Info()}
+	return inquiry{source, source.Info(), allCycles}.why(seq, cycle)
+}
+
+// WhySoFar is Why for an audience that is to guess what comes next. It tells of nothing after the cycle.
+func WhySoFar(source sim.Source, seq sim.Seq, cycle sim.Cycle) Chain {
+	return inquiry{source, source.Info(), cycle}.why(seq, cycle)
+}
+
+func (q inquiry) why(seq sim.Seq, cycle sim.Cycle) Chain {
 	r := q.record(seq)
 	if r == nil {
 		return Chain{}
@@ -73,8 +107,10 @@ func Why(source sim.Source, seq sim.Seq, cycle sim.Cycle) Chain {
 		never := "It never waits."
 		if r.Slot < 0 {
 			never = "The log records no stall of it."
+		} else if r.End == sim.Never {
+			never = "It has not waited."
 		}
-		chain.Links = []Link{{seq, sim.Nobody, r.Begin(), sim.NoCause, state + never + note}}
+		chain.Links = []Link{{seq, sim.Nobody, max(r.Begin(), q.info.FirstCycle), sim.NoCause, state + never + note}}
 		return chain
 	}
 	verb := "waited"
@@ -84,6 +120,14 @@ func Why(source sim.Source, seq sim.Seq, cycle sim.Cycle) Chain {
 	text := fmt.Sprintf("%sFrom cycle %d it %s %s.%s", state, w.From, verb, q.waited(r, w), note)
 	chain.Links = q.follow(r, w, w.To-1, Link{seq, w.By, w.To - 1, w.Cause, text})
 	return chain
+}
+
+// pastVerb tells a wait that is over from one that may go on.
+func (q inquiry) pastVerb(w *sim.Wait) string {
+	if w.To > q.known {
+		return "has waited"
+	}
+	return "waited"
 }
 
 // follow goes from a wait to its culprit's, and on, until one did not wait or the waits come
@@ -101,7 +145,7 @@ func (q inquiry) follow(r *sim.Record, w *sim.Wait, cycle sim.Cycle, first Link)
 			break
 		}
 		r, w, cycle = culprit, next, min(cycle, next.To-1)
-		links = append(links, Link{r.Seq, w.By, cycle, w.Cause, fmt.Sprintf("#%d waited %s.", r.Seq, q.waited(r, w))})
+		links = append(links, Link{r.Seq, w.By, cycle, w.Cause, fmt.Sprintf("#%d %s %s.", r.Seq, q.pastVerb(w), q.waited(r, w))})
 		if turn := q.cameRound(met, waiter{r, w}); turn != "" {
 			links[len(links)-1].Text += " " + turn
 			break
@@ -150,6 +194,8 @@ func (q inquiry) cameRound(met []waiter, r waiter) string {
 		iterations := later.Iteration - r.Iteration
 		switch {
 		case later.Slot != r.Slot || iterations <= 0:
+		case chain && min(later.Stages[q.info.Issue].At, r.Stages[q.info.Issue].At) == sim.Never:
+			return "This chain runs through every iteration."
 		case chain:
 			cycles := float64(later.Stages[q.info.Issue].At-r.Stages[q.info.Issue].At) / float64(iterations)
 			if cycles == 1 {

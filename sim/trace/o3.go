@@ -26,14 +26,14 @@ const (
 )
 
 var o3Stages = [...]sim.Stage{
-	{Name: "fetch", Cell: "F", Then: "-", Meaning: "fetched"},
-	{Name: "decode", Cell: "D", Then: "-", Meaning: "decoded"},
-	{Name: "rename", Cell: "N", Then: "-", Meaning: "renamed"},
-	{Name: "dispatch", Cell: "P", Then: "=", Meaning: "waiting to issue"},
-	{Name: "issue", Cell: "I", Then: "e", Meaning: "executing"},
-	{Name: "complete", Cell: "C", Then: "·", Meaning: "done"},
-	{Name: "retire", Cell: "R", Then: "R", Meaning: "retired"},
-	{Name: "store", Cell: "S", Meaning: "stored"},
+	{Name: "fetch", Cell: "F", Then: "-", Meaning: "fetched", Doing: "has been fetched"},
+	{Name: "decode", Cell: "D", Then: "-", Meaning: "decoded", Doing: "has been decoded"},
+	{Name: "rename", Cell: "N", Then: "-", Meaning: "renamed", Doing: "has been renamed"},
+	{Name: "dispatch", Cell: "P", Then: "=", Meaning: "waiting to issue", Doing: "has been dispatched, and has yet to issue"},
+	{Name: "issue", Cell: "I", Then: "e", Meaning: "executing", Doing: "is executing"},
+	{Name: "complete", Cell: "C", Then: "·", Meaning: "done", Doing: "is done, but has yet to retire"},
+	{Name: "retire", Cell: "R", Then: "R", Meaning: "retired", Doing: "has retired"},
+	{Name: "store", Cell: "S", Meaning: "stored", Doing: "has stored its value"},
 }
 
 const o3Dispatch, o3Issue, o3Complete, o3Retire, o3Store = 3, 4, 5, 6, 7

@@ -65,7 +65,8 @@ var claims = map[string]func(*reader, run){
 		it.says("finds an order that takes %v", simulate(must(schedule.Rewrite(context.Background(), r.workload, schedule.Options{})).Text).Pace)
 		it.says("Waits %d cycle for the load", r.waited(1, sim.Register))
 		it.says("Waits %d cycles for the addition", r.waited(2, sim.Register))
-		it.says("Waits %d cycle, since it compares", r.waited(4, sim.Register))
+		it.holds("Does not wait", r.waited(4, sim.Register) == 0)
+		it.holds("as in their RISC-V edition", r.Pace == 8)
 	},
 	"unrolling.s": func(it *reader, r run) {
 		it.holds("nothing stalls", r.Total.LongestWait == 0)

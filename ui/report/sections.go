@@ -138,23 +138,26 @@ func (s *Subject) criticalPath() section {
 
 func (s *Subject) code(chosen selection) section {
 	info, total := s.info(), s.total()
-	t := newTable(">line", "instruction", ">runs", ">µops", ">latency", ">wait", "mostly for", "units")
+	t := newTable(">line", "instruction", ">runs", ">µops", ">latency", ">adds", ">wait", "mostly for", "units")
 	for slot, in := range info.Code {
 		sum, cost := total.Slot(slot), info.Costs[slot]
 		if sum.Count == 0 || in.File.HasPlaces() || !chosen.filter.MatchCode(slot) {
 			continue
 		}
-		runs, microOps, wait, cause := "", "", "", ""
+		runs, microOps, adds, wait, cause := "", "", "", "", ""
 		if s.Job.Iterations == 0 {
 			runs = words.Thousands(sum.Count)
 		}
 		if info.MicroOps {
 			microOps = fmt.Sprint(cost.MicroOps)
 		}
+		if cycles := s.Analysis.Adds(slot, s.Path); cycles >= 0.05 {
+			adds = fmt.Sprintf("%.1f", cycles)
+		}
 		if mean, greatest := present.MeanWait(sum); mean > 0 {
 			wait, cause = fmt.Sprintf("%.1f", mean), greatest.String()
 		}
-		t.add(in.Number(), present.Shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), wait, cause, present.Shorten(present.Units(info, cost), 32))
+		t.add(in.Number(), present.Shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), adds, wait, cause, present.Shorten(present.Units(info, cost), 32))
 	}
 	return section{title: "Code", table: t.withoutEmptyColumns()}
 }

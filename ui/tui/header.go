@@ -36,29 +36,28 @@ func (m *model) drawHeader(a canvas.Area) {
 	}
 }
 
-// drawTabs returns the column after them. Where there is no room for all their names, the
-// last show only their numbers.
+// drawTabs returns the column after them. Short of room they close up, and then the longest names lose
+// their ends.
 func (m *model) drawTabs(a canvas.Area) (x int) {
-	tabs, shown, width := m.tabs(), m.shown(), 0
-	for _, t := range tabs {
-		width += len(" 1 " + t.Name + " ")
+	const longestName, leastName = 16, 3
+	tabs, shown := m.tabs(), m.shown()
+	labels := func(gap string, longest int) (all []canvas.Line, width int) {
+		for i, t := range tabs {
+			name := present.Shorten(t.Name, longest)
+			label := canvas.Line{widget.Keycap.Of(gap + fmt.Sprint(i+1)), widget.Plain.Of(gap + name + gap), widget.Plain.Of(" "[len(gap):])}
+			if t == shown {
+				label[0].Style, label[1] = widget.Chosen, widget.Chosen.Of(gap+t.Name+gap)
+			}
+			all, width = append(all, label), width+label.Width()
+		}
+		return all, width - 1
 	}
-	named := len(tabs)
-	for ; named > 0 && width > a.W; named-- {
-		if t := tabs[named-1]; t != shown {
-			width -= len(" " + t.Name)
-		}
+	all, width := labels(" ", longestName)
+	for longest := longestName; width > a.W && longest >= leastName; longest-- {
+		all, width = labels("", longest)
 	}
-	for i, t := range tabs {
-		name := " " + t.Name
-		if i >= named && t != shown {
-			name = ""
-		}
-		label := canvas.Line{widget.Keycap.Of(" " + fmt.Sprint(i+1)), widget.Plain.Of(name + " ")}
-		if t == shown {
-			label[0].Style, label[1].Style = widget.Chosen, widget.Chosen
-		}
-		a.Sub(x, 0, label.Width(), 1).OnClick(func(int, int) { m.Show(t.Name) })
+	for i, label := range all {
+		a.Sub(x, 0, label.Width(), 1).OnClick(func(int, int) { m.Show(tabs[i].Name) })
 		x = a.Text(x, 0, label...)
 	}
 	return x

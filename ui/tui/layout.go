@@ -119,7 +119,7 @@ func (m *model) drawSides(l layout) {
 		}
 		a.OnClick(func(int, int) { m.Focus = i })
 		a.Fill('─', widget.Border)
-		a.Text(0, 0, slices.Concat(canvas.Line{mark}, compare.Title(m.Desk, i), canvas.Line{widget.Plain.Of(" ")})...)
+		a.Text(0, 0, slices.Concat(canvas.Line{mark}, compare.Title(m.Desk, i, a.W-3), canvas.Line{widget.Plain.Of(" ")})...)
 	}
 }
 

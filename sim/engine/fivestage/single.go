@@ -18,7 +18,7 @@ type singleCycle struct {
 func newSingleCycle(m *spec.Machine, stream sim.Stream) *singleCycle {
 	settings := m.Spec.(*spec.FiveStage)
 	model := classroom.NewModel(m, stream, classroom.Design{
-		Stages: []sim.Stage{{Name: "execution", Cell: "run", Then: "run", Meaning: "all five steps"}},
+		Stages: []sim.Stage{{Name: "execution", Cell: "run", Then: "run", Meaning: "all five steps", Doing: "is going through all five steps"}},
 		Width:  1, MaxWidth: 1, DelaySlot: settings.Branch.DelaySlot, Settings: &settings.Classroom,
 		Prediction: &spec.Prediction{Predictor: "none"}, // each branch is decided before the next fetch
 	})

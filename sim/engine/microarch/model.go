@@ -48,10 +48,10 @@ func NewModel(machine *spec.Machine, stream sim.Stream) *Model {
 		Admit:    Dispatch,
 		Issue:    Issue,
 		Stages: []sim.Stage{
-			Dispatch: {Name: "dispatch", Cell: "D", Then: "=", Meaning: "dispatched"},
-			Issue:    {Name: "issue", Cell: "e", Then: "e", Meaning: "executing"},
-			Executed: {Name: "executed", Cell: "·", Then: "·", Meaning: "done, not retired"},
-			Retire:   {Name: "retire", Cell: "✓", Then: "✓", Meaning: "retired"},
+			Dispatch: {Name: "dispatch", Cell: "D", Then: "=", Meaning: "dispatched", Doing: "has been dispatched"},
+			Issue:    {Name: "issue", Cell: "e", Then: "e", Meaning: "executing", Doing: "is executing"},
+			Executed: {Name: "executed", Cell: "·", Then: "·", Meaning: "done, not retired", Doing: "is done, but has yet to retire"},
+			Retire:   {Name: "retire", Cell: "✓", Then: "✓", Meaning: "retired", Doing: "is retiring"},
 		},
 	}
 	if m.Core.InOrder {

@@ -37,10 +37,10 @@ func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
 	spec := m.Spec.(*spec.Scoreboard)
 	pools := &classroom.Pools{Model: classroom.NewModel(m, stream, classroom.Design{
 		Stages: []sim.Stage{
-			{Name: "issue", Cell: "IS", Then: "IS", Meaning: "issue"},
-			{Name: "read", Cell: "RO", Then: "ex", Meaning: "read operands, then execute"},
-			{Name: "exec_end", Cell: "EX", Then: "EX", Meaning: "execution ends"},
-			{Name: "write", Cell: "WB", Then: "WB", Meaning: "write result"},
+			{Name: "issue", Cell: "IS", Then: "IS", Meaning: "issue", Doing: "has issued"},
+			{Name: "read", Cell: "RO", Then: "ex", Meaning: "read operands, then execute", Doing: "has read its operands"},
+			{Name: "exec_end", Cell: "EX", Then: "EX", Meaning: "execution ends", Doing: "is finishing its execution"},
+			{Name: "write", Cell: "WB", Then: "WB", Meaning: "write result", Doing: "is writing its result"},
 		},
 		AdmitStage: stageIssue, IssueStage: stageRead, Width: spec.Issue.Width, MaxWidth: classroom.MaxWidth,
 		Recall: classroom.Recalled, Settings: &spec.Classroom, Prediction: &spec.Branch,

@@ -38,11 +38,11 @@ type Engine struct {
 func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
 	spec := m.Spec.(*spec.Tomasulo)
 	stages := []sim.Stage{
-		{Name: "issue", Cell: "IS", Then: "IS", Meaning: "issue"},
-		{Name: "exec_start", Cell: "ex", Then: "ex", Meaning: "executing"},
-		{Name: "exec_end", Cell: "EX", Then: "EX", Meaning: "execution ends"},
-		{Name: "write", Cell: "WB", Then: "WB", Meaning: "write result"},
-		{Name: "commit", Cell: "CM", Then: "CM", Meaning: "commit"},
+		{Name: "issue", Cell: "IS", Then: "IS", Meaning: "issue", Doing: "has issued"},
+		{Name: "exec_start", Cell: "ex", Then: "ex", Meaning: "executing", Doing: "is executing"},
+		{Name: "exec_end", Cell: "EX", Then: "EX", Meaning: "execution ends", Doing: "is finishing its execution"},
+		{Name: "write", Cell: "WB", Then: "WB", Meaning: "write result", Doing: "is writing its result"},
+		{Name: "commit", Cell: "CM", Then: "CM", Meaning: "commit", Doing: "is committing"},
 	}
 	if spec.Buffers.Reorder == 0 {
 		stages = stages[:stageCommit]

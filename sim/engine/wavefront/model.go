@@ -79,8 +79,8 @@ func newModel(machine *spec.Machine, path *program.Path) (*model, error) {
 	m.info = sim.Info{
 		Machine: machine.Name, Code: path.Code, Admit: issue, Issue: issue, Waves: m.gpu.Waves, MicroOps: true,
 		Stages: []sim.Stage{
-			{Name: "issue", Cell: "e", Then: "e", Meaning: "executing"},
-			{Name: "done", Cell: "✓", Then: "✓", Meaning: "done"},
+			{Name: "issue", Cell: "e", Then: "e", Meaning: "executing", Doing: "is executing"},
+			{Name: "done", Cell: "✓", Then: "✓", Meaning: "done", Doing: "is done"},
 		},
 	}
 	m.issueSlot = m.info.Intern(sim.Thing{

@@ -1,7 +1,7 @@
 # @pipescope 1
 # @title Unrolling a loop
 # @cpu five-stage
-# @set branch.predictor=perfect memory.contention=false store.waits=ID
+# @set branch.predictor=perfect branch.resolve=EX memory.contention=false store.waits=ID
 # @iterations 4
 # @about The loop of the last lesson, unrolled to handle four elements a pass and then
 # @ scheduled. There is now always other work to do while a result is on its way, so nothing

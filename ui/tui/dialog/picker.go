@@ -164,9 +164,21 @@ func (widths columns) Render(w io.Writer, l list.Model, _ int, item list.Item) {
 	if c.current {
 		mark = " ● "
 	}
-	row := canvas.Line{widget.Accent.Of(mark), widget.Plain.Of(fit(c.name, min(widths.name, l.Width()/2)))}
+	names := min(widths.name, l.Width()/2)
+	row := canvas.Line{widget.Accent.Of(mark), widget.Plain.Of(fit(keepingLastWord(c.name, names), names))}
 	if widths.value > 0 {
 		row = append(row, widget.Accent.Of(fit(c.value, min(widths.value, l.Width()/6))))
 	}
 	io.WriteString(w, append(row, widget.Muted.Of(fit(c.detail, l.Width()-row.Width()))).Escaped())
+}
+
+// keepingLastWord shortens a name before its last word. That is a loop's label or address, and all that
+// tells it from the others in a function with a long name.
+func keepingLastWord(name string, width int) string {
+	name = syntax.Printable(name)
+	cut := strings.LastIndexByte(name, ' ')
+	if cut < 0 || present.Width(name) <= width || present.Width(name[cut:]) > 2*width/3 {
+		return name
+	}
+	return present.Shorten(name[:cut], width-present.Width(name[cut:])) + name[cut:]
 }

@@ -36,6 +36,7 @@ type View struct {
 	Filter  Filter    // nil for every record
 	Tables  bool      // it shows the machine's structures
 	Nearby  bool      // it shows every record around the cycle, not only the timeline's rows
+	SoFar   bool      // it tells of nothing after the cycle
 	Growing bool      // the source is being extended, so a cycle past its end may yet come
 	Horizon sim.Cycle // the end of a longer run that this one is stepped with
 }

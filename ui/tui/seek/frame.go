@@ -82,29 +82,39 @@ func (c *Cursor) settle(ctx context.Context) (complete bool) {
 		return true
 	}
 	w, cycle := c.rows(), c.place.Cycle
+	oldest := c.source.SeqAt(cycle)
 	ahead := mostInFlight
 	if w.filter != nil {
-		ahead = 1 // matches may be far apart; a batch brings those in flight with it
+		ahead = 1 // matches may be far apart
 	}
-	at, complete := c.cover(ctx, w, c.source.SeqAt(cycle), 1, ahead)
+	at, complete := c.cover(ctx, w, oldest, 1, ahead)
 	if len(w.records) == 0 {
 		c.place.Selected = sim.Nobody
 		return complete
 	}
-	records, issue := w.records[min(at, len(w.records)-1):], c.source.Info().Issue
-	records = records[:min(len(records), mostInFlight)]
-	best := slices.IndexFunc(records, func(r sim.Record) bool {
-		wait := r.WaitAt(cycle)
-		return wait != nil && wait.Cause != sim.Order
-	})
-	if best < 0 {
-		best = slices.IndexFunc(records, func(r sim.Record) bool { return r.StageAt(cycle) == issue })
+	c.place.Selected = w.records[min(at, len(w.records)-1)].Seq
+	// What a filtered window holds beyond that depends on where it has been, so the choice is not made from it.
+	if w.filter != nil {
+		w = &c.all
+		at, _ = c.cover(ctx, w, oldest, 0, mostInFlight)
 	}
-	c.place.Selected = records[max(0, best)].Seq
+	records, issue := w.records[at:min(len(w.records), at+mostInFlight)], c.source.Info().Issue
+	for _, suits := range []func(*sim.Record) bool{
+		func(r *sim.Record) bool { wait := r.WaitAt(cycle); return wait != nil && wait.Cause != sim.Order },
+		func(r *sim.Record) bool { return r.StageAt(cycle) == issue },
+	} {
+		for i := range records {
+			if r := &records[i]; suits(r) && (c.View.Filter == nil || c.View.Filter.Match(r)) {
+				c.place.Selected = r.Seq
+				return complete
+			}
+		}
+	}
 	return complete
 }
 
-// scroll fills in the rows, moving the top one as little as keeps the selection in view.
+// scroll fills in the rows, moving the top one as little as keeps the user's selection in view.
+// Until there is one, they depend on the cycle alone.
 func (c *Cursor) scroll(ctx context.Context, f *Frame) (complete bool) {
 	if c.place.Selected == sim.Nobody {
 		return true
@@ -123,8 +133,9 @@ func (c *Cursor) scroll(ctx context.Context, f *Frame) (complete bool) {
 	}
 	top := index(records, c.place.Top)
 	if !c.place.Pinned {
-		oldest := index(records, c.source.SeqAt(c.place.Cycle))
-		top = max(oldest-rows/3, min(top, oldest-1))
+		// The rows turn by a third of a page, at fixed places, to hold still between turns.
+		turn := sim.Seq(max(1, rows/3))
+		top = index(records, max(0, c.source.SeqAt(c.place.Cycle)-1)/turn*turn)
 	}
 	margin := min(2, (rows-1)/2)
 	top = max(at+margin+1-rows, min(top, at-margin))

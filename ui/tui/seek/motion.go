@@ -73,6 +73,13 @@ func Move(rows int) Motion {
 	}
 }
 
+// Approach brings the cycle to the selection if that is out of sight, without making it the user's.
+func Approach(ctx context.Context, c *Cursor) {
+	pinned := c.place.Pinned
+	Move(0)(ctx, c)
+	c.place.Pinned = pinned
+}
+
 func Select(seq sim.Seq) Motion {
 	return func(_ context.Context, c *Cursor) {
 		if r := c.record(seq); r != nil {
@@ -114,7 +121,7 @@ func Opening(ctx context.Context, c *Cursor) {
 		for _, wait := range r.Waits {
 			if length := wait.To - wait.From; length > longest && wait.Cause != sim.Order {
 				longest = length
-				Visit(r.Seq, wait.To-1)(ctx, c)
+				c.place.Cycle = c.clamp(wait.To - 1)
 			}
 		}
 	}

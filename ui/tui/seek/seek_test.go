@@ -154,7 +154,7 @@ func TestRareMatchesAreFoundBySummaryAndKept(t *testing.T) {
 	c := NewCursor(source)
 	c.View = View{Rows: 20, Filter: waiters{}}
 	found := len(whole(t.Context(), c).Rows)
-	if found != len(source.stalls()) || source.asked > found*batchSize {
+	if found != len(source.stalls()) || source.asked > found*batchSize+mostInFlight {
 		t.Errorf("found %d of %d, reading %d records", found, len(source.stalls()), source.asked)
 	}
 	source.asked = 0

@@ -83,7 +83,7 @@ func (d *Desk) SetFilter(text string) error {
 			s.Do(seek.Release)
 		}
 	}
-	d.Side().Do(seek.Move(0))
+	d.Side().Do(seek.Approach)
 	return nil
 }
 

@@ -67,6 +67,7 @@ func (d *Desk) errands(needs func(side int) seek.View) (errands []errand) {
 	for i, s := range d.Sides {
 		view := needs(i)
 		view.Filter, view.Growing, view.Horizon = s.rowFilter(), s.extending, d.Sides[len(d.Sides)-1-i].Frame.Extent.End
+		view.SoFar = d.Presenting
 		due = due || s.stale || view != s.viewed || len(s.pending) > 0
 		errands = append(errands, errand{s, view, s.pending})
 		s.pending, s.stale = nil, false
@@ -93,8 +94,12 @@ func (d *Desk) runErrands(ctx context.Context, errands []errand) Update {
 			motion(ctx, e.cursor)
 		}
 		frames[i] = e.cursor.Frame(ctx)
+		why := explain.Why
+		if e.wanted.SoFar {
+			why = explain.WhySoFar
+		}
 		if frames[i].Selected != sim.Nobody {
-			chains[i] = explain.Why(e.source, frames[i].Selected, frames[i].Cycle)
+			chains[i] = why(e.source, frames[i].Selected, frames[i].Cycle)
 		}
 	}
 	return func() {
@@ -114,7 +119,7 @@ func (d *Desk) deliver(e errand, frame *seek.Frame, why explain.Chain) {
 		// In its first cycles the machine is empty, so the other views open on a stall too.
 		if profile := s.Analysis.Value.Total.Profile; s.Frame.Extent.Records == 0 && frame.Cycle == 0 && len(s.pending) == 0 && s == d.Sides[0] {
 			if spot := profile.Spots[profile.Hottest()]; spot != nil {
-				s.Do(seek.Visit(spot.Typical.Seq, spot.Typical.Cycle))
+				s.Do(seek.GoTo(spot.Typical.Cycle))
 			}
 		}
 	}

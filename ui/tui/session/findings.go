@@ -64,6 +64,7 @@ type findings struct {
 	Experiments Finding[[]explain.Experiment]
 	Critical    Finding[CriticalPath]
 	remarks     Finding[map[int][]job.Remark]
+	samples     Finding[[]sim.Table]
 	examiner
 
 	version int          // of the run, which changes as it is extended
@@ -93,6 +94,22 @@ func (s *Session) TryWhatIfs() (ready bool) {
 func (s *Session) Remarks() map[int][]job.Remark {
 	s.remarks.Ask(s, nil, "following the code", func(ctx context.Context) (map[int][]job.Remark, error) { return s.work.Remarks(ctx, s.input), nil })
 	return s.remarks.Value
+}
+
+// SampleTables returns the tables of some cycles spread over the start of the run, to tell how much
+// room they come to need. It is empty until they are known.
+func (s *Session) SampleTables() []sim.Table {
+	const reach, samples = 1024, 32
+	end := min(s.Frame.Extent.End, reach)
+	if end == reach || !s.extending && !s.stale {
+		s.samples.Ask(s, end, "sizing the tables", func(ctx context.Context) (tables []sim.Table, _ error) {
+			for cycle := s.Info.FirstCycle; cycle < end && ctx.Err() == nil; cycle += max(1, end/samples) {
+				tables = append(tables, s.source.Tables(cycle)...)
+			}
+			return tables, nil
+		})
+	}
+	return s.samples.Value
 }
 
 // CriticalPath is the path's totals, and its edges near one cycle.

@@ -30,7 +30,7 @@ func Headline(s *session.Session) canvas.Line {
 		if len(h.Verdict) == 0 {
 			return canvas.Line{Strong.Of(h.String())}
 		}
-		return canvas.Line{Strong.Of(strings.Join(h.Figures, " · ") + " · "), Plain.Of(h.Lead + " "), Limiting.Of(h.Verdict.List())}
+		return append(canvas.Line{Strong.Of(strings.Join(h.Figures, " · ") + " · ")}, Verdict(s)...)
 	}
 	line := canvas.Line{
 		Strong.Of(fmt.Sprintf("IPC %.2f", present.Ratio(total.Instructions(), total.To-total.From))),
@@ -44,6 +44,17 @@ func Headline(s *session.Session) canvas.Line {
 		line = append(line, Muted.Of(" · "+words.Thousands(total.Unfinished)+" left in flight"))
 	}
 	return line
+}
+
+// Verdict is the headline without its figures. It is nil if that names no limit.
+func Verdict(s *session.Session) canvas.Line {
+	if !s.Analysis.Ready || s.Fault() != nil || s.AwaitsInput() {
+		return nil
+	}
+	if h := s.Analysis.Value.Headline(); len(h.Verdict) > 0 {
+		return canvas.Line{Plain.Of(h.Lead + " "), Limiting.Of(h.Verdict.List())}
+	}
+	return nil
 }
 
 // flawInBrief says what is wrong with a trace. The last cycle's Why has it in full.

@@ -160,3 +160,11 @@ func (l *Rows) Centre(height int) {
 		l.Top = l.Cursor - height/2
 	}
 }
+
+// Page scrolls to the page that holds the cursor, where one page starts just above a given row. Unlike
+// Centre, it gives the same view however the cursor came there.
+func (l *Rows) Page(start, height int) {
+	const margin = 2
+	page := max(1, height-2*margin)
+	l.Top = l.Cursor - ((l.Cursor-start)%page+page)%page - margin
+}

@@ -69,7 +69,7 @@ func viewOf(s *session.Session) *view {
 		c.followed, c.jumped = new(r.Seq), true
 		c.goTo(r.Inst.Line)
 	}
-	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) { return newListing(s.Setup.Program), nil }) && !isExcerpt(s) {
+	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) { return newListing(s.Setup.Program, s.Lesson != nil), nil }) && !isExcerpt(s) {
 		l := c.listing.Value
 		// The analyser takes one function at a time.
 		if l.function == nil || l.flow.Ready {
@@ -107,7 +107,7 @@ type codeRow struct {
 }
 
 const (
-	costsWidth  = 22
+	costsWidth  = 28
 	widestLine  = 56
 	bothLenses  = 150 // the width from which costs and live ranges both show
 	remarkWidth = 44
@@ -135,12 +135,14 @@ func move(s *session.Session, lines int) {
 }
 
 // rows lays out the lines in view.
-func (c *view) rows(height int, withPhis bool) (rows []codeRow) {
+func (c *view) rows(s *session.Session, height int, withPhis bool) (rows []codeRow) {
 	shown := c.listing.Value.shown
-	if c.scroll.Cursor = sort.SearchInts(shown, c.line); c.jumped {
+	if c.scroll.Cursor = sort.SearchInts(shown, c.line); !s.Frame.Pinned && c.line == s.SelectedLine() {
+		c.scroll.Page(sort.SearchInts(shown, s.Info.Code[0].Line), height)
+	} else if c.jumped {
 		c.scroll.Centre(height)
-		c.jumped = false
 	}
+	c.jumped = false
 	first, end := c.scroll.Show(len(shown), height)
 	cursor := 0
 	for _, line := range shown[first:end] {
@@ -170,7 +172,7 @@ func draw(a canvas.Area, s *session.Session) {
 	}
 	c.wide = a.W >= bothLenses && !isExcerpt(s)
 	ranges := c.wide || bool(*session.Shared[showsRanges](s)) && !isExcerpt(s)
-	rows := c.rows(a.H-1, ranges)
+	rows := c.rows(s, a.H-1, ranges)
 	widget.Scrollbar(a.Sub(0, 1, a.W, a.H-1), c.scroll.Top, len(l.shown))
 	numbers := 2 + len(fmt.Sprint(len(l.statements)-1))
 	if l.program.Profiled {

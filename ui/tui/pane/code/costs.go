@@ -28,6 +28,26 @@ func lineTotal(s *session.Session, line int) (total sim.SlotSummary) {
 	return total
 }
 
+// lineAdds is the cycles that each run of a line adds to the whole run, or 0 until that is known.
+func lineAdds(s *session.Session, line int) (cycles float64) {
+	a := s.Analysis.Value
+	if a == nil || a.NeedsPath() && !s.TracePath() {
+		return 0
+	}
+	for _, slot := range s.Slots[line] {
+		cycles += a.Adds(slot, s.Critical.Value.Path)
+	}
+	return cycles
+}
+
+// meanCycles fits a figure in five cells.
+func meanCycles(mean float64) string {
+	if mean >= 999.95 {
+		return words.Roughly(int64(mean))
+	}
+	return fmt.Sprintf("%.1f", mean)
+}
+
 // lineCost adds up what a line's instructions ask of the machine.
 func lineCost(s *session.Session, line int) (total sim.Cost) {
 	for _, slot := range s.Slots[line] {
@@ -50,7 +70,8 @@ const (
 	nowEnd     = 3
 	countEnd   = 9
 	latencyEnd = 13
-	waitEnd    = 19
+	addsEnd    = 19
+	waitEnd    = 25
 )
 
 func drawCostHeadings(a canvas.Area, s *session.Session) {
@@ -58,7 +79,7 @@ func drawCostHeadings(a canvas.Area, s *session.Session) {
 	if !s.Repeats() {
 		count = "runs"
 	}
-	for end, name := range map[int]string{nowEnd: "now", countEnd: count, latencyEnd: "lat", waitEnd: "wait"} {
+	for end, name := range map[int]string{nowEnd: "now", countEnd: count, latencyEnd: "lat", addsEnd: "adds", waitEnd: "wait"} {
 		a.Sub(0, 0, end, 1).Right(end, 0, widget.Muted.Of(name))
 	}
 	a.Text(costsWidth+1, 0, widget.Muted.Of("units"))
@@ -78,12 +99,11 @@ func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 		a.Right(nowEnd, 0, cellOn(s, line))
 		a.Right(countEnd, 0, widget.Plain.Of(count))
 		a.Right(latencyEnd, 0, widget.Plain.Of(fmt.Sprint(cost.Latency)))
+		if adds := lineAdds(s, line); adds >= 0.05 {
+			a.Right(addsEnd, 0, widget.Strong.Of(meanCycles(adds)))
+		}
 		if mean, cause := present.MeanWait(&total); mean >= 0.05 {
-			figure := fmt.Sprintf("%.1f", mean)
-			if mean >= 999.95 {
-				figure = words.Roughly(int64(mean))
-			}
-			a.Right(waitEnd+2, 0, widget.CauseStyle(cause).Of(figure+" "+string(cause.Letter())))
+			a.Right(waitEnd+2, 0, widget.CauseStyle(cause).Of(meanCycles(mean)+" "+string(cause.Letter())))
 		}
 		notes = append(notes, widget.Muted.Of(present.Units(s.Info, cost)))
 	}
@@ -163,6 +183,9 @@ func describeWaits(s *session.Session, line int) canvas.Line {
 			words = append(words, widget.Plain.Of(lead), widget.CauseStyle(sim.Cause(cause)).Of(fmt.Sprintf("%.1f %s", mean, present.Meaning(sim.Cause(cause)))))
 			lead = ", "
 		}
+	}
+	if adds := lineAdds(s, line); adds >= 0.05 {
+		words = append(words, widget.Plain.Of(". Each run adds "), widget.Strong.Of(fmt.Sprintf("%.1f cycles", adds)), widget.Plain.Of(" to the whole"))
 	}
 	return append(words, widget.Plain.Of("."))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
@@ -18,11 +19,12 @@ type listing struct {
 	analyser   *dataflow.Analyser
 	statements []int32               // by line, from 1: its first instruction, else its first label; or -1
 	shown      []int                 // lines
+	unnoted    map[int]string        // by line: what stands before a lesson's comment
 	function   *program.Function     // the last that the cursor was in
 	flow       session.Finding[flow] // of that function
 }
 
-func newListing(p *program.Program) *listing {
+func newListing(p *program.Program, isLesson bool) *listing {
 	file := p.File
 	l := &listing{
 		program: p, analyser: dataflow.New(p, dataflow.Conventional),
@@ -35,8 +37,31 @@ func newListing(p *program.Program) *listing {
 			}
 		}
 	}
-	l.shown = l.withoutDebugging()
+	if l.shown = l.withoutDebugging(); isLesson {
+		l.hideNotes()
+	}
 	return l
+}
+
+// hideNotes leaves out a lesson's @ comments, whose text shows below the view when it applies, and
+// the blank lines that would then open the file or stand in twos.
+func (l *listing) hideNotes() {
+	file := l.program.File
+	l.unnoted = map[int]string{}
+	for comment := range lesson.Comments(file) {
+		l.unnoted[comment.Line] = strings.TrimRight(file.Lines[comment.Line-1][:comment.Column-1], " \t")
+	}
+	afterBlank := true
+	l.shown = slices.DeleteFunc(l.shown, func(line int) bool {
+		text, _ := l.text(line)
+		_, noted := l.unnoted[line]
+		blank := strings.TrimSpace(text) == ""
+		if blank && (noted || afterBlank) {
+			return true
+		}
+		afterBlank = blank
+		return false
+	})
 }
 
 // withoutDebugging lists the lines, less what a compiler adds for debuggers: in a file with
@@ -106,6 +131,9 @@ func (l *listing) functionAt(line int) *program.Function {
 // instruction is not spelt out there. A listing's encodings are left out.
 func (l *listing) text(line int) (text string, start int) {
 	text, statement := l.program.File.Lines[line-1], l.statement(line)
+	if before, noted := l.unnoted[line]; noted {
+		text = before
+	}
 	switch {
 	case !l.isInstruction(line) || statement.Expanded:
 		return text, -1

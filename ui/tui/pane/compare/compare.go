@@ -2,6 +2,7 @@
 package compare
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -29,10 +30,40 @@ var (
 	sideStyles = [...]canvas.Style{{Ink: widget.Blue}, {Ink: widget.Purple}}
 )
 
-// Title names a side, with its answer.
-func Title(d *session.Desk, side int) canvas.Line {
-	s, name := d.Sides[side], widget.Chip(sideStyles[side]).Of(" "+sideNames[side]+" ")
-	return slices.Concat(canvas.Line{name, widget.Plain.Of(" ")}, widget.Title(s), canvas.Line{widget.Muted.Of(" · ")}, widget.Headline(s))
+// Title names a side, with its answer. Short of room it leaves out the figures, which the headline of
+// the comparison has, and then what the two sides' names have in common, to keep what limits each.
+func Title(d *session.Desk, side, room int) canvas.Line {
+	s, chip := d.Sides[side], widget.Chip(sideStyles[side]).Of(" "+sideNames[side]+" ")
+	name, answer := widget.Title(s), widget.Headline(s)
+	line := func() canvas.Line {
+		return slices.Concat(canvas.Line{chip, widget.Plain.Of(" ")}, name, canvas.Line{widget.Muted.Of(" · ")}, answer)
+	}
+	if verdict := widget.Verdict(s); line().Width() > room && verdict != nil {
+		answer = verdict
+	}
+	if line().Width() > room {
+		name = distinct(name, widget.Title(d.Sides[1-side]))
+	}
+	const leastName = 24
+	if over := line().Width() - room; over > 0 && len(name) > 0 {
+		var text strings.Builder
+		for _, span := range name {
+			text.WriteString(span.Text)
+		}
+		name = canvas.Line{name[0].Style.Of(present.Shorten(text.String(), max(leastName, name.Width()-over)))}
+	}
+	return line()
+}
+
+// distinct is the part of a title from where it first differs from another. It is never empty.
+func distinct(title, other canvas.Line) canvas.Line {
+	same := 0
+	for same < len(title)-1 && same < len(other) && title[same] == other[same] {
+		same++
+	}
+	title = slices.Clone(title[same:])
+	title[0].Text = strings.TrimSpace(title[0].Text)
+	return title
 }
 
 // differences is nil until both sides have been analysed.
@@ -83,7 +114,7 @@ func draw(a canvas.Area, s *session.Session) {
 	for cause := range sim.Causes {
 		addPair(&waits, present.Meaning(cause), first.Waited[cause], second.Waited[cause])
 	}
-	session.Own[view](s).Show(a, widget.TextCard("Compared", a.W, Title(s.Desk, 0), Title(s.Desk, 1)), widget.TextCard("From A to B", a.W, summary...), totals.Card(), waits.Card())
+	session.Own[view](s).Show(a, widget.TextCard("Compared", a.W, Title(s.Desk, 0, math.MaxInt), Title(s.Desk, 1, math.MaxInt)), widget.TextCard("From A to B", a.W, summary...), totals.Card(), waits.Card())
 }
 
 // addPair charts a figure of both sides, to a scale of its own.

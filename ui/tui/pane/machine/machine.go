@@ -73,14 +73,16 @@ func InFull() pane.Binding {
 // Tables shows a cycle's tables.
 type Tables struct {
 	widget.Board
-	of     *sim.Info // the run whose tables had the shapes
+	of     *sim.Table // the first of the samples that had the shapes
 	shapes shapes
 }
 
 // Draw shows those of some roles, in that order. It cuts text short only if they do not all fit without.
 func (p *Tables) Draw(a canvas.Area, s *session.Session, roles ...sim.Role) {
-	if p.of != s.Info {
-		p.of, p.shapes = s.Info, shapes{}
+	if samples := s.SampleTables(); len(samples) == 0 {
+		p.of, p.shapes = nil, nil
+	} else if p.of != &samples[0] {
+		p.of, p.shapes = &samples[0], shapesOf(samples)
 	}
 	p.Whole = !p.Fixed && bool(*session.Shared[inFull](s))
 	cards := p.cards(s, roles, true)

@@ -3,6 +3,8 @@ package machine
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/present"
@@ -12,8 +14,8 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
-// shapes remembers, by title, the most room that each table has needed, so that the layout
-// holds still while the tables fill and drain.
+// shapes has, by title, the most room that each table needs in a sample of cycles, so that the layout
+// holds still while the tables fill and drain, and does not depend on which cycles have been seen.
 type shapes map[string]*shape
 
 type shape struct {
@@ -31,11 +33,19 @@ const (
 	narrowestCell = 4
 )
 
+func shapesOf(samples []sim.Table) shapes {
+	known := shapes{}
+	for i := range samples {
+		known[samples[i].Title] = known.of(&samples[i])
+	}
+	return known
+}
+
+// of is a table's known shape, enlarged to hold it.
 func (known shapes) of(t *sim.Table) *shape {
-	s := known[t.Title]
-	if s == nil {
-		s = &shape{}
-		known[t.Title] = s
+	s := &shape{}
+	if usual := known[t.Title]; usual != nil {
+		s.columns, s.rows = slices.Clone(usual.columns), usual.rows
 	}
 	if s.rows = max(s.rows, len(t.Rows)); t.Role == sim.Console {
 		s.rows = max(s.rows, leastConsole)
@@ -95,7 +105,7 @@ func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widge
 	switch {
 	case t.Role == sim.State && shape.rows > 2*foldAfter:
 		width = 2 * (width + cellGap)
-	case whole || t.Role == sim.Console:
+	case whole || t.Role == sim.Console || t.Role == sim.State:
 	case len(shape.columns) <= 3:
 		width = 0
 	default:
@@ -200,7 +210,15 @@ func drawCells(a canvas.Area, columns []int, cells []string, style canvas.Style)
 		if i < len(cells)-1 {
 			room = min(room, columns[i])
 		}
+		if over := len(cell) - room; over > 0 && room > 0 && isInteger(cell) {
+			cell = "…" + cell[over+1:] // the low digits are those that change
+		}
 		a.Sub(x, 0, room, 1).Text(0, 0, style.Of(cell))
 		x += columns[i] + cellGap
 	}
+}
+
+func isInteger(cell string) bool {
+	_, err := strconv.ParseUint(strings.TrimPrefix(cell, "-"), 0, 64)
+	return err == nil
 }
