@@ -114,7 +114,7 @@ func Assemble(file *syntax.File, o Options) (*Executable, error) {
 }
 
 func (a *assembler) layOutAndLink() error {
-	a.collectDefinitions(a.File)
+	a.collectDefinitions(a.File, a.Dialect.Textbook)
 	for i := range a.File.Statements {
 		if !a.report(i, a.statement(i)) {
 			return a.faults.errors(false)
@@ -141,7 +141,7 @@ func newAssembler(file *syntax.File, s *survey.Survey, o Options) *assembler {
 		x.Notes = []string{fmt.Sprintf("the source's dialect is taken to be %s, %d-bit", d.Name, 8*x.WordBytes)}
 	}
 	a := &assembler{Executable: x, builtIn: o.BuiltIn, leds: o.LEDs, survey: s, reorder: []bool{true}, got: map[uint64]uint64{}}
-	a.foldsCase, a.aligning = d.Textbook, d.alignsData
+	a.aligning = d.alignsData
 	if d.Arch == mips.Arch {
 		// Compiler Explorer hides the directives, but its code still has the slots filled.
 		a.reorder[0] = !s.FillsSlots || s.NoReorder || s.Has(".file")

@@ -159,7 +159,7 @@ func (a *assembler) global(arguments []grammar.Argument) error {
 }
 
 func (a *assembler) common(arguments []grammar.Argument) error {
-	if len(arguments) < 2 || !isSymbol(arguments[0].Value) || a.symbols[arguments[0].Value.Text] != nil {
+	if len(arguments) < 2 || !isSymbol(arguments[0].Value) || a.names[arguments[0].Value.Text] != nil {
 		return nil
 	}
 	size, err := a.count(arguments, 1, 0)

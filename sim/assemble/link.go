@@ -316,19 +316,19 @@ func (a *assembler) atSymbol(err error, it *item, e *syntax.Expr) error {
 func (a *assembler) chooseEntry(referenced map[string]bool) {
 	name := a.survey.Entry()
 	a.EntryAddress = a.Text.From
-	if a.EntersMain = name == "main"; name == "" || !a.symbols[name][0].section.text {
+	if a.EntersMain = name == "main"; name == "" || !a.first(name).section.text {
 		return
 	}
 	labelled, reached := false, false
 	for _, statement := range a.File.Statements[:a.items[0].statement] {
-		if statement.Kind == syntax.Label && a.symbols[statement.Text][0].section == a.items[0].section {
+		if statement.Kind == syntax.Label && a.first(statement.Text).section == a.items[0].section {
 			labelled, reached = true, reached || referenced[statement.Text]
 		}
 	}
 	if name == "main" && !a.Dialect.GNU && (!labelled || !reached && referenced[name]) {
 		return
 	}
-	start := a.symbols[name][0]
+	start := a.first(name)
 	a.EntryAddress = start.address()
 	a.Entry, _ = a.SlotAt(a.EntryAddress)
 }

@@ -81,7 +81,7 @@ func (l *layout) align(multiple uint64, withLabels bool) {
 func (a *assembler) label(name string) error {
 	s := a.bySite[a.here.statement]
 	s.site, a.unplaced = a.here, append(a.unplaced, s)
-	if first := a.symbols[name][0]; first != s && !isNumbered(name) && (!a.foldsCase || a.File.Statements[first.statement].Text == name) {
+	if first := a.first(name); first != s && !isNumbered(name) {
 		return syntax.Faultf("%s is already defined on %s", name, a.File.NameLines(a.File.Statements[first.statement].Line))
 	}
 	return nil

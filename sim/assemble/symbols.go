@@ -1,9 +1,9 @@
 package assemble
 
 import (
+	"cmp"
 	"errors"
 	"maps"
-	"sort"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
@@ -39,23 +39,33 @@ type trial int
 
 const trials = 3
 
+// definition is one of those in the table. A statement can make several, by using names that are built in.
+type definition struct {
+	name      string
+	statement int
+}
+
 type symbolTable struct {
-	symbols   map[string][]*symbol // in order of statement
-	bySite    map[int]*symbol
-	globals   map[string]bool
-	foldsCase bool
+	names   program.Symbols
+	folded  map[string]string // nil unless the dialect ignores case
+	symbols map[definition]*symbol
+	bySite  map[int]*symbol
+	globals map[string]bool
 }
 
 var errNotYet = errors.New("this value must be known here, and cannot depend on an address or on a later label")
 
-func (t *symbolTable) collectDefinitions(file *syntax.File) {
-	t.symbols, t.bySite, t.globals = map[string][]*symbol{}, map[int]*symbol{}, map[string]bool{}
+func (t *symbolTable) collectDefinitions(file *syntax.File, foldsCase bool) {
+	t.names, t.symbols, t.bySite, t.globals = program.Symbols{}, map[definition]*symbol{}, map[int]*symbol{}, map[string]bool{}
 	for i, statement := range file.Statements {
 		if statement.Kind == syntax.Label {
 			t.bySite[i] = t.define(statement.Text, site{statement: i}, nil)
 		} else if name, value := program.Assignment(&statement); value != nil {
 			t.bySite[i] = t.define(name, site{statement: i}, value)
 		}
+	}
+	if foldsCase {
+		t.folded = t.names.Folded()
 	}
 }
 
@@ -65,40 +75,27 @@ func hasWord(list isa.Words, word string) bool { return list.Has(word) }
 
 func isSymbol(e *syntax.Expr) bool { return e != nil && e.Kind == syntax.Symbol }
 
-func (t *symbolTable) key(name string) string {
-	if t.foldsCase && t.symbols[name] == nil {
-		return strings.ToLower(name)
-	}
-	return name
-}
-
 func (t *symbolTable) define(name string, at site, value *syntax.Expr) *symbol {
 	s := &symbol{site: at, value: value}
-	t.symbols[name] = append(t.symbols[name], s)
-	if lower := strings.ToLower(name); t.foldsCase && t.symbols[lower] == nil {
-		t.symbols[lower] = []*symbol{s}
-	}
+	t.names[name], t.symbols[definition{name, at.statement}] = append(t.names[name], at.statement), s
 	return s
 }
 
 // find returns the definition that a statement means by a name, or nil.
 func (t *symbolTable) find(name string, statement int) *symbol {
-	direction := byte(0)
-	if number := strings.TrimRight(name, "bf"); isNumbered(number) && number != name {
-		name, direction = number, name[len(name)-1]
+	if t.folded != nil && t.names[name] == nil {
+		name = cmp.Or(t.folded[strings.ToLower(name)], name)
 	}
-	all := t.symbols[t.key(name)]
-	later := sort.Search(len(all), func(i int) bool { return all[i].statement >= statement })
-	switch {
-	case later > 0 && direction != 'f':
-		return all[later-1]
-	case later < len(all) && direction != 'b':
-		return all[later]
-	}
-	return nil
+	name, before, after := t.names.Around(name, statement)
+	return cmp.Or(t.symbols[definition{name, before}], t.symbols[definition{name, after}])
 }
 
-func (t *symbolTable) suggest(name string) string { return syntax.Suggest(name, maps.Keys(t.symbols)) }
+// first returns the earliest definition of a name that has one.
+func (t *symbolTable) first(name string) *symbol {
+	return t.symbols[definition{name, t.names[name][0]}]
+}
+
+func (t *symbolTable) suggest(name string) string { return syntax.Suggest(name, maps.Keys(t.names)) }
 
 // absolute evaluates an expression that must not depend on where the sections go.
 func (a *assembler) absolute(e *syntax.Expr, at site) (int64, error) {

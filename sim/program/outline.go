@@ -27,7 +27,7 @@ type outline struct {
 	roles      []Role // by statement
 	operations []int  // statements
 	transfers  []Transfer
-	labels     map[string][]int         // the statements that define each name
+	labels     Symbols                  // among code
 	routines   []int                    // the labels that are not local
 	folded     func() map[string]string // a lower-case name to the label's own
 	declared   map[string]bool          // names that directives export or call functions
@@ -71,7 +71,7 @@ func (p *Program) scan(delays func(int) bool) *outline {
 	s := scanner{
 		outline: &outline{
 			roles:  make([]Role, len(statements)),
-			labels: map[string][]int{}, declared: map[string]bool{}, sections: []Section{{Name: ".text", Executable: true}}, targeted: map[int]reach{}, narrow: map[int]bool{},
+			labels: Symbols{}, declared: map[string]bool{}, sections: []Section{{Name: ".text", Executable: true}}, targeted: map[int]reach{}, narrow: map[int]bool{},
 		},
 		p: p, exit: sync.OnceValue(func() isa.Exit { return p.ISA.ExitOf(p.File) }), section: NewSectionStack(p.constants.resolve),
 		typed: map[string]bool{}, flows: map[string]isa.Flow{}, shapes: map[spelling]isa.Flow{},

@@ -41,24 +41,25 @@ func (p *Program) resolveTargets() {
 // pastes in one file, the nearer is meant, unless only the other is in the same routine: NASM's
 // .loop is local to one.
 func (o *outline) FindLabel(name string, from int) int {
-	defined, direction := o.labels[name], byte(0)
-	if n := len(name) - 1; defined == nil && n > 0 && name[0] <= '9' && name[0] >= '0' {
-		defined, direction = o.labels[name[:n]], name[n]|' '
-	}
-	next, _ := slices.BinarySearch(defined, from)
-	before, after := next > 0 && direction != 'f', next < len(defined) && direction != 'b'
-	if before && after && o.routineOf(defined[next-1]) != o.routineOf(defined[next]) && name[0] == '.' {
-		before, after = o.routineOf(defined[next]) != o.routineOf(from), o.routineOf(defined[next-1]) != o.routineOf(from)
-	}
+	defined, before, after := o.labels.Around(name, from)
 	switch {
-	case before && (!after || from-defined[next-1] <= defined[next]-from):
-		return defined[next-1]
-	case after:
-		return defined[next]
-	case defined == nil && direction == 0:
-		return o.findFolded(name, from)
+	case o.labels[defined] == nil:
+		if known, ok := o.folded()[strings.ToLower(name)]; ok {
+			return o.FindLabel(known, from)
+		}
+		return Nowhere
+	case before == Nowhere:
+		return after
+	case after == Nowhere:
+		return before
+	case name[0] == '.' && o.routineOf(before) != o.routineOf(after) && o.routineOf(before) == o.routineOf(from):
+		return before
+	case name[0] == '.' && o.routineOf(before) != o.routineOf(after) && o.routineOf(after) == o.routineOf(from):
+		return after
+	case from-before <= after-from:
+		return before
 	}
-	return Nowhere
+	return after
 }
 
 // routineOf numbers the stretches of statements between labels that are not local.
@@ -67,25 +68,12 @@ func (o *outline) routineOf(statement int) int {
 	return i
 }
 
-// findFolded finds a label in another letter case.
-func (o *outline) findFolded(name string, from int) int {
-	if known, ok := o.folded()[strings.ToLower(name)]; ok {
-		return o.FindLabel(known, from)
-	}
-	return Nowhere
-}
-
 // foldLabels is empty unless the code may be for the textbooks' assemblers or MASM, which ignore case.
 func (p *Program) foldLabels() map[string]string {
 	if p.Compiled() || p.ISA.Classroom == nil && p.File.Syntax != syntax.Intel {
 		return nil
 	}
-	folded := make(map[string]string, len(p.labels))
-	for known := range p.labels {
-		lower := strings.ToLower(known)
-		folded[lower] = max(folded[lower], known)
-	}
-	return folded
+	return p.labels.Folded()
 }
 
 // addressRuns cuts a listing's operations where addresses start again, as they do in each
