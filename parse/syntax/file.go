@@ -65,6 +65,7 @@ type Statement struct {
 	Kind         StatementKind
 	Syntax       Syntax
 	Expanded     bool    // made by a macro, whose call Line then is, or by a repetition or an include
+	Long         bool    // its assembler makes several instructions of it, where llvm-mca counts one
 	Percent      float32 // a profile's share of samples
 	Origin       int32   // in a listing, File.Origins[Origin-1]; 0 if there is none
 	Address      uint64  // where a listing gives one

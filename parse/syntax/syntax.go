@@ -28,6 +28,7 @@ type Span struct{ From, To int }
 type Instruction struct {
 	Text     string
 	Syntax   Syntax
+	Long     bool      // as its statement is
 	Prefixes []string  // lower case: lock, rep, {vex}
 	Mnemonic string    // lower case
 	Span     Span      // of the mnemonic

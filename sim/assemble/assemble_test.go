@@ -41,11 +41,17 @@ func TestAPseudoInstructionIsTheSameRepeatedAndExecuted(t *testing.T) {
 	sameBothWays(t, extensions)
 	sameBothWays(t, "main:; .L2:; "+extensions+"; bnez a0, .L2; ret")
 	sameBothWays(t, `.attribute arch, "rv64g_zba_zbb"; main:; `+extensions)
+	sameBothWays(t, "main:; "+extensions+"; .option push; .option arch, +zbb; sext.b a0, a1; .option pop; sext.b a0, a1")
+	sameBothWays(t, "f: call f; call t0, f; tail f")
+	sameBothWays(t, ".globl _start; _start:; .option norelax; call _start; jump _start, t2")
 }
 
 func sameBothWays(t *testing.T, text string) {
 	t.Helper()
 	file, err := parse.Read("test.s", []byte(strings.ReplaceAll(text, "; ", "\n")), syntax.RISCV)
+	if err == nil {
+		err = SettleDialect(file)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -230,14 +230,19 @@ func chooseDialect(s *survey.Survey) (chosen *Dialect, rivals []*Dialect) {
 	return rows[slices.Index(profiles, choice.Profile)], rivals
 }
 
-// SettleDialect makes a source's literals mean what they do in its dialect, and notes where the
-// guess matters. Other instruction sets, and listings, have no dialects.
+// SettleDialect makes a source's literals and pseudo-instructions mean what they do in its dialect, and notes
+// where the guess matters. Other instruction sets, and listings, have no dialects.
 func SettleDialect(file *syntax.File) error {
 	if file.Listing || file.Syntax != syntax.RISCV && file.Syntax != syntax.MIPS {
 		return nil
 	}
 	_, profiles := profilesFor(file.Syntax)
-	return survey.Settle(file, profiles)
+	s, err := survey.Settle(file, profiles)
+	if s != nil && file.Syntax == syntax.RISCV {
+		d, _ := chooseDialect(s)
+		markLongForms(s, d)
+	}
+	return err
 }
 
 // OrRival adds to the hint for a fault, if another dialect that the source fits would allow it.

@@ -18,8 +18,8 @@ type riscvFront struct {
 	wide      bool
 	registers map[string]Reg
 
-	options    riscvOptions
-	pushed     []riscvOptions
+	declared   optionStack
+	options    riscvOptions // that the patterns now follow
 	overridden isa.Patterns // as they were before the options
 }
 
@@ -39,9 +39,8 @@ func newRISCVFront(a *assembler) front {
 		f.registers[name], f.registers[riscvNumberedName(Reg(i))] = Reg(i), Reg(i)
 	}
 	if a.survey != nil { // it reads source, and not what was decoded
-		// A paste has lost its .attribute, and a compiler writes sext.b and its like only where they are instructions.
-		pasted := a.Bare || a.Compiled
-		f.adopt(riscvOptions{unrelaxedCalls: !a.Dialect.GNU, zba: pasted, zbb: pasted})
+		f.declared.riscvOptions = firstOptions(a.survey, a.Dialect)
+		f.adopt(f.declared.riscvOptions)
 	}
 	return f
 }
@@ -106,7 +105,7 @@ func (f *riscvFront) expand(in *syntax.Instruction) ([]item, error) {
 	for i, match := range matches {
 		it := f.bind(match)
 		it.ordering, it.compressed = in.Mnemonic[len(plain.Mnemonic):], f.compression(in)
-		it.lengthens = it.label != nil && (it.Syntax.Mnemonic != "jal" || hasWord("call tail jump", in.Mnemonic))
+		it.lengthens = it.label != nil && (it.Syntax.Mnemonic != "jal" || hasWord(calls, in.Mnemonic))
 		items[i] = it
 	}
 	return items, err

@@ -3,11 +3,14 @@ package assemble
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/assemble/survey"
 )
 
 // riscvOptions are what .option and the architecture change. Every instruction is accepted whatever
@@ -18,6 +21,44 @@ type riscvOptions struct {
 	unrelaxedCalls bool // no linker shortens them
 }
 
+// firstOptions are those before any directive.
+func firstOptions(s *survey.Survey, d *Dialect) riscvOptions {
+	// A paste has lost its .attribute, and a compiler writes sext.b and its like only where they are instructions.
+	pasted := s.Bare() || s.Compiled()
+	return riscvOptions{unrelaxedCalls: !d.GNU, zba: pasted, zbb: pasted}
+}
+
+// lengthen reports whether a mnemonic takes its long form.
+func (o riscvOptions) lengthen(mnemonic string) bool {
+	switch mnemonic {
+	case "sext.b", "sext.h", "zext.h":
+		return !o.zbb
+	case "zext.w":
+		return !o.zba
+	}
+	return o.unrelaxedCalls && hasWord(calls, mnemonic)
+}
+
+const calls = "call tail jump"
+
+// markLongForms has a loop that is repeated count as the program would run. A snippet that calls what it
+// lacks cannot run, and is left to count as llvm-mca does.
+func markLongForms(s *survey.Survey, d *Dialect) {
+	options := optionStack{riscvOptions: firstOptions(s, d)}
+	for i := range s.File.Statements {
+		switch statement := &s.File.Statements[i]; statement.Kind {
+		case syntax.Directive:
+			if name, text := grammar.SplitDirective(statement.Text); name == ".option" || name == ".attribute" {
+				_ = options.apply(name, text, d) // assembling reports it
+			}
+		case syntax.Operation:
+			if name := grammar.Mnemonic(statement.Syntax, statement.Text); options.lengthen(name) {
+				statement.Long = !s.Bare() || !hasWord(calls, name) || slices.ContainsFunc(strings.Fields(statement.Text), s.Defines)
+			}
+		}
+	}
+}
+
 // anyCompressed lets an instruction take whichever compressed form fits.
 const anyCompressed = "c"
 
@@ -25,8 +66,10 @@ const anyCompressed = "c"
 func (f *riscvFront) adopt(o riscvOptions) {
 	maps.Copy(f.Patterns, f.overridden)
 	first := isa.Patterns{}
-	for _, p := range optionalPseudos(o, f.wide) {
-		first.Add(-1, p)
+	for _, p := range riscv.LongForms(f.wide) {
+		if o.lengthen(p.Mnemonics) {
+			first.Add(-1, p)
+		}
 	}
 	f.options, f.overridden = o, isa.Patterns{}
 	for name, candidates := range first {
@@ -40,9 +83,22 @@ func (a *assembler) option(directive, text string) error {
 	if !ok {
 		return nil
 	}
-	o := f.options
+	err := f.declared.apply(directive, text, a.Dialect)
+	if f.declared.riscvOptions != f.options {
+		f.adopt(f.declared.riscvOptions)
+	}
+	return err
+}
+
+// optionStack follows those directives.
+type optionStack struct {
+	riscvOptions
+	pushed []riscvOptions
+}
+
+func (o *optionStack) apply(directive, text string, d *Dialect) error {
 	name, value, _ := strings.Cut(strings.ToLower(text), ",")
-	switch name, last := strings.TrimSpace(name), len(f.pushed)-1; {
+	switch name, last := strings.TrimSpace(name), len(o.pushed)-1; {
 	case name == "arch" || directive == ".attribute" && (name == "5" || name == "tag_riscv_arch"):
 		for change := range strings.SplitSeq(value, ",") {
 			o.extend(strings.Trim(change, "\" \t"))
@@ -50,16 +106,13 @@ func (a *assembler) option(directive, text string) error {
 	case name == "rvc" || name == "norvc":
 		o.compress = name == "rvc"
 	case name == "relax" || name == "norelax":
-		o.unrelaxedCalls = name == "norelax" || !a.Dialect.GNU
+		o.unrelaxedCalls = name == "norelax" || !d.GNU
 	case name == "push":
-		f.pushed = append(f.pushed, o)
+		o.pushed = append(o.pushed, o.riscvOptions)
 	case name == "pop" && last < 0:
 		return syntax.Faultf(".option pop has no .option push before it")
 	case name == "pop":
-		o, f.pushed = f.pushed[last], f.pushed[:last]
-	}
-	if o != f.options {
-		f.adopt(o)
+		o.riscvOptions, o.pushed = o.pushed[last], o.pushed[:last]
 	}
 	return nil
 }

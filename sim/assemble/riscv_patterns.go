@@ -122,33 +122,6 @@ func riscvAliases() []isa.Pattern {
 	}
 }
 
-// optionalPseudos come first. They stand in for extensions that the source does not declare, and make
-// the calls that no linker will shorten, as in the simulators.
-func optionalPseudos(o riscvOptions, wide bool) (pseudos []isa.Pattern) {
-	byteShift, halfShift := "24", "16" // to the top of a register
-	if wide {
-		byteShift, halfShift = "56", "48"
-	}
-	if !o.zbb {
-		pseudos = []isa.Pattern{
-			{"sext.b", "r r", "slli {0}, {1}, " + byteShift + "; srai {0}, {0}, " + byteShift},
-			{"sext.h:srai zext.h:srli", "r r", "slli {0}, {1}, " + halfShift + "; {op} {0}, {0}, " + halfShift},
-		}
-	}
-	if !o.zba {
-		pseudos = append(pseudos, isa.Pattern{"zext.w", "r r", "slli {0}, {1}, 32; srli {0}, {0}, 32"})
-	}
-	if o.unrelaxedCalls {
-		pseudos = append(pseudos, []isa.Pattern{
-			{"call", "label", "auipc ra, %pcrel_hi({0}); jalr ra, %pcrel_lo({0})(ra)"},
-			{"call", "r label", "auipc t1, %pcrel_hi({1}); jalr {0}, %pcrel_lo({1})(t1)"},
-			{"tail", "label", "auipc t1, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})(t1)"},
-			{"jump", "label r", "auipc {1}, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})({1})"},
-		}...)
-	}
-	return pseudos
-}
-
 // CSR is a RISC-V control and status register. What it does is left to sim/execute/trap.
 type CSR struct {
 	Name   string

@@ -14,6 +14,7 @@ import (
 type spelling struct {
 	syntax syntax.Syntax
 	text   string
+	long   bool
 }
 
 type decoding struct {
@@ -21,14 +22,21 @@ type decoding struct {
 	err   error
 }
 
-// decodeText decodes each distinct text once.
 func (p *Program) decodeText(notation syntax.Syntax, text string) ([]*isa.Instruction, error) {
-	key := spelling{notation, text}
+	return p.decode(spelling{syntax: notation, text: text})
+}
+
+// decode decodes each distinct text once.
+func (p *Program) decode(key spelling) ([]*isa.Instruction, error) {
 	known, ok := p.decoded.Load(key)
 	if !ok {
 		var d decoding
 		var parsed *syntax.Instruction
-		if parsed, d.err = grammar.Instruction(notation, text); d.err == nil {
+		if parsed, d.err = grammar.Instruction(key.syntax, key.text); d.err == nil {
+			if key.long {
+				long := *parsed
+				parsed, long.Long = &long, true
+			}
 			d.parts, d.err = p.ISA.Decode(p.constants.fold(parsed))
 		}
 		known, _ = p.decoded.LoadOrStore(key, d)
@@ -39,7 +47,7 @@ func (p *Program) decodeText(notation syntax.Syntax, text string) ([]*isa.Instru
 // Decode returns the machine instructions that an operation stands for.
 func (p *Program) Decode(statement int) ([]*isa.Instruction, error) {
 	s := &p.File.Statements[statement]
-	return p.decodeText(s.Syntax, s.Text)
+	return p.decode(spelling{s.Syntax, s.Text, s.Long})
 }
 
 // Instructions decodes a block. An error is a *syntax.Error for the first statement that is

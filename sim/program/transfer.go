@@ -93,12 +93,12 @@ func (s *scanner) exitsAt(call int) bool {
 // branch in a listing is spelt differently, but only in that address, so this saves parsing
 // each of them.
 func (s *scanner) isDirect(t *Transfer, syntax syntax.Syntax, head string) bool {
-	flow, ok := s.shapes[spelling{syntax, head}]
+	flow, ok := s.shapes[spelling{syntax: syntax, text: head}]
 	if !ok {
 		if parts, err := s.p.decodeText(syntax, head+"target"); err == nil && len(parts) == 1 && parts[0].Target != nil {
 			flow = parts[0].Flow
 		}
-		s.shapes[spelling{syntax, head}] = flow
+		s.shapes[spelling{syntax: syntax, text: head}] = flow
 	}
 	if flow != isa.Next {
 		t.Flow = flow

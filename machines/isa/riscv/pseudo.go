@@ -45,6 +45,25 @@ func Sequences(wide bool) []isa.Pattern {
 	}
 }
 
+// LongForms are the sequences for what is otherwise one instruction. They stand in for extensions that
+// the source does not declare, and make the calls that no linker will shorten, as in the simulators.
+func LongForms(wide bool) []isa.Pattern {
+	byteShift, halfShift := "24", "16" // to the top of a register
+	if wide {
+		byteShift, halfShift = "56", "48"
+	}
+	return []isa.Pattern{
+		{"sext.b", "r r", "slli {0}, {1}, " + byteShift + "; srai {0}, {0}, " + byteShift},
+		{"sext.h", "r r", "slli {0}, {1}, " + halfShift + "; srai {0}, {0}, " + halfShift},
+		{"zext.h", "r r", "slli {0}, {1}, " + halfShift + "; srli {0}, {0}, " + halfShift},
+		{"zext.w", "r r", "slli {0}, {1}, 32; srli {0}, {0}, 32"},
+		{"call", "label", "auipc ra, %pcrel_hi({0}); jalr ra, %pcrel_lo({0})(ra)"},
+		{"call", "r label", "auipc t1, %pcrel_hi({1}); jalr {0}, %pcrel_lo({1})(t1)"},
+		{"tail", "label", "auipc t1, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})(t1)"},
+		{"jump", "label r", "auipc {1}, %pcrel_hi({0}); jalr zero, %pcrel_lo({0})({1})"},
+	}
+}
+
 // unexecuted are the pseudo-instructions that only a repeated loop needs.
 func unexecuted() []isa.Pattern {
 	return []isa.Pattern{
@@ -57,13 +76,18 @@ func unexecuted() []isa.Pattern {
 	}
 }
 
-var pseudos = sync.OnceValue(func() isa.Patterns {
+var (
+	pseudos   = sync.OnceValue(func() isa.Patterns { return byMnemonic(append(Sequences(true), unexecuted()...)) })
+	longForms = sync.OnceValue(func() isa.Patterns { return byMnemonic(LongForms(true)) })
+)
+
+func byMnemonic(list []isa.Pattern) isa.Patterns {
 	patterns := isa.Patterns{}
-	for _, p := range append(Sequences(true), unexecuted()...) {
+	for _, p := range list {
 		patterns.Add(-1, p)
 	}
 	return patterns
-})
+}
 
 var pseudoUses = sync.OnceValue(func() map[string]decode.Pseudo {
 	uses := map[string]decode.Pseudo{"b": {Flow: isa.Jump}, "uret": {Flow: isa.Return}}
@@ -81,7 +105,11 @@ var pseudoUses = sync.OnceValue(func() map[string]decode.Pseudo {
 
 // expand takes the registers to have 64 bits, as the real cores' do.
 func expand(d *decode.Decoder, in *syntax.Instruction) []string {
-	if pseudos()[in.Mnemonic] == nil {
+	patterns := pseudos()
+	if in.Long {
+		patterns = longForms()
+	}
+	if patterns[in.Mnemonic] == nil {
 		return nil
 	}
 	register := func(op *syntax.Operand) string {
@@ -91,10 +119,10 @@ func expand(d *decode.Decoder, in *syntax.Instruction) []string {
 		return ""
 	}
 	// With no table of symbols to say otherwise, lw a0, a1 is a slip, and does not name a label.
-	if !isa.Words("la lla").Has(in.Mnemonic) && len(in.Operands) == 2 && register(&in.Operands[1]) != "" {
+	if !in.Long && !isa.Words("la lla").Has(in.Mnemonic) && len(in.Operands) == 2 && register(&in.Operands[1]) != "" {
 		return nil
 	}
-	m := isa.Matcher{Patterns: pseudos(), Register: register, Constant: (*syntax.Expr).Constant, LowBits: 12}
+	m := isa.Matcher{Patterns: patterns, Register: register, Constant: (*syntax.Expr).Constant, LowBits: 12}
 	if steps := LoadConstant(&m, in, true); steps != nil {
 		return steps
 	}

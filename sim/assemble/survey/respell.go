@@ -24,10 +24,10 @@ const (
 )
 
 // Settle rewrites a file's literals as its dialect reads them, and adds a note for each line at
-// which another dialect that fits would do something else.
-func Settle(file *syntax.File, profiles []*Profile) error {
+// which another dialect that fits would do something else. It does nothing for a compiler's output.
+func Settle(file *syntax.File, profiles []*Profile) (*Survey, error) {
 	if file.Flags.Dialect == "" && slices.ContainsFunc(file.Statements, isCompilers) {
-		return nil // it may be large, and leaves no doubt
+		return nil, nil // it may be large, and leaves no doubt
 	}
 	literals := findLiterals(file)
 	s := Of(file)
@@ -60,7 +60,7 @@ func Settle(file *syntax.File, profiles []*Profile) error {
 			applies = c.BitPatterns
 		case unicodeEscapes:
 			if applies = c.UnicodeEscapes; applies && l.meant == "" {
-				return file.ErrorAt(line, l.in.Column, syntax.Span{From: l.from}.Faultf(`\u must be followed by four hexadecimal digits`))
+				return nil, file.ErrorAt(line, l.in.Column, syntax.Span{From: l.from}.Faultf(`\u must be followed by four hexadecimal digits`))
 			}
 		}
 		if applies {
@@ -74,7 +74,7 @@ func Settle(file *syntax.File, profiles []*Profile) error {
 	for _, d := range doubts {
 		file.Notes = append(file.Notes, syntax.Printable(file.Where(d.line).String())+": "+d.text)
 	}
-	return nil
+	return s, nil
 }
 
 func isCompilers(s syntax.Statement) bool {

@@ -215,8 +215,11 @@ func (s *Survey) conclude() {
 
 // Entry returns the label at which the program starts, if it has one.
 func (s *Survey) Entry() string {
-	return program.EntryLabel(func(name string) bool { return s.labels[name] })
+	return program.EntryLabel(s.Defines)
 }
+
+// Defines reports whether the program has a label.
+func (s *Survey) Defines(label string) bool { return s.labels[label] }
 
 // Compiled reports whether it is a compiler's output.
 func (s *Survey) Compiled() bool { return s.Has(compiled) }
