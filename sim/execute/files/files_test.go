@@ -66,6 +66,25 @@ func TestStartingAgainKeepsAnEdit(t *testing.T) {
 	}
 }
 
+func TestAnEditDuringARunIsNeverOverwritten(t *testing.T) {
+	for name, edit := range map[string]func(path string){
+		"in place": func(path string) { os.WriteFile(path, []byte("the user's"), 0o666) },
+		"renamed":  func(path string) { os.WriteFile(path+"~", []byte("the user's"), 0o666); os.Rename(path+"~", path) },
+	} {
+		for _, first := range []Mode{Reads, Writes | Appends} {
+			folder, onDisk := folderWith(t, "log", "old")
+			run := NewSet(folder, new(Log))
+			fd, _ := run.Open("log", first)
+			run.Write(fd, " one")
+			edit(filepath.Join(folder.path, "log"))
+			_, opening := run.Open("log", Writes|Empties)
+			if writing := run.Write(fd, " two"); opening != Edited || writing == OK || onDisk() != "the user's" {
+				t.Errorf("%s, after mode %d: errors %d and %d left %q", name, first, opening, writing, onDisk())
+			}
+		}
+	}
+}
+
 func TestReadsAreReplayed(t *testing.T) {
 	folder, _ := folderWith(t, "in", "first")
 	log := new(Log)

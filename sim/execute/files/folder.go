@@ -41,6 +41,7 @@ const (
 	TooMany       Errno = 24
 	TooLarge      Errno = 27
 	NotSeekable   Errno = 29
+	Edited        Errno = 16 // someone else has changed the file during the run; EBUSY
 )
 
 // Folder is the only part of the disk that programs may reach. It is safe for concurrent use.
@@ -57,9 +58,10 @@ type Folder struct {
 
 // changed is a file that has been written.
 type changed struct {
-	original content // so that a program that is started again finds what it first did
-	left     []byte  // on the disk, by which an edit from elsewhere is noticed
-	history  uint64  // of that
+	original content     // so that a program that is started again finds what it first did
+	left     []byte      // on the disk, by which an edit from elsewhere is noticed
+	history  uint64      // of that
+	stamp    fs.FileInfo // as it was left, which saves reading it again before each write
 }
 
 // content is a file as it was found.
@@ -114,6 +116,8 @@ func errnoOf(err error) Errno {
 	switch {
 	case err == nil:
 		return OK
+	case errors.Is(err, errEdited):
+		return Edited
 	case errors.Is(err, fs.ErrNotExist):
 		return NoSuchFile
 	case errors.Is(err, fs.ErrPermission):
@@ -161,6 +165,18 @@ func (f *Folder) onDisk(name string) content {
 	return content{data, errnoOf(err)}
 }
 
+var errEdited = errors.New("the file has been edited")
+
+// isAsLeft reports whether writing a file would lose nothing but what programs found or put there.
+func (f *Folder) isAsLeft(name string, c *changed) bool {
+	now, err := f.root.Stat(name)
+	if err == nil && c.stamp != nil && os.SameFile(now, c.stamp) && now.Size() == c.stamp.Size() && now.ModTime().Equal(c.stamp.ModTime()) {
+		return true
+	}
+	// The name may now be another file's.
+	return f.closeOut() == nil && bytes.Equal(f.onDisk(name).data, c.left)
+}
+
 // write makes a change on the disk. If another run has written the file meanwhile, it first puts
 // back all that this one has in it.
 func (f *Folder) write(before *file, c change, original content) (err error) {
@@ -169,6 +185,14 @@ func (f *Folder) write(before *file, c change, original content) (err error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	known := f.changed[before.name]
+	if known == nil {
+		known = &changed{original: original, left: bytes.Clone(original.data)}
+	}
+	if !f.isAsLeft(before.name, known) {
+		return errEdited
+	}
+	f.changed[before.name] = known
 	if f.out == nil || f.outName != before.name {
 		if err := f.closeOut(); err != nil {
 			return err
@@ -177,11 +201,6 @@ func (f *Folder) write(before *file, c change, original content) (err error) {
 			return err
 		}
 		f.outName = before.name
-	}
-	known := f.changed[before.name]
-	if known == nil {
-		known = &changed{original: original, left: bytes.Clone(original.data)}
-		f.changed[before.name] = known
 	}
 	if c.empties {
 		err = f.out.Truncate(0)
@@ -193,5 +212,6 @@ func (f *Folder) write(before *file, c change, original content) (err error) {
 	if known.left, known.history = c.apply(known.left), c.history; err == nil {
 		_, err = f.out.WriteAt([]byte(c.text), c.offset)
 	}
+	known.stamp, _ = f.out.Stat()
 	return err
 }

@@ -2,12 +2,14 @@ package system
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/files"
 )
+
+// linuxFileCalls are those of Linux's that source for GNU as may use too.
+const linuxFileCalls = "open openat close lseek"
 
 // fileServices are a dialect's calls that open, close and seek. Its read and write serve files and
 // the console alike.
@@ -21,11 +23,11 @@ func fileServices(d *assemble.Dialect) Services {
 	switch d.Calls {
 	case assemble.RARSCalls:
 		if d.GNU {
-			return with(linuxFileServices(d), Services{1024: opening(marsMode)})
+			return with(someLinuxCalls(d.Arch, linuxFileCalls), Services{1024: opening(marsMode)})
 		}
 		return Services{1024: opening(marsMode), 57: closeQuietly, 62: seeking}
 	case assemble.LinuxMIPSCalls:
-		return with(linuxFileServices(d), Services{13: opening(marsMode), 16: closeQuietly})
+		return with(someLinuxCalls(d.Arch, linuxFileCalls), Services{13: opening(marsMode), 16: closeQuietly})
 	case assemble.RipesCalls:
 		return Services{1024: opening(posixFlags{creates: 0x100, mustBeNew: 0x200, empties: 0x1000, appends: 0x2000}.mode), 57: closeQuietly, 62: seeking}
 	case assemble.VenusCalls:
@@ -37,23 +39,6 @@ func fileServices(d *assemble.Dialect) Services {
 		}
 	}
 	return Services{13: opening(marsMode), 16: closeQuietly}
-}
-
-// linuxFileServices are those of Linux's that source for GNU as may use too.
-func linuxFileServices(d *assemble.Dialect) Services {
-	services := Services{}
-	for _, l := range linuxCalls() {
-		if !slices.Contains([]string{"open", "openat", "close", "lseek"}, l.name) {
-			continue
-		}
-		s := l.service()
-		if d.Arch == mips.Arch {
-			services[l.o32], services[l.n64] = s, s
-		} else if l.riscv != 0 {
-			services[l.riscv] = s
-		}
-	}
-	return services
 }
 
 // giveOrFail returns a result, or -1 as the simulators do for every error.
@@ -75,6 +60,8 @@ func (c *call) open(path string, mode files.Mode) (int64, files.Errno) {
 		c.remark(fmt.Sprintf("the program could not open %.80q; --files DIR lets it use the files in a folder", path))
 	case errno == files.Outside:
 		c.remark(fmt.Sprintf("the program could not open %.80q, which is outside the folder that --files names", path))
+	case errno == files.Edited:
+		c.Failf("the program would overwrite %.80q, which has been changed since it was read; start the program again", path)
 	case errno == files.TooLarge || errno == files.TooMany:
 		c.remark(fmt.Sprintf("the program could not open %.80q: the limit is %d files, of %d MiB in all", path, files.MaxFiles, files.MaxBytes>>20))
 	}
@@ -94,8 +81,11 @@ func (c *call) writeFile(descriptor, address, size uint64) {
 		c.giveInt(-1)
 	} else if text := c.bytesAt(address, size); c.Err == nil {
 		errno := c.files.Write(int64(descriptor), text)
-		if errno == files.TooLarge {
+		switch errno {
+		case files.TooLarge:
 			c.Failf("the program's files have grown beyond the limit of %d MiB", files.MaxBytes>>20)
+		case files.Edited:
+			c.Failf("the program would overwrite a file that has been changed since it was opened; start the program again")
 		}
 		after, _ := c.files.Size(int64(descriptor))
 		c.charge(uint64(max(after-before-int64(size), 0))) // the zeros that fill a gap left by a seek

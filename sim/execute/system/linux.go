@@ -6,6 +6,7 @@ package system
 import (
 	"strings"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
@@ -68,6 +69,8 @@ func linuxCalls() []linuxCall {
 		}},
 		{"fcntl", 25, 4055, 5070, "ii", always(0)},
 		{"fcntl64", 0, 4220, 0, "ii", always(0)},
+		{"link", 0, 4009, 5084, "ii", always(denied)},
+		{"linkat", 37, 4296, 5255, "ii", always(denied)},
 		{"unlink", 0, 4010, 5085, "i", always(denied)},
 		{"unlinkat", 35, 4294, 5253, "ii", always(denied)},
 		{"access", 0, 4033, 5020, "i", access},
@@ -147,6 +150,21 @@ func Linux(x *assemble.Executable) Services {
 		}
 		if number != 0 {
 			services[number] = l.service()
+		}
+	}
+	return services
+}
+
+// someLinuxCalls picks calls by name, for source. On MIPS each has both its numbers, since source need not show its ABI.
+func someLinuxCalls(arch *isa.Arch, names isa.Words) Services {
+	services := Services{}
+	for _, l := range linuxCalls() {
+		switch {
+		case !names.Has(l.name):
+		case arch == mips.Arch:
+			services[l.o32], services[l.n64] = l.service(), l.service()
+		case l.riscv != 0:
+			services[l.riscv] = l.service()
 		}
 	}
 	return services

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/execute/process"
@@ -155,18 +156,7 @@ func venusServices() Services {
 
 // linuxMIPSServices are o32's and n64's, beside the simulators' own.
 func linuxMIPSServices() Services {
-	// Linux also says in $a3 whether the call failed.
-	reporting := func(s *Service) *Service {
-		return &Service{s.Takes, s.Gives, func(c *call) {
-			s.run(c)
-			c.Set(c.First+3, c.Regs[c.Result]>>63)
-		}}
-	}
-	read, write, brk := reporting(reading()), reporting(writing()), reporting(&Service{"i", "i", (*call).brk})
-	return with(marsServices(), Services{
-		4001: exiting(), 4246: exiting(), 4003: read, 4004: write, 4045: brk,
-		5058: exiting(), 5205: exiting(), 5000: read, 5001: write, 5012: brk,
-	})
+	return with(marsServices(), someLinuxCalls(mips.Arch, "exit exit_group read write brk"))
 }
 
 func (c *call) readCall() { c.readInto(c.word(), c.unsigned(), c.unsigned()) }
