@@ -92,8 +92,8 @@ type Flags struct {
 	MaxStatements int
 	// HasArguments says that the program will be given some, which dialects lay out differently.
 	HasArguments bool
-	// Called says that a function of it will be, so that it is no snippet even if it has no sections.
-	Called bool
+	// Whole says that it is no snippet, even if it has no sections.
+	Whole bool
 }
 
 // TextbookDirectives are those that only WinMIPS64 and EduMIPS64 have.

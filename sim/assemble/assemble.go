@@ -25,6 +25,7 @@ type Options struct {
 	BuiltIn   func(function string) bool // the C library supplies it
 	LEDs      image.Point                // the size of Ripes' LED matrix, if not its default
 	Padding   Padding
+	MapOf     *Dialect // whose addresses to take, to find out if that matters
 }
 
 // Padding overrides whether data aligns itself, to find out if that matters. Either way of doing
@@ -131,6 +132,9 @@ func newAssembler(file *syntax.File, s *survey.Survey, o Options) *assembler {
 	d, rivals := chooseDialect(s)
 	if o.Padding != DialectsPadding {
 		d.alignsData, d.Unaligned = o.Padding == Padded, true
+	}
+	if o.MapOf != nil {
+		d.MemoryMap = o.MapOf.MemoryMap
 	}
 	x := &Executable{File: file, Dialect: d, Rivals: rivals, DelaySlot: o.DelaySlot, BigEndian: file.Flags.Endian == "big", WidthShown: s.WidthShown, Bare: s.Bare(), Compiled: s.Compiled(), WordBytes: 4, AddressMask: math.MaxUint32}
 	if s.Wide || d.Textbook {

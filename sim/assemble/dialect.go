@@ -21,12 +21,9 @@ type Dialect struct {
 	Calls      Calls
 	HowToExit  string
 
-	// The memory map. Unless it is sparse, data is valid from static to slack bytes beyond it, or
-	// to the end of the heap.
-	text, static, Data, heap, slack uint64
-	SP, GP                          uint64
-	Sparse                          bool // every address is valid
-	Unaligned                       bool // an access may be misaligned
+	MemoryMap
+	Sparse    bool // every address is valid
+	Unaligned bool // an access may be misaligned
 
 	alignsData   bool // .word aligns itself, and takes its label along
 	Textbook     bool // a word is 64 bits, each datum starts on one, and labels have no case
@@ -41,6 +38,13 @@ type Dialect struct {
 	Variants        isa.Words // of instructions, as sim/execute's table of meanings names them
 	TrapsDivision   bool      // by zero
 	unsignedOffsets bool      // a load's or store's may be up to 65535
+}
+
+// MemoryMap is where a program lies. Unless it is sparse, data is valid from static to slack bytes beyond
+// it, or to the end of the heap.
+type MemoryMap struct {
+	text, static, Data, heap, slack uint64
+	SP, GP                          uint64
 }
 
 // Convention is how a system call or a built-in function gets its arguments.
@@ -88,13 +92,13 @@ func dialects() []Dialect {
 			Profile: survey.Profile{
 				Key: "rars", Name: "RARS",
 				Marks: "a7-calls .end_macro .eqv",
-				Takes: ".ascii .asciz .space .dword .float .double .extern .global .macro .include reals csr uret ebreak unicode-escapes long-negatives " +
+				Takes: ".ascii .asciz .space .dword .float .double .extern .global .macro .include reals csr uret ebreak unicode-escapes long-negatives usual-data " +
 					"call:17 call:57 call:62 call:63 call:64 call:93 call:1024 call:60 " + spimCalls + " " + javaCalls,
 				UnicodeEscapes: true, Literals32: true,
 			},
 			Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
-			HowToExit: "to end the program, write li a7, 10 and ecall",
-			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
+			HowToExit:  "to end the program, write li a7, 10 and ecall",
+			MemoryMap:  MemoryMap{text: 0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000},
 			alignsData: true, ReadsLines: true, Prints32: true,
 		},
 		{
@@ -108,8 +112,8 @@ func dialects() []Dialect {
 			},
 			Arch: riscv.Arch, Calls: RipesCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 10 and ecall",
-			static:    0x1000_0000, Data: 0x1000_0000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
-			Sparse: true, Unaligned: true, ReadsLines: true,
+			MemoryMap: MemoryMap{static: 0x1000_0000, Data: 0x1000_0000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000},
+			Sparse:    true, Unaligned: true, ReadsLines: true,
 		},
 		{
 			Profile: survey.Profile{
@@ -121,21 +125,21 @@ func dialects() []Dialect {
 			},
 			Arch: riscv.Arch, Calls: VenusCalls, Convention: venusConvention,
 			HowToExit: "to end the program, write li a0, 10 and ecall",
-			static:    0x1000_0000, Data: 0x1000_0000, heap: 0x1000_8000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000,
+			MemoryMap: MemoryMap{static: 0x1000_0000, Data: 0x1000_0000, heap: 0x1000_8000, slack: 4 << 20, SP: 0x7fff_fff0, GP: 0x1000_0000},
 			Unaligned: true, ReadsLines: true, NamesProgram: true, Variants: "pauses",
 		},
 		{
 			Profile: survey.Profile{
 				Key: "gnu", Name: "GNU",
 				Marks: "a7-calls compiled .type .option .pushsection",
-				Takes: gnuDirectives + " reals csr compressed mret ebreak call:17 call:56 call:57 call:62 call:63 call:64 call:80 call:93 call:94 call:214",
+				Takes: gnuDirectives + " reals csr compressed usual-data mret ebreak call:17 call:56 call:57 call:62 call:63 call:64 call:80 call:93 call:94 call:214",
 				Leans: "exports-start", Own: "arguments",
 				Semicolon: syntax.SemicolonSeparates,
 			},
 			Arch: riscv.Arch, Calls: RARSCalls, Convention: riscvConvention,
 			HowToExit: "to end the program, write li a7, 93 and ecall",
-			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
-			GNU: true, Unaligned: true, ReadsLines: true, NamesProgram: true,
+			MemoryMap: MemoryMap{text: 0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000},
+			GNU:       true, Unaligned: true, ReadsLines: true, NamesProgram: true,
 		},
 		{
 			Profile: survey.Profile{
@@ -146,8 +150,8 @@ func dialects() []Dialect {
 			},
 			Arch: mips.Arch, Calls: SPIMCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
-			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1002_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
-			Variants: "skips", alignsData: true, NamesProgram: true, KeyboardLine: 3, DisplayLine: 2,
+			MemoryMap: MemoryMap{text: 0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1002_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000},
+			Variants:  "skips", alignsData: true, NamesProgram: true, KeyboardLine: 3, DisplayLine: 2,
 		},
 		{
 			Profile: survey.Profile{
@@ -158,8 +162,8 @@ func dialects() []Dialect {
 			},
 			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit: "to end the program, write li $v0, 10 and syscall",
-			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000,
-			Variants: "skips", alignsData: true, ReadsLines: true, DisplayLine: 1,
+			MemoryMap: MemoryMap{text: 0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, heap: 0x1004_0000, slack: 4 << 20, SP: 0x7fff_effc, GP: 0x1000_8000},
+			Variants:  "skips", alignsData: true, ReadsLines: true, DisplayLine: 1,
 		},
 		// These two keep code and data in separate memories, both from address 0.
 		{
@@ -171,7 +175,7 @@ func dialects() []Dialect {
 			},
 			Arch: mips.Arch, Calls: MARSCalls, Convention: mipsConvention,
 			HowToExit:  "to end the program, write halt",
-			slack:      1 << 20,
+			MemoryMap:  MemoryMap{slack: 1 << 20},
 			alignsData: true, Textbook: true, hasTerminal: true, Variants: "whole",
 		},
 		{
@@ -183,7 +187,7 @@ func dialects() []Dialect {
 			},
 			Arch: mips.Arch, Calls: EduMIPS64Calls, Convention: eduConvention,
 			HowToExit:  "to end the program, write halt",
-			slack:      1 << 20,
+			MemoryMap:  MemoryMap{slack: 1 << 20},
 			alignsData: true, Textbook: true, Variants: "unextended", TrapsDivision: true, unsignedOffsets: true,
 		},
 		{
@@ -194,8 +198,8 @@ func dialects() []Dialect {
 				Semicolon: syntax.SemicolonSeparates,
 			},
 			Arch: mips.Arch, Calls: LinuxMIPSCalls, Convention: mipsConvention,
-			HowToExit: "to end the program, write li $v0, 10 and syscall",
-			text:      0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000,
+			HowToExit:  "to end the program, write li $v0, 10 and syscall",
+			MemoryMap:  MemoryMap{text: 0x0040_0000, static: 0x1000_0000, Data: 0x1001_0000, SP: 0x7fff_f000, GP: 0x1000_8000},
 			alignsData: true, GNU: true, ReadsLines: true, NamesProgram: true, DisplayLine: 1,
 		},
 	}

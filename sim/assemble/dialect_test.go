@@ -140,6 +140,21 @@ func TestLiteralsAreRespeltAsTheDialectReadsThem(t *testing.T) {
 	}
 }
 
+func TestDataIsWhereSPIMsBareMachineHasItIfNothingElseReachesIt(t *testing.T) {
+	for text, want := range map[string]uint64{
+		"lui $8, 0x1000 / lw $9, 0($8)":                  0x1000_0000,
+		"lui $8, 4096 / lw $9, 0($8)":                    0x1000_0000,
+		"lui $8, 0x1000 / lw $9, x":                      0x1001_0000,
+		"lui $8, 0x1000 / lui $9, 0x1001 / lw $9, 0($9)": 0x1001_0000,
+		"lui $8, 0x1000 / subi $8, $8, 4":                0x1001_0000,
+	} {
+		x, err := Assemble(settled(t, ".data / x: .word 7 / .text / main: "+text, ""), Options{})
+		if err != nil || x.Labels[0].Address != want {
+			t.Errorf("%s: got %#x, %v", text, x.Labels, err)
+		}
+	}
+}
+
 func TestNoConstantWidensVenus(t *testing.T) {
 	for text, dialect := range map[string]string{
 		"li t0, 0x100000001":                      "venus",
@@ -148,7 +163,7 @@ func TestNoConstantWidensVenus(t *testing.T) {
 	} {
 		file := settled(t, text, dialect)
 		s := survey.Of(file)
-		if chooseDialect(s); s.Wide || file.Notes != nil {
+		if chooseDialect(s); s.Wide || len(file.Notes) != 1 || !strings.Contains(file.Notes[0], "a.s:1: registers have 32 bits") {
 			t.Errorf("%s: wide is %v, with the notes %q", text, s.Wide, file.Notes)
 		}
 	}

@@ -19,6 +19,7 @@ func (a *assembler) link() error {
 	if err != nil {
 		return err
 	}
+	a.chooseData(referenced)
 	if err := a.placeSections(); err != nil {
 		return err
 	}
@@ -102,6 +103,21 @@ func (a *assembler) leavesSnippet(it *item) bool {
 func (a *assembler) namesData(it *item) bool {
 	text := a.File.Statements[it.statement].Text
 	return it.accesses || strings.Contains(text, "#") || hasWord("la lla dla lui", grammar.Mnemonic(a.File.Syntax, text))
+}
+
+// chooseData puts the data where SPIM's bare machine does, if a program can reach it in no other way.
+func (a *assembler) chooseData(referenced map[string]bool) {
+	data := a.byName[".data"]
+	if a.Dialect.Key != "spim" || !a.survey.ReachesBareData() || data == nil || data.fixed || data.size == 0 {
+		return
+	}
+	for name := range referenced {
+		if s := a.find(name, 0); s != nil && s.section == data && s.value == nil {
+			return
+		}
+	}
+	a.Dialect.Data = a.Dialect.static
+	a.Notes = append(a.Notes, "the data is taken to start at 0x10000000, as on SPIM's bare machine, since the program reaches it only by that address")
 }
 
 func (a *assembler) placeSections() error {

@@ -40,6 +40,7 @@ const (
 // Options say how to assemble and start a program.
 type Options struct {
 	Padding   assemble.Padding
+	MapOf     *assemble.Dialect
 	DelaySlot bool     // the instruction after a branch always runs
 	Init      []string // REG=VALUE or ADDRESS=VALUE
 	MaxSteps  int64    // 0 is the default
@@ -106,7 +107,7 @@ func (im *Image) connect(set *isa.ISA, slot int) {
 // Link assembles a source with the built-in C library.
 func Link(file *syntax.File, o Options) (*assemble.Executable, error) {
 	builtIn := func(name string) bool { return system.Function(name) != nil }
-	return assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Padding: o.Padding, Init: o.Init, BuiltIn: builtIn, LEDs: device.SizeIn(o.Display)})
+	return assemble.Assemble(file, assemble.Options{DelaySlot: o.DelaySlot, Padding: o.Padding, MapOf: o.MapOf, Init: o.Init, BuiltIn: builtIn, LEDs: device.SizeIn(o.Display)})
 }
 
 // load is Load without the surroundings.

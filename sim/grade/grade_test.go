@@ -100,6 +100,14 @@ func TestOutput(t *testing.T) {
 	})
 }
 
+func TestAProgramThatPrintsIsNoSnippet(t *testing.T) {
+	expectAll(t, []verdict{
+		{"output = '0'", "lw a0, 64(zero)|li a7, 1|ecall", "fault: "},
+		{"output = '0'", "lw a0, total|li a7, 1|ecall", "undefined symbol total"},
+		{"after.registers.a0 = 0", "lw a0, 64(zero)", ""},
+	})
+}
+
 func TestRegistersAndMemory(t *testing.T) {
 	const data = ".data|x: .word 1, 2|name: .string \"abc\"|.align 3|d: .double 0.5|b: .byte 200, -1|.text|main: "
 	expectAll(t, []verdict{

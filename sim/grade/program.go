@@ -78,7 +78,7 @@ func (s *Spec) read(submission string) (*syntax.File, error) {
 		}
 	}
 	flags := syntax.Flags{Dialect: s.dialect, Endian: s.endian, MaxStatements: MaxStatements, Permits: func(path string) bool { return path != "" && permitted[path] }}
-	flags.Called = slices.ContainsFunc(s.Cases, func(c Case) bool { return c.call != "" })
+	flags.Whole = slices.ContainsFunc(s.Cases, func(c Case) bool { return c.call != "" || c.output != nil || c.status != nil })
 	if len(sources) > 1 {
 		flags.Linked = sources[1:]
 	}

@@ -111,6 +111,9 @@ func (s *Survey) doubts(c Choice) (doubts []doubt) {
 	if s.wideConstant != 0 {
 		doubts = append(doubts, doubt{s.wideConstant, "this constant is the only sign that registers have 64 bits; say which with --bits 64 or --bits 32"})
 	}
+	if s.firstWide != 0 && !s.Wide {
+		doubts = append(doubts, doubt{s.firstWide, "registers have 32 bits here, so only the low 32 bits of this constant are kept"})
+	}
 	return doubts
 }
 

@@ -37,6 +37,8 @@ const (
 	realInA0         = "real-in-a0"    // it prints a real, and has no floating-point instruction
 	lowData          = "low-data"      // it has data, and reaches for 0x10000000 by number or through gp
 	onlyLowData      = "only-low-data" // and takes no address from a label
+	bareData         = "bare-data"     // it has lui with 0x1000, which on MIPS makes 0x10000000
+	usualData        = "usual-data"    // it builds an address from 0x10010000
 	terminal         = "terminal"      // its data holds the address of WinMIPS64's
 	ripesDevices     = "led-symbols"   // LED_MATRIX_0_BASE
 	spacedAddress    = "spaced-address"
@@ -159,6 +161,11 @@ func (s *Survey) instruction(in *syntax.Instruction, line int) {
 		s.noteIf(strings.Contains(in.Text, "LED_MATRIX_") || strings.Contains(in.Text, "D_PAD_") || strings.Contains(in.Text, "SWITCHES_"), ripesDevices, line)
 		s.noteIf(len(in.Operands) == 2 && in.Operands[1].Kind == syntax.Memory && !strings.Contains(in.Text, "("), spacedAddress, line)
 	}
+	if last := len(in.Operands) - 1; last > 0 {
+		value, _ := in.Operands[last].Value.Constant()
+		s.noteIf(name == "lui" && value == 0x1000, bareData, line)
+		s.noteIf(name == "lui" && (value == 0x1001 && in.Syntax == syntax.MIPS || value == 0x10010) || value>>16 == 0x1001, usualData, line)
+	}
 	s.trace(in, line)
 	s.measure(in, line)
 	s.follow(in, line)
@@ -226,8 +233,11 @@ func (s *Survey) Compiled() bool { return s.Has(compiled) }
 
 // Bare reports whether it is a snippet, with no sections, no entry point and no dialect named.
 func (s *Survey) Bare() bool {
-	return s.File.Flags.Dialect == "" && !s.File.Flags.Called && s.Entry() == "" && !s.Has(".text .data .code .section .bss .rodata .rdata")
+	return s.File.Flags.Dialect == "" && !s.File.Flags.Whole && s.Entry() == "" && !s.Has(".text .data .code .section .bss .rodata .rdata")
 }
+
+// ReachesBareData reports whether it builds the address at which SPIM's bare machine has .data, and not the usual one.
+func (s *Survey) ReachesBareData() bool { return s.Has(bareData) && !s.Has(usualData) }
 
 // Runnable is false for compiler output that has functions but no entry point.
 func (s *Survey) Runnable() bool { return s.Entry() != "" || !s.Compiled() || s.made > 0 }

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ type width struct {
 	needed       bool // by an instruction or a shift
 	manyWide     bool // several constants need 64 bits
 	wideConstant int  // the line of one that 32 bits cannot hold
+	firstWide    int  // the line of the first such
 	narrowLink   bool // it saves a return address in 32 bits
 }
 
@@ -35,6 +37,7 @@ func (w *width) measure(in *syntax.Instruction, line int) {
 	w.narrowLink = w.narrowLink || in.Mnemonic == "sw" && isa.Words("ra x1").Has(in.Operands[0].Name) && strings.Contains(in.Text, "(sp)")
 	if value, _ := in.Operands[1].Value.Constant(); in.Mnemonic == "li" && (value < math.MinInt32 || value > math.MaxUint32) {
 		w.manyWide, w.wideConstant = w.manyWide || w.wideConstant != 0 && !w.narrowLink, line
+		w.firstWide = cmp.Or(w.firstWide, line)
 	}
 }
 

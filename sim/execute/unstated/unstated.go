@@ -1,5 +1,5 @@
 // Package unstated finds where a program's result depends on something that its source does not say:
-// the byte order on MIPS, the width of the registers on RISC-V, or the padding between data.
+// the byte order on MIPS, the width of the registers on RISC-V, the padding between data, or its addresses.
 //
 // It assembles the program the other way, and runs both for a while. Only if they print or end
 // differently does it step them side by side, to find the first line at which their values part. So a
@@ -25,10 +25,49 @@ const Steps = 200_000
 // Check returns a remark at the line where the result comes to depend on what is unstated, or nil.
 // It takes only the input that has been recorded, and writes no file.
 func Check(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
-	if line, remark := checkPadding(im, o, input); remark != nil {
-		return line, remark
+	for _, check := range []func(*execute.Image, execute.Options, *execute.Input) (int, *syntax.Error){checkPadding, checkMachine, checkAddresses} {
+		if line, remark := check(im, o, input); remark != nil {
+			return line, remark
+		}
 	}
-	return checkMachine(im, o, input)
+	return 0, nil
+}
+
+// checkAddresses remarks on the first output that differs where another dialect that fits would put the program.
+func checkAddresses(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
+	for _, o.MapOf = range im.Rivals {
+		if im.Bare || o.MapOf.MemoryMap == im.Dialect.MemoryMap {
+			continue
+		}
+		other, err := execute.Load(im.File, o)
+		if err != nil {
+			continue
+		}
+		var first, second strings.Builder
+		t := other.Probe(input, &second)
+		t.RunTo(Steps)
+		s := im.Probe(input, &first)
+		s.RunTo(t.Steps)
+		// A program that fails over there is not written for it.
+		if t.Err != nil || strings.HasPrefix(first.String(), second.String()) || strings.HasPrefix(second.String(), first.String()) {
+			continue
+		}
+		first.Reset()
+		statement := 0
+		for s = im.Probe(input, &first); s.Running() && s.Steps < Steps; {
+			printed := first.Len()
+			statement = s.Statement()
+			if finish(s); !strings.HasPrefix(second.String()[printed:], first.String()[printed:]) {
+				break
+			}
+		}
+		return remarkAt(im, &im.File.Statements[statement], im.Dialect.Differs(&o.MapOf.Profile, "the addresses of code and data, which change what is printed here"))
+	}
+	return 0, nil
+}
+
+func remarkAt(im *execute.Image, s *syntax.Statement, text string) (line int, remark *syntax.Error) {
+	return s.Line, im.File.ErrorAt(s.Line, s.Column, errors.New(text))
 }
 
 // checkPadding remarks on the first datum that the dialects which fit lay out differently.
@@ -45,11 +84,25 @@ func checkPadding(im *execute.Image, o execute.Options, input *execute.Input) (l
 			return 0, nil
 		}
 	}
-	if sameResult(layouts[0], layouts[1], input) {
+	if sameResult(layouts[0], layouts[1], input) && sameLoads(layouts[0], layouts[1], input) {
 		return 0, nil
 	}
-	s := im.OffBoundary
-	return s.Line, im.File.ErrorAt(s.Line, s.Column, errors.New(im.Dialect.Differs(&rival.Profile, "the padding that aligns data such as this, which changes the result")))
+	return remarkAt(im, im.OffBoundary, im.Dialect.Differs(&rival.Profile, "the padding that aligns data such as this, which changes the result"))
+}
+
+// sameLoads compares the registers of a program that prints nothing, but for the addresses of its data.
+func sameLoads(a, b *execute.Image, input *execute.Input) bool {
+	var output strings.Builder
+	s, t := a.Probe(input, &output), b.Probe(input, &output)
+	s.RunTo(Steps)
+	t.RunTo(Steps)
+	data := assemble.Span{From: a.Dialect.Data, To: max(a.Heap, b.Heap) + assemble.MaxMemory}
+	for r := range assemble.HiReg {
+		if x, y := s.Regs[r], t.Regs[r]; output.Len() == 0 && x != y && !(data.Holds(x) && data.Holds(y)) {
+			return false
+		}
+	}
+	return true
 }
 
 // checkMachine tries the other byte order or width.
@@ -79,8 +132,7 @@ func checkMachine(im *execute.Image, o execute.Options, input *execute.Input) (l
 	if !ok {
 		return 0, nil
 	}
-	s := &im.File.Statements[statement]
-	return s.Line, im.File.ErrorAt(s.Line, s.Column, fmt.Errorf("the result depends on %s; say which with %s", what, how))
+	return remarkAt(im, &im.File.Statements[statement], fmt.Sprintf("the result depends on %s; say which with %s", what, how))
 }
 
 // sameResult compares what two runs print and how they end or, for snippets, their registers.

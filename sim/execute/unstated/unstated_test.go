@@ -37,6 +37,12 @@ func TestCheck(t *testing.T) {
 		{text: padded + "la t0, b / lb a0, 4(t0) / li a7, 1 / ecall", line: 3, flag: "--dialect rars or --dialect ripes"},
 		{text: padded + "la t0, b / lb a0, 4(t0) / li a7, 1 / ecall", flags: syntax.Flags{Dialect: "rars"}},
 		{text: padded + "lw a0, w / li a7, 1 / ecall"},
+		{text: padded + "la t0, b / lb a0, 4(t0) / li a7, 10 / ecall", line: 3, flag: "--dialect rars or --dialect ripes"},
+		{text: padded + "la t0, w / lw a0, 0(t0) / li a7, 10 / ecall"},
+		{text: padded + "li a0, 1 / li a7, 1 / ecall / la a0, b / ecall", line: 9, flag: "--dialect rars or --dialect ripes"},
+		{text: padded + "la a0, b / li a7, 1 / ecall", flags: syntax.Flags{Dialect: "ripes"}},
+		{text: padded + "la a0, b / addi a1, a0, 1 / sub a0, a1, a0 / li a7, 1 / ecall"},
+		{text: padded + "li a0, 0x10010000 / lb a0, 0(a0) / li a7, 1 / ecall"},
 		{text: "li t0, -8 / srli t0, t0, 1", line: 2, flag: "--bits 64"},
 	} {
 		file, err := parse.ReadWith(c.flags, "test.s", []byte(strings.ReplaceAll(c.text, " / ", "\n")), syntax.RISCV, syntax.MIPS)
