@@ -60,6 +60,8 @@ func (m *model) bind() {
 	grouped(pane.Views, []pane.Binding{
 		{Keys: keys(digits[:min(len(digits), 2*len(m.panes))]), Meaning: "show a view", Do: m.numberedTab},
 		{Back: keys("shift+tab"), Keys: keys("tab"), Meaning: "previous, next view", Go: m.turnTab},
+		{Keys: keys("W"), Meaning: "the view alone, or in the workbench", Hint: "alone/workbench", Rank: 5,
+			When: m.fitsSeveral, Do: func(*session.Session) { m.alone = !m.alone }},
 		{Keys: keys("p"), Meaning: "light the critical path", Hint: "critical path", Rank: 8, When: simulated, Do: timeline.TogglePath},
 		{Keys: keys("P"), Meaning: "present: sparse, the future hidden", Do: func(s *session.Session) { s.Presenting = !s.Presenting }},
 		{Keys: keys("Q"), Meaning: "quiz on the next stall", Hint: "quiz", Rank: 10, Do: quiz.Start},

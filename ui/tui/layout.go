@@ -15,13 +15,15 @@ import (
 // layout is where the parts of the screen go.
 //
 //	header   the answer, the tabs, the cycle
-//	body     a pane for each side, under its title when there are two,
+//	body     the tiles of each side, under its title when there are two,
 //	           and below them the Why pane or what a view has in its place
 //	footer   keys, or a notice; work in hand
 type layout struct {
 	session.Screen
-	header        canvas.Area
-	titles, sides []canvas.Area
+	header canvas.Area
+	titles []canvas.Area // of the sides
+	tiles  []tile
+	rules  []canvas.Area // between tiles, in the margin of the left one, which may put its scrollbar there
 }
 
 // lowScreen is the height below which a screen keeps its lines for the view.
@@ -31,23 +33,30 @@ func (m *model) layout() layout {
 	all := m.screen.Reset(m.width, m.height)
 	rest, footer := all.SplitY(max(1, m.height-1))
 	l := layout{Screen: session.Screen{All: all, Footer: footer}}
-	l.header, l.Body = rest.SplitY(m.headerHeight())
-	if m.height >= widget.TallScreen {
+	if l.header, l.Body = rest.SplitY(m.headerHeight()); len(m.Sides) == 0 {
+		return l
+	}
+	if !m.alone && m.fitsBench() {
+		m.tileBench(&l)
+		return l
+	}
+	if m.height >= widget.TallScreen && (m.alone || !m.fitsStack()) {
 		_, l.Body = l.Body.SplitY(1)
 	}
-	main, below := l.Body.SplitY(l.Body.H - m.belowHeight())
-	l.Below, l.sides = below, []canvas.Area{main, main}
-	if !m.Comparing() || m.shown().Joint {
+	var main canvas.Area
+	if main, l.Below = l.Body.SplitY(l.Body.H - m.belowHeight()); !m.Comparing() || m.shown().Joint {
+		m.tileSide(&l, m.Focus, main)
 		return l
 	}
 	first, second := main.SplitY(main.H / 2)
 	if m.width >= widget.WideScreen {
 		first, second = main.SplitX(main.W / 2)
+		l.rules = append(l.rules, first.From(first.W-1))
 	}
-	l.sides = nil
-	for _, part := range []canvas.Area{first, second} {
+	for i, part := range []canvas.Area{first, second} {
 		title, side := part.SplitY(1)
-		l.titles, l.sides = append(l.titles, title), append(l.sides, side)
+		l.titles = append(l.titles, title)
+		m.tileSide(&l, i, side)
 	}
 	return l
 }
@@ -63,7 +72,7 @@ func (m *model) headerHeight() int {
 }
 
 func (m *model) belowHeight() int {
-	if len(m.Sides) == 0 || m.height < lowScreen {
+	if m.height < lowScreen {
 		return 0
 	}
 	_, quizzing := m.Dialog.(*quiz.Quiz)
@@ -73,6 +82,8 @@ func (m *model) belowHeight() int {
 		return quiz.Height
 	case p.Below == nil:
 		return 0
+	case !m.alone && m.fitsStack():
+		return m.height / 7
 	case m.height >= widget.TallScreen:
 		return 8
 	case m.Comparing() && m.width < widget.WideScreen:
@@ -104,15 +115,17 @@ func (m *model) draw() {
 	if m.Err != nil {
 		dialog.DrawError(l.Body, m.Err)
 	}
-	m.view = m.screen.Render(m.painter)
+	m.drawn, m.view = l, m.screen.Render(m.painter)
 }
 
 func (m *model) drawSides(l layout) {
-	if l.titles == nil {
-		m.shown().Draw(l.sides[0], m.Side())
+	for _, rule := range l.rules {
+		rule.Fill('│', widget.Border)
+	}
+	for _, t := range l.tiles {
+		m.drawTile(t)
 	}
 	for i, a := range l.titles {
-		m.shown().Draw(l.sides[i], m.Sides[i])
 		mark := widget.Plain.Of("  ")
 		if i == m.Focus {
 			mark = widget.Keycap.Of(" ▸")
@@ -129,7 +142,11 @@ func (m *model) drawBelow(a canvas.Area) {
 	if a.H > 0 && s.Lesson != nil && (!m.Comparing() || a.W >= widget.WideScreen) {
 		a = why.DrawNote(a, s, m.pointedLine())
 	}
-	if below := m.shown().Below; below != nil && a.H >= 2 {
+	below := m.shown().Below
+	if below == nil {
+		below = why.Draw // the workbench keeps the room whichever view has the keys
+	}
+	if a.H >= 2 {
 		below(a, s)
 	}
 }

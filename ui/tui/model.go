@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
@@ -23,6 +24,8 @@ type model struct {
 	command  tea.Cmd    // for Bubble Tea, from the action that just ran
 
 	width, height int
+	alone         bool // the user has put the workbench away
+	drawn         layout
 	screen        canvas.Canvas
 	painter       *canvas.Painter
 	view          string
@@ -79,16 +82,23 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) View() string { return m.view }
 
-// fetch gets the frames that the pane needs.
+// fetch gets the frames that the panes in view need.
 func (m *model) fetch() {
 	if m.width == 0 || len(m.Sides) == 0 {
 		return
 	}
-	p, l := m.shown(), m.layout()
+	l := m.layout()
 	m.Fetch(func(side int) seek.View {
-		view := timeline.Rows(l.sides[side], m.Sides[side])
-		if p.Needs != nil {
-			p.Needs(l.sides[side], m.Sides[side], &view)
+		s, tiles := m.Sides[side], l.tiles
+		if l.titles != nil {
+			tiles = slices.DeleteFunc(slices.Clone(tiles), func(t tile) bool { return t.side != side })
+		}
+		chart := max(0, slices.IndexFunc(tiles, func(t tile) bool { return t.pane.Name == timeline.Name }))
+		view := timeline.Rows(tiles[chart].area, s)
+		for _, t := range tiles {
+			if t.pane.Needs != nil {
+				t.pane.Needs(t.area, s, &view)
+			}
 		}
 		return view
 	})
@@ -121,16 +131,28 @@ func (m *model) typed(key tea.KeyMsg) {
 	}
 }
 
-// pointed handles the mouse. The wheel stands for the arrow keys.
+// pointed handles the mouse. The wheel stands for the arrow keys of the view under it, and a click gives
+// that view the keys.
 func (m *model) pointed(mouse tea.MouseMsg) {
 	arrows := map[tea.MouseButton]tea.KeyType{
 		tea.MouseButtonWheelUp: tea.KeyUp, tea.MouseButtonWheelDown: tea.KeyDown,
 		tea.MouseButtonWheelLeft: tea.KeyLeft, tea.MouseButtonWheelRight: tea.KeyRight,
 	}
-	if arrow, ok := arrows[mouse.Button]; ok {
-		m.typed(tea.KeyMsg{Type: arrow})
-	} else if mouse.Button == tea.MouseButtonLeft && mouse.Action == tea.MouseActionPress {
+	arrow, turned := arrows[mouse.Button]
+	under := m.drawn.tileAt(mouse.X, mouse.Y)
+	if m.Dialog != nil || m.Err != nil {
+		under = nil
+	}
+	switch lines := map[tea.KeyType]int{tea.KeyUp: -1, tea.KeyDown: 1}[arrow]; {
+	case lines != 0 && under != nil && under.pane.Move != nil:
 		m.Notice = ""
+		under.pane.Move(m.Sides[under.side], lines)
+	case turned:
+		m.typed(tea.KeyMsg{Type: arrow})
+	case mouse.Button == tea.MouseButtonLeft && mouse.Action == tea.MouseActionPress:
+		if m.Notice = ""; under != nil && under.focuses {
+			m.Show(under.pane.Name)
+		}
 		m.screen.Click(mouse.X, mouse.Y)
 	}
 }

@@ -19,12 +19,12 @@ import (
 // panes lists the views, in the order of their tabs.
 func panes() []pane.Pane {
 	return []pane.Pane{
-		timeline.Pane(),
-		machine.Pane(),
+		placed(pane.UpperRight, timeline.Pane()),
+		placed(pane.LowerRight, machine.Pane()),
 		pressure.Pane(),
 		bottleneck.Pane(),
-		code.Pane(),
-		state.Pane(),
+		placed(pane.UpperLeft, code.Pane()),
+		placed(pane.LowerLeft, state.Pane()),
 		display.Pane(),
 		schedule.Pane(),
 		compare.Pane(),

@@ -50,7 +50,7 @@ func TestGoldenScreens(t *testing.T) {
 		keys          string
 	}{
 		{"timeline", 80, 24, loop, ""},
-		{"timeline-large", 200, 50, loop, ""},
+		{"workbench", 200, 50, program, "n"},
 		{"overview", 80, 24, loop, "z"},
 		{"machine", 80, 24, loop, "2"},
 		{"pressure", 80, 24, loop, "3"},

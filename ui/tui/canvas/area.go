@@ -94,3 +94,6 @@ func (a Area) Box(style Style) Area {
 func (a Area) OnClick(click func(x, y int)) {
 	a.canvas.targets = append(a.canvas.targets, target{a.origin, a.clip, click})
 }
+
+// Holds reports whether a cell of the whole canvas lies in the area.
+func (a Area) Holds(x, y int) bool { return image.Pt(x, y).In(a.clip) }

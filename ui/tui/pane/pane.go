@@ -30,6 +30,8 @@ type Pane struct {
 	Draw  func(canvas.Area, *session.Session)
 	Joint bool
 	Pairs bool // it stays in view when a comparison opens
+	// Corner is its place on a screen that has room for several views.
+	Corner Corner
 
 	// Below explains the focused side, under the pane.
 	Below func(canvas.Area, *session.Session)
@@ -49,6 +51,17 @@ type Pane struct {
 	Keys  []Binding
 	Marks Section // explains in the help those that only this pane draws
 }
+
+// Corner is a place in the workbench.
+type Corner uint8
+
+const (
+	NoCorner Corner = iota // the view is always alone
+	UpperLeft
+	UpperRight
+	LowerLeft
+	LowerRight
+)
 
 // Section is a part of the help.
 type Section struct {

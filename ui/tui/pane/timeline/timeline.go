@@ -3,15 +3,12 @@
 //	                             0         10    ▼16 20
 //	╭  9  addss %xmm0, %xmm1      Drrrrrrrrrrrreeee✓        ◀ gives xmm1
 //	▸ 15  addss %xmm0, %xmm1       Drrrrrrrrrrrrrrreeee✓
-//
-// A large screen adds the machine's tables beside it, and its stage boxes below.
 package timeline
 
 import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/pane"
-	"github.com/pipescope/pipescope/ui/tui/pane/machine"
 	"github.com/pipescope/pipescope/ui/tui/pane/why"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 	"github.com/pipescope/pipescope/ui/tui/session"
@@ -22,8 +19,7 @@ const Name = "Timeline"
 
 // view is one side's state.
 type view struct {
-	aside, below machine.Tables
-	axis         widget.Axis // as last drawn
+	axis widget.Axis // as last drawn
 }
 
 // look is how the user has asked to see both sides.
@@ -44,19 +40,9 @@ func sceneOf(s *session.Session) scene { return scene{s, *session.Shared[look](s
 // pathScene shows the critical path, whatever the user has asked for.
 func pathScene(s *session.Session) scene { return scene{Session: s, look: look{critical: true}} }
 
-const (
-	asideFrom   = 160 // columns
-	asideWidth  = 52
-	belowHeight = 10
-)
-
 func Pane() pane.Pane {
 	return pane.Pane{
 		Name: Name, Draw: draw, Below: why.Draw, Selects: true,
-		Needs: func(a canvas.Area, s *session.Session, view *seek.View) {
-			view.Tables = s.Simulated() && (a.W >= asideFrom && !s.Presenting || a.H >= 3*belowHeight)
-			view.Nearby = view.Tables // to tell which of their rows pass the filter
-		},
 		Move: func(s *session.Session, rows int) { s.Do(seek.Move(rows)) },
 		Step: func(s *session.Session, columns int) sim.Cycle { return sim.Cycle(columns) * max(1, Axis(s).Scale) },
 		Keys: []pane.Binding{
@@ -83,26 +69,9 @@ func TogglePath(s *session.Session) {
 	s.Show(Name)
 }
 
-// split divides the pane among the chart and what accompanies it.
-func split(a canvas.Area, s *session.Session) (chart, aside, below canvas.Area) {
-	chart, aside = a.SplitX(a.W)
-	if s.Simulated() && a.W >= asideFrom && !s.Presenting {
-		chart, aside = a.SplitX(a.W - asideWidth)
-	}
-	height := chart.H
-	if a.H >= 3*belowHeight && machine.HasBoxes(s) {
-		height -= belowHeight
-	}
-	chart, below = chart.SplitY(height)
-	return chart, aside, below
-}
-
 // Rows is what the view asks of a frame. It is fetched for every view, so that the rows do not
 // shift when the user comes back to them.
-func Rows(a canvas.Area, s *session.Session) seek.View {
-	chart, _, _ := split(a, s)
-	return chartNeeds(chart, sceneOf(s))
-}
+func Rows(a canvas.Area, s *session.Session) seek.View { return chartNeeds(a, sceneOf(s)) }
 
 // PathRows is what DrawPath asks of a frame.
 func PathRows(a canvas.Area, s *session.Session) seek.View { return chartNeeds(a, pathScene(s)) }
@@ -111,20 +80,9 @@ func chartNeeds(a canvas.Area, s scene) seek.View {
 	return seek.View{Rows: (a.H - 2) / rowPitch(a.H-2, s), Span: zoomed(a.W-labelWidth(a, s)-1, s).Span()}
 }
 
-func draw(a canvas.Area, s *session.Session) {
-	t := session.Own[view](s)
-	chart, aside, below := split(a, s)
-	if t.aside.Fixed, t.below.Fixed = true, true; aside.W > 0 {
-		aside.Sub(0, 0, 1, aside.H).Fill('│', widget.Border)
-		t.aside.Draw(aside.From(1), s, sim.Events, sim.State, sim.Console, sim.Structure)
-	}
-	if below.H > 0 {
-		t.below.Draw(below, s, sim.Latches)
-	}
-	t.drawChart(chart, sceneOf(s))
-}
+func draw(a canvas.Area, s *session.Session) { session.Own[view](s).drawChart(a, sceneOf(s)) }
 
-// DrawPath draws the chart alone, with the critical path lit.
+// DrawPath draws the chart with the critical path lit.
 func DrawPath(a canvas.Area, s *session.Session) { session.Own[view](s).drawChart(a, pathScene(s)) }
 
 func (t *view) drawChart(chart canvas.Area, s scene) {

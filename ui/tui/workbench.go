@@ -1,0 +1,129 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// A large screen shows several views together. The one that was asked for has the keys.
+//
+//	Code  │ Timeline       Code │ Timeline       Timeline
+//	State │ Machine        Why  │ Machine        Machine
+//	Why                                          Why
+//
+// The last is for a screen, or a side of a comparison, that has no room for two columns. Its Machine is
+// smaller than that view would like, so there it only accompanies the Timeline, and is alone when asked for.
+// The sizes depend on the screen alone, so that nothing moves as the user steps or changes view.
+
+const (
+	benchWidth, benchHeight = 160, 40 // of the least screen that has two columns
+	stackWidth              = 96      // of the least side that has one view over another
+	diagramWidth            = 120     // that the largest diagram needs
+	diagramHeight           = 21      // likewise, with its title
+)
+
+// tile is a view's place on the screen.
+type tile struct {
+	pane        *pane.Pane
+	side        int
+	title, area canvas.Area // the title has no height over a view that is alone
+	focuses     bool        // a click gives it the keys
+}
+
+// placed gives a view a corner of the workbench.
+func placed(corner pane.Corner, p pane.Pane) pane.Pane {
+	p.Corner = corner
+	return p
+}
+
+// inCorner returns the view on offer that has a corner, or nil.
+func (m *model) inCorner(corner pane.Corner) *pane.Pane {
+	tabs := m.tabs()
+	if i := slices.IndexFunc(tabs, func(p *pane.Pane) bool { return p.Corner == corner }); i >= 0 {
+		return tabs[i]
+	}
+	return nil
+}
+
+// fitsBench reports whether the screen can show the view in a workbench of two columns. Their costs
+// and figures would give an audience the answers.
+func (m *model) fitsBench() bool {
+	return m.width >= benchWidth && m.height >= benchHeight && !m.Comparing() && !m.Presenting &&
+		m.shown().Corner != pane.NoCorner && m.inCorner(pane.UpperLeft) != nil
+}
+
+// fitsStack reports whether the screen can show the view over another.
+func (m *model) fitsStack() bool {
+	return m.width/len(m.Sides) >= stackWidth && m.height >= widget.TallScreen &&
+		m.shown().Corner == pane.UpperRight && m.inCorner(pane.LowerRight) != nil
+}
+
+func (m *model) fitsSeveral(*session.Session) bool { return m.fitsBench() || m.fitsStack() }
+
+// tileBench fills the body with the workbench, and a place for explanations.
+func (m *model) tileBench(l *layout) {
+	const belowHeight = 6
+	main := l.Body
+	if m.inCorner(pane.LowerLeft) != nil {
+		main, l.Below = main.SplitY(main.H - belowHeight)
+	}
+	upper, lower := main.SplitY(main.H - widget.Clamp(diagramHeight, main.H*9/20, main.H*2/3))
+	row := func(a canvas.Area, width int, left, right pane.Corner) {
+		first, second := a.SplitX(width)
+		if p := m.inCorner(left); p != nil {
+			l.add(p, 0, first, true)
+		} else {
+			l.Below = first
+		}
+		l.add(m.inCorner(right), 0, second, true)
+		l.rules = append(l.rules, first.From(width-1))
+	}
+	left := min(main.W*2/5, main.W-diagramWidth)
+	row(lower, left, pane.LowerLeft, pane.LowerRight)
+	if left < main.W/3 { // code needs more room than registers do
+		left = main.W * 2 / 5
+	}
+	row(upper, left, pane.UpperLeft, pane.UpperRight)
+}
+
+// tileSide gives a side's area to the view, and to the one that accompanies it if there is room.
+func (m *model) tileSide(l *layout, side int, a canvas.Area) {
+	if !m.alone && m.fitsStack() {
+		var lower canvas.Area
+		a, lower = a.SplitY(a.H - min(diagramHeight, a.H*11/20))
+		l.add(m.inCorner(pane.LowerRight), side, lower, false)
+	}
+	l.tiles = append(l.tiles, tile{pane: m.shown(), side: side, area: a})
+}
+
+func (l *layout) add(p *pane.Pane, side int, a canvas.Area, focuses bool) {
+	title, area := a.SplitY(1)
+	l.tiles = append(l.tiles, tile{p, side, title, area, focuses})
+}
+
+// tileAt returns the tile that holds a cell of the screen, or nil.
+func (l *layout) tileAt(x, y int) *tile {
+	if i := slices.IndexFunc(l.tiles, func(t tile) bool { return t.area.Holds(x, y) }); i >= 0 {
+		return &l.tiles[i]
+	}
+	return nil
+}
+
+func (m *model) drawTile(t tile) {
+	if t.title.H > 0 {
+		label := canvas.Line{widget.Keycap.Of(fmt.Sprint(" ", 1+slices.Index(m.tabs(), t.pane))), widget.Strong.Of(" " + t.pane.Name + " ")}
+		rule := widget.Border
+		if t.pane == m.shown() {
+			label[0].Style, label[1].Style, rule = widget.Chosen, widget.Chosen, widget.Accent
+		}
+		t.title.Sub(0, 0, t.title.W-1, 1).Fill('─', rule)
+		t.title.Text(1, 0, label...)
+		t.title.OnClick(func(int, int) { m.Show(t.pane.Name) })
+	}
+	t.pane.Draw(t.area, m.Sides[t.side])
+}
