@@ -32,7 +32,14 @@ type rehearsal struct {
 	convention func() isa.Convention // seldom needed
 	registers  []value               // by the first unit of the whole register
 	memory     map[uint64]value
-	made       uint64 // unknowns so far
+	made       uint64   // unknowns so far
+	callers    []caller // the followed calls that are under way
+}
+
+// caller is what a callee gives back when it returns.
+type caller struct {
+	registers []value
+	reloaded  map[*value]bool // the registers that the callee last set by a load
 }
 
 func newRehearsal(set *isa.ISA, certain *Analyser) *rehearsal {
@@ -173,6 +180,40 @@ func (r *rehearsal) call() {
 	for i, reg := range kept {
 		r.set(reg, 0, values[i])
 	}
+}
+
+// pass keeps track of the calls that a path follows. A return restores the stack pointer, and each preserved
+// register that the callee has reloaded, since not every way of saving one can be followed through memory.
+func (r *rehearsal) pass(in *program.Instruction) {
+	if in.Passage == program.Enters {
+		r.callers = append(r.callers, caller{slices.Clone(r.registers), map[*value]bool{}})
+		if _, pushes := Touches(in); pushes {
+			r.cell(r.convention().Stack).offset -= int64(r.isa.Registers[r.convention().Stack].Bits / 8)
+		}
+		return
+	}
+	if len(r.callers) == 0 {
+		return
+	}
+	from := r.callers[len(r.callers)-1]
+	if in.Passage == 0 {
+		loads, _ := Touches(in)
+		for _, write := range in.Writes {
+			from.reloaded[r.cell(write.Reg)] = loads && !slices.ContainsFunc(in.Reads, func(read isa.Access) bool { return read.Reg == write.Reg && !read.Address })
+		}
+		return
+	}
+	if in.Passage == program.ReturnsUnseen {
+		r.call()
+	}
+	before := rehearsal{isa: r.isa, registers: from.registers}
+	for _, reg := range r.convention().Preserved {
+		if from.reloaded[r.cell(reg)] {
+			r.set(reg, 0, before.value(reg, 0))
+		}
+	}
+	r.set(r.convention().Stack, 0, before.value(r.convention().Stack, 0))
+	r.callers = r.callers[:len(r.callers)-1]
 }
 
 // fresh makes up an unknown that equals no other.

@@ -70,11 +70,12 @@ func observe(set *isa.ISA, code []*program.Instruction) (accesses []*access) {
 			if a, column := accessAt[slot], max(0, i-settling); a != nil {
 				a.addresses[column] = r.address(in, a.MemoryOperand)
 				r.execute(in, sums[slot], &a.MemoryOperand, a.addresses[column])
-			} else if in.Flow == isa.Call {
+			} else if in.Flow == isa.Call && in.Passage != program.Enters {
 				r.call()
-			} else {
+			} else if in.Passage == 0 {
 				r.execute(in, sums[slot], nil, 0)
 			}
+			r.pass(in)
 		}
 	}
 	return accesses

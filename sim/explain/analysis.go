@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/program/calls"
 	"github.com/pipescope/pipescope/sim/words"
 )
 
@@ -24,6 +25,7 @@ type Analysis struct {
 	// Of a repeated region:
 	Pace    float64 // cycles an iteration, in the steady state
 	Bounds  []Limit // the pace that each limit alone would allow, slowest first
+	Omitted calls.Omitted
 	edges   []Dependence
 	repeats bool
 
@@ -59,7 +61,7 @@ func Analyse(ctx context.Context, w job.Workload, input *execute.Input) (*Analys
 	if err != nil {
 		return nil, err
 	}
-	a := &Analysis{Info: steady.Info(), Pace: steady.pace, repeats: true}
+	a := &Analysis{Info: steady.Info(), Pace: steady.pace, Omitted: calls.OmittedFrom(r.Path), repeats: true}
 	if err := a.judge(steady); err != nil {
 		return nil, err
 	}
@@ -208,6 +210,7 @@ func (a *Analysis) Headline() Headline {
 	} else if !a.repeats {
 		figures = append(figures, fmt.Sprintf("CPI %.2f", a.CPI()))
 	}
+	figures = append(figures, a.Omitted.Clauses()...)
 	switch {
 	case a.flag != "" && a.Stopped == nil:
 		return Headline{Figures: append(figures, a.flag)}

@@ -74,7 +74,7 @@ func TestHeadline(t *testing.T) {
 			"3.00 cycles/iteration · limited by the rax chain (line 1) and Port5 (lines 2-4)"},
 		{"znver5", "L: addq $1,%rax; cmpq %rax,%rdx; jne L", "1.00 cycles/iteration · limited by the rax chain (line 1) and the front end"},
 		{"neoverse-v2", "L: ldr s1,[x0]; fmadd s1,s0,s2,s1; str s1,[x0],#4; fadd s3,s3,s1; b L", "2.00 cycles/iteration · limited by the s3 chain (line 4)"},
-		{"sifive-p670", "L: call f; mul s1,s1,s2; j L", "2.00 cycles/iteration · limited by the s1 chain (line 2)"},
+		{"sifive-p670", "L: call f; mul s1,s1,s2; j L", "2.00 cycles/iteration · f is left out · limited by the s1 chain (line 2)"},
 		{"skylake", "L: prefetcht0 (%rax); movq (%rax),%rbx; imulq %rcx,%rcx; jmp L", "3.00 cycles/iteration · limited by the rcx chain (line 3)"},
 		{"skylake", "L: adcxq %rax,%rbx; adoxq %rcx,%rdx; jmp L", "1.50 cycles/iteration · limited by Port06 (lines 1-3)"},
 		{"five-stage", "lw t0,0(a0); add t1,t0,t0; add t2,a0,a0", "8 cycles · CPI 2.67 · limited by RAW stalls on t0 (line 2)"},

@@ -40,8 +40,12 @@ func WhatIf(ctx context.Context, w job.Workload, input *execute.Input, a *Analys
 const sampledStretches = 24
 
 // Try runs experiments on a workload of a known cost, and leaves out any whose setting is at its limit. Of
-// a long recording it times a sample, with and without each, and scales the cost.
+// a long recording it times a sample, with and without each, and scales the cost. It runs none where a callee is
+// left out, since that may well set the pace.
 func Try(ctx context.Context, w job.Workload, input *execute.Input, whole Cost, experiments []Experiment) (done []Experiment, err error) {
+	if r, ok := w.(*job.Repetition); ok && r.Path.LeftOut != nil {
+		return nil, nil
+	}
 	base := whole
 	if r, ok := w.(*job.Replay); ok && r.Sample(sampledStretches) != r {
 		w = r.Sample(sampledStretches)

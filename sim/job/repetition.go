@@ -13,6 +13,7 @@ import (
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/calls"
 )
 
 // Repetition is the workload that runs one path through a region over and over, with no values.
@@ -22,10 +23,25 @@ type Repetition struct {
 	strides []sim.Stride
 }
 
+// Repeat prepares a region with the code that it calls, which llvm-mca leaves out.
 func (p *Plan) Repeat(region *program.Region) (*Repetition, error) {
+	return p.repeat(region, !p.Options.LikeLLVMMCA)
+}
+
+// RepeatAlone prepares only the region's own code, as a rewrite of it needs.
+func (p *Plan) RepeatAlone(region *program.Region) (*Repetition, error) {
+	return p.repeat(region, false)
+}
+
+func (p *Plan) repeat(region *program.Region, follow bool) (*Repetition, error) {
 	path, err := p.Program.Path(region)
 	if err != nil {
 		return nil, err
+	}
+	if follow {
+		path = calls.Follow(p.Program, region, path)
+	} else {
+		path = calls.Skip(path)
 	}
 	if p.Options.LikeLLVMMCA {
 		path = p.Program.LikeLLVMMCA(path)
@@ -107,11 +123,19 @@ func (r *Repetition) With(settings ...string) (_ Workload, err error) {
 func (r *Repetition) Remarks(context.Context, *execute.Input) map[int][]Remark {
 	remarks := map[int][]Remark{}
 	for slot, in := range r.Path.Code {
-		switch way := map[bool]string{true: "taken", false: "not taken"}[r.Path.Taken[slot]]; in.Flow {
-		case isa.Call:
-			remarks[in.Line] = append(remarks[in.Line], Remark{"not followed", "The call is not followed: what it calls is not simulated.", Omission})
-		case isa.Branch:
-			remarks[in.Line] = append(remarks[in.Line], Remark{way, "This branch is simulated as " + way + ".", Fact})
+		var remark Remark
+		switch way := map[bool]string{true: "taken", false: "not taken"}[r.Path.Taken[slot]]; {
+		case in.Passage == program.Enters:
+			remark = Remark{"followed", "The call is followed: what it calls is simulated along its likeliest path.", Fact}
+		case in.Flow == isa.Call || in.Passage == program.ReturnsUnseen:
+			remark = Remark{"not followed", "The call is not followed: what it calls is not simulated.", Omission}
+		case in.Flow == isa.Branch:
+			remark = Remark{way, "This branch is simulated as " + way + ".", Fact}
+		default:
+			continue
+		}
+		if !slices.Contains(remarks[in.Line], remark) { // a callee may be on the path twice
+			remarks[in.Line] = append(remarks[in.Line], remark)
 		}
 	}
 	r.addWarnings(remarks)

@@ -13,9 +13,29 @@ type Path struct {
 	Taken []bool   // beside Code: the instruction transfers control on this path
 	Loops bool     // a branch or jump closes it; if not, it is taken as unrolled
 	Notes []string // what was assumed: calls not followed, which way branches go
+
+	// Where calls have been followed:
+	LeftOut    []LeftOut // those that could not be
+	Unrepeated []string  // the callees with a loop on their path, which runs once
 }
 
-// Path decodes a region. An error is a *syntax.Error.
+// LeftOut is a call whose callee is not on the path.
+type LeftOut struct {
+	Name    string // of the callee; empty if it has none
+	Line    int
+	Because string // "it is not in the file"
+}
+
+// Passage is an instruction's part in a call that a path follows.
+type Passage uint8
+
+const (
+	Enters        Passage = iota + 1 // the callee comes next
+	Returns                          // the code after the call comes next
+	ReturnsUnseen                    // the same, but by a tail call to code that is left out
+)
+
+// Path decodes a region, without what it calls. An error is a *syntax.Error.
 func (p *Program) Path(region *Region) (*Path, error) {
 	build := p.followRoute
 	if region.route == nil {
@@ -30,8 +50,6 @@ func (p *Program) Path(region *Region) (*Path, error) {
 	}
 	p.typeVectors(path)
 	p.sizeBranches(path)
-	path.note(linesOf(path.Code, func(in *Instruction) bool { return in.Flow == isa.Call }),
-		"The call on %s is not followed.", "The calls on %s are not followed.")
 	return path, nil
 }
 
@@ -85,9 +103,9 @@ func (p *Program) followRoute(region *Region) (*Path, error) {
 			passed = append(passed, line)
 		}
 	}
-	path.note(taken, "The branch on %s is assumed to be taken.", "The branches on %s are assumed to be taken.")
-	path.note(passed, "The branch on %s is assumed to fall through.", "The branches on %s are assumed to fall through.")
-	path.note(inner, "The loop at %s is not repeated.", "The loops at %s are not repeated.")
+	path.Note(taken, "The branch on %s is assumed to be taken.", "The branches on %s are assumed to be taken.")
+	path.Note(passed, "The branch on %s is assumed to fall through.", "The branches on %s are assumed to fall through.")
+	path.Note(inner, "The loop at %s is not repeated.", "The loops at %s are not repeated.")
 	return path, nil
 }
 
@@ -119,7 +137,7 @@ func (p *Program) followText(region *Region) (*Path, error) {
 	for i, in := range code {
 		path.add(in, path.Loops && i == closing)
 	}
-	path.note(linesOf(code, func(in *Instruction) bool {
+	path.Note(linesOf(code, func(in *Instruction) bool {
 		return (in.Flow == isa.Branch || in.Flow == isa.Jump) && !(path.Loops && in == code[closing])
 	}), "The branch on %s is not followed: the region runs in the order of the text.",
 		"The branches on %s are not followed: the region runs in the order of the text.")
@@ -141,7 +159,8 @@ func linesOf(code []*Instruction, match func(*Instruction) bool) (lines []int) {
 	return lines
 }
 
-func (path *Path) note(lines []int, one, many string) {
+// Note adds a sentence about some lines, if there are any, in its form for one or for many.
+func (path *Path) Note(lines []int, one, many string) {
 	switch lines = slices.Compact(lines); len(lines) {
 	case 0:
 	case 1:

@@ -31,6 +31,8 @@ type Program struct {
 	vectorTypes func() *vectorTypes
 	start       func() *Function
 	loopRegions func() []*Region
+	entries     func() map[string]*Block // of the functions, by name
+	onward      sync.Map                 // a block to the region From it
 }
 
 // Instruction is a machine instruction at its place in a file.
@@ -43,9 +45,10 @@ type Instruction struct {
 	Line, Column     int
 	Statement        int // index into File.Statements
 	Address          uint64
-	Bytes            string // the encoding, where a listing gives it
-	Delayed          bool   // it transfers control only after the instruction that follows it
-	Unknown          bool   // in a recording: it is not understood, and a no-op stands in for it
+	Bytes            string  // the encoding, where a listing gives it
+	Delayed          bool    // it transfers control only after the instruction that follows it
+	Unknown          bool    // in a recording: it is not understood, and a no-op stands in for it
+	Passage          Passage // on a path that follows calls
 	Vector           isa.VectorType
 
 	ungrouped *isa.Instruction // before Vector widened its registers
@@ -142,6 +145,7 @@ func load(file *syntax.File, delays func(statement int) bool) *Program {
 	p.vectorTypes = sync.OnceValue(p.findVectorTypes)
 	p.start = sync.OnceValue(p.findStart)
 	p.loopRegions = sync.OnceValue(p.findLoopRegions)
+	p.entries = sync.OnceValue(p.findEntries)
 	p.constants = findConstants(file)
 	p.outline = p.scan(delays)
 	p.resolveTargets()

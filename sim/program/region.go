@@ -119,6 +119,15 @@ func (p *Program) straightRegion(from *Block, name string) *Region {
 	return r
 }
 
+// From returns the likeliest way from a block to the end of its function.
+func (p *Program) From(b *Block) *Region {
+	r, ok := p.onward.Load(b)
+	if !ok {
+		r, _ = p.onward.LoadOrStore(b, p.straightRegion(b, p.nameFrom(b)))
+	}
+	return r.(*Region)
+}
+
 // BlockRegion returns a block as straight-line code.
 func (p *Program) BlockRegion(b *Block) *Region {
 	r := p.measured(&Region{Function: b.Function, route: []*Block{b}})

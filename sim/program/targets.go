@@ -186,3 +186,46 @@ func (p *Program) markTableTargets() {
 		}
 	}
 }
+
+// Callee is where a call or a tail call goes.
+type Callee struct {
+	Name  string // empty if it goes through a pointer, or the listing does not say
+	Entry *Block // nil if it is not in the file
+}
+
+// IsKnown reports whether anything is known of it.
+func (c Callee) IsKnown() bool { return c != Callee{} }
+
+// Callee resolves a call or a jump. It looks through the stubs and tables of dynamic linking.
+func (p *Program) Callee(statement int) Callee {
+	t := p.TransferAt(statement)
+	if t == nil {
+		return Callee{}
+	}
+	symbol := t.symbol
+	if before, _, ok := strings.Cut(p.File.Statements[statement].Text, "@GOTPCREL"); ok { // call *f@GOTPCREL(%rip)
+		symbol = before[strings.LastIndexAny(before, " \t*[+")+1:]
+	}
+	entry := p.BlockAt(t.To)
+	if entry != nil && symbol == "" {
+		symbol = p.nameFrom(entry)
+	}
+	if entry == nil && (temporary(symbol) || strings.Contains(symbol, "+0x")) || strings.HasPrefix(symbol, "*ABS*") {
+		return Callee{}
+	}
+	name, suffix, _ := strings.Cut(symbol, "@")
+	if entry == nil || suffix == "plt" {
+		entry = p.entries()[name]
+	}
+	return Callee{syntax.Printable(plainName(symbol)), entry}
+}
+
+func (p *Program) findEntries() map[string]*Block {
+	entries := make(map[string]*Block, len(p.Functions))
+	for _, f := range p.Functions {
+		if name, suffix, _ := strings.Cut(f.Name, "@"); name != "" && suffix != "plt" {
+			entries[name] = f.Blocks[0]
+		}
+	}
+	return entries
+}

@@ -179,7 +179,7 @@ func (p *Program) typeVectors(path *Path) {
 		return
 	}
 	p.applyVectorTypes(path.Code, p.applyVectorTypes(path.Code, p.vectorTypeAt(path.Code[0].Statement)))
-	path.note(linesOf(path.Code, func(in *Instruction) bool { return in.Has(isa.Vector) && in.Vector == isa.VectorType{} }),
+	path.Note(linesOf(path.Code, func(in *Instruction) bool { return in.Has(isa.Vector) && in.Vector == isa.VectorType{} }),
 		"No vsetvli is known for %s, so the model's worst case is assumed.",
 		"No vsetvli is known for %s, so the model's worst case is assumed.")
 }

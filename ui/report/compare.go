@@ -63,7 +63,7 @@ func comparison(group []*Subject) section {
 		if cost.PerIteration {
 			cycles = words.Thousands(a.Cycles())
 		}
-		t.add(name, pace, cycles, fmt.Sprintf("%.2f", 1/a.CPI()), change, a.Verdict.List())
+		t.add(name, pace, cycles, fmt.Sprintf("%.2f", 1/a.CPI()), change, strings.Join(append(a.Omitted.Clauses(), a.Verdict.List()), " · "))
 	}
 	var notes, sources []string
 	if len(group) == 2 {

@@ -41,6 +41,7 @@ type regionJSON struct {
 	Pressure     object     `json:"pressure_cycles"`
 
 	Includes    []includeJSON `json:"includes,omitempty"`
+	LeftOut     []string      `json:"left_out,omitempty"`
 	Bounds      []limitJSON   `json:"bounds,omitempty"`
 	Waits       object        `json:"wait_cycles"`
 	Resources   []object      `json:"resources,omitempty"`
@@ -238,7 +239,7 @@ func (s *Subject) json() regionJSON {
 	m := s.Job.Machine
 	region.Name, region.CPU, region.Includes = s.Job.Name, m.Name, jsonIncludes(s.Job.Program.File)
 	region.Model = object{"source": m.Source, "checked": m.Checked, "settings": append([]string{}, m.Changes...), "assumptions": append([]string{}, s.Job.Assumptions(info)...)}
-	region.Lesson = jsonLesson(s.Job.Taught)
+	region.Lesson, region.LeftOut = jsonLesson(s.Job.Taught), s.Analysis.Omitted.Callees
 	region.addCode(info, total)
 	region.addVerdict(s)
 	if s.Job.Iterations > 0 {

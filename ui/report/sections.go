@@ -65,7 +65,7 @@ func (s *Subject) sections(o Options) ([]section, error) {
 		bounds := section{title: "Bounds: the cycles an iteration that each alone would take", table: newTable("", ">", "").chart(present.Bounds(s.Analysis, mostBounds))}
 		stack := section{title: "CPI stack", table: newTable("", ">cycles", ">CPI", "").chart(present.Stack(s.Analysis))}
 		all = slices.Concat([]section{s.totals(), bounds, stack}, s.hotSpots(chosen),
-			[]section{s.whatIf(), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()})
+			[]section{s.whatIf(o), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()})
 	}
 	return slices.DeleteFunc(all, section.empty), nil
 }
@@ -102,7 +102,10 @@ func (s *Subject) totals() section {
 	return section{notes: notes}
 }
 
-func (s *Subject) whatIf() section {
+func (s *Subject) whatIf(o Options) section {
+	if why := s.Analysis.Omitted.NoGains(); o.WhatIf && why != "" {
+		return section{title: "What if", notes: []string{why}}
+	}
 	t := newTable("", ">cycles", ">gain", "--set")
 	var advice []string
 	for _, e := range s.Experiments {

@@ -94,7 +94,7 @@ func newModel(machine *spec.Machine, path *program.Path) (*model, error) {
 	}
 	for slot, step := range steps {
 		o := m.newOp(step, machine.Lines[path.Code[slot].Line])
-		o.taken = path.Taken[slot] && step.Flow != isa.Call
+		o.taken = path.Taken[slot] && (step.Flow != isa.Call || path.Code[slot].Passage == program.Enters)
 		m.explainHazards(&o, slot, slots)
 		m.ops = append(m.ops, o)
 		m.info.Costs = append(m.info.Costs, m.cost(&o))

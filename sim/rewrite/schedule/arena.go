@@ -65,7 +65,7 @@ func (s *scheduler) arenas() (arenas []*arena, failures []error) {
 }
 
 func (s *scheduler) newArena(region *program.Region, unclaimed map[int]*stretch) (*arena, error) {
-	job, err := s.w.Repeat(region)
+	job, err := s.w.RepeatAlone(region)
 	if err != nil {
 		return nil, err
 	}

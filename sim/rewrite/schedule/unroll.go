@@ -159,7 +159,7 @@ func (u *unrolling) measure(ctx context.Context, next *scheduler, result *Result
 }
 
 func (s *scheduler) pace(ctx context.Context, region *program.Region) (float64, error) {
-	job, err := s.w.Repeat(region)
+	job, err := s.w.RepeatAlone(region)
 	if err != nil {
 		return 0, err
 	}

@@ -123,7 +123,7 @@ func (b *builder) planAlone(p *plan, in *program.Instruction) error {
 	}
 	p.Timing, p.operates = *timing, true
 	if p.Flow == isa.Call {
-		if b.Executes {
+		if b.Executes || in.Passage == program.Enters {
 			p.Latency = 1 // it is followed, so it costs no more than its link register
 		}
 		for _, write := range p.Timing.Writes {

@@ -2,6 +2,8 @@
 package bottleneck
 
 import (
+	"cmp"
+
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/words"
@@ -97,7 +99,7 @@ func (b *view) whatIfs(s *session.Session, width int) widget.Card {
 		case !ready:
 			a.Text(2, 1, widget.StandIn(&s.Experiments))
 		case len(experiments) == 0:
-			a.Text(2, 1, widget.Muted.Of("There is nothing to relax."))
+			a.Text(2, 1, widget.Muted.Of(cmp.Or(analysis.Omitted.NoGains(), "There is nothing to relax.")))
 		}
 		figures := len(analysis.Cost().Number()) + 2
 		labels := min(labels, a.W-figures-len("  10.00× as fast  ")-4)
