@@ -32,10 +32,12 @@ func writeCSV(w *bufio.Writer, subjects []*Subject, o Options) error {
 		if s.Job != nil {
 			region, cpu = s.Job.Name, s.Job.Machine.Name
 		}
-		for r := range chosen.records() {
-			row := []string{csvText(region), csvText(cpu), fmt.Sprint(r.Seq), fmt.Sprint(r.Iteration), csvText(r.Inst.Number()), csvText(r.Inst.Text), fmt.Sprint(r.Squashed)}
+		for r := range chosen.rows(o.Blank) {
+			row := []string{csvText(region), csvText(cpu), fmt.Sprint(r.Seq), fmt.Sprint(r.Iteration), csvText(r.Inst.Number()), csvText(r.Inst.Text)}
 			if !o.Blank {
-				row = append(row, csvFigures(r, len(s.info().Stages))...)
+				row = append(append(row, fmt.Sprint(r.Squashed)), csvFigures(r, len(s.info().Stages))...)
+			} else if r.Slot >= 0 {
+				row = append(row, fmt.Sprint(s.info().Costs[r.Slot].Latency))
 			}
 			if s.Job == nil && !o.Blank {
 				row = append(row, fmt.Sprint(r.Unfinished))
@@ -49,6 +51,9 @@ func writeCSV(w *bufio.Writer, subjects []*Subject, o Options) error {
 
 func csvHeader(s *Subject, blank bool) []string {
 	header := []string{"region", "cpu", "seq", "iteration", "line", "instruction", "squashed"}
+	if blank {
+		header[len(header)-1] = "latency"
+	}
 	for _, stage := range s.info().Stages {
 		header = append(header, csvText(stage.Name))
 	}

@@ -28,8 +28,9 @@ type diagram struct {
 	Range
 	Rows   []diagramRow
 	Legend []legendEntry
-	Note   string // what was left out
-	width  int    // of the widest cell, in a terminal's cells
+	Note   string   // what was left out
+	Givens []string // of a worksheet
+	width  int      // of the widest cell, in a terminal's cells
 }
 
 type legendEntry struct {
@@ -62,7 +63,7 @@ func (s *Subject) diagram(o Options, rows int, cycles sim.Cycle) (*diagram, erro
 		}
 	}
 	last, cut := d.First, false
-	for r := range chosen.records() {
+	for r := range chosen.rows(o.Blank) {
 		if len(d.Rows) == 0 && o.Cycles == nil {
 			d.First = max(d.First, r.Begin())
 		}
@@ -87,6 +88,9 @@ func (s *Subject) diagram(o Options, rows int, cycles sim.Cycle) (*diagram, erro
 		const round = 5
 		d.Last += round - d.Last%round
 	}
+	if o.Blank {
+		d.Givens = s.givens(d.Rows)
+	}
 	d.fill(s.info(), o.Blank)
 	return d, nil
 }
@@ -95,7 +99,7 @@ func (d *diagram) fill(info *sim.Info, blank bool) {
 	var legend present.Legend
 	for i := range d.Rows {
 		row := &d.Rows[i]
-		if row.Label = present.Shorten(row.Inst.Text, longestLabel); row.Squashed && !blank {
+		if row.Label = present.Shorten(row.Inst.Text, longestLabel); row.Squashed {
 			row.Label += " (squashed)"
 		} else if row.Unfinished && !blank {
 			row.Label += " (in flight)"
@@ -207,13 +211,13 @@ func stageCycles(r *sim.Record, stages int) []string {
 	return cells
 }
 
-// notes are the legend, and what was left out.
+// notes are the legend or the givens, and what was left out.
 func (d *diagram) notes() (notes []string) {
 	var entries []string
 	for _, entry := range d.Legend {
 		entries = append(entries, entry.Text+" "+entry.Meaning)
 	}
-	for _, note := range []string{strings.Join(entries, "; "), d.Note} {
+	for _, note := range []string{strings.Join(entries, "; "), strings.Join(d.Givens, " "), d.Note} {
 		if note != "" {
 			notes = append(notes, note)
 		}

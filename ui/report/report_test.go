@@ -104,6 +104,24 @@ func TestAWorksheetGivesNothingAway(t *testing.T) {
 	}
 }
 
+func TestAWorksheetStatesLatenciesAndListsNoWrongPath(t *testing.T) {
+	s := subject(t, "a.s", "li t0,2\nL: mul t1,t0,t0\naddi t0,t0,-1\nbnez t0,L\nxor t2,t2,t2\n")
+	if answer := written(t, s, Options{Format: "text", Timeline: true}); !strings.Contains(answer, "xor t2,t2,t2 (squashed)") {
+		t.Fatalf("the test needs a squashed row:\n%s", answer)
+	}
+	for format, want := range map[string][]string{
+		"text":     {"mul 7", "7  xor", "not-taken", "ID stage"},
+		"markdown": {"mul 7", "| 7 | xor"},
+		"svg":      {"mul 7"},
+		"csv":      {"instruction,latency", `"mul t1,t0,t0",7,`, ",7,0,5,"},
+	} {
+		out := written(t, s, Options{Format: format, Blank: true})
+		if strings.Count(out, "xor t2") != 1 || strings.Contains(out, "squashed") || slices.ContainsFunc(want, func(text string) bool { return !strings.Contains(out, text) }) {
+			t.Errorf("%s should have one xor, and %q:\n%s", format, want, out)
+		}
+	}
+}
+
 func TestJSONListsEveryRecord(t *testing.T) {
 	var got struct {
 		Version int

@@ -51,6 +51,7 @@ func (s *Subject) sections(o Options) ([]section, error) {
 	var all []section
 	switch {
 	case o.Blank && !status.empty():
+		status.notes = timeline.notes
 		all = []section{status}
 	case o.Blank:
 		all = []section{timeline}

@@ -87,7 +87,7 @@ func writeSVG(w *bufio.Writer, subjects []*Subject, o Options) error {
 	}
 	y := svgTop
 	for _, row := range d.Rows {
-		if row.Squashed && !o.Blank {
+		if row.Squashed {
 			body.WriteString(`<g opacity="0.45">`)
 		} else {
 			body.WriteString("<g>")
@@ -115,6 +115,12 @@ func writeSVG(w *bufio.Writer, subjects []*Subject, o Options) error {
 		box(x, y, entry.Cell)
 		text(x+cell+6, y, ` fill="#555"`, entry.Meaning)
 		x += length
+	}
+	for _, line := range present.Wrap(strings.Join(d.Givens, " "), (width-2*svgMargin)/svgCharacter, 0, present.Width) {
+		if line != "" {
+			y += svgRow * 3 / 4
+			text(svgMargin, y, "", strings.TrimSpace(line))
+		}
 	}
 	if d.Note != "" {
 		y += svgRow
