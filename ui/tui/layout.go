@@ -23,7 +23,7 @@ type layout struct {
 	header canvas.Area
 	titles []canvas.Area // of the sides
 	tiles  []tile
-	rules  []canvas.Area // between tiles, in the margin of the left one, which may put its scrollbar there
+	rules  []rule
 }
 
 // lowScreen is the height below which a screen keeps its lines for the view.
@@ -51,7 +51,7 @@ func (m *model) layout() layout {
 	first, second := main.SplitY(main.H / 2)
 	if m.width >= widget.WideScreen {
 		first, second = main.SplitX(main.W / 2)
-		l.rules = append(l.rules, first.From(first.W-1))
+		l.rules = append(l.rules, rule{first.From(first.W - 1), '┬'})
 	}
 	for i, part := range []canvas.Area{first, second} {
 		title, side := part.SplitY(1)
@@ -105,6 +105,9 @@ func (m *model) draw() {
 		m.drawHeader(l.header)
 		m.drawSides(l)
 		m.drawBelow(l.Below)
+		for _, rule := range l.rules {
+			rule.Set(0, 0, rule.head, widget.Border)
+		}
 	}
 	m.drawFooter(l)
 	if m.Dialog != nil {

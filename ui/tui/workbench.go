@@ -35,6 +35,12 @@ type tile struct {
 	focuses     bool        // a click gives it the keys
 }
 
+// rule is a line between tiles. It runs down the margin of the left one, which may put its scrollbar there.
+type rule struct {
+	canvas.Area
+	head rune // joins it to the titles
+}
+
 // placed gives a view a corner of the workbench.
 func placed(corner pane.Corner, p pane.Pane) pane.Pane {
 	p.Corner = corner
@@ -73,7 +79,7 @@ func (m *model) tileBench(l *layout) {
 		main, l.Below = main.SplitY(main.H - belowHeight)
 	}
 	upper, lower := main.SplitY(main.H - widget.Clamp(diagramHeight, main.H*9/20, main.H*2/3))
-	row := func(a canvas.Area, width int, left, right pane.Corner) {
+	row := func(a canvas.Area, width int, head rune, left, right pane.Corner) {
 		first, second := a.SplitX(width)
 		if p := m.inCorner(left); p != nil {
 			l.add(p, 0, first, true)
@@ -81,14 +87,16 @@ func (m *model) tileBench(l *layout) {
 			l.Below = first
 		}
 		l.add(m.inCorner(right), 0, second, true)
-		l.rules = append(l.rules, first.From(width-1))
+		l.rules = append(l.rules, rule{first.From(width - 1), head})
 	}
-	left := min(main.W*2/5, main.W-diagramWidth)
-	row(lower, left, pane.LowerLeft, pane.LowerRight)
-	if left < main.W/3 { // code needs more room than registers do
-		left = main.W * 2 / 5
+	// The diagram has its width first. Code needs more than registers do, so it takes no such leavings.
+	usual, joint := main.W*2/5, '┼'
+	left := min(usual, main.W-diagramWidth)
+	if left < usual {
+		joint = '┬'
 	}
-	row(upper, left, pane.UpperLeft, pane.UpperRight)
+	row(upper, usual, '┬', pane.UpperLeft, pane.UpperRight)
+	row(lower, left, joint, pane.LowerLeft, pane.LowerRight)
 }
 
 // tileSide gives a side's area to the view, and to the one that accompanies it if there is room.
@@ -117,11 +125,11 @@ func (l *layout) tileAt(x, y int) *tile {
 func (m *model) drawTile(t tile) {
 	if t.title.H > 0 {
 		label := canvas.Line{widget.Keycap.Of(fmt.Sprint(" ", 1+slices.Index(m.tabs(), t.pane))), widget.Strong.Of(" " + t.pane.Name + " ")}
-		rule := widget.Border
+		style := widget.Border
 		if t.pane == m.shown() {
-			label[0].Style, label[1].Style, rule = widget.Chosen, widget.Chosen, widget.Accent
+			label[0].Style, label[1].Style, style = widget.Chosen, widget.Chosen, widget.Accent
 		}
-		t.title.Sub(0, 0, t.title.W-1, 1).Fill('─', rule)
+		t.title.Fill('─', style)
 		t.title.Text(1, 0, label...)
 		t.title.OnClick(func(int, int) { m.Show(t.pane.Name) })
 	}

@@ -16,6 +16,7 @@ const (
 // Card is one titled block of a view.
 type Card struct {
 	Width int // the least that shows it whole
+	Roomy int // the least at which none of its text is cut short, if that is more
 	// Height is how many lines it wants at a width, with its heading.
 	Height func(width int) int
 	// Shrinks is set if it can leave rows out, to let other cards be seen.
@@ -29,8 +30,10 @@ type Card struct {
 // FixedHeight is the height of a card that does not reflow.
 func FixedHeight(lines int) func(int) int { return func(int) int { return lines } }
 
-// Board lays cards out in equal columns, each card where it comes highest. Cards that can
-// shrink are cut to the greatest height at which all fit; failing that, the board scrolls.
+// Board lays cards out in equal columns, each card where it comes highest. If they do not all fit
+// at their roomy widths, they take their least, and those that can shrink are cut to the greatest height
+// at which all fit; failing that, the board scrolls. A card that is cut short then grows into any room
+// that is left beside and under it.
 type Board struct {
 	Scroll int
 	Fixed  bool // no key scrolls it
@@ -47,8 +50,25 @@ const (
 
 type placement struct{ x, y, w, h int }
 
-func (p placement) isAbove(other placement) bool {
-	return other.y > p.y && other.x < p.x+p.w && p.x < other.x+other.w
+// grow gives a card what it lacks from the free room on its right, and then from that under it.
+func grow(p *placement, all []placement, c Card, a canvas.Area) {
+	right, bottom := a.W, a.H
+	for _, other := range all {
+		if other.x > p.x && other.y <= p.y+p.h && p.y <= other.y+other.h {
+			right = min(right, other.x-ColumnGap)
+		}
+	}
+	if c.Roomy > p.w {
+		p.w = max(p.w, right-p.x)
+	}
+	for _, other := range all {
+		if other.y > p.y && other.x < p.x+p.w && p.x < other.x+other.w {
+			bottom = min(bottom, other.y-1)
+		}
+	}
+	if c.Shrinks {
+		p.h = max(p.h, min(c.Height(p.w), bottom-p.y))
+	}
 }
 
 func (b *Board) Show(a canvas.Area, cards ...Card) {
@@ -61,10 +81,10 @@ func (b *Board) Show(a canvas.Area, cards ...Card) {
 		}
 	}
 	b.Scroll = Clamp(b.Scroll, 0, height-a.H)
+	for i := range places {
+		grow(&places[i], places, cards[i], inner)
+	}
 	for i, p := range places {
-		if cards[i].Shrinks && !slices.ContainsFunc(places, p.isAbove) {
-			p.h = max(p.h, min(cards[i].Height(p.w), a.H-p.y))
-		}
 		if p.y < b.Scroll+a.H && p.y+p.h > b.Scroll {
 			cards[i].Draw(inner.Sub(p.x, p.y-b.Scroll, p.w, p.h))
 		}
@@ -75,6 +95,13 @@ func (b *Board) Show(a canvas.Area, cards ...Card) {
 }
 
 func (b *Board) arrange(cards []Card, a canvas.Area) (places []placement, height int) {
+	roomy := slices.Clone(cards)
+	for i, c := range roomy {
+		roomy[i].Width = max(c.Width, c.Roomy)
+	}
+	if places, height = pack(roomy, a.W, math.MaxInt32, 1); height <= a.H {
+		return places, height
+	}
 	if b.Whole || !slices.ContainsFunc(cards, func(c Card) bool { return c.Shrinks }) {
 		return pack(cards, a.W, math.MaxInt32, 1)
 	}

@@ -58,7 +58,7 @@ func (c Chart) Card() Card {
 		labels, values = max(labels, canvas.Width(m.label)), max(values, canvas.Width(m.value))
 	}
 	const leastBar = 6
-	return Card{Width: min(LeastColumn, labels+values+leastBar), Height: FixedHeight(1 + len(c.meters)), Draw: func(a canvas.Area) {
+	return Card{Width: min(LeastColumn, labels+values+leastBar), Roomy: labels + values + leastBar + 3, Height: FixedHeight(1 + len(c.meters)), Draw: func(a canvas.Area) {
 		Titled(a, c.Title, c.Note)
 		labels := min(labels, a.W-values-leastBar-3)
 		for i, m := range c.meters {

@@ -30,3 +30,19 @@ func TestHintsAreAsManyAsFitWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestACardIsNotCutShortWhileRoomStandsEmpty(t *testing.T) {
+	var screen canvas.Canvas
+	sizes := make([][2]int, 3)
+	card := func(i, roomy, lines int) Card {
+		return Card{Roomy: roomy, Height: FixedHeight(lines), Shrinks: true, Draw: func(a canvas.Area) { sizes[i] = [2]int{a.W, a.H} }}
+	}
+	new(Board).Show(screen.Reset(120, 20), card(0, 0, 5), card(1, 60, 5), card(2, 60, 5))
+	if sizes[1][0] < 60 || sizes[2][0] < 60 {
+		t.Errorf("with room for all, the cards are %v", sizes)
+	}
+	new(Board).Show(screen.Reset(120, 20), card(0, 0, 100), card(1, 60, 100))
+	if sizes[0][1] != 20 || sizes[1] != [2]int{78, 20} {
+		t.Errorf("with too little height, the cards are %v", sizes[:2])
+	}
+}

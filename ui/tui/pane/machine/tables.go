@@ -115,6 +115,7 @@ func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widge
 	}
 	return widget.Card{
 		Width:   width,
+		Roomy:   shape.width(),
 		Height:  func(width int) int { return head + (shape.rows+shape.folds(width)-1)/shape.folds(width) },
 		Shrinks: true,
 		Draw: func(a canvas.Area) {

@@ -41,7 +41,13 @@ func seqWidth(s scene) int {
 
 func labelWidth(a canvas.Area, s scene) int {
 	const least = 27
-	return min(max(least, gutterWidth+seqWidth(s)+2+s.TextWidth+2), max(a.W*9/20, min(least, a.W*2/3)))
+	text := s.TextWidth
+	if !s.Simulated() { // a trace has no list of its code to measure
+		for i := range s.Frame.Rows {
+			text = max(text, canvas.Width(s.Frame.Rows[i].Inst.Text))
+		}
+	}
+	return min(max(least, gutterWidth+seqWidth(s)+2+text+2), max(a.W*9/20, min(least, a.W*2/3)))
 }
 
 func (t *view) drawRows(a canvas.Area, s scene, labels int) {
