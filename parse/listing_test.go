@@ -27,7 +27,8 @@ func rows(f *syntax.File) (rows []string) {
 			row += fmt.Sprint(" ", s.Percent, "%")
 		}
 		if s.Origin != 0 {
-			row += fmt.Sprint(" ", f.Origins[s.Origin-1])
+			o := f.Origins[s.Origin-1]
+			row += fmt.Sprintf(" {%s %d %s}", o.File, o.Line, o.Text)
 		}
 		rows = append(rows, row)
 	}
@@ -62,11 +63,11 @@ add:
   30:	06                   	(bad)
 `, []string{
 		"10 .section .text", "10 f(int):",
-		"10 movabs $0x807060504030201,%rax [48b80102030405060708] {/src/f.cc 3 dead: s += a[i];}",
-		"1a jne 0x10 <f(int)> [75f4] {/src/f.cc 3 dead: s += a[i];}",
-		"1c mov 0x0(%rip),%edi [8b3d00000000] {/src/f.cc 4 }",
-		`22 jmp "g(int)" <g(int)> [e900000000] {/src/f.cc 4 }`,
-		"30 (bad) [06] {/src/f.cc 4 }",
+		"10 movabs $0x807060504030201,%rax [48b80102030405060708] {f.cc 3 dead: s += a[i];}",
+		"1a jne 0x10 <f(int)> [75f4] {f.cc 3 dead: s += a[i];}",
+		"1c mov 0x0(%rip),%edi [8b3d00000000] {f.cc 4 }",
+		`22 jmp "g(int)" <g(int)> [e900000000] {f.cc 4 }`,
+		"30 (bad) [06] {f.cc 4 }",
 	}},
 	{"a fragment whose tabs became spaces", syntax.Intel, `
   401126:       ff c0                   inc    eax

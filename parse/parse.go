@@ -39,6 +39,9 @@ func ReadWith(flags syntax.Flags, name string, data []byte, allowed ...syntax.Sy
 	if err != nil {
 		return nil, err
 	}
+	if flags.Compiled != "" {
+		f.Hide()
+	}
 	return f, nil
 }
 

@@ -7,8 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/detect"
 	"github.com/pipescope/pipescope/parse/internal/chars"
+	"github.com/pipescope/pipescope/parse/origin"
+	"github.com/pipescope/pipescope/parse/source"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -21,12 +24,20 @@ type listingReader struct {
 	file     *syntax.File
 	layout   layout
 	profiles []profile
-	pending  syntax.Origin // of the next row
-	origin   int32         // of the last row
-	moved    bool          // pending differs from the last row's
-	numbered bool          // source lines start with their number, as in gdb
-	function int           // where the statements after the last label start
-	last     int           // the last operation; -1 before the first
+	origins  *origin.Table
+	pending  shown // the source of the next row
+	origin   int32 // of the last row
+	moved    bool  // pending differs from the last row's
+	numbered bool  // source lines start with their number, as in gdb
+	function int   // where the statements after the last label start
+	last     int   // the last operation; -1 before the first
+}
+
+// shown is what a listing says of a row's source. It may leave out any part.
+type shown struct {
+	object.Place
+	text  string
+	calls []object.Place // through which it was inlined, from the innermost
 }
 
 // Read reads a disassembler's or profiler's output, if the lines are one.
@@ -38,7 +49,7 @@ func Read(f *syntax.File, lines []string, allowed []syntax.Syntax) (taken bool, 
 	if err := detect.Elect(f, pollListing(lines, layout), allowed); err != nil {
 		return true, err
 	}
-	r := &listingReader{file: f, layout: layout, last: -1}
+	r := &listingReader{file: f, layout: layout, origins: source.Origins(f), last: -1}
 	for i, line := range lines {
 		if row, ok := layout.row(line); ok && !isRelocation(row.text) {
 			r.readRow(row, line, i+1)
@@ -103,12 +114,14 @@ func (r *listingReader) readRow(row row, line string, number int) {
 	if row.function != "" {
 		r.label(row.function, number)
 	}
-	if file, line, ok := cutLocation(row.origin); ok && (file != r.pending.File || line != r.pending.Line) {
-		r.pending, r.moved = syntax.Origin{File: file, Line: line}, true
+	if place, ok := cutLocation(row.origin); ok && place != r.pending.Place {
+		r.pending, r.moved = shown{Place: place}, true
 	}
-	if r.moved {
-		f.Origins = append(f.Origins, r.pending)
+	if r.moved && r.pending.Line == 0 { // its text is all that tells it from others
+		f.Origins = append(f.Origins, syntax.Origin{Text: syntax.Printable(r.pending.text)})
 		r.origin, r.moved = int32(len(f.Origins)), false
+	} else if r.moved {
+		r.origin, r.moved = r.origins.Add(append([]object.Place{r.pending.Place}, r.pending.calls...), r.pending.text), false
 	}
 	text, symbol := r.layout.instruction(f.Syntax, row)
 	// A label printed without an address has that of the row below it.
@@ -188,7 +201,7 @@ func (r *listingReader) label(name string, number int) {
 	r.emit(syntax.Statement{Kind: syntax.Label, Text: name, Line: number})
 	r.function = len(r.file.Statements)
 	if !strings.HasPrefix(name, ".L") && !isSymbolized(name) {
-		r.pending, r.origin, r.moved = syntax.Origin{}, 0, false
+		r.pending, r.origin, r.moved = shown{}, 0, false
 	}
 }
 
@@ -208,28 +221,32 @@ func (r *listingReader) readSourceLine(text string) {
 	if text = chars.Trim(strings.TrimPrefix(text, "; ")); text == "" || text == ";" || text == "..." || r.last < 0 && r.function == 0 {
 		return
 	}
-	place, _, _ := strings.Cut(text, " (discriminator ")
+	location, _, _ := strings.Cut(text, " (discriminator ")
+	call, inlined := strings.CutPrefix(text, "inlined by ")
+	call, _, _ = strings.Cut(call, " (")
 	word, rest := chars.FirstWord(text)
-	if file, line, ok := cutLocation(place); ok {
-		r.pending = syntax.Origin{File: file, Line: line}
+	if place, ok := cutLocation(call); ok && inlined { // objdump --inlines
+		r.pending.calls = append(r.pending.calls, place)
+	} else if place, ok := cutLocation(location); ok {
+		r.pending = shown{Place: place}
 	} else if line, err := strconv.Atoi(word); err == nil && r.numbered {
-		r.pending.Line, r.pending.Text = line, syntax.Printable(rest)
+		r.pending.Line, r.pending.text = line, rest
 	} else if r.numbered {
-		r.pending = syntax.Origin{File: syntax.Printable(strings.TrimSuffix(text, ":"))}
-	} else {
-		r.pending.Text = syntax.Printable(text)
+		r.pending = shown{Place: object.Place{Path: strings.TrimSuffix(text, ":")}}
+	} else if !strings.HasSuffix(text, "():") { // the function, as objdump -l names it
+		r.pending.text = text
 	}
 	r.moved = true
 }
 
 // cutLocation matches file.c:12.
-func cutLocation(text string) (file string, line int, ok bool) {
+func cutLocation(text string) (_ object.Place, ok bool) {
 	colon := strings.LastIndexByte(text, ':')
 	if colon < 1 || !chars.All(text[colon+1:], chars.IsDigit) || !strings.ContainsAny(text[:colon], "./") || strings.ContainsAny(text, "=;?") {
-		return "", 0, false
+		return object.Place{}, false
 	}
 	line, err := strconv.Atoi(text[colon+1:])
-	return syntax.Printable(text[:colon]), line, err == nil
+	return object.Place{Path: text[:colon], Line: line}, err == nil
 }
 
 // isRelocation matches what follows the address in a line of objdump -r.

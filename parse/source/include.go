@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/internal/chars"
+	"github.com/pipescope/pipescope/parse/origin"
 	"github.com/pipescope/pipescope/parse/source/cpp"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -140,7 +141,7 @@ var errOutside = errors.New("is not read, since it lies outside the source's fol
 func (in *includer) load(name, path string, system bool) (*cpp.Source, error) {
 	real, err := realPath(path)
 	// A missing file is judged by its path too, so that the answer tells nothing of other folders.
-	if permits := in.file.Flags.Permits; permits != nil && !permits(real) || permits == nil && !system && !in.permits(real) {
+	if permits := in.file.Flags.Permits; permits != nil && !permits(real) || permits == nil && !system && !isNear(in.file, real) {
 		return nil, errOutside
 	}
 	if err != nil {
@@ -192,9 +193,18 @@ func checkIncludable(name, path string) error {
 	}
 }
 
-func (in *includer) permits(path string) bool {
-	folders := append([]string{filepath.Dir(in.file.Name), "."}, in.file.Flags.Folders...)
-	for _, linked := range in.file.Flags.Linked {
+// Origins returns the table for a file's origins. It reads only sources that lie where included files may.
+func Origins(f *syntax.File) *origin.Table {
+	return origin.Beside(f, func(path string) bool {
+		real, err := realPath(path)
+		return err == nil && f.Flags.Permits == nil && isNear(f, real)
+	})
+}
+
+// isNear reports whether a path without links lies under a source's folder, the working folder or a -I folder.
+func isNear(f *syntax.File, path string) bool {
+	folders := append([]string{filepath.Dir(f.Name), "."}, f.Flags.Folders...)
+	for _, linked := range f.Flags.Linked {
 		folders = append(folders, filepath.Dir(linked))
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {

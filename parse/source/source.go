@@ -47,7 +47,11 @@ type sourceReader struct {
 
 // Read takes any text for an assembler's source.
 func Read(f *syntax.File, text []string, allowed []syntax.Syntax) (taken bool, err error) {
-	return true, readAll(f, text, allowed)
+	if err := readAll(f, text, allowed); err != nil {
+		return true, err
+	}
+	Origins(f).ReadAssembly()
+	return true, nil
 }
 
 func readAll(f *syntax.File, text []string, allowed []syntax.Syntax) error {

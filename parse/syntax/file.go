@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pipescope/pipescope/parse/internal/chars"
 )
@@ -17,9 +18,10 @@ type File struct {
 	// included files follow the file's own, so that one number tells any line from all others.
 	Lines    []string
 	Includes []Include
-	// Places, if set, names each line: those of a recording's listing go by their source or, with
-	// a Line of 0, by their offset in a function.
+	// Places, if set, names each line of a file that its user does not see, such as the listing of a
+	// recording or a binary. They go by their source or, with a Line of 0, by their offset in a function.
 	Places     []Place
+	Excerpt    bool   // it lists a run's code, in which values cannot be followed and a place names all its instructions
 	Syntax     Syntax // detected; a statement's own may differ, after .intel_syntax
 	Listing    bool   // a disassembler's or profiler's output rather than source
 	Executable string // the ELF file that is to be run, whose code any statements list
@@ -38,14 +40,8 @@ type File struct {
 	Private     map[string]string
 
 	Flags Flags // that it was read with
-}
 
-// Origin is the line of high-level source that a listing shows above an instruction. The
-// listing may leave out any part.
-type Origin struct {
-	File string
-	Line int
-	Text string
+	lineIndex atomic.Value // made when it is first needed
 }
 
 // StatementKind says what a statement is.
@@ -67,7 +63,7 @@ type Statement struct {
 	Expanded     bool    // made by a macro, whose call Line then is, or by a repetition or an include
 	Long         bool    // its assembler makes several instructions of it, where llvm-mca counts one
 	Percent      float32 // a profile's share of samples
-	Origin       int32   // in a listing, File.Origins[Origin-1]; 0 if there is none
+	Origin       int32   // File.Origins[Origin-1]; 0 if there is none
 	Address      uint64  // where a listing gives one
 	Bytes        string  // the encoding in memory order, where a listing gives it
 	Symbol       string  // what a listing names a branch's target: dot+0x16, abort@plt
@@ -90,6 +86,8 @@ type Flags struct {
 	Permits func(path string) bool
 	// MaxStatements, if not 0, bounds both the statements and what macros expand to.
 	MaxStatements int
+	// Compiled is the command by which pipescope made the text from the file, if it did.
+	Compiled string
 	// HasArguments says that the program will be given some, which dialects lay out differently.
 	HasArguments bool
 	// Whole says that it is no snippet, even if it has no sections.

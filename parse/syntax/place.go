@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -49,9 +48,12 @@ func (f *File) OwnLines() int {
 // HasPlaces reports whether lines go by Places, and not by their numbers.
 func (f *File) HasPlaces() bool { return f != nil && f.Places != nil }
 
+// GoesBySource reports whether a bare number is a line of the high-level source, and not of the file.
+func (f *File) GoesBySource() bool { return f.HasPlaces() && (f.Excerpt || f.HasOrigins()) }
+
 // Counted returns the number that users and scripts know a line by. That of a place may be 0.
 func (f *File) Counted(line int) int {
-	if f.HasPlaces() {
+	if f.GoesBySource() {
 		return f.Places[line-1].Line
 	}
 	return line
@@ -65,13 +67,28 @@ func (f *File) Key(line int) string {
 	return strconv.Itoa(line)
 }
 
-// LinesAt returns the lines of a file with places whose Key, or whose Counted number, is some text.
+// LinesAt returns the instructions' lines, in a file with places, that some text names: their Key, their
+// place, their Counted number or their address.
 func (f *File) LinesAt(key string) (lines []int) {
-	colon := strings.LastIndexByte(key, ':')
-	number, _ := strconv.Atoi(key[colon+1:])
+	name, ordinal := key, 0
+	if slash := strings.LastIndexByte(key, '/'); slash > 0 {
+		if n, err := strconv.Atoi(key[slash+1:]); err == nil {
+			name, ordinal = key[:slash], n
+		}
+	}
+	colon := strings.LastIndexByte(name, ':')
+	number, _ := strconv.Atoi(name[colon+1:])
+	address, err := strconv.ParseUint(key, 0, 64)
+	addressed := err == nil && f.Listing && strings.HasPrefix(key, "0x")
+	x := f.index()
 	for i, place := range f.Places {
-		if place.Line == 0 && place.File == key || place.Line == number && number > 0 && (colon < 0 || place.File == key[:colon]) {
-			lines = append(lines, i+1)
+		line := i + 1
+		if x.first[line] < 0 || ordinal > 0 && int(max(x.ordinals[line], 1)) != ordinal {
+			continue
+		}
+		if place.Line == 0 && place.File == name || addressed && f.Statements[x.first[line]].Address == address ||
+			f.Counted(line) == number && number > 0 && (colon < 0 || place.File == name[:colon]) {
+			lines = append(lines, line)
 		}
 	}
 	return lines
@@ -95,9 +112,12 @@ func (f *File) Where(line int) Place {
 	return Place{f.Name, line}
 }
 
-// Number writes a line for a column of line numbers: "4", or "body.inc:4".
+// Number writes a line for a column of line numbers: "4", "body.inc:4" or, for the second instruction
+// that its function has from a line of source, "dot.c:12/2".
 func (f *File) Number(line int) string {
-	if f.HasPlaces() {
+	if f.HasPlaces() && !f.Excerpt && f.index().ordinals[line] > 0 {
+		return fmt.Sprintf("%s/%d", f.Places[line-1], f.index().ordinals[line])
+	} else if f.HasPlaces() {
 		return f.Places[line-1].String()
 	}
 	if in := f.IncludeAt(line); in != nil {
@@ -107,8 +127,19 @@ func (f *File) Number(line int) string {
 }
 
 // NameLines words one or more lines briefly: "line 4", "lines 2-5, 9", "line 4, body.inc:2-3" or,
-// where they are too scattered to list, "12 lines in 30-80".
+// where they are too scattered to list, "12 lines in 30-80". A compiler's output is named by its
+// source first: "dot.c:12, asm lines 40-42".
 func (f *File) NameLines(lines ...int) string {
+	if f.HasOrigins() && !f.HasPlaces() {
+		if sources := f.SourcesOf(lines...); sources != nil {
+			return listPlaces(sources) + ", " + strings.Replace(f.NameOwnLines(lines...), "line", "asm line", 1)
+		}
+	}
+	return f.NameOwnLines(lines...)
+}
+
+// NameOwnLines is NameLines without the source, where the file's lines have numbers.
+func (f *File) NameOwnLines(lines ...int) string {
 	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
 	if f.HasPlaces() {
 		return f.namePlaces(lines)
@@ -119,27 +150,6 @@ func (f *File) NameLines(lines ...int) string {
 		parts, lines = append(parts, f.nameLinesOfOne(lines[:n])), lines[n:]
 	}
 	return strings.Join(parts, ", ")
-}
-
-// namePlaces gives each once, and a file's name only where it changes: "a.c:4, 7, b.h:2". Many
-// are only counted.
-func (f *File) namePlaces(lines []int) string {
-	places := make([]Place, len(lines))
-	for i, line := range lines {
-		places[i] = f.Places[line-1]
-	}
-	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	const mostPlaces = 12
-	if places = slices.Compact(places); len(places) > mostPlaces {
-		return fmt.Sprintf("%d lines", len(places))
-	}
-	var names []string
-	for i, place := range places {
-		if names = append(names, place.String()); i > 0 && place.File == places[i-1].File {
-			names[i] = strconv.Itoa(place.Line)
-		}
-	}
-	return strings.Join(names, ", ")
 }
 
 func (f *File) nameLinesOfOne(lines []int) string {
@@ -165,8 +175,12 @@ func (f *File) nameLinesOfOne(lines []int) string {
 // NameRange words the lines from one to another of the same file: "lines 2-5", "body.inc:2-5".
 func (f *File) NameRange(first, last int) string {
 	switch {
-	case first == last || f.HasPlaces():
-		return f.NameLines(first, last)
+	case f.HasPlaces() && f.NameSources(first, last) != "":
+		return f.NameSources(first, last)
+	case first == last || f.HasPlaces() && f.Places[first-1] == f.Places[last-1]:
+		return f.NameOwnLines(first)
+	case f.HasPlaces():
+		return f.Places[first-1].String() + " to " + f.Places[last-1].after(f.Places[first-1])
 	case f.IsIncluded(first):
 		return f.numberRange(first, last)
 	}

@@ -32,7 +32,7 @@ const (
 func HotSpots(info *sim.Info, profile *sim.Profile, grain Grain, among []int, passes func(slot int) bool) (all []*Hot) {
 	type key struct {
 		name   string
-		origin int32
+		origin syntax.Place
 	}
 	groups := map[key]*Hot{}
 	add := func(slot int) {
@@ -42,15 +42,14 @@ func HotSpots(info *sim.Info, profile *sim.Profile, grain Grain, among []int, pa
 		}
 		k := key{name: in.Function}
 		if grain != ByFunction {
-			k = key{origin: in.File.Statements[in.Statement].Origin}
+			k = key{origin: in.Origin().Place()}
 		}
-		leaf, hot := grain == ByInstruction || grain == ByLine && k.origin == 0, groups[k]
+		leaf, hot := grain == ByInstruction || grain == ByLine && k.origin.Line == 0, groups[k]
 		switch {
 		case leaf:
 			hot = &Hot{Name: in.Number(), Text: in.Text, Leaf: true}
 		case hot == nil && grain == ByLine:
-			origin := in.File.Origins[k.origin-1]
-			hot = &Hot{Name: syntax.Place{File: origin.File, Line: origin.Line}.String(), Text: origin.Text}
+			hot = &Hot{Name: k.origin.String(), Text: in.Origin().Text}
 		case hot == nil:
 			hot = &Hot{Name: k.name}
 		}

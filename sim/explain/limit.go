@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -107,7 +106,7 @@ func chainLimit(info *sim.Info, edges []Dependence, chains []chain) Limit {
 	// Breaking the chain breaks every way round its lines.
 	for _, edge := range edges {
 		if line := info.Code[edge.To].Line; edge.Distance > 0 && slices.Contains(limit.Lines, line) && slices.Contains(limit.Lines, info.Code[edge.From].Line) {
-			limit.Relax = union(limit.Relax, []string{independent(line)})
+			limit.Relax = union(limit.Relax, []string{lineSetting(info, line, "independent=true")})
 		}
 	}
 	switch {
@@ -137,11 +136,10 @@ func (l *Limit) absorb(other Limit) {
 	l.Relax, l.things = union(l.Relax, other.Relax), union(l.things, other.things)
 }
 
-func independent(line int) string { return fmt.Sprintf("line.%d.independent=true", line) }
-
-func ready(line int) string { return fmt.Sprintf("line.%d.ready=true", line) }
-
-func withLatency(line, cycles int) string { return fmt.Sprintf("line.%d.latency=%d", line, cycles) }
+// lineSetting writes one that applies to a line, such as "ready=true".
+func lineSetting(info *sim.Info, line int, setting string) string {
+	return "line." + info.File().Key(line) + "." + setting
+}
 
 func sortedSet(lines []int) []int {
 	slices.Sort(lines)

@@ -235,7 +235,7 @@ func (l *Limit) addStep(info *sim.Info, step Step) {
 func (l *Limit) addWait(info *sim.Info, edge Dependence) {
 	l.Chain = append(l.Chain, edge)
 	l.Lines = append(l.Lines, info.Code[edge.From].Line, info.Code[edge.To].Line)
-	l.Relax, l.unwaited = union(l.Relax, []string{ready(info.Code[edge.To].Line)}), true
+	l.Relax, l.unwaited = union(l.Relax, []string{lineSetting(info, info.Code[edge.To].Line, "ready=true")}), true
 	if l.Cause == sim.Register {
 		names := []string{l.Name}
 		for _, wait := range l.Chain {

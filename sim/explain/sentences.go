@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/words"
 )
 
@@ -218,12 +219,22 @@ func (q inquiry) flusher(r *sim.Record) string {
 	return last.Trap.String() + " at " + name(last)
 }
 
-func name(r *sim.Record) string {
-	mnemonic, _, _ := strings.Cut(r.Inst.Text, " ")
-	if r.Inst.Instruction != nil && r.Inst.Syntax != nil && len(r.Inst.Syntax.Prefixes) > 0 {
-		mnemonic = r.Inst.Syntax.Mnemonic
+func name(r *sim.Record) string { return fmt.Sprintf("#%d %s%s", r.Seq, mnemonic(r.Inst), atSource(r)) }
+
+func mnemonic(in *program.Instruction) string {
+	if in.Instruction != nil && in.Syntax != nil && len(in.Syntax.Prefixes) > 0 {
+		return in.Syntax.Mnemonic
 	}
-	return fmt.Sprintf("#%d %s", r.Seq, mnemonic)
+	first, _, _ := strings.Cut(in.Text, " ")
+	return first
+}
+
+// atSource follows an instruction's name with the user's own line, if that is known.
+func atSource(r *sim.Record) string {
+	if place := r.Inst.Origin().Place(); place.Line > 0 {
+		return " at " + place.String()
+	}
+	return ""
 }
 
 func iterationsBack(r, culprit *sim.Record) string {

@@ -116,7 +116,11 @@ func (a *Analysis) experiments() []Experiment {
 	}
 	for _, slot := range a.slowestOnChain(mostLatencies) {
 		in, latency := a.Info.Code[slot], a.Info.Costs[slot].Latency
-		add(fmt.Sprintf("halve the latency of %s", in.Place()), "", []string{withLatency(in.Line, latency/2)})
+		what := in.Place()
+		if in.File.HasPlaces() { // which may have other instructions
+			what = mnemonic(in) + " at " + what
+		}
+		add("halve the latency of "+what, "", []string{lineSetting(a.Info, in.Line, fmt.Sprint("latency=", latency/2))})
 	}
 	if a.source == nil && slices.ContainsFunc(a.Verdict, func(l Limit) bool { return l.Cause == sim.Width }) {
 		for _, extra := range a.extraSlots() {

@@ -91,12 +91,12 @@ func (q inquiry) why(seq sim.Seq, cycle sim.Cycle) Chain {
 	}
 	if w := r.WaitAt(cycle); w != nil {
 		first := Link{seq, w.By, cycle, w.Cause, q.waiting(r, w, cycle) + note}
-		return Chain{fmt.Sprintf("Why is #%d waiting in cycle %d?", seq, cycle), q.follow(r, w, cycle, first)}
+		return Chain{fmt.Sprintf("Why is #%d%s waiting in cycle %d?", seq, atSource(r), cycle), q.follow(r, w, cycle, first)}
 	}
-	chain := Chain{Question: fmt.Sprintf("Why did #%d wait?", seq)}
+	chain := Chain{Question: fmt.Sprintf("Why did #%d%s wait?", seq, atSource(r))}
 	var state string
 	if cycle != sim.Never {
-		chain.Question, state = fmt.Sprintf("What is #%d doing in cycle %d?", seq, cycle), q.state(r, cycle)+" "
+		chain.Question, state = fmt.Sprintf("What is #%d%s doing in cycle %d?", seq, atSource(r), cycle), q.state(r, cycle)+" "
 	}
 	w := longestWait(r, q.info.Issue)
 	// A load that hits may still wait for a line that is on its way.

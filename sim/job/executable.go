@@ -69,6 +69,6 @@ func listExecutable(file *syntax.File) (*syntax.File, error) {
 	for i, target := range targets {
 		l.NameTarget(i, target)
 	}
-	l.File.Executable = file.Executable
+	l.File.Executable, l.File.Excerpt = file.Executable, true
 	return l.File, nil
 }

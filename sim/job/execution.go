@@ -45,7 +45,7 @@ func (e *Execution) Run(input *execute.Input) (*sim.Run, error) { return e.runOn
 
 func (e *Execution) With(settings ...string) (_ Workload, err error) {
 	variant := *e
-	if variant.Machine, err = e.Machine.With(settings...); err == nil && hasDelaySlot(variant.Machine) != hasDelaySlot(e.Machine) {
+	if variant.Machine, err = withPlaced(e.Machine, e.Program.File, settings); err == nil && hasDelaySlot(variant.Machine) != hasDelaySlot(e.Machine) {
 		err = variant.assemble()
 	}
 	return &variant, err

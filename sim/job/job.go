@@ -55,7 +55,7 @@ type Setup struct {
 func (s *Setup) About() *Setup { return s }
 
 // NamesPart reports whether Name says more than the file's does.
-func (s *Setup) NamesPart() bool { return s.Region != nil || s.Program.File.HasPlaces() }
+func (s *Setup) NamesPart() bool { return s.Region != nil || s.Program.File.Excerpt }
 
 // Assumptions lists what the figures take for granted, with those of the engine that ran.
 func (s *Setup) Assumptions(info *sim.Info) []string {

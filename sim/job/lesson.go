@@ -123,9 +123,9 @@ func (l *taught) blameAmong(values []lesson.Value, err error, try func([]string)
 
 // configure applies the lesson's settings, and then the user's.
 func (l *taught) configure(m *spec.Machine, settings []string) (*spec.Machine, error) {
-	variant, err := m.With(append(lesson.Texts(l.Settings), settings...)...)
+	variant, err := withPlaced(m, l.file, append(lesson.Texts(l.Settings), settings...))
 	if err != nil {
-		return nil, l.blameAmong(l.Settings, err, func(some []string) error { _, err := m.With(some...); return err })
+		return nil, l.blameAmong(l.Settings, err, func(some []string) error { _, err := withPlaced(m, l.file, some); return err })
 	}
 	return variant, nil
 }

@@ -111,7 +111,7 @@ func (r *Repetition) CutShort(context.Context, *execute.Input) Workload { return
 
 func (r *Repetition) With(settings ...string) (_ Workload, err error) {
 	variant := *r
-	if variant.Machine, err = r.Machine.With(settings...); err != nil {
+	if variant.Machine, err = withPlaced(r.Machine, r.Program.File, settings); err != nil {
 		return nil, err
 	}
 	if r.strides == nil {

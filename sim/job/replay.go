@@ -78,6 +78,9 @@ func ownCaches(r *replay.Recording, core *spec.Core) (settings []string) {
 // withPlaced applies settings in which a line is named by its place, as in line.filter.c:47.predicted. A
 // number alone will do where only one file has such a line.
 func withPlaced(m *spec.Machine, file *syntax.File, settings []string) (*spec.Machine, error) {
+	if !file.HasPlaces() {
+		return m.With(settings...)
+	}
 	var numbered []string
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
@@ -88,11 +91,13 @@ func withPlaced(m *spec.Machine, file *syntax.File, settings []string) (*spec.Ma
 			continue
 		}
 		lines := file.LinesAt(place)
-		if len(lines) == 0 {
+		if len(lines) == 0 && !file.Excerpt {
+			return nil, fmt.Errorf("line.%s is set, but %s has no instruction there", place, file.Name)
+		} else if len(lines) == 0 {
 			return nil, fmt.Errorf("line.%s is set, but nothing that %s times is there", place, file.Name)
 		}
 		for _, line := range lines {
-			if first, other := file.Number(lines[0]), file.Number(line); other != first {
+			if first, other := file.Where(lines[0]), file.Where(line); other != first && first.Line > 0 && !strings.HasPrefix(place, "0x") {
 				return nil, fmt.Errorf("line.%s could be %s or %s\nname one, as in line.%[2]s%[4]s", place, first, other, key[dot:])
 			}
 			numbered = append(numbered, "line."+strconv.Itoa(line)+key[dot:]+"="+value)

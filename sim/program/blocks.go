@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // draft is a block, with what is needed to place it in a function.
@@ -71,10 +72,10 @@ func (c *cutter) label(i int) {
 		c.pendingFrom = i
 	}
 	name, reach := c.p.File.Statements[i].Text, c.p.targeted[i]
-	if reach != 0 || !temporary(name) {
+	if reach != 0 || !syntax.IsTemporary(name) {
 		c.pending.names = append(c.pending.names, name)
 		c.pending.reach |= reach
-		c.pending.untargeted = c.pending.untargeted || reach&(branchedTo|tabled) == 0 && !temporary(name)
+		c.pending.untargeted = c.pending.untargeted || reach&(branchedTo|tabled) == 0 && !syntax.IsTemporary(name)
 	}
 }
 

@@ -45,7 +45,7 @@ func join(a, b *piece) {
 
 func (p *Program) findFunctions(drafts []*draft) {
 	// Compilers jump only to temporary labels, so every other label of theirs names a function.
-	compiled := p.File.Listing || p.outline.compiled || slices.ContainsFunc(drafts, func(d *draft) bool { return temporary(d.Label) && !isNumber(d.Label) })
+	compiled := p.File.Listing || p.outline.compiled || slices.ContainsFunc(drafts, func(d *draft) bool { return syntax.IsTemporary(d.Label) && !isNumber(d.Label) })
 	pieces := p.cutPieces(drafts, compiled)
 	joinColdParts(pieces)
 	for _, d := range drafts {
@@ -165,7 +165,7 @@ func (p *Program) entryName(d *draft) (name string, declared bool) {
 		if p.declared[candidate] {
 			return candidate, true
 		}
-		if name == "" && !temporary(candidate) {
+		if name == "" && !syntax.IsTemporary(candidate) {
 			name = candidate
 		}
 	}

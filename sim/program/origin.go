@@ -1,106 +1,132 @@
 package program
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pipescope/pipescope/parse/origin"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Origin is the line of high-level source that an instruction was compiled from.
-type Origin struct {
-	File string
-	Line int
-	Text string // where the listing shows it
+// sourcePlace reads a selector such as dot.c:12. Its folder, and a column after it, are passed over.
+func sourcePlace(selector string) (_ syntax.Place, ok bool) {
+	file, rest, _ := strings.Cut(origin.Name(selector), ":")
+	number, _, _ := strings.Cut(rest, ":")
+	line, err := strconv.Atoi(number)
+	return syntax.Place{File: file, Line: line}, err == nil && line > 0 && file != ""
 }
 
-// originAt is an origin that holds from a statement on.
-type originAt struct {
-	from int
-	Origin
-}
-
-// OriginOf returns the line of high-level source that a statement was compiled from.
-func (p *Program) OriginOf(statement int) Origin {
-	if n := p.File.Statements[statement].Origin; n > 0 {
-		shown := p.File.Origins[n-1]
-		return Origin{syntax.Printable(shown.File), shown.Line, syntax.Printable(shown.Text)}
+// atSource returns the regions that a line of high-level source belongs to: the deepest loops that
+// have its code, each by a path through that; else those that lie around it; else its functions' defaults.
+func (p *Program) atSource(place syntax.Place) (regions []*Region, err error) {
+	var functions []*Function
+	within := map[*Loop][]*Block{}
+	for _, i := range p.operations {
+		if b := p.BlockAt(i); b != nil && p.File.ComesFrom(i, place) {
+			functions, within[b.Loop] = append(functions, b.Function), append(within[b.Loop], b)
+		}
 	}
-	origins := p.origins()
-	i, _ := slices.BinarySearchFunc(origins, statement, func(o originAt, at int) int { return o.from - at })
-	if i == 0 {
-		return Origin{}
+	loops := slices.DeleteFunc(slices.Clone(p.loopRegions()), func(r *Region) bool { return within[r.Loop] == nil })
+	if len(loops) == 0 && len(functions) == 0 {
+		loops = slices.DeleteFunc(slices.Clone(p.loopRegions()), func(r *Region) bool { return !p.surrounds(r, place) })
 	}
-	return origins[i-1].Origin
+	outer := map[*Loop]bool{}
+	for _, r := range loops {
+		for loop := r.Loop.Parent; loop != nil; loop = loop.Parent {
+			outer[loop] = true
+		}
+	}
+	for _, r := range loops {
+		if !outer[r.Loop] {
+			regions = append(regions, p.byWayOf(r, within[r.Loop]))
+		}
+	}
+	switch {
+	case regions != nil:
+		return regions, nil
+	case functions != nil:
+		return p.defaults(slices.Compact(functions)), nil
+	}
+	return nil, p.nothingAt(place)
 }
 
-// findOrigins reads .file and .loc directives, and the "f.c:3: text" comments of gcc -fverbose-asm.
-func (p *Program) findOrigins() (origins []originAt) {
-	files, texts := map[string]string{}, map[Origin]string{}
-	var current Origin
-	for i := range p.File.Statements {
-		next := current
-		switch statement := &p.File.Statements[i]; statement.Kind {
-		case syntax.Directive:
-			next = readLocation(statement.Text, files, current)
-		case syntax.Label:
-			if p.declared[statement.Text] {
-				next = Origin{}
+// surrounds reports whether a loop has code from both before and after a line, which may be a
+// comment, or have been optimised away.
+func (p *Program) surrounds(r *Region, place syntax.Place) bool {
+	before, after := false, false
+	for _, other := range p.Sources(r) {
+		before = before || other.File == place.File && other.Line < place.Line
+		after = after || other.File == place.File && other.Line > place.Line
+	}
+	return before && after
+}
+
+// Sources lists the lines of high-level source that a region's code comes from, off its path too if
+// it is a loop.
+func (p *Program) Sources(r *Region) []syntax.Place {
+	if !p.File.HasOrigins() {
+		return nil
+	}
+	blocks := r.route
+	if r.Loop != nil {
+		blocks = r.Loop.Blocks
+	}
+	var lines []int
+	for _, b := range blocks {
+		for _, s := range p.File.Statements[b.Head:b.End] {
+			lines = append(lines, s.Line)
+		}
+	}
+	return p.File.SourcesOf(lines...)
+}
+
+// byWayOf returns a loop along a path that takes one of some blocks, if there is such a path.
+func (p *Program) byWayOf(r *Region, blocks []*Block) *Region {
+	if len(blocks) == 0 || slices.ContainsFunc(blocks, func(b *Block) bool { return slices.Contains(r.route, b) }) {
+		return r
+	}
+	next := map[*Block]*Block{blocks[0]: nil}
+	for queue := blocks[:1:1]; len(queue) > 0; queue = queue[1:] {
+		if at := slices.Index(r.route, queue[0]); at >= 0 {
+			path := slices.Clone(r.route[:at+1])
+			for b := next[queue[0]]; b != nil; b = next[b] {
+				path = append(path, b)
 			}
-		case syntax.Comment:
-			if place, ok := readPlace(statement.Text); ok {
-				next = place
+			if path = (route{r.Loop, p.Profiled}).complete(path); path == nil {
+				return r
+			}
+			return p.measured(&Region{Name: r.Name, Function: r.Function, Loop: r.Loop, route: path})
+		}
+		for _, b := range queue[0].Preds {
+			if _, seen := next[b]; !seen && r.Loop.Holds(b) {
+				next[b], queue = queue[0], append(queue, b)
 			}
 		}
-		if place := (Origin{File: next.File, Line: next.Line}); next.Text == "" {
-			next.Text = texts[place]
-		} else if next.Line > 0 && next != current {
-			texts[place] = next.Text
-		}
-		if next != current {
-			origins, current = append(origins, originAt{i, next}), next
-		}
 	}
-	return origins
+	return r
 }
 
-// readLocation follows `.file 1 "dir" "f.c"` and `.loc 1 4 15`, and CodeView's forms of them.
-func readLocation(directive string, files map[string]string, current Origin) Origin {
-	name, rest := firstWord(directive)
-	switch name {
-	case ".file", ".cv_file":
-		number, rest := firstWord(rest)
-		if quoted := strings.Split(rest, `"`); len(quoted) > 4 && name == ".file" {
-			files[number] = syntax.Printable(quoted[3])
-		} else if len(quoted) > 2 {
-			files[number] = syntax.Printable(quoted[1])
+func (p *Program) nothingAt(place syntax.Place) error {
+	name := syntax.Printable(p.File.Name)
+	var files []string
+	var nearest syntax.Place
+	distance := func(other syntax.Place) int { return max(other.Line-place.Line, place.Line-other.Line) }
+	for _, o := range p.File.Origins {
+		at := o.Place()
+		if at.File == place.File && (nearest.Line == 0 || distance(at) < distance(nearest)) {
+			nearest = at
 		}
-	case ".cv_loc":
-		_, rest = firstWord(rest)
-		fallthrough
-	case ".loc":
-		number, rest := firstWord(rest)
-		word, _ := firstWord(rest)
-		if line, _ := strconv.Atoi(word); line > 0 {
-			return Origin{File: files[number], Line: line}
+		if at.Line > 0 && len(files) < namesListed && !slices.Contains(files, at.File) {
+			files = append(files, at.File)
 		}
-		return Origin{}
 	}
-	return current
-}
-
-// readPlace reads "f.c:4", with a column or the line's text after it.
-func readPlace(comment string) (Origin, bool) {
-	file, rest, _ := strings.Cut(comment, ":")
-	digits := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
-	if digits == 0 || !strings.Contains(file, ".") || strings.ContainsAny(file, " \t\"(") {
-		return Origin{}, false
+	switch {
+	case files == nil:
+		return fmt.Errorf("%s does not say which lines its code comes from\ncompile it with -g, or name a function", name)
+	case nearest.Line == 0:
+		return fmt.Errorf("%s has no code from %s\nit has code from %s", name, place.File, strings.Join(files, ", "))
 	}
-	line, _ := strconv.Atoi(rest[:digits])
-	place := Origin{File: syntax.Printable(file), Line: line}
-	if text, ok := strings.CutPrefix(rest[digits:], ": "); ok {
-		place.Text = syntax.Printable(strings.TrimSpace(text))
-	}
-	return place, line > 0
+	return fmt.Errorf("%s has no code from %s\nthe nearest line that has some is %s", name, place, nearest)
 }

@@ -87,7 +87,7 @@ func (p *Program) scan(delays func(int) bool) *outline {
 			s.roles[i] = Label
 			s.labels[statement.Text] = append(s.labels[statement.Text], i)
 			s.compiled = s.compiled || syntax.HasPrefix(statement.Text, ".LBB", "$BB", "LBB", ".Lfunc_end")
-			if !strings.HasPrefix(statement.Text, ".") && !temporary(statement.Text) {
+			if !strings.HasPrefix(statement.Text, ".") && !syntax.IsTemporary(statement.Text) {
 				s.routines = append(s.routines, i)
 			}
 		case statement.Kind == syntax.Operation:
@@ -199,7 +199,7 @@ func (s *scanner) leadsToCode(i int) bool {
 // call or a system call that does not return, or with a delay slot, so after those the names decide.
 func (s *scanner) enters(label, next string) bool {
 	n := len(s.operations)
-	if s.typed[label] || !s.running || n == 0 || temporary(label) && temporary(next) {
+	if s.typed[label] || !s.running || n == 0 || syntax.IsTemporary(label) && syntax.IsTemporary(next) {
 		return s.typed[label] || s.running
 	}
 	last := &s.p.File.Statements[s.operations[n-1]]
@@ -213,12 +213,6 @@ func firstArgument(arguments string) string {
 		arguments = arguments[:end]
 	}
 	return strings.Trim(arguments, `"`)
-}
-
-// temporary reports whether a label is of the kind that compilers make up for places inside
-// a function.
-func temporary(name string) bool {
-	return isNumber(name) || syntax.HasPrefix(name, ".L", ".l", "$L", "$BB", "$tmp", "$x", "$d", "LBB", "Ltmp", "ltmp", "Lloh", "Lfunc_", "LJTI")
 }
 
 func isNumber(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }

@@ -27,7 +27,6 @@ type Program struct {
 	constants constants
 	decoded   sync.Map // spelling to decoding
 
-	origins     func() []originAt
 	vectorTypes func() *vectorTypes
 	start       func() *Function
 	loopRegions func() []*Region
@@ -56,6 +55,9 @@ type Instruction struct {
 
 // Place names the instruction's line: "line 4", or "body.inc:4".
 func (in *Instruction) Place() string { return in.File.NameLines(in.Line) }
+
+// Origin is the line of high-level source that it was compiled from, or the zero value.
+func (in *Instruction) Origin() syntax.Origin { return in.File.OriginAt(in.Line) }
 
 // Number is Place for a column of line numbers: "4", or "body.inc:4".
 func (in *Instruction) Number() string { return in.File.Number(in.Line) }
@@ -141,7 +143,6 @@ func (p *Program) Delaying(chosen func(statement int) bool) *Program { return lo
 
 func load(file *syntax.File, delays func(statement int) bool) *Program {
 	p := &Program{File: file, ISA: machines.ArchOf(file.Syntax).Load()}
-	p.origins = sync.OnceValue(p.findOrigins)
 	p.vectorTypes = sync.OnceValue(p.findVectorTypes)
 	p.start = sync.OnceValue(p.findStart)
 	p.loopRegions = sync.OnceValue(p.findLoopRegions)

@@ -207,18 +207,6 @@ func TestVectorTypes(t *testing.T) {
 	}
 }
 
-func TestOrigins(t *testing.T) {
-	p := load(t, `.file 1 "src" "f.c"|nop|.loc 1 4 2|# f.c:4:   s += a[i];|inc %eax|.loc 1 5 0|inc %ebx|.loc 1 4 9|inc %ecx`)
-	var got []program.Origin
-	for _, in := range pathOf(t, p, p.All()[0]).Code {
-		got = append(got, p.OriginOf(in.Statement))
-	}
-	sum := program.Origin{File: "f.c", Line: 4, Text: "s += a[i];"}
-	if diff := cmp.Diff([]program.Origin{{}, sum, {File: "f.c", Line: 5}, sum}, got); diff != "" {
-		t.Error(diff)
-	}
-}
-
 // In any graph, a block is in a loop just if it is on a cycle, and each loop's path is a cycle.
 func TestLoopsOfRandomGraphs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -102,7 +102,7 @@ func (p *Program) BlockName(b *Block) string {
 	case p.File.Listing:
 		return fmt.Sprintf("%#x", first.Address)
 	}
-	return p.File.NameLines(first.Line)
+	return p.File.NameOwnLines(first.Line)
 }
 
 // straightRegion runs once from a block to the end of its function.

@@ -13,7 +13,7 @@ import (
 
 // Regions returns what to simulate. With an empty selector these are the marked regions,
 // else every innermost loop (the hot one, in a profile), else the straight-line code.
-// A selector is a region's, function's or label's name, or FIRST-LAST in lines.
+// A selector is a region's, function's or label's name, FIRST-LAST in lines, or a line of source such as dot.c:12.
 func (p *Program) Regions(selector string) ([]*Region, error) {
 	if len(p.Functions) == 0 {
 		return nil, fmt.Errorf("%s has no instructions", syntax.Printable(p.File.Name))
@@ -28,10 +28,15 @@ func (p *Program) Regions(selector string) ([]*Region, error) {
 	if regions := p.named(selector, marked); len(regions) > 0 {
 		return regions, nil
 	}
+	if place, ok := sourcePlace(selector); ok {
+		return p.atSource(place)
+	}
 	from, to, _ := strings.Cut(strings.TrimPrefix(selector, "lines "), "-")
 	first, firstErr := strconv.Atoi(from)
 	last, lastErr := strconv.Atoi(to)
-	if firstErr == nil && lastErr == nil {
+	if firstErr == nil && lastErr == nil && p.File.HasPlaces() && p.File.HasOrigins() {
+		return nil, fmt.Errorf("the instructions of %s have no lines of their own\nname a line of the source, as in --region %s", syntax.Printable(p.File.Name), syntax.Place{File: p.File.Origins[0].File, Line: first})
+	} else if firstErr == nil && lastErr == nil {
 		return p.onLines(first, last)
 	}
 	return nil, p.noSuchRegion(selector, marked)
@@ -150,7 +155,11 @@ func (p *Program) noSuchRegion(selector string, marked []*Region) error {
 		if more := len(names) - namesListed; more > 0 {
 			hint += fmt.Sprintf(" and %d more", more)
 		}
-		hint += "; or give lines, as FIRST-LAST"
+		if p.File.HasOrigins() {
+			hint += "; or give a line of the source, as FILE:LINE"
+		} else if !p.File.HasPlaces() {
+			hint += "; or give lines, as FIRST-LAST"
+		}
 	}
 	return fmt.Errorf("%s has no region, function or label %q\n%s", syntax.Printable(p.File.Name), selector, syntax.Printable(hint))
 }

@@ -210,7 +210,7 @@ func (p *Program) Callee(statement int) Callee {
 	if entry != nil && symbol == "" {
 		symbol = p.nameFrom(entry)
 	}
-	if entry == nil && (temporary(symbol) || strings.Contains(symbol, "+0x")) || strings.HasPrefix(symbol, "*ABS*") {
+	if entry == nil && (syntax.IsTemporary(symbol) || strings.Contains(symbol, "+0x")) || strings.HasPrefix(symbol, "*ABS*") {
 		return Callee{}
 	}
 	name, suffix, _ := strings.Cut(symbol, "@")

@@ -81,7 +81,7 @@ func (f *simFlags) machine(more string) []cli.Flag {
 // all is every flag that says what to simulate.
 func (f *simFlags) all(more string) []cli.Flag {
 	return append(append(f.machine(more),
-		&cli.StringFlag{Local: true, Name: "region", Destination: &f.Region, Usage: "a function's, loop's or marked region's `NAME`, or lines FIRST-LAST"},
+		&cli.StringFlag{Local: true, Name: "region", Destination: &f.Region, Usage: "a function's, loop's or marked region's `NAME`, dot.c:12, or lines FIRST-LAST"},
 		&cli.Int64Flag{Local: true, Name: "iterations", Destination: &f.Iterations, DefaultText: "100", Validator: upTo(job.MaxIterations), Usage: "repeat each region `N` times"},
 		&cli.BoolFlag{Local: true, Name: "execute", Destination: &f.Execute, Usage: "run a RISC-V program on a real core, instead of its loops"},
 		repeated(&f.Init, "init", "start an executed program with `REG=VALUE` or ADDRESS=VALUE"),

@@ -51,7 +51,7 @@ func (s *Subject) diagram(o Options, rows int, cycles sim.Cycle) (*diagram, erro
 		return nil, err
 	}
 	end, which := s.total().To, "The first"
-	if profile := s.total().Profile; profile != nil && s.info().File().HasPlaces() && o.Cycles == nil && o.Filter == "" {
+	if profile := s.total().Profile; profile != nil && s.Job != nil && s.Job.Program.File.Excerpt && o.Cycles == nil && o.Filter == "" {
 		// A recording's first cycles show only that its caches are cold.
 		const before = 24
 		chosen.cycles.First, which = max(0, profile.Spots[profile.Hottest()].Typical.Cycle-before), "Around a typical stall:"

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/ui/present"
 )
 
@@ -40,6 +42,7 @@ type regionJSON struct {
 	Limiter      *limitJSON `json:"limiter"`
 	Pressure     object     `json:"pressure_cycles"`
 
+	Source      string        `json:"source,omitempty"`
 	Includes    []includeJSON `json:"includes,omitempty"`
 	LeftOut     []string      `json:"left_out,omitempty"`
 	Bounds      []limitJSON   `json:"bounds,omitempty"`
@@ -111,12 +114,13 @@ func jsonMemory(list []execute.Labelled) object {
 }
 
 type limitJSON struct {
-	Kind   string      `json:"kind"`
-	Name   string      `json:"name"`
-	Lines  []int       `json:"lines"`
-	Cycles float64     `json:"cycles"`
-	Relax  []string    `json:"relax,omitempty"`
-	Also   []limitJSON `json:"also,omitempty"`
+	Kind    string      `json:"kind"`
+	Name    string      `json:"name"`
+	Lines   []int       `json:"lines"`
+	Sources []string    `json:"sources,omitempty"`
+	Cycles  float64     `json:"cycles"`
+	Relax   []string    `json:"relax,omitempty"`
+	Also    []limitJSON `json:"also,omitempty"`
 }
 
 type codeJSON struct {
@@ -128,7 +132,29 @@ type codeJSON struct {
 	Units    string `json:"units"`
 	Waits    object `json:"wait_cycles"`
 	*spotJSON
+	whereJSON
 }
+
+// whereJSON places an instruction in the high-level source, and in a file whose lines are not seen.
+type whereJSON struct {
+	Source     string  `json:"source,omitempty"`
+	SourceText string  `json:"source_text,omitempty"`
+	Key        string  `json:"key,omitempty"`
+	Address    *uint64 `json:"address,omitempty"`
+}
+
+func jsonWhere(in *program.Instruction) whereJSON {
+	where := whereJSON{Source: sourceOf(in), SourceText: strings.TrimSpace(in.Origin().Text)}
+	if in.File.HasPlaces() {
+		where.Key = in.File.Key(in.Line)
+	}
+	if in.File.Listing {
+		where.Address = &in.Address
+	}
+	return where
+}
+
+func sourceOf(in *program.Instruction) string { return in.Origin().Place().String() }
 
 type rowJSON struct {
 	Seq       sim.Seq              `json:"seq"`
@@ -145,6 +171,7 @@ type rowJSON struct {
 	Served       string `json:"served_by,omitempty"`
 	Address      uint64 `json:"address,omitempty"`
 	Mispredicted bool   `json:"mispredicted,omitempty"`
+	Source       string `json:"source,omitempty"`
 }
 
 type waitJSON struct {
@@ -239,6 +266,9 @@ func (s *Subject) json() regionJSON {
 	m := s.Job.Machine
 	region.Name, region.CPU, region.Includes = s.Job.Name, m.Name, jsonIncludes(s.Job.Program.File)
 	region.Model = object{"source": m.Source, "checked": m.Checked, "settings": append([]string{}, m.Changes...), "assumptions": append([]string{}, s.Job.Assumptions(info)...)}
+	if r := s.Job.Region; r != nil {
+		region.Source = s.Job.Program.File.NameSources(r.FirstLine, r.LastLine)
+	}
 	region.Lesson, region.LeftOut = jsonLesson(s.Job.Taught), s.Analysis.Omitted.Callees
 	region.addCode(info, total)
 	region.addVerdict(s)
@@ -260,7 +290,7 @@ func (s *Subject) json() regionJSON {
 func (region *regionJSON) addCode(info *sim.Info, total *sim.Summary) {
 	for slot, in := range info.Code {
 		cost, sum := info.Costs[slot], total.Slot(slot)
-		code := codeJSON{in.Counted(), in.Text, sum.Count, cost.MicroOps, cost.Latency, present.Units(info, cost), jsonWaits(sum.Waited), nil}
+		code := codeJSON{in.Counted(), in.Text, sum.Count, cost.MicroOps, cost.Latency, present.Units(info, cost), jsonWaits(sum.Waited), nil, jsonWhere(in)}
 		if total.Profile != nil && total.Profile.Spots[slot] != nil {
 			code.spotJSON = jsonSpot(info, in.Number(), slot, total.Profile.Spots[slot])
 		}
@@ -291,8 +321,12 @@ func (region *regionJSON) addVerdict(s *Subject) {
 		if step.Cause != sim.NoCause {
 			on = info.Things[step.On].Name
 		}
-		region.Path = append(region.Path, object{"from_line": info.Code[step.From].Counted(), "to_line": info.Code[step.To].Counted(),
-			"cause": step.Cause.String(), "on": on, "carried": step.Carried, "times": step.Times, "cycles": step.Cycles})
+		edge := object{"from_line": info.Code[step.From].Counted(), "to_line": info.Code[step.To].Counted(),
+			"cause": step.Cause.String(), "on": on, "carried": step.Carried, "times": step.Times, "cycles": step.Cycles}
+		if info.File().HasOrigins() {
+			edge["from_source"], edge["to_source"] = sourceOf(info.Code[step.From]), sourceOf(info.Code[step.To])
+		}
+		region.Path = append(region.Path, edge)
 	}
 }
 
@@ -318,7 +352,12 @@ func jsonLimits(file *syntax.File, limits []explain.Limit) (list []limitJSON) {
 		for _, line := range l.Lines {
 			lines = append(lines, file.Counted(line))
 		}
-		list = append(list, limitJSON{Kind: l.Kind(), Name: l.Name, Lines: slices.Compact(lines), Cycles: l.Cycles, Relax: l.Relax})
+		var sources []string
+		for _, place := range file.SourcesOf(l.Lines...) {
+			sources = append(sources, place.String())
+		}
+		slices.Sort(lines)
+		list = append(list, limitJSON{Kind: l.Kind(), Name: l.Name, Lines: slices.Compact(lines), Sources: sources, Cycles: l.Cycles, Relax: l.Relax})
 	}
 	return list
 }
@@ -334,7 +373,7 @@ func jsonWaits(waited [sim.Causes]int64) object {
 }
 
 func jsonRow(info *sim.Info, r *sim.Record) rowJSON {
-	row := rowJSON{r.Seq, r.Inst.Counted(), r.Inst.Text, r.Iteration, r.Squashed, r.Unfinished, map[string]sim.Cycle{}, []waitJSON{}, nil, r.Note, r.Served.String(), r.Address, r.Marks&sim.Mispredicted != 0}
+	row := rowJSON{r.Seq, r.Inst.Counted(), r.Inst.Text, r.Iteration, r.Squashed, r.Unfinished, map[string]sim.Cycle{}, []waitJSON{}, nil, r.Note, r.Served.String(), r.Address, r.Marks&sim.Mispredicted != 0, sourceOf(r.Inst)}
 	for i, entry := range r.Stages {
 		if entry.At != sim.Never {
 			row.Stages[info.Stages[i].Name] = entry.At

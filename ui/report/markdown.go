@@ -36,7 +36,7 @@ func (s section) writeMarkdown(w *bufio.Writer) {
 		s.table = s.diagram.table()
 	}
 	if s.table != nil && len(s.table.rows) > 0 {
-		s.table.writeMarkdown(w)
+		s.table.withSourceColumn().writeMarkdown(w)
 	}
 	if len(s.verbatim) > 0 {
 		// An indented block, unlike a fenced one, cannot be closed by what it holds.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/present"
 )
@@ -143,9 +144,11 @@ func (s *Subject) criticalPath() section {
 func (s *Subject) code(chosen selection) section {
 	info, total := s.info(), s.total()
 	t := newTable(">line", "instruction", ">runs", ">µops", ">latency", ">adds", ">wait", "mostly for", "units")
+	t.sources = map[int]string{}
+	var last syntax.Place
 	for slot, in := range info.Code {
 		sum, cost := total.Slot(slot), info.Costs[slot]
-		if sum.Count == 0 || in.File.HasPlaces() || !chosen.filter.MatchCode(slot) {
+		if sum.Count == 0 || in.File.Excerpt || !chosen.filter.MatchCode(slot) {
 			continue
 		}
 		runs, microOps, adds, wait, cause := "", "", "", "", ""
@@ -161,7 +164,14 @@ func (s *Subject) code(chosen selection) section {
 		if mean, greatest := present.MeanWait(sum); mean > 0 {
 			wait, cause = fmt.Sprintf("%.1f", mean), greatest.String()
 		}
-		t.add(in.Number(), present.Shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), adds, wait, cause, present.Shorten(present.Units(info, cost), 32))
+		number, origin := in.Number(), in.Origin()
+		if place := origin.Place(); place.Line > 0 && place != last {
+			t.sources[len(t.rows)], last = present.Shorten(strings.TrimSpace(place.String()+"  "+program.Tidy(origin.Text)), textWidth-2), place
+		}
+		if in.File.HasPlaces() && origin.Line > 0 { // the file's name is above it
+			number = strings.TrimPrefix(number, origin.File+":")
+		}
+		t.add(number, present.Shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), adds, wait, cause, present.Shorten(present.Units(info, cost), 32))
 	}
 	return section{title: "Code", table: t.withoutEmptyColumns()}
 }

@@ -11,6 +11,7 @@ import (
 type table struct {
 	columns []column
 	rows    [][]string
+	sources map[int]string // by row: the line of source that starts there
 }
 
 type column struct {
@@ -32,7 +33,7 @@ func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
 
 // withoutEmptyColumns drops the columns that have a name and nothing under it.
 func (t *table) withoutEmptyColumns() *table {
-	kept := &table{rows: make([][]string, len(t.rows))}
+	kept := &table{rows: make([][]string, len(t.rows)), sources: t.sources}
 	for c, col := range t.columns {
 		if !slices.ContainsFunc(t.rows, func(row []string) bool { return row[c] != "" }) {
 			continue
@@ -45,6 +46,18 @@ func (t *table) withoutEmptyColumns() *table {
 	return kept
 }
 
+// withSourceColumn sets each line of source beside its row.
+func (t *table) withSourceColumn() *table {
+	if len(t.sources) == 0 {
+		return t
+	}
+	beside := &table{columns: append([]column{{name: "source"}}, t.columns...)}
+	for r, row := range t.rows {
+		beside.add(append([]string{t.sources[r]}, row...)...)
+	}
+	return beside
+}
+
 func (t *table) header() (names []string) {
 	for _, col := range t.columns {
 		names = append(names, col.name)
@@ -52,7 +65,8 @@ func (t *table) header() (names []string) {
 	return names
 }
 
-// lines aligns the table with spaces. A header with no names is left out.
+// lines aligns the table with spaces. A header with no names is left out, and a line of source stands
+// above its row.
 func (t *table) lines() []string {
 	rows := t.rows
 	if header := t.header(); strings.Join(header, "") != "" {
@@ -64,15 +78,18 @@ func (t *table) lines() []string {
 			widths[c] = max(widths[c], present.Width(cell))
 		}
 	}
-	lines := make([]string, len(rows))
+	lines := make([]string, 0, len(rows))
 	for r, row := range rows {
+		if source := t.sources[r-(len(rows)-len(t.rows))]; source != "" {
+			lines = append(lines, source)
+		}
 		cells := make([]string, len(row))
 		for c, cell := range row {
 			if cells[c] = present.Pad(cell, widths[c]); t.columns[c].right {
 				cells[c] = cells[c][len(cell):] + cell
 			}
 		}
-		lines[r] = strings.TrimRight(strings.Join(cells, "  "), " ")
+		lines = append(lines, strings.TrimRight(strings.Join(cells, "  "), " "))
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/parse/binary/object"
+	"github.com/pipescope/pipescope/parse/origin"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/recording"
 )
@@ -16,7 +17,7 @@ import (
 func Of(mappings []Mapping, code []recording.Range) recording.Names {
 	code = merged(code)
 	mappings = slices.SortedFunc(slices.Values(mappings), func(a, b Mapping) int { return cmp.Compare(a.From, b.From) })
-	n := namer{files: map[string]*object.File{}, numbers: map[object.Place]int{}, sources: sources{}}
+	n := namer{files: map[string]*object.File{}, numbers: map[object.Place]int{}, sources: origin.Sources{}}
 	for _, m := range mappings {
 		for len(code) > 0 && code[0].From < m.To {
 			if part := (recording.Range{From: max(code[0].From, m.From), To: min(code[0].To, m.To)}); part.From < part.To {
@@ -39,7 +40,7 @@ func Of(mappings []Mapping, code []recording.Range) recording.Names {
 
 // In names the code of one file, which is loaded so far above where it was linked.
 func In(file *object.File, path string, code recording.Range, shift uint64) recording.Names {
-	n := namer{files: map[string]*object.File{path: file}, numbers: map[object.Place]int{}, sources: sources{}}
+	n := namer{files: map[string]*object.File{path: file}, numbers: map[object.Place]int{}, sources: origin.Sources{}}
 	for _, s := range file.Segments {
 		if from := s.Address + shift; code.From-from < s.Size {
 			n.name(Mapping{Range: recording.Range{From: from, To: from + s.Size}, Path: path, Offset: s.Offset}, code)
@@ -70,7 +71,7 @@ type namer struct {
 	recording.Names
 	files   map[string]*object.File // nil for one that cannot be read
 	numbers map[object.Place]int    // in Lines
-	sources sources
+	sources origin.Sources
 }
 
 // name names code that lies in one mapping, after all that has been named.
@@ -109,7 +110,7 @@ func (n *namer) name(m Mapping, code recording.Range) {
 	for at := linked; at < end; {
 		places, until := file.PlacesAt(at)
 		if len(places) > 0 {
-			line := n.line(usersPlace(places), m.Path)
+			line := n.line(origin.Users(places)[0], m.Path)
 			line.Code = extended(line.Code, recording.Range{From: at + shift, To: min(until, end) + shift})
 		}
 		at = until
@@ -121,7 +122,7 @@ func (n *namer) line(place object.Place, binary string) *recording.Line {
 	if !ok {
 		i = len(n.Lines)
 		n.numbers[place] = i
-		n.Lines = append(n.Lines, recording.Line{File: syntax.Printable(withoutFolder(place.Path)), Number: place.Line, Text: n.sources.text(place, binary)})
+		n.Lines = append(n.Lines, recording.Line{File: origin.Name(place.Path), Number: place.Line, Text: n.sources.Text(place, binary)})
 	}
 	return &n.Lines[i]
 }

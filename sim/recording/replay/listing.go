@@ -58,6 +58,7 @@ func (r *Recording) list(name string, set disasm.Set) (err error) {
 	})
 
 	l := listing.Of(name, set.Syntax(), &r.Names, code)
+	l.File.Excerpt = true
 	if r.Program, err = program.Load(l.File); err != nil {
 		return err
 	}

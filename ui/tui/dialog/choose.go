@@ -63,6 +63,12 @@ func regionChoices(d *session.Desk, s session.Subject) (choices []choice) {
 			c.value = "marked"
 		}
 		c.detail = words.Count(region.Size, "instruction") + ", " + p.File.NameRange(region.FirstLine, region.LastLine)
+		if source := p.File.NameSources(region.FirstLine, region.LastLine); source != "" && !p.File.HasPlaces() {
+			c.detail += ", from " + source
+		}
+		for _, place := range p.Sources(region) {
+			c.unseen += " " + place.String()
+		}
 		if region.Percent > 0 {
 			c.detail = fmt.Sprintf("%.1f%% of samples, %s", region.Percent, c.detail)
 		}

@@ -30,6 +30,7 @@ type choice struct {
 	current             bool
 	choose              func()
 	about               func() string // more than detail says, found only for the choice at the cursor
+	unseen              string        // more words that find it
 
 	folded string // what the query is matched against
 }
@@ -60,7 +61,7 @@ func (p *picker) offer(choices []choice, at int) {
 	items := make([]list.Item, len(choices))
 	for i := range choices {
 		c := &choices[i]
-		items[i], c.folded = c, strings.ToLower(c.name+" "+c.value+" "+c.detail)
+		items[i], c.folded = c, strings.ToLower(c.name+" "+c.value+" "+c.detail+c.unseen)
 		widths = columns{max(widths.name, present.Width(c.name)), max(widths.value, present.Width(c.value))}
 	}
 	p.list.Filter = func(query string, _ []string) []list.Rank { return search(query, choices) }

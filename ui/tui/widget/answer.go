@@ -83,7 +83,7 @@ func Title(s *session.Session) canvas.Line {
 
 // LineName names a line at the start of a sentence.
 func LineName(file *syntax.File, line int) string {
-	return Capitalised(file.NameLines(line), file.IsIncluded(line) || file.HasPlaces())
+	return Capitalised(file.NameLines(line), file.IsIncluded(line) || file.HasPlaces() || file.OriginAt(line).Line > 0)
 }
 
 // Capitalised fits the name of a line to the start of a sentence. One that starts with a file's keeps its case.

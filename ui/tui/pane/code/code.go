@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/ui/present"
@@ -60,7 +61,7 @@ func Pane() pane.Pane {
 
 // isExcerpt reports whether the file has only the code that ran. Values cannot be followed through that,
 // so it is shown under its source lines instead.
-func isExcerpt(s *session.Session) bool { return s.Setup.Program.File.HasPlaces() }
+func isExcerpt(s *session.Session) bool { return s.Setup.Program.File.Excerpt }
 
 // viewOf brings a side's state up to date with its selection, and asks for what it shows.
 func viewOf(s *session.Session) *view {
@@ -102,15 +103,18 @@ func showLine(s *session.Session) {
 // codeRow is a line of the file, or what stands above it: the name of the included file that starts
 // there, its source line, or the phi nodes at the head of the block that does.
 type codeRow struct {
-	line  int
-	above canvas.Span
+	line   int
+	above  canvas.Span
+	source syntax.Origin // which starts at it, where that stands beside the code
 }
 
 const (
-	costsWidth  = 28
-	widestLine  = 56
-	bothLenses  = 150 // the width from which costs and live ranges both show
-	remarkWidth = 44
+	costsWidth   = 28
+	widestLine   = 56
+	bothLenses   = 150 // the width from which costs and live ranges both show
+	remarkWidth  = 44
+	sourceWidth  = 46
+	sourceBeside = 130 // the width from which the source has a column, and not rows, of its own
 )
 
 func (c *view) goTo(line int) {
@@ -135,7 +139,7 @@ func move(s *session.Session, lines int) {
 }
 
 // rows lays out the lines in view.
-func (c *view) rows(s *session.Session, height int, withPhis bool) (rows []codeRow) {
+func (c *view) rows(s *session.Session, height int, withPhis, beside bool) (rows []codeRow) {
 	shown := c.listing.Value.shown
 	if c.scroll.Cursor = sort.SearchInts(shown, c.line); !s.Frame.Pinned && c.line == s.SelectedLine() {
 		c.scroll.Page(sort.SearchInts(shown, s.Info.Code[0].Line), height)
@@ -145,17 +149,21 @@ func (c *view) rows(s *session.Session, height int, withPhis bool) (rows []codeR
 	c.jumped = false
 	first, end := c.scroll.Show(len(shown), height)
 	cursor := 0
-	for _, line := range shown[first:end] {
+	for i, line := range shown[first:end] {
 		if include := c.listing.Value.program.File.IncludeAt(line); include != nil && line == include.First {
-			rows = append(rows, codeRow{line, widget.Strong.Of("── " + include.Name + " ──")})
-		}
-		if origin := c.listing.Value.origin(line); origin.Line > 0 && c.listing.Value.program.File.HasPlaces() && origin != c.listing.Value.origin(line-1) {
-			rows = append(rows, codeRow{line, widget.Accent.Of(c.listing.Value.program.File.Number(line) + "  " + program.Tidy(origin.Text))})
+			rows = append(rows, codeRow{line: line, above: widget.Strong.Of("── " + include.Name + " ──")})
 		}
 		if phis := c.flow.phisAt(line); withPhis && phis != "" {
-			rows = append(rows, codeRow{line, canvas.Style{Ink: widget.Violet}.Of("φ " + phis)})
+			rows = append(rows, codeRow{line: line, above: canvas.Style{Ink: widget.Violet}.Of("φ " + phis)})
 		}
-		if rows = append(rows, codeRow{line: line}); line == c.line {
+		source := c.listing.Value.sourceStarting(first + i)
+		if i == 0 && beside {
+			source = c.listing.Value.program.File.OriginAt(line)
+		}
+		if source.Line > 0 && !beside && (c.listing.Value.hasSource || c.listing.Value.program.File.Excerpt) {
+			rows = append(rows, codeRow{line: line, above: widget.Accent.Of(sourceLine(source))})
+		}
+		if rows = append(rows, codeRow{line: line, source: source}); line == c.line {
 			cursor = len(rows)
 		}
 	}
@@ -170,15 +178,21 @@ func draw(a canvas.Area, s *session.Session) {
 		a.Centre(a.H/2, widget.StandIn(&c.listing))
 		return
 	}
+	var sources canvas.Area
+	if l.hasSource && a.W >= sourceBeside && !isExcerpt(s) {
+		sources, a = a.SplitX(sourceWidth)
+	}
 	c.wide = a.W >= bothLenses && !isExcerpt(s)
 	ranges := c.wide || bool(*session.Shared[showsRanges](s)) && !isExcerpt(s)
-	rows := c.rows(s, a.H-1, ranges)
+	rows := c.rows(s, a.H-1, ranges, sources.W > 0)
 	widget.Scrollbar(a.Sub(0, 1, a.W, a.H-1), c.scroll.Top, len(l.shown))
 	numbers := 2 + len(fmt.Sprint(len(l.statements)-1))
 	if l.program.Profiled {
 		numbers += len(" 100.0%")
 	} else if isExcerpt(s) {
 		numbers = len("  100.0%")
+	} else if l.program.File.HasPlaces() {
+		numbers = 1
 	}
 	margin, rest := a.Sub(0, 0, a.W-1, a.H).SplitX(numbers + 2)
 	text, rest := rest.SplitX(min(s.TextWidth+14, widestLine, rest.W*9/20))
@@ -196,6 +210,9 @@ func draw(a canvas.Area, s *session.Session) {
 			a.Sub(margin.W, y, text.W+costs.W, 1).Text(1, 0, row.above)
 			continue
 		}
+		if sources.W > 0 && row.source.Line > 0 {
+			c.drawSource(sources.Row(y), row.source)
+		}
 		a.Row(y).OnClick(func(int, int) { c.goTo(row.line) })
 		c.drawMargin(margin.Row(y), s, row.line)
 		if l.isInstruction(row.line) {
@@ -206,6 +223,15 @@ func draw(a canvas.Area, s *session.Session) {
 		}
 	}
 	c.flow.draw(lanes, rows, c.line)
+}
+
+// drawSource lights the line that the cursor's instruction comes from.
+func (c *view) drawSource(a canvas.Area, source syntax.Origin) {
+	style := widget.Plain
+	if source.Place() == c.listing.Value.program.File.OriginAt(c.line).Place() {
+		style = widget.Strong
+	}
+	a.Text(1, 0, widget.Accent.Of(source.Place().String()+"  "), style.Of(program.Tidy(source.Text)))
 }
 
 // drawMargin shows a line's breakpoint, share of samples or cycles and number, and a bar if it is on
@@ -226,7 +252,7 @@ func (c *view) drawMargin(a canvas.Area, s *session.Session, line int) {
 		number = widget.Chosen
 		a.Set(1, 0, '▸', widget.Keycap)
 	}
-	if at := c.listing.Value.program.File.Where(line); at.Line > 0 && !isExcerpt(s) {
+	if at := c.listing.Value.program.File.Where(line); !c.listing.Value.program.File.HasPlaces() {
 		a.Right(a.W-2, 0, number.Of(fmt.Sprint(at.Line)))
 	}
 	if s.Breaks.Lines[line] {

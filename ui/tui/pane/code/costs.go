@@ -2,10 +2,10 @@ package code
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
@@ -108,8 +108,8 @@ func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 		notes = append(notes, widget.Muted.Of(present.Units(s.Info, cost)))
 	}
 	a = a.From(costsWidth + 1)
-	if origin := c.listing.Value.origin(line); origin.Line > 0 && !isExcerpt(s) {
-		place := fmt.Sprintf(" %s:%d ", filepath.Base(origin.File), origin.Line)
+	if origin := c.listing.Value.program.File.OriginAt(line); origin.Line > 0 && !isExcerpt(s) && !c.listing.Value.hasSource {
+		place := fmt.Sprintf(" %s:%d ", origin.File, origin.Line)
 		if canvas.Width(place) > a.W/2 {
 			place = fmt.Sprintf(" :%d ", origin.Line)
 		}
@@ -136,6 +136,14 @@ func (c *view) remarksOn(s *session.Session, line int) []job.Remark {
 
 var remarkStyles = [...]canvas.Style{job.Fact: widget.Accent, job.Notable: widget.Keycap, job.Omission: widget.Changed, job.Warning: widget.Warning}
 
+// lineName is exact, so that it can be typed in a setting.
+func lineName(file *syntax.File, line int) string {
+	if file.HasPlaces() {
+		return file.Key(line)
+	}
+	return widget.LineName(file, line)
+}
+
 // drawDetails says all that is known of the cursor's line.
 func drawDetails(a canvas.Area, s *session.Session) {
 	c := viewOf(s)
@@ -144,7 +152,7 @@ func drawDetails(a canvas.Area, s *session.Session) {
 		return
 	}
 	text, _ := l.text(line)
-	a = widget.Heading(a, widget.Strong.Of(widget.LineName(l.program.File, line)), widget.Plain.Of("  "+program.Tidy(text)))
+	a = widget.Heading(a, widget.Strong.Of(lineName(l.program.File, line)), widget.Plain.Of("  "+program.Tidy(text)))
 	var paragraphs []canvas.Line
 	add := func(line ...canvas.Span) {
 		if canvas.Line(line).Width() > 0 {
@@ -155,8 +163,8 @@ func drawDetails(a canvas.Area, s *session.Session) {
 	for _, r := range c.remarksOn(s, line) {
 		add(remarkStyles[r.Kind].Of(r.Full))
 	}
-	if origin := l.origin(line); origin.Line > 0 || origin.Text != "" {
-		add(widget.Accent.Of(fmt.Sprintf("%s:%d  ", origin.File, origin.Line)), widget.Plain.Of(program.Tidy(origin.Text)))
+	if origin := l.program.File.OriginAt(line); origin.Text != "" {
+		add(widget.Accent.Of(strings.TrimSpace(sourceLine(origin))))
 	}
 	if slots := s.Slots[line]; len(slots) > 0 && s.Info.Code[slots[0]].Pseudo != "" {
 		var parts []string

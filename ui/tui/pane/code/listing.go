@@ -20,6 +20,7 @@ type listing struct {
 	statements []int32               // by line, from 1: its first instruction, else its first label; or -1
 	shown      []int                 // lines
 	unnoted    map[int]string        // by line: what stands before a lesson's comment
+	hasSource  bool                  // some instruction's line of source is known, with its text
 	function   *program.Function     // the last that the cursor was in
 	flow       session.Finding[flow] // of that function
 }
@@ -37,6 +38,7 @@ func newListing(p *program.Program, isLesson bool) *listing {
 			}
 		}
 	}
+	l.hasSource = slices.ContainsFunc(file.Origins, func(o syntax.Origin) bool { return o.Line > 0 && o.Text != "" })
 	if l.shown = l.withoutDebugging(); isLesson {
 		l.hideNotes()
 	}
@@ -66,7 +68,7 @@ func (l *listing) hideNotes() {
 
 // withoutDebugging lists the lines, less what a compiler adds for debuggers: in a file with
 // line information, the directives and the labels that name no block. Included files that have no
-// instructions are left out too.
+// instructions are left out too, and so is all but the code where the source is shown with it.
 func (l *listing) withoutDebugging() (lines []int) {
 	file := l.program.File
 	hidden := make([]bool, len(l.statements))
@@ -79,6 +81,9 @@ func (l *listing) withoutDebugging() (lines []int) {
 				hidden[statement.Line] = true
 			}
 		}
+	}
+	for line := 1; line < len(hidden) && (file.HasPlaces() || file.Listing && l.hasSource); line++ {
+		hidden[line] = hidden[line] || l.statements[line] < 0
 	}
 	for _, include := range file.Includes {
 		hasCode := false
@@ -137,7 +142,7 @@ func (l *listing) text(line int) (text string, start int) {
 	switch {
 	case !l.isInstruction(line) || statement.Expanded:
 		return text, -1
-	case l.program.File.Listing && !l.program.File.HasPlaces():
+	case l.program.File.Listing && (!l.program.File.HasPlaces() || l.program.File.Flags.Compiled != ""):
 		address := fmt.Sprintf(" %x  ", statement.Address)
 		return address + statement.Text, len(address)
 	case l.program.Profiled: // perf's screen, whose percentages have a column of their own
@@ -153,10 +158,16 @@ func (l *listing) text(line int) (text string, start int) {
 	return text, statement.Column - 1
 }
 
-// origin is the high-level source of a line's instruction.
-func (l *listing) origin(line int) program.Origin {
-	if !l.isInstruction(line) {
-		return program.Origin{}
+// sourceStarting returns the line of source of one of the lines shown, unless it is the last instruction's too.
+func (l *listing) sourceStarting(at int) syntax.Origin {
+	file := l.program.File
+	origin := file.OriginAt(l.shown[at])
+	if at > 0 && file.OriginAt(l.shown[at-1]).Place() == origin.Place() {
+		return syntax.Origin{}
 	}
-	return l.program.OriginOf(int(l.statements[line]))
+	return origin
+}
+
+func sourceLine(origin syntax.Origin) string {
+	return origin.Place().String() + "  " + program.Tidy(origin.Text)
 }

@@ -24,7 +24,7 @@ func Pane() pane.Pane {
 	return pane.Pane{
 		Name: "Profile", Draw: draw, Below: drawBelow, Extra: 2, Move: move, Selects: true, Line: line, Pairs: true,
 		Offered: func(s *session.Session) bool { return s.Info.Width > 0 },
-		Opens:   func(s *session.Session) bool { return s.Info.File().HasPlaces() || s.Lesson != nil },
+		Opens:   func(s *session.Session) bool { return s.Simulated() && s.Setup.Program.File.Excerpt || s.Lesson != nil },
 		Keys: []pane.Binding{
 			{Group: pane.Selection, Keys: widget.Keys("enter"), Meaning: "Profile: go to a typical stall", Hint: "typical stall", Rank: 1, Do: visit},
 			{Group: pane.Selection, Back: widget.Keys("left h"), Keys: widget.Keys("right l"), Meaning: "Profile: close, open a row", Hint: "open", Rank: 1, Go: unfold},

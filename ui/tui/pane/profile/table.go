@@ -155,7 +155,7 @@ func (t *table) label(r *row, style canvas.Style) canvas.Line {
 	case r.Leaf:
 		return canvas.Line{widget.Muted.Of(place[max(0, strings.LastIndexByte(place, '+')):] + " "), style.Of(t.s.Aligned(r.Text))}
 	case t.names < 70 && r.Text != "":
-		return canvas.Line{widget.Accent.Of(words.Thousands(in.Counted()) + " "), style.Of(strings.TrimSpace(r.Text))}
+		return canvas.Line{widget.Accent.Of(words.Thousands(in.Origin().Line) + " "), style.Of(strings.TrimSpace(r.Text))}
 	default:
 		return canvas.Line{widget.Accent.Of(place + "  "), style.Of(strings.TrimSpace(r.Text))}
 	}

@@ -72,7 +72,7 @@ func (t *tree) addParts(s *session.Session, parent int, grain explain.Grain, slo
 	case explain.ByLine:
 		place := func(hot *explain.Hot) (string, int) {
 			in := s.Info.Code[hot.Slots[0]]
-			if at := in.File.Where(in.Line); !hot.Leaf {
+			if at := in.Origin(); !hot.Leaf {
 				return at.File, at.Line
 			}
 			return "", 0
