@@ -49,7 +49,7 @@ func (m *model) layout() layout {
 		return l
 	}
 	first, second := main.SplitY(main.H / 2)
-	if m.width >= widget.WideScreen {
+	if m.width >= benchWidth || m.width >= widget.WideScreen && m.height < widget.TallScreen {
 		first, second = main.SplitX(main.W / 2)
 		l.rules = append(l.rules, rule{first.From(first.W - 1), '┬'})
 	}
@@ -84,8 +84,10 @@ func (m *model) belowHeight() int {
 		return 0
 	case !m.alone && m.fitsStack():
 		return m.height / 7
+	case m.Comparing() && m.width < benchWidth && m.height >= widget.TallScreen:
+		return height // the sides stand one over the other
 	case m.height >= widget.TallScreen:
-		return 8
+		return 8 + p.Extra
 	case m.Comparing() && m.width < widget.WideScreen:
 		height = 3
 	case m.Side().Lesson != nil && m.width < widget.WideScreen:

@@ -45,6 +45,12 @@ func TestEveryTabKeepsItsName(t *testing.T) {
 
 func TestCodeLeavesOutALessonsComments(t *testing.T) {
 	explore(t, 200, 50, lessonFile(t, "08-unrolling.s")).press("5").shows("fld f0, 0(x1)", "loop:").hides("@")
+	explore(t, 80, 24, lessonFile(t, "10-tomasulo.s")).press("5").shows("DIV.D F10, F0, F6").hides("@", "#")
+}
+
+func TestCodeCutsNeitherAnInstructionNorAUnitsName(t *testing.T) {
+	e := explore(t, 80, 36, source("vfmadd231ps 64(%rdi,%rax,4), %ymm1, %ymm0; mulss (%rsi), %xmm2", job.Options{CPU: "znver4"}))
+	e.press("5").click("mulss").shows("%ymm1, %ymm0", "Units: VectorLoad, Load").hides("…")
 }
 
 func TestCodeShowsWhichLineIsToBlameForEveryWait(t *testing.T) {

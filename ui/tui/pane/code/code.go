@@ -70,7 +70,9 @@ func viewOf(s *session.Session) *view {
 		c.followed, c.jumped = new(r.Seq), true
 		c.goTo(r.Inst.Line)
 	}
-	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) { return newListing(s.Setup.Program, s.Lesson != nil), nil }) && !isExcerpt(s) {
+	if c.listing.Ask(s, nil, "reading the code", func(context.Context) (*listing, error) {
+		return newListing(s.Setup.Program, s.Info.Code, s.Lesson != nil), nil
+	}) && !isExcerpt(s) {
 		l := c.listing.Value
 		// The analyser takes one function at a time.
 		if l.function == nil || l.flow.Ready {
@@ -112,6 +114,7 @@ const (
 	costsWidth   = 28
 	widestLine   = 56
 	bothLenses   = 150 // the width from which costs and live ranges both show
+	leastRemark  = 14
 	remarkWidth  = 44
 	sourceWidth  = 46
 	sourceBeside = 130 // the width from which the source has a column, and not rows, of its own
@@ -195,7 +198,13 @@ func draw(a canvas.Area, s *session.Session) {
 		numbers = 1
 	}
 	margin, rest := a.Sub(0, 0, a.W-1, a.H).SplitX(numbers + 2)
-	text, rest := rest.SplitX(min(s.TextWidth+14, widestLine, rest.W*9/20))
+	// An instruction comes before its units, and those before its comment.
+	most := rest.W - costsWidth
+	if len(s.Remarks()) > 0 {
+		most -= leastRemark
+	}
+	usual := min(s.TextWidth+14, rest.W-costsWidth-remarkWidth)
+	text, rest := rest.SplitX(min(max(l.width+1, usual), widestLine, max(most, rest.W*9/20)))
 	costs, lanes := rest.SplitX(rest.W)
 	if c.wide {
 		costs, lanes = rest.SplitX(costsWidth + remarkWidth)
@@ -215,12 +224,13 @@ func draw(a canvas.Area, s *session.Session) {
 		}
 		a.Row(y).OnClick(func(int, int) { c.goTo(row.line) })
 		c.drawMargin(margin.Row(y), s, row.line)
-		if l.isInstruction(row.line) {
-			c.drawText(text.Sub(0, y, text.W-1, 1), s, row.line, lights[row.line])
-			c.drawCosts(costs.Row(y), s, row.line)
-		} else {
-			c.drawText(a.Sub(margin.W, y, text.W+costs.W-1, 1), s, row.line, lights[row.line])
+		width := text.W
+		if !l.isInstruction(row.line) {
+			width += costs.W
+		} else if c.drawCosts(costs.Row(y), s, row.line); len(s.Slots[row.line]) == 0 {
+			width += min(costs.W, costsWidth) // it has no figures
 		}
+		c.drawText(a.Sub(margin.W, y, width-1, 1), s, row.line, lights[row.line])
 	}
 	c.flow.draw(lanes, rows, c.line)
 }

@@ -74,6 +74,9 @@ const (
 	waitEnd    = 25
 )
 
+// leastUnits is the narrowest column in which units are worth listing.
+const leastUnits = 12
+
 func drawCostHeadings(a canvas.Area, s *session.Session) {
 	count := "µops"
 	if !s.Repeats() {
@@ -82,11 +85,33 @@ func drawCostHeadings(a canvas.Area, s *session.Session) {
 	for end, name := range map[int]string{nowEnd: "now", countEnd: count, latencyEnd: "lat", addsEnd: "adds", waitEnd: "wait"} {
 		a.Sub(0, 0, end, 1).Right(end, 0, widget.Muted.Of(name))
 	}
-	a.Text(costsWidth+1, 0, widget.Muted.Of("units"))
+	if a.W >= costsWidth+leastUnits {
+		a.Text(costsWidth+1, 0, widget.Muted.Of("units"))
+	}
+}
+
+// wholeUnits is as much of a list of units as fits without cutting a name, and how many more there are.
+func wholeUnits(list string, room int) string {
+	if canvas.Width(list) <= room {
+		return list
+	}
+	list, _, _ = strings.Cut(list, "(")
+	names := strings.Split(strings.TrimSpace(list), ", ")
+	for shown := len(names); shown > 0; shown-- {
+		text := strings.Join(names[:shown], ", ")
+		if shown < len(names) {
+			text += fmt.Sprintf(" +%d", len(names)-shown)
+		}
+		if canvas.Width(text) <= room {
+			return text
+		}
+	}
+	return ""
 }
 
 func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 	var notes canvas.Line
+	var units string
 	for _, r := range c.remarksOn(s, line) {
 		notes = append(notes, remarkStyles[r.Kind].Of(r.Brief+"  "))
 	}
@@ -105,7 +130,9 @@ func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 		if mean, cause := present.MeanWait(&total); mean >= 0.05 {
 			a.Right(waitEnd+2, 0, widget.CauseStyle(cause).Of(meanCycles(mean)+" "+string(cause.Letter())))
 		}
-		notes = append(notes, widget.Muted.Of(present.Units(s.Info, cost)))
+		if a.W >= costsWidth+leastUnits {
+			units = present.Units(s.Info, cost)
+		}
 	}
 	a = a.From(costsWidth + 1)
 	if origin := c.listing.Value.program.File.OriginAt(line); origin.Line > 0 && !isExcerpt(s) && !c.listing.Value.hasSource {
@@ -115,7 +142,8 @@ func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 		}
 		a = a.Sub(0, 0, a.Right(a.W, 0, widget.Accent.Of(place)), 1)
 	}
-	a.Text(0, 0, notes...)
+	x := a.Text(0, 0, notes...)
+	a.Text(x, 0, widget.Muted.Of(wholeUnits(units, a.W-x)))
 }
 
 // cellOn is the timeline's cell, in this cycle, for the oldest run of a line in flight.
@@ -176,6 +204,9 @@ func drawDetails(a canvas.Area, s *session.Session) {
 	add(describeWaits(s, line)...)
 	add(c.flow.describeLive(line)...)
 	add(c.flow.describePressure()...)
+	if units := present.Units(s.Info, lineCost(s, line)); units != "" {
+		add(widget.Muted.Of("Units: "), widget.Plain.Of(units))
+	}
 	widget.Paragraphs(a, paragraphs...)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/dataflow"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
@@ -19,13 +20,14 @@ type listing struct {
 	analyser   *dataflow.Analyser
 	statements []int32               // by line, from 1: its first instruction, else its first label; or -1
 	shown      []int                 // lines
+	width      int                   // of the widest line that is simulated, without its comment
 	unnoted    map[int]string        // by line: what stands before a lesson's comment
 	hasSource  bool                  // some instruction's line of source is known, with its text
 	function   *program.Function     // the last that the cursor was in
 	flow       session.Finding[flow] // of that function
 }
 
-func newListing(p *program.Program, isLesson bool) *listing {
+func newListing(p *program.Program, simulated []*program.Instruction, isLesson bool) *listing {
 	file := p.File
 	l := &listing{
 		program: p, analyser: dataflow.New(p, dataflow.Conventional),
@@ -42,6 +44,13 @@ func newListing(p *program.Program, isLesson bool) *listing {
 	if l.shown = l.withoutDebugging(); isLesson {
 		l.hideNotes()
 	}
+	for _, in := range simulated {
+		text, start := l.text(in.Line)
+		if start >= 0 {
+			text = text[:min(len(text), start+len(l.statement(in.Line).Text))]
+		}
+		l.width = max(l.width, canvas.Width(text))
+	}
 	return l
 }
 
@@ -51,7 +60,8 @@ func (l *listing) hideNotes() {
 	file := l.program.File
 	l.unnoted = map[int]string{}
 	for comment := range lesson.Comments(file) {
-		l.unnoted[comment.Line] = strings.TrimRight(file.Lines[comment.Line-1][:comment.Column-1], " \t")
+		text := file.Lines[comment.Line-1]
+		l.unnoted[comment.Line] = strings.TrimRight(text[:min(len(text), comment.Column-1)], "#;/ \t")
 	}
 	afterBlank := true
 	l.shown = slices.DeleteFunc(l.shown, func(line int) bool {
