@@ -80,34 +80,33 @@ func Hottest(all []*Hot, most int) []*Hot {
 	return all[:min(most, len(all))]
 }
 
-// Adds returns the cycles that an instruction adds to the run, each time that it runs. This is what it
-// causes, where its waits are what it suffers: behind a slow load every instruction waits long, and only
-// the load adds much. Unless one chain sets its pace, a repeated region's figures come from its
-// critical path, and are 0 without that.
-func (a *Analysis) Adds(slot int, path Path) float64 {
-	runs := float64(max(1, a.Total.Slot(slot).Count))
-	if profile := a.Total.Profile; profile != nil && profile.Spots[slot] != nil {
-		return float64(profile.Spots[slot].Spent.Total()) / float64(a.Info.Width) / runs
-	}
-	if a.added != nil {
-		return float64(a.added[slot]) / runs
-	}
-	var own, all int64
-	count := func(from int32, cycles int64) {
-		if all += cycles; int(from) == slot {
-			own += cycles
+// Adds returns a function that gives the cycles that an instruction adds to the run, each time that it
+// runs. This is what it causes, where its waits are what it suffers: behind a slow load every instruction
+// waits long, and only the load adds much. Unless one chain sets its pace, a repeated region's figures
+// come from its critical path, and are 0 without that.
+func (a *Analysis) Adds(path Path) func(slot int) float64 {
+	if !a.repeats {
+		return func(slot int) float64 {
+			runs := float64(max(1, a.Total.Slot(slot).Count))
+			if a.added != nil {
+				return float64(a.added[slot]) / runs
+			} else if spot := a.Total.Profile.Spots[slot]; spot != nil {
+				return float64(spot.Spent.Total()) / float64(a.Info.Width) / runs
+			}
+			return 0
 		}
 	}
+	own, all := make([]int64, len(a.Info.Code)), int64(0)
 	if a.NeedsPath() {
 		for _, step := range path {
-			count(step.From, step.Cycles)
+			own[step.From], all = own[step.From]+step.Cycles, all+step.Cycles
 		}
-	} else if a.repeats {
+	} else {
 		for _, edge := range a.Verdict[0].Chain {
-			count(edge.From, int64(edge.Latency))
+			own[edge.From], all = own[edge.From]+int64(edge.Latency), all+int64(edge.Latency)
 		}
 	}
-	return a.Pace * float64(own) / float64(max(1, all))
+	return func(slot int) float64 { return a.Pace * float64(own[slot]) / float64(max(1, all)) }
 }
 
 // NeedsPath reports whether Adds does.

@@ -101,7 +101,7 @@ func TestALineAddsWhatItCausesAndNotWhatItSuffers(t *testing.T) {
 		path := must(CriticalPath(context.Background(), finished(w), nil))
 		var adds []float64
 		for slot := range a.Info.Code {
-			adds = append(adds, math.Round(a.Adds(slot, path)))
+			adds = append(adds, math.Round(a.Adds(path)(slot)))
 		}
 		if got := fmt.Sprint(adds); got != c.want {
 			t.Errorf("%s: the lines add %s, want %s", c.code, got, c.want)

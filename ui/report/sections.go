@@ -142,7 +142,7 @@ func (s *Subject) criticalPath() section {
 }
 
 func (s *Subject) code(chosen selection) section {
-	info, total := s.info(), s.total()
+	info, total, added := s.info(), s.total(), s.Analysis.Adds(s.Path)
 	t := newTable(">line", "instruction", ">runs", ">µops", ">latency", ">adds", ">wait", "mostly for", "units")
 	t.sources = map[int]string{}
 	var last syntax.Place
@@ -158,7 +158,7 @@ func (s *Subject) code(chosen selection) section {
 		if info.MicroOps {
 			microOps = fmt.Sprint(cost.MicroOps)
 		}
-		if cycles := s.Analysis.Adds(slot, s.Path); cycles >= 0.05 {
+		if cycles := added(slot); cycles >= 0.05 {
 			adds = fmt.Sprintf("%.1f", cycles)
 		}
 		if mean, greatest := present.MeanWait(sum); mean > 0 {

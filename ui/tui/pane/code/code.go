@@ -24,9 +24,10 @@ type view struct {
 	line     int         // the cursor, which goes wherever the selection does
 	scroll   widget.Rows // among the lines shown
 	followed *sim.Seq
-	jumped   bool // the cursor has followed the selection since it was drawn
-	operand  int  // of the cursor's line, from 1; 0 is none
-	wide     bool // costs and live ranges were both drawn
+	jumped   bool                   // the cursor has followed the selection since it was drawn
+	operand  int                    // of the cursor's line, from 1; 0 is none
+	wide     bool                   // costs and live ranges were both drawn
+	adds     func(slot int) float64 // as last drawn
 	listing  session.Finding[*listing]
 	flow     flow // of the function at the cursor
 }
@@ -185,6 +186,7 @@ func draw(a canvas.Area, s *session.Session) {
 	if l.hasSource && a.W >= sourceBeside && !isExcerpt(s) {
 		sources, a = a.SplitX(sourceWidth)
 	}
+	c.adds = addsOf(s)
 	c.wide = a.W >= bothLenses && !isExcerpt(s)
 	ranges := c.wide || bool(*session.Shared[showsRanges](s)) && !isExcerpt(s)
 	rows := c.rows(s, a.H-1, ranges, sources.W > 0)

@@ -28,14 +28,20 @@ func lineTotal(s *session.Session, line int) (total sim.SlotSummary) {
 	return total
 }
 
-// lineAdds is the cycles that each run of a line adds to the whole run, or 0 until that is known.
-func lineAdds(s *session.Session, line int) (cycles float64) {
-	a := s.Analysis.Value
-	if a == nil || a.NeedsPath() && !s.TracePath() {
-		return 0
+// addsOf is the analysis's Adds, or nil until that is known.
+func addsOf(s *session.Session) func(slot int) float64 {
+	if a := s.Analysis.Value; a != nil && (!a.NeedsPath() || s.TracePath()) {
+		return a.Adds(s.Critical.Value.Path)
 	}
+	return nil
+}
+
+// lineAdds is the cycles that each run of a line adds to the whole run.
+func (c *view) lineAdds(s *session.Session, line int) (cycles float64) {
 	for _, slot := range s.Slots[line] {
-		cycles += a.Adds(slot, s.Critical.Value.Path)
+		if c.adds != nil {
+			cycles += c.adds(slot)
+		}
 	}
 	return cycles
 }
@@ -124,7 +130,7 @@ func (c *view) drawCosts(a canvas.Area, s *session.Session, line int) {
 		a.Right(nowEnd, 0, cellOn(s, line))
 		a.Right(countEnd, 0, widget.Plain.Of(count))
 		a.Right(latencyEnd, 0, widget.Plain.Of(fmt.Sprint(cost.Latency)))
-		if adds := lineAdds(s, line); adds >= 0.05 {
+		if adds := c.lineAdds(s, line); adds >= 0.05 {
 			a.Right(addsEnd, 0, widget.Strong.Of(meanCycles(adds)))
 		}
 		if mean, cause := present.MeanWait(&total); mean >= 0.05 {
@@ -201,7 +207,7 @@ func drawDetails(a canvas.Area, s *session.Session) {
 		}
 		add(widget.Muted.Of("Expands to "), widget.Plain.Of(strings.Join(parts, "; ")))
 	}
-	add(describeWaits(s, line)...)
+	add(c.describeWaits(s, line)...)
 	add(c.flow.describeLive(line)...)
 	add(c.flow.describePressure()...)
 	if units := present.Units(s.Info, lineCost(s, line)); units != "" {
@@ -210,7 +216,7 @@ func drawDetails(a canvas.Area, s *session.Session) {
 	widget.Paragraphs(a, paragraphs...)
 }
 
-func describeWaits(s *session.Session, line int) canvas.Line {
+func (c *view) describeWaits(s *session.Session, line int) canvas.Line {
 	total := lineTotal(s, line)
 	if total.Count == 0 {
 		return canvas.Line{widget.Muted.Of("It does not run in this simulation.")}
@@ -223,7 +229,7 @@ func describeWaits(s *session.Session, line int) canvas.Line {
 			lead = ", "
 		}
 	}
-	if adds := lineAdds(s, line); adds >= 0.05 {
+	if adds := c.lineAdds(s, line); adds >= 0.05 {
 		words = append(words, widget.Plain.Of(". Each run adds "), widget.Strong.Of(fmt.Sprintf("%.1f cycles", adds)), widget.Plain.Of(" to the whole"))
 	}
 	return append(words, widget.Plain.Of("."))
