@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"sim/program", "sim/words"},
 	{"sim/program/"},
 	{"sim"},
+	{"sim/wiring"},
 	{"sim/assemble", "sim/assemble/"},
 	{"sim/recording", "sim/recording/", "sim/dataflow", "sim/execute", "sim/execute/", "sim/filter", "sim/trace", "sim/simtest", "sim/simtest/"},
 	{"sim/rewrite"},

@@ -78,3 +78,14 @@ func (im *Image) FarBranches() (count int) {
 
 // HasScreen reports whether the program has a bitmap display or an LED matrix.
 func (im *Image) HasScreen() bool { return im.screen != nil }
+
+// Encoded returns an instruction's machine word, its length, and the constant that it gives the ALU.
+// The books have some instructions for which there is no word.
+func (s *Stream) Encoded(slot int32) (word uint32, hasWord bool, length, constant uint64) {
+	im := s.image
+	if int(slot) >= im.assembled {
+		return im.words[slot], true, im.Length(im.words[slot]), im.code[slot].Imm
+	}
+	code := im.Instructions[slot].Code
+	return code.Word, code.Name != "", uint64(code.Size), im.code[slot].Imm
+}

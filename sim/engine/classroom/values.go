@@ -60,16 +60,26 @@ func (f *Flight) Mnemonic() string {
 // largestDecimal is the magnitude above which an integer is more likely an address or a mask.
 const largestDecimal = 1 << 20
 
+// Integer writes a small number in decimal, and any other as Hex does.
+func Integer(bits uint64) string {
+	if n := int64(bits); -largestDecimal <= n && n <= largestDecimal {
+		return strconv.FormatInt(n, 10)
+	}
+	return Hex(bits)
+}
+
+// Hex writes an address or a mask, less the upper half if that only repeats the sign.
+func Hex(bits uint64) string {
+	if int64(bits) == int64(int32(bits)) {
+		bits = uint64(uint32(bits))
+	}
+	return fmt.Sprintf("%#x", bits)
+}
+
 // Format writes a register's bits as the number that they most likely are.
 func (m *Model) Format(reg isa.Reg, bits uint64) string {
 	if m.isa.Registers[reg].Class != isa.FloatRegs {
-		if n := int64(bits); -largestDecimal <= n && n <= largestDecimal {
-			return strconv.FormatInt(n, 10)
-		}
-		if int64(bits) == int64(int32(bits)) {
-			bits = uint64(uint32(bits))
-		}
-		return fmt.Sprintf("%#x", bits)
+		return Integer(bits)
 	}
 	value := math.Float64frombits(bits)
 	if upper := uint32(bits >> 32); upper == 0 || upper == math.MaxUint32 {

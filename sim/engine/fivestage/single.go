@@ -65,42 +65,69 @@ func (e *singleCycle) Admit() error {
 // Clone implements sim.Engine.
 func (e *singleCycle) Clone() sim.Engine { return &singleCycle{e.Copy(), e.fetched} }
 
-// Tables implements sim.Engine. The one instruction is in the box of every step.
+// Tables implements sim.Engine.
 func (e *singleCycle) Tables() []sim.Table {
-	table := sim.Table{Title: "Datapath", Role: sim.Latches, Columns: []string{"Step", "Contents"}}
 	var current *classroom.Flight
 	for f := range e.Shown() {
-		current = f
-	}
-	for step, named := range stages() {
-		row := sim.Row{Seq: sim.Nobody, Cells: []string{named.Name}}
-		if lines := e.activity(current, step); lines != nil {
-			row.Seq, row.Changed, row.Cells = current.Seq, e.Moved(current), append(row.Cells, lines...)
-		} else {
-			row.Cells = append(row.Cells, "(idle)")
+		if f.Begin() != sim.Never && f.Begin() <= e.Shows() {
+			current = f
 		}
-		table.Rows = append(table.Rows, row)
 	}
-	return e.WithSharedTables(table)
+	row := sim.Row{Seq: sim.Nobody, Cells: []string{oneCycle, "(idle)"}}
+	if current != nil {
+		row = sim.Row{Seq: current.Seq, Changed: e.Moved(current), Cells: append([]string{oneCycle, current.Inst.Text}, e.activity(current)...)}
+	}
+	box := sim.Table{Title: "Instruction", Role: sim.Latches, Columns: []string{"Step", "Contents"}, Rows: []sim.Row{row}}
+	return e.WithSharedTables(box, e.schematic(current))
 }
 
-// activity says what an instruction does in a step, if anything.
-func (e *singleCycle) activity(f *classroom.Flight, step int) (lines []string) {
-	switch {
-	case f == nil || f.Begin() == sim.Never:
-	case f.Stage < 0 && step == stageIF && !e.fetched, f.Stage < 0 && step == stageMEM && e.fetched:
-		return []string{f.Inst.Text, e.CacheWait(f.WaitAt(e.Shows()))}
-	case step == stageIF:
-		return []string{f.Inst.Text}
-	case f.Stage < 0 || !f.Op.Valued || step == stageMEM && !f.Form.Accesses():
-	case step == stageID:
-		for i := range f.Form.Reads {
-			lines = append(lines, e.Name(&f.Form.Reads[i])+" = "+e.Input(f, f.Form.Reads[i].Access))
-		}
-	case step == stageEX && f.Form.Control:
-		return []string{outcome(f)}
-	default:
-		return effect(e.Model, f, step)
+const oneCycle = "One cycle"
+
+// activity says what an instruction does, in order.
+func (e *singleCycle) activity(f *classroom.Flight) (lines []string) {
+	if w := f.WaitAt(e.Shows()); w != nil {
+		return []string{e.CacheWait(w)}
 	}
-	return slices.Compact(lines)
+	if !f.Op.Valued {
+		return nil
+	}
+	for i := range f.Form.Reads {
+		lines = append(lines, e.Name(&f.Form.Reads[i])+" = "+e.Input(f, f.Form.Reads[i].Access))
+	}
+	if f.Form.Control {
+		lines = append(lines, outcome(f))
+	}
+	if f.Form.Accesses() {
+		lines = append(lines, effect(e.Model, f, stageMEM)...)
+	}
+	return slices.Compact(append(lines, effect(e.Model, f, stageWB)...))
+}
+
+// schematic has the one instruction in every part that it has reached.
+func (e *singleCycle) schematic(f *classroom.Flight) sim.Table {
+	s := newSketch(&e.Core, stageEX)
+	step := s.step(oneCycle, f)
+	decoded, done := f, f
+	if f != nil && f.Stage < 0 {
+		step.State, step.Alarm, done = "cache miss", true, nil
+		if !e.fetched {
+			decoded = nil
+		}
+	}
+	operands := s.operandsOf(decoded)
+	s.Steps = append(s.Steps, step)
+	s.fetch(f, done != nil && !(done.Form.Control && done.Op.Taken) && !e.inDelaySlot(done))
+	s.decode(decoded, operands)
+	s.supply(decoded, operands)
+	s.compute(decoded, operands, "ALU")
+	s.result(decoded)
+	s.branch(decoded, decoded, done != nil && done.Form.Control && done.Op.Taken)
+	s.access(decoded, done != nil)
+	s.writeBack(done)
+	return s.table()
+}
+
+// inDelaySlot reports whether an instruction is followed by the target of the branch before it.
+func (e *singleCycle) inDelaySlot(f *classroom.Flight) bool {
+	return e.DelaySlot && f.Op.Valued && f.Op.Next >= 0 && f.Op.Next != f.Slot+1
 }

@@ -9,7 +9,13 @@ import (
 )
 
 // Tables implements sim.Engine.
-func (e *Engine) Tables() []sim.Table { return e.WithSharedTables(e.latches(), e.bypasses()) }
+func (e *Engine) Tables() []sim.Table {
+	tables := []sim.Table{e.latches(), e.bypasses()}
+	if e.Width == 1 { // the book's datapath has room for one instruction in each stage
+		tables = append(tables, e.schematic())
+	}
+	return e.WithSharedTables(tables...)
+}
 
 // latches is a box for each stage: its instructions, and what each is doing.
 func (e *Engine) latches() sim.Table {
