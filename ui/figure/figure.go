@@ -68,4 +68,5 @@ const (
 	Quiet        // a caption
 	Control      // a control line that is asserted
 	Marked       // worth a look: a forwarded value, a bubble
+	Value        // what a wire in use carries
 )

@@ -18,6 +18,8 @@ type Scene struct {
 // where its boxes go, depend on the machine and the size, and never on the cycle.
 func Lay(d *sim.Diagram, scene Scene, size image.Point) *Figure {
 	switch d.Plan {
+	case sim.Datapath:
+		return layDatapath(d, scene, size)
 	}
 	return nil
 }

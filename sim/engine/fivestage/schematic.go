@@ -317,8 +317,8 @@ func (p *pipeSketch) interlocks(redirects bool) {
 	held := when(p.stays(decoded, stageID), decoded)
 	for stage, id := range [...]sim.PartID{wiring.IFID, wiring.IDEX, wiring.EXMEM, wiring.MEMWB} {
 		p.part(id, string(id)).Alarm = p.flushed(p.in[stage]) || stage <= stageID && held != nil
-		if flushes := p.flushed(p.in[stage]); stage < p.resolves || flushes {
-			p.Signals = append(p.Signals, sim.Signal{Name: p.e.Stages[stage].Name + ".Flush", Value: bit(flushes), At: id, Asserted: flushes, Alarm: flushes})
+		if flushes := p.flushed(p.in[stage]); stage < p.resolves || flushes && stage < stageMEM {
+			p.Signals = append(p.Signals, sim.Signal{Name: p.e.Stages[stage].Name + ".Flush", Value: bit(flushes), At: wiring.IFID, Asserted: flushes, Alarm: flushes})
 		}
 	}
 	holdsPC := !redirects && !p.flushed(fetched) && !p.leaves(fetched, stageIF)

@@ -93,6 +93,8 @@ func lookStyle(look figure.Look) canvas.Style {
 		return Keycap
 	case figure.Marked:
 		return Changed
+	case figure.Value:
+		return Better
 	}
 	return Plain
 }
