@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -115,7 +116,7 @@ func checkReplay(t TB, e sim.Engine, want []sim.Record, counters sim.Counters) {
 	t.Helper()
 	same := func(what string, want, got any) {
 		t.Helper()
-		if fmt.Sprint(want) != fmt.Sprint(got) {
+		if fmt.Sprint(want) != fmt.Sprint(got) && !reflect.DeepEqual(want, got) { // the first prints a diagram as its address
 			samePlace := cmp.Comparer(func(a, b *program.Instruction) bool { return a == b })
 			t.Fatalf("%s differs from running:\n%s", what, cmp.Diff(want, got, samePlace, cmpopts.EquateEmpty()))
 		}

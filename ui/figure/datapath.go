@@ -30,7 +30,7 @@ func layDatapath(diagram *sim.Diagram, scene Scene, size image.Point) *Figure {
 	}
 	d.moreColumns, d.moreLines = min(max(0, size.X-planWidth), mostColumns()), min(size.Y-least, len(lineSeams))
 	if !d.pipelined {
-		d.moreColumns, d.moreLines = d.moreColumns/2, min(d.moreLines, 3) // it has one heading, and less to label
+		d.moreColumns, d.moreLines = d.moreColumns/2, min(d.moreLines, 1) // it has one heading, and less to label
 	}
 	d.Size = image.Pt(min(size.X, planWidth+d.moreColumns), d.line(planHeight-1)+1)
 	d.routes = routes(d.pipelined)

@@ -28,7 +28,7 @@ var (
 		{4, 2}, {10, 4}, {17, 6}, {19, 6}, {24, 2}, {35, 4}, {36, 4}, {45, 4}, {47, 1}, {50, 2}, {61, 3}, {71, 6}, {74, 2},
 		{81, 5}, {90, 6}, {96, 6}, {99, 3}, {107, 8}, {113, 6},
 	}
-	lineSeams = []seam{{-1, 1}, {13, 1}, {7, 1}, {16, 1}, {0, 1}, {17, 1}} // in the order that they are given one
+	lineSeams = []seam{{-1, 1}, {13, 1}, {16, 1}, {0, 1}, {17, 1}} // in the order that they are given one
 )
 
 // slot is the cells from one column to another, on a line, in which a text goes.
@@ -136,7 +136,7 @@ func signalSlots(id sim.PartID) []slot {
 	case wiring.Hazards:
 		return []slot{at(11, 22, 16)}
 	case wiring.IFID:
-		return []slot{at(11, 22, 17), at(0, 9, 17), at(11, 22, 18)} // the flushes
+		return []slot{at(0, 9, 17), at(11, 22, 17), at(0, 9, 18)} // the flushes
 	case wiring.Comparator:
 		return []slot{at(26, 35, 3), at(26, 35, 1)}
 	case wiring.LateAdder:
@@ -266,7 +266,9 @@ func routes(pipelined bool) map[wiring.Wire]route {
 		wiring.WriteBack:  through(106, 8, 111, 8, 111, 18, 24, 18, 24, 9, 26, 9).labelled(82, 110, 18, onWire),
 	}
 	if !pipelined { // no register hides a change of line, or gives a value a second cycle
-		all[wiring.KeepNextPC] = through(15, 11, ifid, 11, ifid, 2)
+		all[wiring.KeepNextPC] = through(15, 11, ifid, 11, ifid, 2, ifid+1, 2)
+		all[wiring.KeepPC] = through(9, 6, 10, 6, 10, 2, ifid+1, 2)
+		all[wiring.PassBase] = through(ifid+1, 2, idex, 2).labelled(23, 44, 2, onWire)
 		all[wiring.KeptLoad], all[wiring.KeptResult] = all[wiring.KeptLoad].labelled(0, 0, 0, 0), all[wiring.KeptResult].labelled(0, 0, 0, 0)
 	}
 	return all

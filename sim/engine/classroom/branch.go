@@ -146,6 +146,12 @@ func (c *Core) squash(end sim.Cycle) {
 	for seq := c.lastRight + 1; seq < c.tail; seq++ {
 		f := c.At(seq)
 		f.Squashed, f.End = true, end
+		// A unit that ranks above the branch's has had its turn in this cycle already.
+		if n := len(f.Waits) - 1; n >= 0 && f.Waits[n].To > end {
+			if f.Waits[n].To = end; f.Waits[n].From >= end {
+				f.Waits = f.Waits[:n]
+			}
+		}
 		for i := range f.Uses {
 			use := &f.Uses[i]
 			use.Cycles = min(use.Cycles, int32(end-use.From))

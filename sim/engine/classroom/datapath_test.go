@@ -32,7 +32,8 @@ func pictures(o outcome) []picture {
 			}
 			if table.Title == "Registers" {
 				for _, row := range table.Rows {
-					all[cycle].registers[row.Cells[0]] = row.Cells[slices.Index(table.Columns, "Value")]
+					names := strings.Fields(row.Cells[0])
+					all[cycle].registers[names[len(names)-1]] = row.Cells[1]
 				}
 			}
 		}
@@ -136,7 +137,7 @@ func passages(all []picture) map[sim.Seq]*passage {
 // The wires are checked against a machine of the test's own, which has only what they show: it runs the
 // instructions in program order, and must end with the registers that the program does.
 func TestTheDatapathCarriesTheProgramsValues(t *testing.T) {
-	forwards, sums := 0, 0
+	forwards, sums, finals := 0, 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		o := drawMachine(t, "five-stage")
 		// With contention, no result passes MEM beside another, out of the picture.
@@ -181,13 +182,15 @@ func TestTheDatapathCarriesTheProgramsValues(t *testing.T) {
 			case s.result != "" && name != "" && value != s.result:
 				t.Fatalf("#%d %s makes %s and writes %s", r.Seq, r.Inst.Text, s.result, value)
 			}
-			if delete(registers, "$lo"); name != "" && !strings.Contains(name, "lo") { // a multiplication's second result has no wire
+			if delete(registers, name); value != "" && !strings.Contains(name, "lo") { // a multiplication's second result has no wire
 				registers[name] = value
 			}
 		}
 		for name, want := range all[len(all)-1].registers {
-			if got, known := registers[name]; known && !strings.Contains(name, "f") && word(t, got) != word(t, want) {
-				t.Fatalf("the wires leave %s in %s, and the program %s", got, name, want)
+			if got, known := registers[name]; known && !strings.Contains(name, "f") {
+				if finals++; word(t, got) != word(t, want) {
+					t.Fatalf("the wires leave %s in %s, and the program %s", got, name, want)
+				}
 			}
 		}
 		for cycle := 1; cycle < len(all); cycle++ {
@@ -198,8 +201,8 @@ func TestTheDatapathCarriesTheProgramsValues(t *testing.T) {
 			}
 		}
 	})
-	if forwards == 0 || sums == 0 {
-		t.Errorf("only %d forwarded values and %d results were checked", forwards, sums)
+	if forwards == 0 || sums == 0 || finals == 0 {
+		t.Errorf("only %d forwarded values, %d results and %d registers were checked", forwards, sums, finals)
 	}
 }
 
@@ -218,7 +221,8 @@ func checkForwarding(t *rapid.T, p picture, run outcome, seen map[sim.Seq]*passa
 		}
 		for label := range strings.SplitSeq(link.Value, ", ") {
 			made := func(from sim.Producer) bool {
-				return seen[from.Seq] != nil && seen[from.Seq].written == strings.Replace(label, "=", "←", 1)
+				s := seen[from.Seq] // a system call's result shows only its register
+				return s != nil && s.written != "" && strings.HasPrefix(strings.Replace(label, "=", "←", 1)+" ", s.written+" ")
 			}
 			if count++; !slices.ContainsFunc(run.records[link.Seq].Producers, made) {
 				t.Fatalf("no producer of #%d wrote the %s that it is forwarded", link.Seq, label)

@@ -46,7 +46,7 @@ func (e *Engine) schematic() sim.Table {
 		p.Steps = append(p.Steps, p.stepIn(stage))
 	}
 	fetched := p.in[stageIF]
-	p.fetch(fetched, !redirects && p.leaves(fetched, stageIF) && !fetched.EndsGroup)
+	p.fetch(fetched, !redirects && p.followed(fetched))
 	p.decodeStage()
 	p.executeStage()
 	p.branch(p.in[min(e.resolves, stageEX)], deciding, redirects)
@@ -116,6 +116,15 @@ func (p *pipeSketch) redirects(f *classroom.Flight) bool {
 		return f.Op.Taken
 	}
 	return p.e.Misguessed(f) || p.flushed(p.in[stageIF])
+}
+
+// followed reports whether fetch goes on to the address after an instruction's.
+func (p *pipeSketch) followed(f *classroom.Flight) bool {
+	if !p.leaves(f, stageIF) || f.EndsGroup {
+		return false
+	}
+	before := p.e.Find(f.Seq - 1) // a branch may be decided before its delay slot is even fetched
+	return !p.diverted(f) || f.Traps() || f.Wrong || before != nil && p.e.Misguessed(before)
 }
 
 func (p *pipeSketch) stepIn(stage int) sim.Step {

@@ -116,7 +116,7 @@ func (e *singleCycle) schematic(f *classroom.Flight) sim.Table {
 	}
 	operands := s.operandsOf(decoded)
 	s.Steps = append(s.Steps, step)
-	s.fetch(f, done != nil && !(done.Form.Control && done.Op.Taken) && !e.inDelaySlot(done))
+	s.fetch(f, done != nil && !(done.Form.Control && done.Op.Taken) && !s.diverted(done))
 	s.decode(decoded, operands)
 	s.supply(decoded, operands)
 	s.compute(decoded, operands, "ALU")
@@ -125,9 +125,4 @@ func (e *singleCycle) schematic(f *classroom.Flight) sim.Table {
 	s.access(decoded, done != nil)
 	s.writeBack(done)
 	return s.table()
-}
-
-// inDelaySlot reports whether an instruction is followed by the target of the branch before it.
-func (e *singleCycle) inDelaySlot(f *classroom.Flight) bool {
-	return e.DelaySlot && f.Op.Valued && f.Op.Next >= 0 && f.Op.Next != f.Slot+1
 }

@@ -21,7 +21,7 @@ type sketch struct {
 	forwards  bool // EX has the multiplexers for that
 	addressed bool // the instructions have addresses
 
-	followed *classroom.Flight // the one in IF, if the PC takes the address after it
+	sequential *classroom.Flight // the one in IF, if the PC takes the address after it
 }
 
 func newSketch(core *classroom.Core, resolves int) *sketch {
@@ -114,6 +114,13 @@ func (s *sketch) following(f *classroom.Flight) string {
 	return classroom.Hex(f.Inst.Address + s.encoding(f).Length)
 }
 
+// diverted reports whether the program goes elsewhere after an instruction that is no branch: one that
+// traps, or is in the delay slot of a taken branch.
+func (s *sketch) diverted(f *classroom.Flight) bool {
+	return f.Op.Valued && !f.Form.Control && f.Op.Next >= 0 &&
+		s.core.Info().Code[f.Op.Next].Address != f.Inst.Address+s.encoding(f).Length
+}
+
 // operand is what one of the register file's two ports reads.
 type operand struct {
 	user        *classroom.Flight // nil if the port is not in use
@@ -204,7 +211,10 @@ func (s *sketch) written(f *classroom.Flight) (name, value string) {
 	if !writes(f) {
 		return "", ""
 	}
-	return s.core.Result(f)
+	if name, value = s.core.Result(f); f.Inst.Syntax.Mnemonic == s.core.ISA().SystemCall {
+		return name, "" // one whose service is not known beforehand is only taken to write it
+	}
+	return name, value
 }
 
 // naming joins a register's name to its value, if that is known.

@@ -26,8 +26,8 @@ func (s *sketch) fetch(f *classroom.Flight, followed bool) {
 	s.wire(wiring.FetchAt, f, s.address(f))
 	s.wire(wiring.CountFrom, f, "")
 	s.wire(wiring.Fetched, f, word)
-	s.followed = when(followed, f)
-	s.wire(wiring.Sequential, s.followed, s.following(f))
+	s.sequential = when(followed, f)
+	s.wire(wiring.Sequential, s.sequential, s.following(f))
 	if s.book.FromNext {
 		s.wire(wiring.KeepNextPC, f, "")
 	} else {
@@ -146,7 +146,7 @@ func (s *sketch) branch(adding, deciding *classroom.Flight, redirects bool) {
 	s.signal(wiring.PCMux, "PCSrc", bit(redirects))
 	s.signal(decider, "Branch", bit(deciding != nil && deciding.Inst.Flow == isa.Branch))
 	s.signal(decider, "Jump", bit(deciding != nil && deciding.Form.Control && deciding.Inst.Flow != isa.Branch))
-	s.wire(wiring.NextPC, cmp.Or(when(redirects, deciding), s.followed), "")
+	s.wire(wiring.NextPC, cmp.Or(when(redirects, deciding), s.sequential), "")
 }
 
 // access is MEM. A load has no value until it is done.
