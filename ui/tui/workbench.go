@@ -24,7 +24,7 @@ const (
 	benchWidth, benchHeight = 160, 40 // of the least screen that has two columns
 	stackWidth              = 96      // of the least side that has one view over another
 	diagramWidth            = 120     // that the largest diagram needs
-	diagramHeight           = 21      // likewise, with its title
+	diagramHeight           = 24      // likewise, with its title
 )
 
 // tile is a view's place on the screen.

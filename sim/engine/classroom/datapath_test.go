@@ -238,7 +238,7 @@ func checkRegisterReads(t *rapid.T, p picture) {
 		name, value := p.on(wiring.Name[port]).Value, strings.TrimSuffix(p.on(wiring.Read[port]).Value, " old")
 		want, known := p.registers[name]
 		if len(p.Steps) > 1 && known && value != "old" && !strings.Contains(name, "f") && word(t, value) != word(t, want) {
-			t.Fatalf("ID reads %s from %s, which holds %s", value, name, want)
+			t.Fatalf("%s reads %s from %s, which holds %s", p.Steps[1].Text, p.on(wiring.Read[port]).Value, name, want)
 		}
 	}
 }

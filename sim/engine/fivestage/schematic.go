@@ -234,16 +234,17 @@ func (p *pipeSketch) inRegisters(o *operand) string {
 	if o.user == nil || !o.user.Op.Valued {
 		return ""
 	}
+	held := p.e.Format(o.user.Inst.Reads[o.read].Reg, p.e.Committed(o.user, o.read))
 	for _, i := range o.reads() {
 		switch producer := p.e.awaited(o.user, i); {
 		case producer == nil:
 		case !producer.Passed(stageWB, p.cycle+1):
-			return p.e.Format(o.user.Inst.Reads[o.read].Reg, p.e.Committed(o.user, o.read)) + " old"
+			return held + " old"
 		case !p.forwards: // it is being written, and cannot be read in the same cycle
 			return "old"
 		}
 	}
-	return o.value
+	return held
 }
 
 func (p *pipeSketch) executeStage() {
