@@ -86,7 +86,8 @@ func (d *datapath) write(s slot, text string, tone Tone) {
 	if text == "" || s.to == 0 {
 		return
 	}
-	x, room := d.column(s.from), d.column(s.to+1)-d.column(s.from)
+	x := d.column(s.from-1) + 1 // the seams at both its ends are its own
+	room := d.column(s.to+1) - x
 	if text = squeeze(text, room); s.align == onWire && present.Width(text)+2 <= room {
 		text = " " + text + " "
 	}
