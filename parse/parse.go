@@ -56,9 +56,10 @@ func ReadRest(name string, head []byte, rest io.Reader, size int64) ([]byte, err
 			return nil, err
 		}
 	}
-	data, err := io.ReadAll(io.MultiReader(bytes.NewReader(head), io.LimitReader(rest, syntax.MaxFileBytes)))
-	if len(data) > syntax.MaxFileBytes {
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := data.ReadFrom(io.MultiReader(bytes.NewReader(head), io.LimitReader(rest, syntax.MaxFileBytes)))
+	if data.Len() > syntax.MaxFileBytes {
 		return nil, syntax.TooLarge(name, syntax.MaxFileBytes)
 	}
-	return data, err
+	return data.Bytes(), err
 }

@@ -1,160 +1,70 @@
-// Package binary reads object files.
+// Package binary tells binaries from text, and chooses what to read of one that holds several. It leaves
+// to an installed objdump only the code that its own decoders lack.
 package binary
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Is reports whether data is an ELF, Mach-O or Windows file, or an archive, for
-// Disassemble.
-func Is(data []byte) bool {
-	magics := []string{
-		elf.ELFMAG, "!<arch>\n",
-		"\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", // Mach-O, thin and universal
-		"MZ\x90\x00", "MZx\x00", "\x64\x86", "\x64\xaa", // PE, and COFF for x86-64 and AArch64
-	}
-	return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) })
+// Is reports whether a file that starts so is a binary: one that is read, or one whose kind is known.
+func Is(head []byte) bool {
+	return object.Is(head) || isBundle(head) || hasPrefix(head, "\xca\xfe\xba\xbf")
 }
 
-// Disassemble returns the listing of a binary, from the first installed objdump that can read
-// it. If the binary has a function called symbol, only that is listed.
-func Disassemble(ctx context.Context, name string, data []byte, symbol string) ([]byte, error) {
-	// objdump cannot read a pipe, and the data may have come from one.
-	dir, err := os.MkdirTemp("", "pipescope")
+// Open reads the headers of a binary, whose code must be in one of the syntaxes allowed, if any are.
+// Of a universal file it takes the slice for those, or else for this computer. An error's text follows the file's name.
+func Open(path string, contents []byte, allowed []syntax.Syntax) (*object.File, error) {
+	all, err := object.Slices(contents)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	// A listing does not say which GPU it is for, but it does start with the file's name.
-	file := "binary" + string(regexp.MustCompile(`amdgcn-amd-amdhsa--gfx[\w:+-]{3,40}`).Find(data))
-	if err := os.WriteFile(filepath.Join(dir, file), data, 0o600); err != nil {
-		return nil, err
-	}
-	target, features := targetOf(data), gpuFeatures(file, data)
-	problem := errors.New("no objdump is installed")
-	for _, tool := range objdumps(target.triple) {
-		listing, err := objdump(ctx, tool, dir, file, symbol, features)
-		if symbol != "" && errors.Is(err, errNoCode) {
-			listing, err = objdump(ctx, tool, dir, file, "", features)
-		}
-		if err == nil {
-			return listing, nil
-		}
-		problem = err
-	}
-	return nil, fmt.Errorf("%s: cannot disassemble it: %w\ninstall %s", syntax.Printable(name), problem, target.packages)
-}
-
-// gpuFeatures returns the flags without which llvm-objdump names the wrong registers in a code
-// object: it takes waves to have 32 lanes, and on gfx12 knows no halves of registers.
-func gpuFeatures(target string, data []byte) (flags []string) {
-	if strings.Contains(target, "--gfx1") && bytes.Contains(data, []byte("\xaf.wavefront_size\x40")) { // in MessagePack
-		flags = append(flags, "--mattr=+wavefrontsize64")
-	}
-	if strings.Contains(target, "--gfx12") {
-		flags = append(flags, "--mattr=+real-true16")
-	}
-	return flags
-}
-
-// binaryTarget is the GNU name of a binary's architecture, and what to install for it.
-type binaryTarget struct{ triple, packages string }
-
-func targetOf(data []byte) binaryTarget {
-	const llvm = "LLVM, for llvm-objdump"
-	file, err := elf.NewFile(bytes.NewReader(data))
-	if err != nil {
-		return binaryTarget{packages: llvm}
-	}
-	triple, ok := map[elf.Machine]string{
-		elf.EM_X86_64: "x86_64-linux-gnu", elf.EM_AARCH64: "aarch64-linux-gnu",
-		elf.EM_RISCV: "riscv64-linux-gnu", elf.EM_MIPS: "mips-linux-gnu",
-	}[file.Machine]
-	if !ok {
-		return binaryTarget{packages: llvm}
-	}
-	return binaryTarget{triple, llvm + ", or GNU binutils for " + triple}
-}
-
-// objdumps lists the installed disassemblers, likeliest first. LLVM's comes before the host's
-// own, which may know only the host's instruction set.
-func objdumps(triple string) []string {
-	var versioned []string
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if found, err := filepath.Glob(filepath.Join(dir, "llvm-objdump-[0-9]*")); err == nil && filepath.IsAbs(dir) {
-			for _, path := range found {
-				versioned = append(versioned, filepath.Base(path))
-			}
+	var notes []string
+	if all != nil {
+		if contents, notes, err = chooseSlice(all, allowed); err != nil {
+			return nil, err
 		}
 	}
-	slices.SortFunc(versioned, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(b, a)) })
-	names := append(slices.Compact(versioned), "llvm-objdump")
-	if triple != "" {
-		arch, _, _ := strings.Cut(triple, "-")
-		names = append(names, triple+"-objdump", arch+"-unknown-elf-objdump")
-	}
-	return slices.DeleteFunc(append(names, "objdump"), func(name string) bool {
-		_, err := exec.LookPath(name)
-		return err != nil
-	})
-}
-
-// errNoCode is not always the binary's fault: given a stripped library, llvm-objdump lists the
-// debugging file installed for it, which is empty.
-var errNoCode = errors.New("finds no code")
-
-func objdump(ctx context.Context, tool, dir, file, symbol string, features []string) ([]byte, error) {
-	selection := "-d"
-	if symbol != "" {
-		// Apple's objdump is LLVM's. Its Mach-O symbols start with an underscore.
-		selection = "--disassemble-symbols=" + symbol + ",_" + symbol
-		if version, _ := exec.CommandContext(ctx, tool, "--version").Output(); bytes.Contains(version, []byte("GNU objdump")) {
-			selection = "--disassemble=" + symbol
-		}
-	}
-	arguments := append([]string{selection, "--reloc"}, features...)
-	if !isMangled(symbol) {
-		arguments = append(arguments, "--demangle")
-	}
-	command := exec.CommandContext(ctx, tool, append(arguments, file)...)
-	var complaint strings.Builder
-	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), "LC_ALL=C", "DEBUGINFOD_URLS="), &complaint
-	output, err := command.StdoutPipe()
+	file, err := object.Load(path, contents)
 	if err != nil {
 		return nil, err
 	}
-	if err := command.Start(); err != nil {
-		return nil, err
+	if len(allowed) > 0 && !slices.Contains(allowed, file.Syntax) {
+		return nil, fmt.Errorf("is %s code, and the machine runs %s\nchoose another with --cpu; pipescope machines lists them", setName(file.Syntax), setName(allowed[0]))
 	}
-	listing, err := io.ReadAll(io.LimitReader(output, syntax.MaxFileBytes+1))
-	output.Close()
-	if failure := command.Wait(); len(listing) > syntax.MaxFileBytes {
-		return listing, nil // Read refuses it by name
-	} else if failure != nil {
-		first, _, _ := strings.Cut(complaint.String(), "\n")
-		return nil, errors.New(syntax.Printable(cmp.Or(first, tool+": "+failure.Error())))
-	}
-	if err == nil && !bytes.Contains(listing, []byte(">:\n")) {
-		return nil, fmt.Errorf("%s %w", tool, errNoCode)
-	}
-	return listing, err
+	file.Notes = append(notes, file.Notes...)
+	return file, nil
 }
 
-// isMangled matches the symbols of C++ and Rust, which the listing must then keep as they are.
-func isMangled(symbol string) bool {
-	return slices.ContainsFunc([]string{"_Z", "__Z", "_R", "__R", "?"}, func(start string) bool { return strings.HasPrefix(symbol, start) })
+func setName(s syntax.Syntax) string {
+	if s == syntax.ATT || s == syntax.Intel {
+		return "x86-64"
+	}
+	return s.String()
+}
+
+func chooseSlice(all []object.Slice, allowed []syntax.Syntax) (contents []byte, notes []string, err error) {
+	all = slices.DeleteFunc(all, func(s object.Slice) bool { return object.MachOSyntax(s.CPU) == 0 })
+	if len(all) == 0 {
+		return nil, nil, errors.New("has no slice for x86-64 or AArch64\nbuild it for one of those")
+	}
+	wanted := allowed
+	if len(wanted) == 0 {
+		wanted = []syntax.Syntax{map[string]syntax.Syntax{"amd64": syntax.ATT, "arm64": syntax.AArch64}[runtime.GOARCH]}
+	}
+	chosen := all[max(0, slices.IndexFunc(all, func(s object.Slice) bool { return slices.Contains(wanted, object.MachOSyntax(s.CPU)) }))]
+	if len(allowed) == 0 && slices.ContainsFunc(all, func(s object.Slice) bool { return s.CPU != chosen.CPU }) {
+		notes = []string{"this is the " + setName(object.MachOSyntax(chosen.CPU)) + " slice of a universal binary; --cpu chooses another"}
+	}
+	return chosen.Contents, notes, nil
+}
+
+func hasPrefix(contents []byte, prefix string) bool {
+	return strings.HasPrefix(string(contents[:min(len(contents), len(prefix))]), prefix)
 }

@@ -11,9 +11,9 @@ import (
 	"testing"
 )
 
-// emptyELF is an AArch64 file with only a header.
+// emptyELF is a MIPS file with only a header.
 func emptyELF() []byte {
-	header := elf.Header64{Machine: uint16(elf.EM_AARCH64), Version: 1}
+	header := elf.Header64{Machine: uint16(elf.EM_MIPS), Version: 1}
 	copy(header.Ident[:], elf.ELFMAG+"\x02\x01\x01")
 	var b bytes.Buffer
 	binary.Write(&b, binary.LittleEndian, header)
@@ -44,16 +44,16 @@ func TestDisassemble(t *testing.T) {
 		tools        map[string]string
 		symbol, want string
 	}{
-		{nil, "", "install LLVM, for llvm-objdump, or GNU binutils for aarch64-linux-gnu"},
+		{nil, "", "install LLVM, for llvm-objdump, or GNU binutils for MIPS"},
 		{map[string]string{"objdump": fails}, "", "cannot read it\ninstall"},
-		{map[string]string{"objdump": fails, "aarch64-linux-gnu-objdump": gnu}, "f", "<gnu --disassemble=f>"},
+		{map[string]string{"objdump": fails, "mips-linux-gnu-objdump": gnu}, "f", "<gnu --disassemble=f>"},
 		{map[string]string{"objdump": gnu}, "12-17", "<gnu -d>"},
-		{map[string]string{"llvm-objdump-9": llvm, "llvm-objdump-22": llvm}, "f", "<llvm-objdump-22 --disassemble-symbols=f,_f>"},
+		{map[string]string{"llvm-objdump-9": llvm, "llvm-objdump-22": llvm}, "f", "<llvm-objdump-22 --disassemble-symbols=f>"},
 		{map[string]string{"llvm-objdump": `echo "<$*>:"`}, "_Z1fv", "--reloc binary>"},
 		{map[string]string{"llvm-objdump": "echo file format", "objdump": gnu}, "", "<gnu -d>"},
 	} {
 		install(t, c.tools)
-		listing, err := Disassemble(t.Context(), "a.out", emptyELF(), c.symbol)
+		listing, err := Disassemble(t.Context(), "a.out", [][]byte{emptyELF()}, c.symbol)
 		if err != nil {
 			listing = []byte(err.Error())
 		}

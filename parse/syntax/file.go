@@ -39,6 +39,13 @@ type File struct {
 	Interlinked bool
 	Private     map[string]string
 
+	// Sought is the name for which a binary was read, and the first instruction of each function that
+	// it stands for. Those may have other names, as where it is a stub's.
+	Sought struct {
+		Name    string
+		Entries []int
+	}
+
 	Flags Flags // that it was read with
 
 	lineIndex atomic.Value // made when it is first needed

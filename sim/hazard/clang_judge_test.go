@@ -83,7 +83,7 @@ func testKernels(t *testing.T, answers *judge.Answers) {
 		source := compile("-S")
 		texts := []string{source}
 		if judge.Full() && gpu.Target.Generation >= 8 { // LLVM disassembles no older
-			listing, err := binary.Disassemble(t.Context(), "kernels.o", []byte(compile("-c")), "")
+			listing, err := binary.Disassemble(t.Context(), "kernels.o", [][]byte{[]byte(compile("-c"))}, "")
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -23,7 +23,7 @@ func (o Options) Executes(binary []byte) bool {
 		return false
 	case o.Execute:
 		return true
-	case o.CPU == "" || o.Region != "" || o.Iterations != 0:
+	case o.FindLoops || o.CPU == "" || o.Region != "" || o.Iterations != 0:
 		return false
 	}
 	m, err := machines.Load(o.CPU, o.LikeLLVMMCA)

@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -36,6 +37,7 @@ type Options struct {
 	MaxSteps    int64    // of an executed program; 0 is the default
 	MaxData     uint64   // see execute.Options
 	Execute     bool
+	FindLoops   bool // in an executable, even on a machine that would execute it
 	LikeLLVMMCA bool
 	Source      syntax.Flags
 	execute.Surroundings
@@ -186,6 +188,9 @@ func read(name string, data []byte, o Options, load loader) (*program.Program, e
 		allowed = machines.Syntaxes(archs)
 	}
 	o.Source.HasArguments = len(o.Arguments) > 0
+	if binary.Is(data) && !o.Executes(data) {
+		return readBinary(name, data, o, allowed, load)
+	}
 	file, err := ReadFile(name, data, o.Source, allowed...)
 	if err == nil && file.Executable != "" {
 		file, err = listExecutable(file)

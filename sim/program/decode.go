@@ -133,7 +133,11 @@ func (p *Program) decodeSpan(s span) (code []*Instruction, firstErr error) {
 				firstErr = detect.InstructionError(p.File, statement, err)
 			}
 		}
-		code = p.appendPlaced(code, i, statement.Text, parts)
+		text := statement.Text
+		if p.File.Listing && p.File.HasPlaces() {
+			text = p.File.Lines[statement.Line-1][statement.Column-1:] // which names its target
+		}
+		code = p.appendPlaced(code, i, text, parts)
 	}
 	return code, firstErr
 }

@@ -209,7 +209,7 @@ func (b *Block) link(to *Block) *Block {
 const maxTableEdges = 1 << 17
 
 // linkIndirectJumps sends each indirect jump to every label of its function that a table
-// lists. A listing shows no tables, so there a block that nothing else reaches is taken as a
+// lists. objdump's listing shows no tables, so there a block that nothing else reaches is taken as a
 // target of the indirect jump before it.
 func (p *Program) linkIndirectJumps(drafts []*draft) {
 	cases, latest := map[*Function][]*draft{}, map[*Function]*draft{}
@@ -217,7 +217,7 @@ func (p *Program) linkIndirectJumps(drafts []*draft) {
 		if d.reach&tabled != 0 {
 			cases[d.Function] = append(cases[d.Function], d)
 		}
-		if jump := latest[d.Function]; jump != nil && p.File.Listing && len(d.Preds) == 0 && !d.Entered {
+		if jump := latest[d.Function]; jump != nil && p.File.Listing && len(d.Preds) == 0 && !d.Entered && d.reach&tabled == 0 {
 			jump.link(d.Block)
 		}
 		if d.indirect {

@@ -70,6 +70,13 @@ func (p *Program) defaults(functions []*Function) (regions []*Region) {
 
 // named tries the selector as a marked region, a function, a loop, and then any label or address.
 func (p *Program) named(name string, marked []*Region) []*Region {
+	if sought := p.File.Sought; name == sought.Name {
+		var functions []*Function
+		for _, entry := range sought.Entries {
+			functions = append(functions, p.BlockAt(entry).Function)
+		}
+		return p.defaults(slices.Compact(functions))
+	}
 	other := func(r *Region) bool { return r.Name != name }
 	if regions := slices.DeleteFunc(slices.Clone(marked), other); len(regions) > 0 {
 		return regions

@@ -56,8 +56,7 @@ func (f *simFlags) readSource(path string) (source, error) {
 	return s, err
 }
 
-// readInput reads a file or standard input. A binary is disassembled, unless it is to be executed:
-// only the region, if there is a symbol of that name. Of a trace only the start is read.
+// readInput reads a file or standard input. Of a trace only the start is read.
 func (f *simFlags) readInput(path string) (s source, err error) {
 	s, file := source{name: "<stdin>"}, os.Stdin
 	if path != standardInput {
@@ -101,9 +100,8 @@ func (f *simFlags) readInput(path string) (s source, err error) {
 	switch s.data, err = parse.ReadRest(s.name, head, rest, size); {
 	case err != nil:
 	case binary.Is(s.data):
-		if s.path = ""; slices.ContainsFunc(f.each(), func(o job.Options) bool { return !o.Executes(s.data) }) {
-			s.data, err = disassemble(s.name, s.data, f.Region)
-		}
+		s.path = ""
+		s.data, err = f.prepareBinary(s.name, s.data)
 	case len(s.data) > len(head) && trace.Is(s.data):
 		s.path = ""
 		s.trace, err = trace.Open(s.name, readCloser{bytes.NewReader(s.data), file}, int64(len(s.data)))
@@ -116,10 +114,26 @@ type readCloser struct {
 	io.Closer
 }
 
-// disassemble holds off signals until objdump's copy of the binary has been removed.
-func disassemble(name string, data []byte, symbol string) ([]byte, error) {
+// prepareBinary returns objdump's listing of a binary that needs it, and any other as it is.
+func (f *simFlags) prepareBinary(name string, data []byte) ([]byte, error) {
+	wish, executing := binary.Wish{GPU: f.kernels}, 0
+	for _, o := range f.each() {
+		if !machines.IsFile(o.CPU) && strings.HasPrefix(o.CPU, "gfx") && wish.CPU == "" {
+			wish.GPU, wish.CPU = true, o.CPU
+		}
+		executing += int(syntax.Truth(o.Executes(data)))
+	}
+	if executing == len(f.each()) {
+		return data, nil
+	}
+	f.FindLoops = f.FindLoops || executing > 0 // a run of the whole cannot be compared with a loop
+	files, err := binary.Outside(name, data, wish)
+	if files == nil {
+		return data, err
+	}
+	// Signals wait until objdump's copy of the binary has been removed.
 	ctx, catcher := interrupt.Catch(context.Background())
-	listing, err := binary.Disassemble(ctx, name, data, symbol)
+	listing, err := binary.Disassemble(ctx, name, files, f.Region)
 	return listing, cmp.Or(catcher.Release(), err)
 }
 

@@ -17,7 +17,8 @@ import (
 // simFlags are the flags that say what to simulate. Each command has its own; they are Local
 // so that the others do not inherit the explorer's.
 type simFlags struct {
-	cpus []string
+	cpus    []string
+	kernels bool // the command is for GPU code, where a binary has the host's too
 	job.Options
 }
 

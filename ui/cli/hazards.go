@@ -17,7 +17,7 @@ import (
 )
 
 func hazardsCommand() *cli.Command {
-	var flags simFlags
+	flags := simFlags{kernels: true}
 	var fix bool
 	var rules hazard.Options
 	var wave, format string

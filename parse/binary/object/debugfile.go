@@ -1,6 +1,8 @@
 package object
 
 import (
+	"bytes"
+	"compress/zlib"
 	"debug/elf"
 	"encoding/hex"
 	"hash/crc32"
@@ -14,8 +16,8 @@ const debugFolder = "/usr/lib/debug"
 
 // findDebugging looks for a separate debugging file where gdb does: by the build's identifier, and
 // then by the name in .gnu_debuglink. One from another build would give wrong names, so is passed over.
-func (f *File) findDebugging() *elf.File {
-	if debugSection(f.elf, "info") != nil {
+func (f *elfFile) findDebugging() *elf.File {
+	if debugSection(f.elf, "info") != nil || f.path == "" || f.linked != nil {
 		return f.elf
 	}
 	var paths []string
@@ -62,4 +64,19 @@ func debugSection(file *elf.File, name string) *elf.Section {
 		return section
 	}
 	return file.Section(".zdebug_" + name)
+}
+
+// unpacked returns a section of DWARF that may be packed as Go's linker does it for Mach-O and PE: "ZLIB", a
+// size, and the data.
+func unpacked(section []byte) []byte {
+	const head = 12
+	if !hasPrefix(section, "ZLIB") || len(section) < head {
+		return section
+	}
+	r, err := zlib.NewReader(bytes.NewReader(section[head:]))
+	if err != nil {
+		return nil
+	}
+	whole, _ := io.ReadAll(io.LimitReader(r, maxSectionBytes))
+	return whole
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // frames returns the functions in the unwinding table, which have no names.
-func (f *File) frames() (functions []Symbol) {
+func (f *elfFile) frames() (functions []Symbol) {
 	section := f.elf.Section(".eh_frame")
 	table := contents(section)
 	encodings := map[uint64]byte{} // by the offset of a CIE

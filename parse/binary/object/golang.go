@@ -21,20 +21,23 @@ const (
 )
 
 func (f *File) readGoTable() *goTable {
-	data := contents(cmp.Or(f.elf.Section(".gopclntab"), f.elf.Section(".data.rel.ro.gopclntab")))
-	code := f.elf.Section(".text")
+	_, data := f.sectionNamed(".gopclntab", ".data.rel.ro.gopclntab", "__gopclntab")
 	word := func(data []byte, n int) uint64 {
 		if len(data) < 8*n+8 {
 			return 0
 		}
-		return f.elf.ByteOrder.Uint64(data[8*n:])
+		return f.Order.Uint64(data[8*n:])
 	}
 	// gosym makes room for as many functions as the header claims.
-	if f.Bits != 64 || code == nil || len(data) < 64 || word(data[8:], goFunctionsWord) > uint64(len(data)/8) {
+	if f.Bits != 64 || len(data) < 64 || word(data[8:], goFunctionsWord) > uint64(len(data)/8) {
 		return nil
 	}
 	// With cgo, some C comes before Go's code. Go 1.26 moved where that starts from the header to the module.
-	text := cmp.Or(word(data[8:], goTextWord), word(contents(f.elf.Section(".go.module")), moduleTextWord), code.Addr)
+	_, module := f.sectionNamed(".go.module", "__go_module")
+	text := cmp.Or(word(data[8:], goTextWord), word(module, moduleTextWord))
+	if text == 0 {
+		text, _ = f.sectionNamed(".text", "__text")
+	}
 	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, text))
 	if err != nil || len(table.Funcs) == 0 {
 		return nil

@@ -11,6 +11,11 @@ import (
 // Inlined reports whether a function was inlined, and into which other, if the file says. It may
 // read all of the file's DWARF.
 func (f *File) Inlined(name symbol.Name) (into string, ok bool) {
+	for _, m := range f.members {
+		if into, ok = m.value.Inlined(name); ok {
+			return into, true
+		}
+	}
 	t := f.dwarf()
 	if t.Data == nil {
 		for inlined := range f.golang().inlined() {
@@ -41,7 +46,7 @@ func (f *File) Inlined(name symbol.Name) (into string, ok bool) {
 			continue
 		}
 		ok = true
-		for _, code := range appendRanges(nil, t.Data, entry, struct{}{}) {
+		for _, code := range appendRanges(nil, t, entry, struct{}{}) {
 			if host, _ := f.FunctionAt(code.from); host != nil && name.Fit(host.Name) == symbol.None {
 				return host.Name, true
 			}

@@ -4,6 +4,7 @@ import (
 	"debug/dwarf"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Place is a line of source.
@@ -15,9 +16,13 @@ type Place struct {
 // PlacesAt returns the line that an address was compiled from, and then the calls through which that
 // was inlined, from the innermost; and the address at which the answer changes.
 func (f *File) PlacesAt(address uint64) (places []Place, until uint64) {
+	if member, until := f.members.at(address); member != nil {
+		places, end := (*member).PlacesAt(address)
+		return places, min(until, end)
+	}
 	u, until := f.dwarf().units.at(address)
 	if u != nil {
-		places, end := (*u).placesAt(f.dwarf().Data, address)
+		places, end := (*u).placesAt(f.dwarf(), address)
 		return places, min(until, end)
 	}
 	if t := f.golang(); t != nil {
@@ -30,25 +35,73 @@ func (f *File) PlacesAt(address uint64) (places []Place, until uint64) {
 }
 
 // HasDWARF reports whether the file was built with debugging information, and that can be found.
-func (f *File) HasDWARF() bool { return f.dwarf().Data != nil }
+func (f *File) HasDWARF() bool {
+	return f.dwarf().Data != nil || slices.ContainsFunc(f.members, func(m span[*File]) bool { return m.value.HasDWARF() })
+}
+
+// CodeOf returns addresses of the code that was compiled from, or inlined at, some lines of a file. The
+// file's path need only end as given. Only the units that mention it are read.
+func (f *File) CodeOf(file string, first, last int) (addresses []uint64) {
+	for _, m := range f.members {
+		addresses = append(addresses, m.value.CodeOf(file, first, last)...)
+	}
+	file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
+	named := func(whole string) bool {
+		return strings.HasSuffix("/"+strings.ReplaceAll(whole, `\`, "/"), "/"+strings.TrimPrefix(file, "/"))
+	}
+	t, seen := f.dwarf(), map[*unit]bool{}
+	for _, s := range t.units {
+		u := s.value
+		if seen[u] {
+			continue
+		}
+		seen[u] = true
+		r, err := t.LineReader(u.root)
+		if r == nil || err != nil || !slices.ContainsFunc(r.Files(), func(in *dwarf.LineFile) bool {
+			return in != nil && path.Base(strings.ReplaceAll(in.Name, `\`, "/")) == path.Base(file)
+		}) {
+			continue
+		}
+		for _, level := range u.levels(t) {
+			for _, code := range level {
+				if first <= code.value.Line && code.value.Line <= last && named(code.value.Path) {
+					addresses = append(addresses, code.from)
+				}
+			}
+		}
+	}
+	if table := f.golang(); t.Data == nil && table != nil {
+		for whole := range table.Files {
+			for line := first; named(whole) && line <= min(last, first+mostGoLines); line++ {
+				if address, _, err := table.LineToPC(whole, line); err == nil {
+					addresses = append(addresses, address)
+				}
+			}
+		}
+	}
+	return addresses
+}
+
+// mostGoLines bounds a search of Go's own table, which is read again for each line.
+const mostGoLines = 100
 
 // dwarfTable is a file's DWARF, of which only each unit's first entry has been read.
 type dwarfTable struct {
 	*dwarf.Data
 	units spans[*unit]
 	text  [][]byte // the sections that hold names
+	// lowest is the first address of real code. Linkers give 0 or 1 to the code that they leave out.
+	lowest uint64
 }
 
 // unit is what one run of the compiler made.
 type unit struct {
-	root  *dwarf.Entry
-	read  bool
-	lines spans[Place]
-	calls []spans[Place] // the inlined calls at each depth, from the outermost
+	root   *dwarf.Entry
+	places []spans[Place] // what levels returns, once read
 }
 
 func (f *File) readDWARF() *dwarfTable {
-	section := func(name string) []byte { return contents(debugSection(f.debugging(), name)) }
+	section := f.format.readDebugging
 	info, names := section("info"), section("str")
 	data, err := dwarf.New(section("abbrev"), nil, nil, info, section("line"), nil, section("ranges"), names)
 	if err != nil {
@@ -58,39 +111,44 @@ func (f *File) readDWARF() *dwarfTable {
 		data.AddSection(".debug_"+name, section(name)) // which only keeps it
 	}
 	t := &dwarfTable{Data: data, text: [][]byte{names, info}}
+	if f.linked == nil {
+		t.lowest = 2
+	}
 	for r := data.Reader(); ; r.SkipChildren() {
 		root, err := r.Next()
 		if root == nil || err != nil {
 			break
 		}
 		if root.Tag == dwarf.TagCompileUnit || root.Tag == dwarf.TagSkeletonUnit {
-			t.units = appendRanges(t.units, data, root, &unit{root: root})
+			t.units = appendRanges(t.units, t, root, &unit{root: root})
 		}
 	}
 	t.units.sort()
 	return t
 }
 
-// discarded reports whether an address is what linkers give to code that they leave out.
-func discarded(address uint64) bool { return address <= 1 }
-
-func appendRanges[T any](to spans[T], data *dwarf.Data, entry *dwarf.Entry, value T) spans[T] {
+func appendRanges[T any](to spans[T], data *dwarfTable, entry *dwarf.Entry, value T) spans[T] {
 	ranges, _ := data.Ranges(entry)
 	for _, r := range ranges {
-		if !discarded(r[0]) && r[0] < r[1] {
+		if r[0] >= data.lowest && r[0] < r[1] {
 			to = append(to, span[T]{r[0], r[1], value})
 		}
 	}
 	return to
 }
 
-func (u *unit) placesAt(data *dwarf.Data, address uint64) (places []Place, until uint64) {
-	if !u.read {
-		u.read = true
-		u.readCalls(data, u.readLines(data))
+// levels returns the unit's inlined calls at each depth, and last its lines.
+func (u *unit) levels(data *dwarfTable) []spans[Place] {
+	if u.places == nil {
+		lines, paths := u.readLines(data)
+		u.places = append(u.readCalls(data, paths), lines)
 	}
+	return u.places
+}
+
+func (u *unit) placesAt(data *dwarfTable, address uint64) (places []Place, until uint64) {
 	until = 1<<64 - 1
-	for _, level := range append(slices.Clip(u.calls), u.lines) {
+	for _, level := range u.levels(data) {
 		place, end := level.at(address)
 		if until = min(until, end); place != nil && place.Line > 0 && place.Path != "" {
 			places = append(places, *place)
@@ -101,18 +159,22 @@ func (u *unit) placesAt(data *dwarf.Data, address uint64) (places []Place, until
 }
 
 // readLines reads the unit's line table, and returns the paths of its files by number.
-func (u *unit) readLines(data *dwarf.Data) (paths []string) {
+func (u *unit) readLines(data *dwarfTable) (lines spans[Place], paths []string) {
 	r, err := data.LineReader(u.root)
 	if r == nil || err != nil {
-		return nil
+		return nil, nil
 	}
-	var rows spans[dwarf.LineEntry]
+	type numbered struct {
+		file *dwarf.LineFile
+		line int
+	}
+	var rows spans[numbered]
 	var row, start dwarf.LineEntry
 	for last := (dwarf.LineEntry{EndSequence: true}); r.Next(&row) == nil; last = row {
 		if last.EndSequence {
 			start = row
-		} else if last.Address < row.Address && !discarded(start.Address) {
-			rows = append(rows, span[dwarf.LineEntry]{last.Address, row.Address, last})
+		} else if last.Address < row.Address && start.Address >= data.lowest {
+			rows = append(rows, span[numbered]{last.Address, row.Address, numbered{last.File, last.Line}})
 		}
 	}
 	// DWARF 5 gives folders relative to the compiler's, which debug/dwarf does not add.
@@ -126,14 +188,15 @@ func (u *unit) readLines(data *dwarf.Data) (paths []string) {
 		}
 		paths = append(paths, whole[file])
 	}
+	lines = make(spans[Place], 0, len(rows))
 	for _, row := range rows {
-		u.lines = append(u.lines, span[Place]{row.from, row.to, Place{whole[row.value.File], row.value.Line}})
+		lines = append(lines, span[Place]{row.from, row.to, Place{whole[row.value.file], row.value.line}})
 	}
-	u.lines.sort()
-	return paths
+	lines.sort()
+	return lines, paths
 }
 
-func (u *unit) readCalls(data *dwarf.Data, paths []string) {
+func (u *unit) readCalls(data *dwarfTable, paths []string) (calls []spans[Place]) {
 	r := data.Reader()
 	r.Seek(u.root.Offset)
 	depths := []int{0} // for each entry that is open, how many calls its children lie in
@@ -155,10 +218,10 @@ func (u *unit) readCalls(data *dwarf.Data, paths []string) {
 			if uint64(file) < uint64(len(paths)) {
 				call.Path = paths[file]
 			}
-			if depth == len(u.calls) {
-				u.calls = append(u.calls, nil)
+			if depth == len(calls) {
+				calls = append(calls, nil)
 			}
-			u.calls[depth] = appendRanges(u.calls[depth], data, entry, call)
+			calls[depth] = appendRanges(calls[depth], data, entry, call)
 			depth++
 		}
 		if entry.Children {
@@ -168,7 +231,8 @@ func (u *unit) readCalls(data *dwarf.Data, paths []string) {
 			break
 		}
 	}
-	for _, level := range u.calls {
+	for _, level := range calls {
 		level.sort()
 	}
+	return calls
 }

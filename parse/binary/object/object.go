@@ -1,16 +1,16 @@
-// Package object reads executables and libraries: their code, functions and source lines. It reads
-// each part of a file only when that is first asked for. Addresses are as linked.
+// Package object reads executables, libraries, object files and archives of them, in ELF, Mach-O and
+// PE or COFF: their code, functions and source lines. It reads each part of a file only when that is
+// first asked for. Addresses are as linked; a file that has yet to be is given some by link.go.
 //
 // A table that is missing or damaged is taken to be empty, since the code runs without it.
 package object
 
 import (
-	"cmp"
+	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -21,24 +21,52 @@ import (
 // maxSectionBytes bounds a table, once unpacked. A larger one is not read.
 const maxSectionBytes = 1 << 30
 
-// File is an ELF executable or library. It is not safe for concurrent use.
+// File is a binary. The methods that give source lines are not safe for concurrent use.
 type File struct {
-	Syntax      syntax.Syntax // in which its code is listed; 0 for an unknown instruction set
-	Bits        int           // of an address
+	Syntax syntax.Syntax // in which its code is listed; 0 for an unknown instruction set
+	Bits   int           // of an address
+	Order  binary.ByteOrder
+	Notes  []string // what was left out in reading it
+
+	// Only an ELF file has these.
 	Entry       uint64
 	Fixed       bool   // it runs only at the addresses as linked
 	Interpreter string // the loader of its libraries; empty if it needs none
 	Segments    []Segment
 
-	path   string
-	elf    *elf.File
-	opened []io.Closer
+	path     string // beside which its debugging file is sought; empty if none is
+	opened   []io.Closer
+	format   format
+	sections spans[*section] // those that are loaded
+	linked   *linking        // nil unless it is an object file
+	members  spans[*File]    // of an archive
 
-	debugging func() *elf.File // where the full symbols and DWARF are: the file, or one beside it
-	symbols   func() []Symbol
+	names     func() names
 	functions func() spans[Symbol]
+	slots     func() map[uint64]Symbol
+	exports   func() map[string]Symbol
 	golang    func() *goTable
 	dwarf     func() *dwarfTable
+}
+
+// format is what each kind of file keeps in its own way.
+type format interface {
+	// readSymbols returns the names of code and of data, in any order.
+	readSymbols() (code, data []Symbol)
+	// readUnnamed returns the functions that other tables than that of symbols tell of.
+	readUnnamed() []Symbol
+	// readSlots returns what the loader writes the address of, by where it writes it.
+	readSlots() map[uint64]Symbol
+	// readDebugging returns a section of DWARF, such as "info", unpacked.
+	readDebugging(name string) []byte
+	stripped() bool
+}
+
+// section is a part of a file that has addresses.
+type section struct {
+	name  string
+	code  bool
+	bytes func() []byte // fewer than its size if the rest are zero
 }
 
 // Segment is a part of the file that is loaded.
@@ -47,15 +75,18 @@ type Segment struct {
 	Executable            bool
 }
 
-// Open reads a file's headers.
+// Open reads an ELF file's headers.
 func Open(path string) (*File, error) {
 	f := &File{path: path}
-	var err error
-	if f.elf, err = f.openELF(path); err != nil {
+	file, err := f.openELF(path)
+	if err == nil {
+		err = f.readELF(file, nil, 0)
+	}
+	if err != nil {
 		f.Close()
 		return nil, err
 	}
-	return f.prepare(), nil
+	return f, nil
 }
 
 // Read is Open for a file's contents, which need no closing. It opens no other file.
@@ -64,52 +95,64 @@ func Read(contents string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := (&File{elf: file}).prepare()
-	f.debugging = func() *elf.File { return file }
-	return f, nil
+	f := &File{}
+	return f, f.readELF(file, nil, 0)
 }
 
-func (f *File) prepare() *File {
-	f.Syntax = map[elf.Machine]syntax.Syntax{
-		elf.EM_X86_64: syntax.ATT, elf.EM_AARCH64: syntax.AArch64, elf.EM_RISCV: syntax.RISCV, elf.EM_MIPS: syntax.MIPS,
-	}[f.elf.Machine]
-	f.Bits, f.Entry, f.Fixed = 32*int(f.elf.Class), f.elf.Entry, f.elf.Type == elf.ET_EXEC
-	for _, p := range f.elf.Progs {
-		switch p.Type {
-		case elf.PT_LOAD:
-			f.Segments = append(f.Segments, Segment{p.Vaddr, p.Off, p.Filesz, p.Flags&elf.PF_X != 0})
-		case elf.PT_INTERP:
-			name, _ := io.ReadAll(io.LimitReader(p.Open(), 4096))
-			f.Interpreter = firstString(name)
+// Load reads the headers of a file of any format, whose contents it goes on using. An error's text
+// follows the file's name.
+func Load(path string, contents []byte) (*File, error) {
+	f := &File{path: path}
+	if bytes.HasPrefix(contents, []byte(ArchiveMagic)) {
+		return f, f.readArchive(contents)
+	}
+	return f, f.load(contents, 0)
+}
+
+// load reads one that is no archive. If it has yet to be linked, its addresses start at a base.
+func (f *File) load(contents []byte, base uint64) error {
+	switch {
+	case hasPrefix(contents, elf.ELFMAG):
+		file, err := elf.NewFile(bytes.NewReader(contents))
+		if err != nil {
+			return damaged(err)
 		}
+		if err := checkELF(file); err != nil {
+			return err
+		}
+		return f.readELF(file, contents, base)
+	case hasPrefix(contents, machOMagics...):
+		return f.readMachO(contents, base)
+	case hasPrefix(contents, windowsMagics...):
+		return f.readWindows(contents, base)
 	}
-	f.debugging, f.symbols, f.functions = sync.OnceValue(f.findDebugging), sync.OnceValue(f.readSymbols), sync.OnceValue(f.layOutFunctions)
-	f.golang, f.dwarf = sync.OnceValue(f.readGoTable), sync.OnceValue(f.readDWARF)
-	return f
+	return unread(contents)
 }
 
-// ErrNotELF is for a file of another kind, such as a script.
-var ErrNotELF = errors.New("not an ELF file")
+// prepare makes a file ready to read its tables, once its sections are known.
+func (f *File) prepare(of format) {
+	f.format = of
+	f.sections.sort()
+	f.names, f.functions, f.exports = sync.OnceValue(f.readNames), sync.OnceValue(f.layOutFunctions), sync.OnceValue(f.readExports)
+	f.slots, f.golang, f.dwarf = sync.OnceValue(of.readSlots), sync.OnceValue(f.readGoTable), sync.OnceValue(f.readDWARF)
+}
 
-func (f *File) openELF(path string) (*elf.File, error) {
-	// Opening a pipe would wait for its writer.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is %w", path, ErrNotELF)
+var errCutShort = errors.New("is damaged or cut short: its code lies beyond the end of the file")
+
+func damaged(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("is damaged or cut short: its tables lie beyond the end of the file")
 	}
-	in, err := os.Open(path)
-	if err != nil {
-		return nil, err
+	return errors.New("is damaged: " + syntax.Printable(err.Error()))
+}
+
+// addSection returns one that is loaded at an address.
+func (f *File) addSection(name string, address, size uint64, code bool, contents func() []byte) *section {
+	s := &section{name, code, contents}
+	if address < address+size {
+		f.sections = append(f.sections, span[*section]{address, address + size, s})
 	}
-	f.opened = append(f.opened, in)
-	var magic [len(elf.ELFMAG)]byte
-	if _, err := in.ReadAt(magic[:], 0); err != nil || string(magic[:]) != elf.ELFMAG {
-		return nil, fmt.Errorf("%s is %w", path, ErrNotELF)
-	}
-	file, err := elf.NewFile(in)
-	if err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return file, nil
+	return s
 }
 
 // Close closes the file, and any that were opened for its debugging information.
@@ -129,16 +172,45 @@ func (f *File) CodeAddress(offset uint64) (uint64, bool) {
 	return 0, false
 }
 
-// contents returns a section's bytes, unpacked; or none.
-func contents(section *elf.Section) []byte {
-	if section == nil || section.Type == elf.SHT_NOBITS || section.Size > maxSectionBytes {
+// Bytes returns what the file has at an address, and on to the end of that section.
+func (f *File) Bytes(address uint64) []byte {
+	s := f.sections.holding(address)
+	if s == nil {
 		return nil
 	}
-	data, err := section.Data()
-	if err != nil {
-		return nil
+	all := s.value.bytes()
+	all = all[:min(uint64(len(all)), s.to-s.from)]
+	return all[min(uint64(len(all)), address-s.from):]
+}
+
+// restOfSection is how far code goes on from an address.
+func (f *File) restOfSection(address uint64) uint64 {
+	if s := f.sections.holding(address); s != nil && s.value.code {
+		return s.to - address
 	}
-	return data
+	return 0
+}
+
+// sectionNamed returns the address and contents of the first section that has one of some names.
+func (f *File) sectionNamed(names ...string) (uint64, []byte) {
+	for _, s := range f.sections {
+		if slices.Contains(names, s.value.name) {
+			return s.from, s.value.bytes()
+		}
+	}
+	return 0, nil
+}
+
+// part returns some of a file's contents, and whether it has them all.
+func part(contents []byte, offset, size uint64) ([]byte, bool) {
+	if offset > uint64(len(contents)) || size > uint64(len(contents))-offset {
+		return nil, size == 0
+	}
+	return contents[offset:][:size:size], true
+}
+
+func hasPrefix(contents []byte, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(contents, []byte(prefix)) })
 }
 
 // firstString returns what comes before a zero byte.
@@ -147,35 +219,4 @@ func firstString(data []byte) string {
 		data = data[:end]
 	}
 	return string(data)
-}
-
-// span says something of the addresses from <= a < to.
-type span[T any] struct {
-	from, to uint64
-	value    T
-}
-
-// spans are looked up by address, once sorted. One ends where the next starts, if not before.
-type spans[T any] []span[T]
-
-func (s spans[T]) sort() {
-	slices.SortStableFunc(s, func(a, b span[T]) int { return cmp.Compare(a.from, b.from) })
-}
-
-// at returns what is said of an address, or nil; and the address at which that changes.
-func (s spans[T]) at(address uint64) (value *T, until uint64) {
-	next, _ := slices.BinarySearchFunc(s, address, func(s span[T], address uint64) int {
-		if s.from <= address {
-			return -1
-		}
-		return 1
-	})
-	until = 1<<64 - 1
-	if next < len(s) {
-		until = s[next].from
-	}
-	if next > 0 && address < s[next-1].to {
-		return &s[next-1].value, min(until, s[next-1].to)
-	}
-	return nil, until
 }

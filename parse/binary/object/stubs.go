@@ -11,21 +11,21 @@ import (
 // stubs names the entries of the procedure linkage table, as puts@plt. Each jumps through a slot of
 // the global offset table, and the slot's relocation says where to. Linkers lay the entries out in
 // different ways, so the code is read.
-func (f *File) stubs() (stubs []Symbol) {
+func (f *elfFile) stubs() (stubs []Symbol) {
 	slotOf := map[elf.Machine]func([]byte, uint64) (uint64, bool){
 		elf.EM_X86_64: x86Slot, elf.EM_AARCH64: aarch64Slot, elf.EM_RISCV: riscvSlot,
 	}[f.elf.Machine]
 	if slotOf == nil || f.Bits != 64 {
 		return nil
 	}
-	targets := f.slotTargets()
+	targets := f.slots()
 	for _, name := range []string{".plt", ".plt.sec", ".plt.got", ".iplt"} {
 		section := f.elf.Section(name)
 		code, first := contents(section), len(stubs)
 		for at := 0; at+8 <= len(code); at += 8 {
 			address := section.Addr + uint64(at)
-			if slot, ok := slotOf(code[at:], address); ok && targets[slot] != "" {
-				stubs = append(stubs, Symbol{Name: targets[slot] + "@plt", Address: address})
+			if slot, ok := slotOf(code[at:], address); ok && targets[slot].Name != "" {
+				stubs = append(stubs, Symbol{Name: targets[slot].Name + stubMark, Address: address})
 			}
 		}
 		if len(code) > 0 && (len(stubs) == first || stubs[first].Address != section.Addr) {
@@ -42,31 +42,32 @@ func (f *File) stubs() (stubs []Symbol) {
 	return stubs
 }
 
-// slotTargets names the function whose address the loader writes to each slot.
-func (f *File) slotTargets() map[uint64]string {
-	const relocationBytes = 24
-	targets, resolvers := map[uint64]string{}, map[uint64]string{}
-	for _, s := range slices.Backward(f.symbols()) {
+func (f *elfFile) readSlots() map[uint64]Symbol {
+	if f.linked != nil {
+		return f.linked.slots
+	}
+	slots, resolvers := map[uint64]Symbol{}, map[uint64]string{}
+	for _, s := range slices.Backward(f.Symbols()) {
 		if s.Indirect {
 			resolvers[s.Address] = s.Name
 		}
 	}
-	imported, _ := f.elf.DynamicSymbols()
-	order := f.elf.ByteOrder
-	for _, section := range f.elf.Sections {
+	imported := f.dynamic()
+	for i, section := range f.elf.Sections {
 		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
 			continue
 		}
-		for r := contents(section); len(r) >= relocationBytes; r = r[relocationBytes:] {
-			slot, symbol, addend := order.Uint64(r), uint64(elf.R_SYM64(order.Uint64(r[8:]))), order.Uint64(r[16:])
-			if symbol-1 < uint64(len(imported)) {
-				targets[slot] = imported[symbol-1].Name
-			} else if name, ok := resolvers[addend]; ok {
-				targets[slot] = name
+		for r := range f.entries(i) {
+			if r.symbol-1 < uint32(len(imported)) {
+				slots[r.offset] = Symbol{Name: imported[r.symbol-1].Name}
+			} else if name, ok := resolvers[uint64(r.addend)]; ok {
+				slots[r.offset] = Symbol{Name: name}
+			} else {
+				slots[r.offset] = Symbol{Address: uint64(r.addend)}
 			}
 		}
 	}
-	return targets
+	return slots
 }
 
 // x86Slot reads [endbr64]; [bnd] jmp *slot(%rip).

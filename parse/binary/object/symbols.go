@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Symbol is a name for code.
+// Symbol is a name for code or data.
 type Symbol struct {
 	Name          string // as the linker has it, without a version
 	Address, Size uint64
@@ -18,12 +18,10 @@ type Symbol struct {
 
 // Symbols returns every name for code that the file defines, in order of address. Of several at one
 // address, the one that people know best comes first.
-func (f *File) Symbols() []Symbol { return f.symbols() }
+func (f *File) Symbols() []Symbol { return f.names().code }
 
 // Stripped reports whether the only names left are those that other files link to.
-func (f *File) Stripped() bool {
-	return f.debugging().SectionByType(elf.SHT_SYMTAB) == nil && f.elf.SectionByType(elf.SHT_SYMTAB) == nil && f.golang() == nil
-}
+func (f *File) Stripped() bool { return f.format.stripped() && f.golang() == nil }
 
 // FunctionAt returns the function or linker's stub that holds an address, or nil; and the address at
 // which the answer changes. A function that is known only from the unwinding table has no name.
@@ -31,24 +29,126 @@ func (f *File) FunctionAt(address uint64) (function *Symbol, until uint64) {
 	return f.functions().at(address)
 }
 
-func (f *File) readSymbols() []Symbol {
-	owner := f.elf
-	if owner.SectionByType(elf.SHT_SYMTAB) == nil {
-		owner = f.debugging()
+// Functions divides all the file's code, in order of address. What lies between the functions that
+// are known has no name, and is most often padding.
+func (f *File) Functions() (all []Symbol) {
+	known := f.functions()
+	all = make([]Symbol, 0, 2*len(known))
+	for _, s := range f.sections {
+		if !s.value.code {
+			continue
+		}
+		at, end := s.from, s.from+uint64(len(f.Bytes(s.from)))
+		if n := len(all); n > 0 {
+			at = max(at, all[n-1].Address+all[n-1].Size) // sections overlap in a damaged file
+		}
+		for at < end {
+			function, until := known.at(at)
+			piece := Symbol{}
+			if function != nil && function.Address == at {
+				piece = *function
+			}
+			piece.Address, piece.Size = at, min(until, end)-at
+			all, at = append(all, piece), until
+		}
 	}
-	full, _ := owner.Symbols()
-	dynamic, _ := f.elf.DynamicSymbols()
-	symbols := append(codeSymbols(owner, full), codeSymbols(f.elf, dynamic)...)
-	if len(full) == 0 {
-		symbols = append(symbols, f.golang().symbols()...)
+	return all
+}
+
+// Imported returns the name that stands behind an address, if that is a linker's stub or, in an
+// object file, what the file does not define.
+func (f *File) Imported(address uint64) (name string, ok bool) {
+	if s, _ := f.owner(address).linked.outside().at(address); s != nil {
+		return s.Name, true
 	}
+	if s, _ := f.FunctionAt(address); s != nil && s.Address == address {
+		return strings.CutSuffix(s.Name, stubMark)
+	}
+	return "", false
+}
+
+// stubMark ends the name of a linker's stub.
+const stubMark = "@plt"
+
+// Exported returns the function that other files get by a name.
+func (f *File) Exported(name string) (Symbol, bool) {
+	s, ok := f.exports()[name]
+	return s, ok
+}
+
+func (f *File) readExports() map[string]Symbol {
+	exports := map[string]Symbol{}
+	for _, s := range f.Symbols() {
+		if other, taken := exports[s.Name]; s.binding != elf.STB_LOCAL && (!taken || other.binding == elf.STB_WEAK) {
+			exports[s.Name] = s
+		}
+	}
+	return exports
+}
+
+// Slot returns what the loader fills an address with: a name, or an address in this file. A variable
+// is no slot, since the program may change it.
+func (f *File) Slot(address uint64) (Symbol, bool) {
+	if s := f.sections.holding(address); s != nil && strings.HasPrefix(s.value.name, ".data") {
+		return Symbol{}, false
+	}
+	s, ok := f.owner(address).slots()[address]
+	return s, ok
+}
+
+// Pointer returns what the word that is stored at an address points to, once the file is loaded.
+func (f *File) Pointer(address, stored uint64) uint64 {
+	if s, ok := f.slots()[address]; ok {
+		return s.Address
+	}
+	return stored
+}
+
+// Underscored reports whether other tools show the file's names with an underscore before them.
+func (f *File) Underscored() bool {
+	_, ok := f.format.(*machOFile)
+	return ok || len(f.members) > 0 && f.members[0].value.Underscored()
+}
+
+// DataAt returns the variable or else the section that holds an address, and how far into it that is.
+func (f *File) DataAt(address uint64) (name string, offset uint64, ok bool) {
+	for _, named := range []spans[Symbol]{f.names().data, f.owner(address).linked.outside(), f.functions()} {
+		if s, _ := named.at(address); s != nil && s.Name != "" {
+			return s.Name, address - s.Address, true
+		}
+	}
+	if s := f.sections.holding(address); s != nil {
+		return s.value.name, address - s.from, true
+	}
+	return "", 0, false
+}
+
+// names is a file's symbols, in order of address.
+type names struct {
+	code []Symbol
+	data spans[Symbol]
+}
+
+func (f *File) readNames() (n names) {
+	code, data := f.format.readSymbols()
+	if f.format.stripped() {
+		code = append(code, f.golang().symbols()...)
+	}
+	n.code = slices.CompactFunc(sorted(code), func(a, b Symbol) bool { return a.Address == b.Address && a.Name == b.Name })
+	for _, s := range slices.CompactFunc(sorted(data), func(a, b Symbol) bool { return a.Address == b.Address }) {
+		n.data = append(n.data, span[Symbol]{s.Address, s.Address + max(s.Size, 1), s})
+	}
+	return n
+}
+
+func sorted(symbols []Symbol) []Symbol {
 	slices.SortFunc(symbols, func(a, b Symbol) int {
 		if a.Address != b.Address {
 			return cmp.Compare(a.Address, b.Address)
 		}
 		return cmp.Or(cmp.Compare(a.obscurity(), b.obscurity()), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
 	})
-	return slices.CompactFunc(symbols, func(a, b Symbol) bool { return a.Address == b.Address && a.Name == b.Name })
+	return symbols
 }
 
 // obscurity is least for strchr, more for its weak alias index, more for __strchr, and most for a mere label.
@@ -61,28 +161,10 @@ func (s Symbol) obscurity() (n int) {
 	return n
 }
 
-func codeSymbols(file *elf.File, all []elf.Symbol) (symbols []Symbol) {
-	for _, s := range all {
-		kind := elf.ST_TYPE(s.Info)
-		if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || int(s.Section) >= len(file.Sections) {
-			continue
-		}
-		section := file.Sections[s.Section]
-		// Arm and RISC-V mark where code and data start with $x and $d.
-		internal := s.Name == "" || s.Name[0] == '$' || strings.HasPrefix(s.Name, ".L")
-		if internal || section.Flags&elf.SHF_EXECINSTR == 0 || s.Value-section.Addr >= section.Size {
-			continue
-		}
-		name, _, _ := strings.Cut(s.Name, "@")
-		symbols = append(symbols, Symbol{name, s.Value, s.Size, kind == elf.STT_GNU_IFUNC, elf.ST_BIND(s.Info), kind == elf.STT_NOTYPE})
-	}
-	return symbols
-}
-
 // layOutFunctions gives each address to one function at most. A symbol that has no size reaches to
 // the next function, or to the end of its section.
 func (f *File) layOutFunctions() (functions spans[Symbol]) {
-	all := slices.Concat(f.symbols(), f.stubs(), f.frames())
+	all := slices.Concat(f.Symbols(), f.format.readUnnamed())
 	slices.SortStableFunc(all, func(a, b Symbol) int { return cmp.Compare(a.Address, b.Address) })
 	var last Symbol
 	for _, s := range all {
@@ -107,13 +189,4 @@ func (f *File) layOutFunctions() (functions spans[Symbol]) {
 		s.value.Size = s.to - s.from
 	}
 	return functions
-}
-
-func (f *File) restOfSection(address uint64) uint64 {
-	for _, s := range f.elf.Sections {
-		if s.Flags&elf.SHF_EXECINSTR != 0 && address-s.Addr < s.Size {
-			return s.Addr + s.Size - address
-		}
-	}
-	return 0
 }

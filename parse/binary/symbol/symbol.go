@@ -3,6 +3,7 @@ package symbol
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -25,6 +26,9 @@ func Demangle(symbol string) string {
 // of a compiler's copies: ns::Box::dot, main.T.dot.
 func Plain(symbol string) string {
 	name, _, _ := strings.Cut(symbol, "@")
+	if strings.HasPrefix(symbol, "?") {
+		return plainMicrosoft(symbol)
+	}
 	name = demangle.Filter(name, demangle.NoParams, demangle.NoTemplateParams, demangle.NoEnclosingParams,
 		demangle.NoABITags, demangle.MaxLength(longest))
 	name = strings.ReplaceAll(withoutCopyMarks(name), "(anonymous namespace)::", "")
@@ -51,6 +55,18 @@ func Plain(symbol string) string {
 		}
 	}
 	return strings.TrimSuffix(strings.ReplaceAll(b.String(), "::::", "::"), "::") // Rust's f::<T>
+}
+
+// plainMicrosoft reads the start of ?dot@Box@ns@@YAMH@Z, which has the innermost name first. The scopes
+// of a template follow its arguments, and are left out.
+func plainMicrosoft(symbol string) string {
+	names, _, _ := strings.Cut(symbol[1:], "@@")
+	parts := strings.Split(names, "@")
+	if strings.Contains(names, "?") {
+		return strings.TrimPrefix(parts[0], "?$")
+	}
+	slices.Reverse(parts)
+	return strings.Join(parts, "::")
 }
 
 // ornaments are what Bare must not take for brackets or for the end of a return type. They include

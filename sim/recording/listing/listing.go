@@ -23,6 +23,8 @@ import (
 type Instruction struct {
 	Address     uint64
 	Bytes, Text string
+	Apart       bool // it starts a function, which the code listed before it does not run into
+	Case        bool // a jump table leads to it
 }
 
 // Listing is a file, with the statement and the function of each instruction in it.
@@ -36,23 +38,30 @@ type Listing struct {
 // Of lists code that is in order of address.
 func Of(name string, notation syntax.Syntax, of *recording.Names, code []Instruction) *Listing {
 	names, file := newNames(of), &syntax.File{Name: name, Syntax: notation, Listing: true}
-	lines := len(code) + len(of.Symbols) + 1
+	lines := len(code) + len(code)/64 + 2*len(of.Symbols) + 1
 	file.Statements, file.Lines, file.Places = make([]syntax.Statement, 0, lines), make([]string, 0, lines), make([]syntax.Place, 0, lines)
 	statements, functions := make([]int, len(code)), make([]string, len(code))
+	const margin = "        "
 	for slot, in := range code {
 		if in.Text == "" {
 			in.Text = fmt.Sprintf("unknown % x", in.Bytes)
 		}
 		function, offset := names.functionAt(in.Address)
-		if functions[slot] = function.title; slot == 0 || functions[slot-1] != function.title {
+		if in.Apart {
+			addUnseen(file, syntax.Directive, ".section .text."+strconv.Itoa(slot), len(file.Lines)+1)
+		}
+		if functions[slot] = function.title; slot == 0 || functions[slot-1] != function.title || in.Apart {
 			addLine(file, syntax.Statement{Kind: syntax.Label, Text: function.title, Address: in.Address}, "", syntax.Place{File: function.short})
+		}
+		if in.Case {
+			addUnseen(file, syntax.Label, caseLabel(in.Address), len(file.Lines)+1)
 		}
 		origin, place := names.originAt(file, in.Address), syntax.Place{File: function.short + offset}
 		if origin > 0 {
 			place = syntax.Place{File: file.Origins[origin-1].File, Line: file.Origins[origin-1].Line}
 		}
 		statements[slot] = len(file.Statements)
-		addLine(file, syntax.Statement{Kind: syntax.Operation, Text: in.Text, Address: in.Address, Bytes: in.Bytes, Origin: origin}, fmt.Sprintf("  %-7s ", offset), place)
+		addLine(file, syntax.Statement{Kind: syntax.Operation, Text: in.Text, Address: in.Address, Bytes: in.Bytes, Origin: origin}, "  "+offset+margin[:max(1, 8-len(offset))], place)
 	}
 	return &Listing{file, statements, functions, names}
 }
@@ -63,6 +72,36 @@ func (l *Listing) NameTarget(slot int, target uint64) string {
 	line := &l.File.Lines[s.Line-1]
 	*line = (*line)[:strings.LastIndexByte(*line, ' ')+1] + l.names.target(s.Address, target)
 	return (*line)[s.Column-1:]
+}
+
+// NameCallee does the same for a call or a jump to another function, given its Titles. One that is not
+// direct gets the name after its text.
+func (l *Listing) NameCallee(slot int, title, short string, direct bool) {
+	s := &l.File.Statements[l.Statements[slot]]
+	line := &l.File.Lines[s.Line-1]
+	if s.Symbol = title; direct {
+		*line = (*line)[:strings.LastIndexByte(*line, ' ')+1] + short
+	} else if !strings.Contains(s.Text, "@") {
+		*line += " <" + short + ">"
+	}
+}
+
+// AddTable adds a jump table as a compiler writes one, which tells a program where indirect jumps go.
+// Each of its targets is a Case.
+func (l *Listing) AddTable(targets []uint64) {
+	labels := make([]string, len(targets))
+	for i, address := range targets {
+		labels[i] = caseLabel(address)
+	}
+	addUnseen(l.File, syntax.Directive, ".section .rodata", len(l.File.Lines))
+	addUnseen(l.File, syntax.Directive, ".quad "+strings.Join(labels, ", "), len(l.File.Lines))
+}
+
+func caseLabel(address uint64) string { return ".L" + strconv.FormatUint(address, 16) }
+
+// addUnseen adds a statement that has no line of its own.
+func addUnseen(file *syntax.File, kind syntax.StatementKind, text string, line int) {
+	file.Statements = append(file.Statements, syntax.Statement{Kind: kind, Text: text, Syntax: file.Syntax, Line: line, Column: 1})
 }
 
 func addLine(file *syntax.File, s syntax.Statement, margin string, place syntax.Place) {
@@ -93,15 +132,9 @@ type lineRange struct {
 }
 
 func newNames(of *recording.Names) *names {
-	const longestShort = 32
 	n := &names{origins: map[*recording.Line]int32{}}
 	for _, s := range of.Symbols {
-		f := function{Range: s.Range, title: withoutFolders(syntax.Printable(s.Name)), base: s.From}
-		if f.short = shortened(f.title, longestShort); s.Name == "" {
-			f.short, f.base = shortened(syntax.Printable(cmp.Or(s.Module, generated)), longestShort), s.From-s.Offset
-			f.title = f.short + "+0x" + strconv.FormatUint(s.Offset, 16)
-		}
-		n.functions = append(n.functions, f)
+		n.functions = append(n.functions, functionOf(s))
 	}
 	for i := range of.Lines {
 		for _, code := range of.Lines[i].Code {
@@ -115,6 +148,25 @@ func newNames(of *recording.Names) *names {
 
 const generated = "generated"
 
+func functionOf(s recording.Symbol) function {
+	const longestShort = 32
+	f := function{Range: s.Range, title: withoutFolders(syntax.Printable(s.Name)), base: s.From}
+	if f.short = shortened(f.title, longestShort); s.Name == "" {
+		f.short, f.base = shortened(syntax.Printable(cmp.Or(s.Module, generated)), longestShort), s.From-s.Offset
+		f.title = f.short + "+0x" + strconv.FormatUint(s.Offset, 16)
+	}
+	return f
+}
+
+// Titles returns what a listing calls a function: in full, and as the target of a call.
+func Titles(s recording.Symbol) (title, short string) {
+	f := functionOf(s)
+	if s.Name == "" {
+		return f.title, f.title
+	}
+	return f.title, f.short
+}
+
 // withoutFolders names a Go function by its package alone, as its source does.
 func withoutFolders(name string) string {
 	path, _, _ := strings.Cut(name, "[") // type arguments have paths of their own
@@ -126,7 +178,12 @@ func withoutFolders(name string) string {
 
 // shortened leaves a name that can be typed in a setting, with as many of its inner scopes as fit.
 func shortened(name string, most int) string {
-	short := strings.NewReplacer("=", "", ",", "", `"`, "").Replace(symbol.Bare(name))
+	short := strings.Map(func(r rune) rune {
+		if r == '=' || r == ',' || r == '"' {
+			return -1
+		}
+		return r
+	}, symbol.Bare(name))
 	for len(short) > most && strings.Contains(short, "::") {
 		_, short, _ = strings.Cut(short, "::")
 	}

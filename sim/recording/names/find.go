@@ -26,9 +26,9 @@ var (
 	ErrInlined = errors.New("was inlined")
 )
 
-// find returns the functions in a file that answer best to a name, in order of address: its
+// Find returns the functions in a file that answer best to a name, in order of address: its
 // overloads and instances, and the copies that the compiler made.
-func find(file *object.File, function string) ([]Function, error) {
+func Find(file *object.File, function string) ([]Function, error) {
 	name, best := symbol.Parse(function), symbol.InScope
 	var found []Function
 	for _, s := range file.Symbols() {
@@ -44,7 +44,7 @@ func find(file *object.File, function string) ([]Function, error) {
 				s.Size = laidOut.Address + laidOut.Size - s.Address
 			}
 		}
-		found = append(found, Function{shown(s.Name), s.Address, s.Size, s.Indirect})
+		found = append(found, Function{Shown(s.Name), s.Address, s.Size, s.Indirect})
 	}
 	// Go's main.search may have been inlined, and is not to be taken for another package's search.
 	if best == symbol.InScope && slices.ContainsFunc(file.Symbols(), func(s object.Symbol) bool { return s.Name == "main.main" }) {
@@ -60,7 +60,7 @@ func whyAbsent(file *object.File, path, function string) error {
 	if err := inlined(file, function); err != nil {
 		return err
 	}
-	return fmt.Errorf("%s %w called %s\n%s", syntax.Printable(filepath.Base(path)), ErrMissing, syntax.Printable(function), hint(file, symbol.Parse(function)))
+	return fmt.Errorf("%s %w called %s\n%s", syntax.Printable(filepath.Base(path)), ErrMissing, syntax.Printable(function), Hint(file, symbol.Parse(function)))
 }
 
 // inlined returns an error that wraps ErrInlined if the file says that a function was.
@@ -75,7 +75,8 @@ func inlined(file *object.File, function string) error {
 	return fmt.Errorf("%s %w into %s\nrecord that function, or mark this one noinline", function, ErrInlined, syntax.Printable(symbol.Plain(into)))
 }
 
-func hint(file *object.File, name symbol.Name) string {
+// Hint says what to do about a name that a file lacks.
+func Hint(file *object.File, name symbol.Name) string {
 	const mostSymbols = 50_000 // which take about 0.1 s to demangle
 	symbols := file.Symbols()
 	suggestion := syntax.Suggest(name.Word(), func(yield func(string) bool) {
@@ -89,7 +90,7 @@ func hint(file *object.File, name symbol.Name) string {
 	// If only the scope or the parameters are wrong, the whole name helps most.
 	word := symbol.Parse(name.Word())
 	if i := slices.IndexFunc(symbols, func(s object.Symbol) bool { return word.Fit(s.Name) != symbol.None }); i >= 0 {
-		suggestion = "did you mean " + shown(symbols[i].Name) + "?"
+		suggestion = "did you mean " + Shown(symbols[i].Name) + "?"
 	}
 	switch {
 	case file.Stripped():
@@ -102,8 +103,8 @@ func hint(file *object.File, name symbol.Name) string {
 	return "check its spelling, and that the compiler has not removed it as unused"
 }
 
-// shown is a symbol as a recording keeps it.
-func shown(name string) string {
+// Shown is a symbol as a listing has it.
+func Shown(name string) string {
 	const longest = 1024
 	name = symbol.Demangle(name)
 	return syntax.Printable(name[:min(len(name), longest)])

@@ -102,7 +102,7 @@ func (n *namer) name(m Mapping, code recording.Range) {
 			s.Offset, s.Name = s.From-shift, function.Name
 		}
 		if last := len(n.Symbols) - 1; last < 0 || n.Symbols[last].To <= s.From {
-			s.Name = shown(s.Name)
+			s.Name = Shown(s.Name)
 			n.Symbols = append(n.Symbols, s)
 		}
 		at = until

@@ -74,7 +74,7 @@ func (s *Search) read(path string) *searched {
 	}
 	defer file.Close()
 	f.segments, f.dynamic = file.Segments, file.Interpreter != ""
-	if f.Functions, f.err = find(file, s.function); f.Functions == nil {
+	if f.Functions, f.err = Find(file, s.function); f.Functions == nil {
 		if f.err == nil && path == s.program { // only the program's reason is ever told
 			f.err = whyAbsent(file, path, s.function)
 		}

@@ -1,0 +1,274 @@
+package disassemble
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/binary/disasm"
+	"github.com/pipescope/pipescope/parse/binary/encoding"
+	"github.com/pipescope/pipescope/parse/binary/object"
+	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/recording/listing"
+)
+
+// function is one that has been decoded.
+type function struct {
+	object.Symbol
+	code  []listing.Instruction
+	exits []exit // in order
+	loops bool
+}
+
+// exit is an instruction that transfers control.
+type exit struct {
+	at     int // in code
+	flow   isa.Flow
+	direct bool // its text ends with its target
+	known  bool // its target is
+	looped bool // it lies between a backward branch and that branch's target
+	target uint64
+	name   string   // of a target that the file does not have
+	cases  []uint64 // the entries of its jump table
+}
+
+func (f *function) holds(address uint64) bool { return address-f.Address < f.Size }
+
+// indexOf returns that of the instruction at an address, or else of the next.
+func (f *function) indexOf(address uint64) (int, bool) {
+	return slices.BinarySearchFunc(f.code, address, func(in listing.Instruction, address uint64) int { return cmp.Compare(in.Address, address) })
+}
+
+// decoder is a reader's for one goroutine.
+type decoder struct {
+	*reader
+	flows map[string]isa.Flow // by mnemonic
+	code  []listing.Instruction
+}
+
+func (r *reader) decoder() *decoder { return &decoder{reader: r, flows: map[string]isa.Flow{}} }
+
+// instruction returns the text and length of what some code starts with. The text is empty if it is not known.
+func (d *decoder) instruction(address uint64, code []byte) (text string, length int) {
+	var word [4]byte
+	copy(word[:], code)
+	switch notation := d.file.Syntax; {
+	case notation == syntax.ATT:
+		text, length, _ = disasm.Disassemble(disasm.X86, address, code)
+		return text, max(length, 1)
+	case notation == syntax.AArch64:
+		text, _, _ = disasm.Disassemble(disasm.AArch64, address, code)
+		return text, min(4, len(code))
+	case notation == syntax.MIPS:
+		text, length = tabled(encoding.MIPS(), d.file.Order.Uint32(word[:]), address), 4
+	case word[0]&3 == 3:
+		text, _, _ = disasm.Disassemble(disasm.RISCV, address, code)
+		length = 4
+	case d.file.Bits == 32: // some compressed instructions mean other things there
+		text, length = tabled(encoding.RISCV(false), uint32(word[0])|uint32(word[1])<<8, address), 2
+	default:
+		text, _, _ = disasm.Disassemble(disasm.RISCV, address, code)
+		length = 2
+	}
+	if length > len(code) {
+		return "", len(code)
+	}
+	return text, length
+}
+
+func tabled(table *encoding.Table, word uint32, address uint64) string {
+	decoded, _ := table.Decode(word, address)
+	return decoded.Text()
+}
+
+// decode reads a function, less the padding around it. Its code lasts until the next call, unless it is finished.
+func (d *decoder) decode(s object.Symbol) *function {
+	f, raw := &function{Symbol: s, code: d.code[:0]}, d.file.Bytes(s.Address)
+	raw = raw[:min(uint64(len(raw)), s.Size)]
+	bytes := string(raw)
+	for at := 0; at < len(raw); {
+		text, length := d.instruction(s.Address+uint64(at), raw[at:])
+		in := listing.Instruction{Address: s.Address + uint64(at), Bytes: bytes[at : at+length], Text: text}
+		if at += length; len(f.code) == 0 && s.Name == "" && isPadding(in) {
+			continue
+		}
+		if flow := d.flowOf(text); flow != isa.Next {
+			e := exit{at: len(f.code), flow: flow}
+			if digits, ok := strings.CutPrefix(text[strings.LastIndexByte(text, ' ')+1:], "0x"); ok && flow != isa.Halt {
+				target, err := strconv.ParseUint(digits, 16, 64)
+				e.target, e.direct, e.known = target, err == nil, err == nil
+			}
+			f.exits = append(f.exits, e)
+		}
+		f.code = append(f.code, in)
+	}
+	d.code = f.code
+	if slices.ContainsFunc(f.exits, func(e exit) bool { return !e.direct && (e.flow == isa.Jump || e.flow == isa.Call) }) {
+		d.followIndirect(f)
+	}
+	d.trim(f)
+	f.findLoops()
+	return f
+}
+
+func (d *decoder) flowOf(text string) isa.Flow {
+	if text == "" {
+		return isa.Next
+	}
+	mnemonic := grammar.Mnemonic(d.file.Syntax, text)
+	flow, ok := d.flows[mnemonic]
+	if !ok {
+		flow = d.isa.FlowOf(mnemonic)
+		d.flows[mnemonic] = flow
+	}
+	return flow
+}
+
+func isPadding(in listing.Instruction) bool {
+	return strings.Contains(in.Text, "nop") || in.Text == "int3" || strings.Trim(in.Bytes, "\x00") == ""
+}
+
+// trim drops the padding at the end, but not a delay slot.
+func (d *decoder) trim(f *function) {
+	end := len(f.code)
+	for end > 0 && isPadding(f.code[end-1]) {
+		end--
+	}
+	f.exits = slices.DeleteFunc(f.exits, func(e exit) bool { return e.at >= end })
+	if n := len(f.exits); d.isa.DelaySlots && n > 0 && f.exits[n-1].at == end-1 {
+		end = min(end+1, len(f.code))
+	}
+	f.code = f.code[:end]
+}
+
+// findLoops searches from exit to exit for a cycle. It is only a sieve: sim/program finds the loops themselves.
+func (f *function) findLoops() {
+	const open, closed = 1, 2
+	marks := make([]uint8, len(f.exits))
+	after := func(address uint64) int {
+		at, _ := f.indexOf(address)
+		i, _ := slices.BinarySearchFunc(f.exits, at, func(e exit, at int) int { return e.at - at })
+		return i
+	}
+	var search func(i int)
+	search = func(i int) {
+		if i == len(f.exits) || marks[i] != 0 {
+			f.loops = f.loops || i < len(f.exits) && marks[i] == open
+			return
+		}
+		marks[i] = open
+		e := &f.exits[i]
+		if e.flow == isa.Branch || e.flow == isa.Call {
+			search(i + 1)
+		}
+		if f.branchesWithin(i) {
+			search(after(e.target))
+		}
+		for _, target := range e.cases {
+			search(after(target))
+		}
+		marks[i] = closed
+	}
+	for i := range f.exits {
+		if marks[i] == 0 {
+			search(i)
+		}
+	}
+	top := len(f.exits)
+	for i := len(f.exits) - 1; i >= 0 && f.loops; i-- {
+		if f.branchesWithin(i) {
+			top = min(top, after(f.exits[i].target))
+		}
+		f.exits[i].looped = top <= i
+	}
+}
+
+// branchesWithin is false of the jump with which a function of Go's starts again, once it has called for more stack.
+func (f *function) branchesWithin(i int) bool {
+	e := &f.exits[i]
+	restarts := e.target == f.Address && i > 0 && i == len(f.exits)-1 && f.exits[i-1].flow == isa.Call
+	return e.known && e.flow != isa.Call && f.holds(e.target) && !restarts
+}
+
+// finish makes a function ready to list. A call to a stub goes on to what the stub leads to, where the
+// file has that.
+func (d *decoder) finish(f *function) *function {
+	f.code = slices.Clone(f.code)
+	for i := range f.exits {
+		e := &f.exits[i]
+		if !e.known || f.holds(e.target) {
+			continue
+		}
+		if name, ok := d.file.Imported(e.target); ok {
+			d.bind(e, name)
+		}
+		if text := &f.code[e.at].Text; e.direct && e.known {
+			*text = (*text)[:strings.LastIndexByte(*text, ' ')+1] + "0x" + strconv.FormatUint(e.target, 16)
+		}
+	}
+	for i := range f.code {
+		d.nameData(&f.code[i])
+	}
+	return f
+}
+
+// bind sends an exit to a function by its name. Only the loader knows which function an IFUNC stands for.
+func (d *decoder) bind(e *exit, name string) {
+	s, ok := d.file.Exported(name)
+	if e.known = ok && !s.Indirect; e.known {
+		e.target = s.Address
+	} else {
+		e.name = name
+	}
+}
+
+// nameData puts a name for x86's distance from the instruction pointer, as source has it. A load and a
+// store of one variable are then seen to meet.
+func (d *decoder) nameData(in *listing.Instruction) {
+	from, to, address, ok := relativeOperand(*in)
+	if !ok {
+		return
+	}
+	name, offset, _ := d.file.DataAt(address)
+	slot, _ := d.file.Slot(address)
+	switch {
+	case slot.Name != "":
+		name = identifier(slot.Name) + "@GOTPCREL"
+	case name == "":
+		name = fmt.Sprintf(".L%x", address)
+	case offset == 0:
+		name = identifier(name)
+	default:
+		name = fmt.Sprintf("%s+%#x", identifier(name), offset)
+	}
+	in.Text = in.Text[:from] + name + in.Text[to:]
+}
+
+// relativeOperand finds the displacement in 0x10(%rip), and the address that it stands for.
+func relativeOperand(in listing.Instruction) (from, to int, address uint64, ok bool) {
+	if to = strings.Index(in.Text, "(%rip)"); to < 0 {
+		return 0, 0, 0, false
+	}
+	from = strings.LastIndexAny(in.Text[:to], " *:") + 1
+	distance, _ := strconv.ParseInt(in.Text[from:to], 0, 64)
+	return from, to, in.Address + uint64(len(in.Bytes)) + uint64(distance), true
+}
+
+// identifier spells a symbol so that an assembler would take it.
+func identifier(name string) string {
+	const longest = 200
+	name = strings.Map(func(r rune) rune {
+		if 'a' <= r|' ' && r|' ' <= 'z' || '0' <= r && r <= '9' || r == '.' {
+			return r
+		}
+		return '_'
+	}, name[max(0, len(name)-longest):])
+	if first := strings.TrimPrefix(name, "."); first == "" || first[0] <= '9' {
+		return "_" + name
+	}
+	return name
+}

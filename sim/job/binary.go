@@ -1,0 +1,36 @@
+package job
+
+import (
+	"cmp"
+
+	"github.com/pipescope/pipescope/machines"
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/disassemble"
+	"github.com/pipescope/pipescope/sim/program"
+)
+
+// readBinary loads the part of a binary that the options' region calls for.
+func readBinary(name string, data []byte, o Options, allowed []syntax.Syntax, load loader) (*program.Program, error) {
+	var core *spec.Core
+	runs := func(set *isa.ISA, in *isa.Instruction) bool {
+		if core == nil {
+			m, err := load(cmp.Or(o.CPU, machines.Default(set.Arch)), o.LikeLLVMMCA, set.Arch)
+			if err != nil {
+				return true // planning reports it
+			}
+			if core, _ = m.Spec.(*spec.Core); core == nil {
+				return true
+			}
+		}
+		_, err := core.Timing(in, isa.VectorType{})
+		return err == nil
+	}
+	file, err := disassemble.Read(name, data, disassemble.Request{Region: o.Region, Allowed: allowed, Runs: runs})
+	if err != nil {
+		return nil, err
+	}
+	file.Flags = o.Source
+	return program.Load(file)
+}
