@@ -82,7 +82,7 @@ func (m *model) belowHeight() int {
 		return quiz.Height
 	case p.Below == nil:
 		return 0
-	case !m.alone && m.fitsStack():
+	case !m.alone && m.fitsStack() && m.Side().Lesson == nil:
 		return m.height / 7
 	case m.Comparing() && m.width < benchWidth && m.height >= widget.TallScreen:
 		return height // the sides stand one over the other

@@ -18,10 +18,10 @@ import (
 //
 // The last is for a screen, or a side of a comparison, that has no room for two columns. Its Machine is
 // smaller than that view would like, so there it only accompanies the Timeline, and is alone when asked for.
-// The sizes depend on the screen alone, so that nothing moves as the user steps or changes view.
+// The sizes do not depend on the cycle or on which has the keys, so that nothing moves under the user.
 
 const (
-	benchWidth, benchHeight = 160, 40 // of the least screen that has two columns
+	benchWidth, benchHeight = 160, 45 // of the least screen that has two columns
 	stackWidth              = 96      // of the least side that has one view over another
 	diagramWidth            = 120     // that the largest diagram needs
 	diagramHeight           = 24      // likewise, with its title
@@ -73,12 +73,11 @@ func (m *model) fitsSeveral(*session.Session) bool { return m.fitsBench() || m.f
 
 // tileBench fills the body with the workbench, and a place for explanations.
 func (m *model) tileBench(l *layout) {
-	const belowHeight = 6
 	main := l.Body
 	if m.inCorner(pane.LowerLeft) != nil {
-		main, l.Below = main.SplitY(main.H - belowHeight)
+		main, l.Below = main.SplitY(main.H - m.height/8)
 	}
-	upper, lower := main.SplitY(main.H - widget.Clamp(diagramHeight, main.H*9/20, main.H*2/3))
+	upper, lower := main.SplitY(main.H - max(diagramHeight, main.H*9/20))
 	row := func(a canvas.Area, width int, head rune, left, right pane.Corner) {
 		first, second := a.SplitX(width)
 		if p := m.inCorner(left); p != nil {
@@ -102,8 +101,14 @@ func (m *model) tileBench(l *layout) {
 // tileSide gives a side's area to the view, and to the one that accompanies it if there is room.
 func (m *model) tileSide(l *layout, side int, a canvas.Area) {
 	if !m.alone && m.fitsStack() {
+		const leastUpper, chartMargins = 13, 2
+		height := max(leastUpper, a.H-diagramHeight)
+		// A short program leaves the rest of its room to the machine.
+		if extent := m.Sides[side].Frame.Extent; extent.Err != nil && !m.Presenting {
+			height = min(height, int(extent.Records)+chartMargins)
+		}
 		var lower canvas.Area
-		a, lower = a.SplitY(a.H - min(diagramHeight, a.H*11/20))
+		a, lower = a.SplitY(height)
 		l.add(m.inCorner(pane.LowerRight), side, lower, false)
 	}
 	l.tiles = append(l.tiles, tile{pane: m.shown(), side: side, area: a})

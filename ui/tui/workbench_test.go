@@ -6,7 +6,10 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/lessons"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 func (e explorer) hasKeys(view string) explorer {
@@ -53,8 +56,27 @@ func TestEveryViewCanHaveTheWholeScreen(t *testing.T) {
 
 func TestWithLessRoomMachineOnlyAccompaniesTheTimeline(t *testing.T) {
 	explore(t, 120, 36, dot(t)).shows("─ 2 Machine ─", "Why is #15").hides("─ 5 Code ─").click("─ 2 Machine").hasKeys("Machine").hides("─ 2 Machine ─")
+	explore(t, 120, 40, source("lw t0, 0(sp); add t1, t0, t0", job.Options{})).shows("1 add t1", "Forwarding unit")
 	explore(t, 200, 50, dot(t)).press("P").shows("─ 2 Machine ─").hides("─ 5 Code ─")
 	if text := explore(t, 200, 50, dot(t), dot(t)).text(); strings.Count(text, "─ 2 Machine ─") != 2 {
 		t.Errorf("want each side's machine in:\n%s", text)
+	}
+}
+
+func TestALessonsIntroductionIsWholeOnLargeScreens(t *testing.T) {
+	examples, err := lessons.List()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, example := range examples {
+		e := explore(t, 120, 36, session.Document{Name: example.Name, Data: example.Data}).press("1", "g")
+		words := strings.Fields(example.Lesson.About)
+		for _, size := range [][2]int{{120, 36}, {160, 45}, {200, 50}} {
+			e.Update(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
+			e.settle()
+			if e.has(strings.Join(words[:3], " ")) {
+				e.shows(words[len(words)-1])
+			}
+		}
 	}
 }

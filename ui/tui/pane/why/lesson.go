@@ -36,10 +36,15 @@ func DrawNote(a canvas.Area, s *session.Session, pointed int) (rest canvas.Area)
 	if about != "" {
 		title = append(title, widget.Changed.Of(" · "+about))
 	}
+	wrapped := func(width int) []canvas.Line { return canvas.Line{widget.Plain.Of(text)}.Wrap(width-2, 0) }
 	if a.W >= widget.WideScreen {
-		a, rest = a.SplitX(a.W / 2)
+		width := a.W / 2
+		if len(wrapped(width)) >= a.H {
+			width = a.W * 2 / 3
+		}
+		a, rest = a.SplitX(width)
 	}
-	lines := canvas.Line{widget.Plain.Of(text)}.Wrap(a.W-2, 0)
+	lines := wrapped(a.W)
 	if rest.W == 0 {
 		a, rest = a.SplitY(1 + len(lines))
 	}
