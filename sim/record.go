@@ -29,6 +29,8 @@ type Record struct {
 	Marks      Marks
 	Trap       Trap
 	Served     Level   // the furthest that had a line of its access, where caches are simulated
+	Stored     int32   // as its Op's
+	Depth      int32   // likewise
 	Address    uint64  // of that access
 	Iteration  int64   // of a repeated region, from 0
 	End        Cycle   // the cycle after its last; Never while it is in flight

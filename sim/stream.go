@@ -59,4 +59,6 @@ type Op struct {
 	// StoreAt and StoreSize are those of its store, if it also loads from another place.
 	StoreAt   uint64
 	StoreSize int32
+	Stored    int32 // bytes that an executing program changed from Address on, which a system call may too
+	Depth     int32 // the calls that it is within, in an executing program
 }

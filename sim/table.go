@@ -19,13 +19,16 @@ func (t *Table) Heading() string {
 	return t.Title + " (" + t.Detail + ")"
 }
 
+// Heads reports whether a row is a heading.
+func (t *Table) Heads(row Row) bool { return len(row.Cells) == 1 && len(t.Columns) > 1 }
+
 // Picture is a colour, 0xRRGGBB, for each pixel, a row at a time from the top.
 type Picture struct {
 	Width, Height int
 	Pixels        []uint32
 }
 
-// Row is one entry of a structure.
+// Row is one entry of a structure. One with a single cell, among several columns, heads those after it.
 type Row struct {
 	Seq     Seq // the instruction that it is about, or Nobody
 	Cells   []string
@@ -40,7 +43,7 @@ const (
 	Events                // what happened in this cycle
 	Latches               // a box for each row, left to right: the stage's name, then its lines
 	Bypasses              // an arrow for each row: from a stage, to a stage, and a label
-	State                 // the program's registers, memory or stack
+	State                 // the program's registers, memory or stack; a row starts with the register's names or the address
 	Console               // the program's output, a line in each row
 	Screen                // what the program has drawn, with no rows
 	Schematic             // the machine as a diagram, with no rows

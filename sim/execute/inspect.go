@@ -2,6 +2,7 @@ package execute
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 
@@ -20,6 +21,20 @@ func (im *Image) AddressOf(name string) (uint64, bool) {
 		return 0, false
 	}
 	return im.Labels[i].Address, true
+}
+
+// Extent returns the memory from a label of data up to the next.
+func (im *Image) Extent(name string) (from, to uint64, ok bool) {
+	from, ok = im.AddressOf(name)
+	to = math.MaxUint64
+	for _, l := range im.Labels {
+		if l.Address > from {
+			to = min(to, l.Address)
+		} else if l.Name == name {
+			to = min(to, max(from, l.End))
+		}
+	}
+	return from, to, ok
 }
 
 // Labelled is the memory from a label of data up to the next.

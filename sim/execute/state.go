@@ -6,6 +6,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
+	"github.com/pipescope/pipescope/sim/execute/frames"
 	"github.com/pipescope/pipescope/sim/execute/process"
 )
 
@@ -15,6 +16,7 @@ import (
 type state struct {
 	image   *Image
 	memory  *process.Memory
+	frame   *frames.Frame
 	regs    [256]uint64
 	words   map[uint64]uint64 // the doublewords that differ from memory's
 	setRegs [256]bool         // in this cycle
@@ -22,7 +24,7 @@ type state struct {
 }
 
 func (s *Stream) state() *state {
-	v := &state{image: s.image, memory: &s.Memory, regs: s.Regs, words: map[uint64]uint64{}, setBits: map[uint64]uint64{}}
+	v := &state{image: s.image, memory: &s.Memory, frame: s.finished, regs: s.Regs, words: map[uint64]uint64{}, setBits: map[uint64]uint64{}}
 	var finalRegs [256]bool
 	finalBits := map[uint64]uint64{}
 	for _, c := range slices.Backward(s.Live()) {

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/execute/frames"
 	"github.com/pipescope/pipescope/sim/execute/process"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -19,6 +21,9 @@ import (
 type Stream struct {
 	core
 	transcript *transcript
+	calls
+	finished   *frames.Frame // after the youngest instruction to commit
+	youngest   sim.Seq
 	next       sim.Seq  // to be fetched
 	flights    []flight // a ring, by Seq, of the instructions from Oldest to next
 	astrayFrom sim.Seq  // the first instruction on a wrong path
@@ -33,7 +38,14 @@ type Stream struct {
 // flight is where the program goes after an instruction in flight.
 type flight struct {
 	pc, pending int32
-	settled     bool // committed or squashed
+	calls
+	settled bool // committed or squashed
+}
+
+// calls is where a program is among its functions.
+type calls struct {
+	frame   *frames.Frame
+	delayed int32 // the last transfer, which takes effect after its delay slot
 }
 
 const never = sim.Seq(math.MaxInt64)
@@ -70,7 +82,7 @@ func (s *Stream) Fetch(op *sim.Op) bool {
 		s.flights = slices.Repeat(s.flights, 2)
 	}
 	s.flight(s.next).settled = false
-	op.Seq, op.Slot, op.Iteration, op.Valued, op.Trap = s.next, s.pc, 0, true, sim.NoTrap
+	op.Seq, op.Slot, op.Iteration, op.Valued, op.Trap, op.Depth = s.next, s.pc, 0, true, sim.NoTrap, s.frame.Depth()
 	s.next++
 	s.read(&s.image.code[s.pc], op)
 	return true
@@ -84,8 +96,12 @@ func (s *Stream) Execute(op *sim.Op) error {
 				s.Fail(s.image.runaway(s.limit))
 			}
 		}
+		inSlot := s.pending != noPending
 		if s.execute(in, op); s.Err != nil && !s.astray {
 			s.rescue(in, op)
+		}
+		if op.Stored = 0; in.class != computes && s.Err == nil || inSlot {
+			s.follow(in, op, inSlot)
 		}
 	}
 	if s.Steps >= s.Due && s.Err == nil && !s.astray {
@@ -97,9 +113,43 @@ func (s *Stream) Execute(op *sim.Op) error {
 			return err
 		}
 	}
+	if op.Trap != sim.NoTrap {
+		s.frame = s.frame.Enter(frames.Frame{Call: op.Slot, Entry: s.pc, Back: frames.FromTrap, SP: s.Regs[s.image.Dialect.Convention.SP]})
+	}
 	f := s.flight(s.Seq)
-	f.pc, f.pending = s.pc, s.pending
+	f.pc, f.pending, f.calls = s.pc, s.pending, s.calls
 	return nil
+}
+
+// follow notes what an instruction that has just run has stored, and any call or return.
+func (s *Stream) follow(in *instruction, op *sim.Op, inSlot bool) {
+	if in.class == stores && op.Trap == sim.NoTrap {
+		op.Stored = op.Size
+	} else if from, to := s.StoredBy(s.Seq); from < to && op.Size > 0 {
+		op.Stored = op.Size
+	} else if from < to {
+		op.Address, op.Stored = from, int32(min(to-from, math.MaxInt32))
+	}
+	transfer := op.Slot
+	switch {
+	case s.Err != nil || op.Trap != sim.NoTrap:
+		return
+	case s.pending != noPending:
+		s.delayed = transfer
+		return
+	case inSlot:
+		transfer = s.delayed
+	case !op.Taken:
+		return
+	}
+	switch made := &s.image.code[transfer]; {
+	case s.image.listing[transfer].Flow == isa.Call:
+		s.frame = s.frame.Enter(frames.Frame{Call: transfer, Entry: s.pc, Back: in.Next, SP: s.Regs[s.image.Dialect.Convention.SP]})
+	case made.class != jumps && made.class != branches: // it returns from a trap
+		s.frame = s.frame.Leave(frames.FromTrap)
+	case !made.Direct:
+		s.frame = s.frame.Leave(s.pc)
+	}
 }
 
 // recover deals with an instruction that failed. It has no effect; on a wrong path the run
@@ -145,7 +195,7 @@ func (s *Stream) Squash(seq sim.Seq) {
 		s.flight(younger).settled = true
 	}
 	f := s.flight(seq)
-	s.pc, s.pending = f.pc, f.pending
+	s.pc, s.pending, s.calls = f.pc, f.pending, f.calls
 	if seq < s.astrayFrom {
 		s.astrayFrom, s.astray = never, false
 	}
@@ -154,7 +204,9 @@ func (s *Stream) Squash(seq sim.Seq) {
 
 func (s *Stream) Commit(seq sim.Seq) error {
 	s.flight(seq).settled = true
-	s.NoteCommit(seq)
+	if s.NoteCommit(seq); seq >= s.youngest {
+		s.youngest, s.finished = seq, s.flight(seq).frame
+	}
 	s.advance()
 	if seq == s.faulted {
 		return s.fault

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -185,15 +186,40 @@ func (v *state) dataTable() sim.Table {
 	return t
 }
 
-// stackTable shows the words from the stack pointer up to where it started.
+// stackTable shows the words from the stack pointer up to where it started and, during a call, whose they are.
 func (v *state) stackTable() sim.Table {
 	im := v.image
 	t := sim.Table{Title: "Stack", Role: sim.State, Columns: []string{"address", "offset", "value", "hex"}}
 	sp, size := v.regs[im.Dialect.Convention.SP], uint64(im.WordBytes)
-	for address := sp &^ (size - 1); assemble.Stack.Holds(address) && address <= im.Dialect.SP && len(t.Rows) < mostStackRows; address += size {
-		t.Rows = append(t.Rows, v.wordRow(address, im.WordBytes, fmt.Sprintf("sp%+d", int64(address-sp))))
+	address := sp &^ (size - 1)
+	addFrame := func(heading string, end uint64, back int32) {
+		if v.frame != nil && len(t.Rows) < mostStackRows {
+			t.Rows = append(t.Rows, sim.Row{Seq: sim.Nobody, Cells: []string{heading}})
+		}
+		for ; assemble.Stack.Holds(address) && address < end && address <= im.Dialect.SP && len(t.Rows) < mostStackRows; address += size {
+			row := v.wordRow(address, im.WordBytes, fmt.Sprintf("sp%+d", int64(address-sp)))
+			if word, _ := v.word(address, im.WordBytes); back >= 0 && word == im.Instructions[back].Address {
+				row.Cells[2] = "return"
+			}
+			t.Rows = append(t.Rows, row)
+		}
 	}
+	for f := v.frame; f != nil && len(t.Rows) < mostStackRows; f = f.Caller {
+		addFrame(im.functionAt(f.Entry)+", from "+im.listing[f.Call].Place(), f.SP, f.Back)
+	}
+	addFrame(im.functionAt(im.Entry), math.MaxUint64, assemble.Finished)
 	return t
+}
+
+// functionAt names the code that starts at a slot.
+func (im *Image) functionAt(slot int32) string {
+	if slot < 0 {
+		return ""
+	}
+	if i := slices.IndexFunc(im.CodeLabels, func(l assemble.Label) bool { return l.Address == im.Instructions[slot].Address }); i >= 0 {
+		return im.CodeLabels[i].Name
+	}
+	return cmp.Or(im.listing[slot].Function, im.listing[slot].Place())
 }
 
 func consoleTable(output []byte, changed bool) sim.Table {

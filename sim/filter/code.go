@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -90,7 +91,29 @@ func firstName(text string) string {
 }
 
 // register matches by register units, so that rax finds al. In a trace there is only the text.
-func (c *compiler) register(name string) (condition, *syntax.SpanError) {
+func (c *compiler) register(name string) (condition, *syntax.SpanError) { return c.touches(name, true) }
+
+// writes matches a register, or else an address or a range of them. What was squashed wrote nothing.
+func (c *compiler) writes(name string) (condition, *syntax.SpanError) {
+	first, last, ranged := strings.Cut(name, "..")
+	from, notFrom := strconv.ParseUint(first, 0, 64)
+	to, notTo := strconv.ParseUint(last, 0, 64)
+	if notFrom != nil || ranged && notTo != nil {
+		writer, err := c.touches(name, false)
+		return allOf([]condition{not(squashed()), writer}), err
+	}
+	stores := c.static(func(in *program.Instruction) bool {
+		return in.Instruction != nil && in.Traits&(isa.MayStore|isa.SideEffects) != 0
+	})
+	return allOf([]condition{not(squashed()), stores, {
+		holds: func(r *sim.Record) bool {
+			return r.Stored > 0 && r.Address <= max(from, to) && from < r.Address+uint64(r.Stored)
+		},
+		within: func(scope) share { return some },
+	}}), nil
+}
+
+func (c *compiler) touches(name string, byReading bool) (condition, *syntax.SpanError) {
 	pattern := strings.TrimLeft(name, "%$")
 	if len(c.info.Code) == 0 {
 		return c.static(func(in *program.Instruction) bool {
@@ -118,7 +141,7 @@ func (c *compiler) register(name string) (condition, *syntax.SpanError) {
 			slices.ContainsFunc(access.Units, func(unit isa.RegUnit) bool { return units[unit] })
 	}
 	return c.static(func(in *program.Instruction) bool {
-		return slices.ContainsFunc(in.Reads, touches) || slices.ContainsFunc(in.Writes, touches)
+		return byReading && slices.ContainsFunc(in.Reads, touches) || slices.ContainsFunc(in.Writes, touches)
 	}), nil
 }
 

@@ -27,6 +27,7 @@ var keys = [...]key{
 	{Term: Term{"hazard", "hazard:RAW", "waited on this textbook hazard"}, named: (*compiler).hazard},
 	{Term: Term{"op", "op:v*", "has this mnemonic"}, named: (*compiler).mnemonic},
 	{Term: Term{"reg", "reg:xmm1", "reads or writes any part of this register"}, named: (*compiler).register},
+	{Term: Term{"writes", "writes:t0", "writes this register, or at this address"}, named: (*compiler).writes},
 	{Term: Term{"unit", "unit:Port5", "ran on this unit, or waited for it"}, named: (*compiler).unit},
 	{Term: Term{"line", "line:12", "is on this source line"}, ranged: (*compiler).line},
 	{Term: Term{"file", "file:sort.c", "is in this source file"}, named: (*compiler).file},
@@ -73,10 +74,7 @@ func (c *compiler) factor(f *query.Factor) condition {
 func (c *compiler) word(w *query.Word) condition {
 	switch strings.ToLower(w.Bare) {
 	case "squashed":
-		return condition{
-			holds:  func(r *sim.Record) bool { return r.Squashed },
-			within: func(s scope) share { return s.squashed },
-		}
+		return squashed()
 	case "mispredicted":
 		return mispredicted()
 	case "missed":

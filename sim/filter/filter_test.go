@@ -120,6 +120,7 @@ func TestTermsOnAClassroomMachine(t *testing.T) {
 		"stall:control":    {6},
 		"op:li":            {0},
 		"reg:$9":           {1, 2, 6},
+		"writes:$9":        {1, 6},
 		"reg:zero op:lw":   {1, 6},
 	} {
 		if diff := cmp.Diff(want, selected(t, source, expression, 7)); diff != "" {

@@ -26,6 +26,13 @@ func servedBy(level sim.Level) condition {
 	}
 }
 
+func squashed() condition {
+	return condition{
+		holds:  func(r *sim.Record) bool { return r.Squashed },
+		within: func(s scope) share { return s.squashed },
+	}
+}
+
 func mispredicted() condition {
 	return condition{
 		holds: func(r *sim.Record) bool { return r.Marks&sim.Mispredicted != 0 && !r.Squashed },

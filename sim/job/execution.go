@@ -34,6 +34,7 @@ func (e *Execution) assemble() (err error) {
 		return err
 	}
 	e.Notes, e.Draws = e.Image.Notes, e.Image.HasScreen()
+	e.Extent, e.WordBytes = e.Image.Extent, uint64(e.Image.DataWord())
 	return e.allowDelaySlot(e.Image.DelaySlot)
 }
 

@@ -49,6 +49,9 @@ type Setup struct {
 	Instructions int64           // in all; 0 if only a run can tell
 	ReadsInput   bool
 	Draws        bool // it has a screen
+	// Extent finds a label of data, and WordBytes is the size of a word there. Both are set with ReadsInput.
+	Extent    func(label string) (from, to uint64, ok bool)
+	WordBytes uint64
 }
 
 // About implements part of Workload.

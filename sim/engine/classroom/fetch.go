@@ -48,6 +48,9 @@ func (c *Core) Evaluate(f *Flight) error {
 		return err
 	}
 	f.Evaluated = true
+	if f.Op.Size > 0 || f.Op.Stored > 0 {
+		f.Record.Address, f.Stored = f.Op.Address, f.Op.Stored
+	}
 	if f.Op.Next < 0 && !f.Wrong {
 		c.exhausted = true
 	}
@@ -64,7 +67,7 @@ func (c *Core) board(f *Flight) {
 	f.Form = &c.Forms[f.Op.Slot]
 	f.Seq, f.Slot, f.Iteration, f.Inst = f.Op.Seq, f.Op.Slot, f.Op.Iteration, f.Form.Inst
 	f.End, f.Squashed, f.Stale, f.Note, f.Trap = sim.Never, false, false, "", sim.NoTrap
-	f.stages = c.unreached
+	f.stages, f.Record.Address, f.Stored, f.Depth = c.unreached, 0, 0, f.Op.Depth
 	f.Waits, f.Producers, f.Uses, f.Sources = f.Waits[:0], f.Producers[:0], f.Uses[:0], f.Sources[:0]
 	f.Stage, f.Done, f.onTime, f.Ready = -1, sim.Never, sim.Never, Forever
 	f.Wrong, f.EndsGroup, f.Evaluated, f.predicted = c.wrong != sim.Nobody, false, false, false

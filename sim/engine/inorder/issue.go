@@ -150,7 +150,7 @@ func (e *Engine) squash() {
 	resolves := max(e.now+1, e.record(e.last).Stages[microarch.Executed].At)
 	for n := 1; e.feed.Next != nil; n++ {
 		r := e.record(e.issued)
-		r.Squashed, r.End, r.Marks, r.Served, r.Address = true, resolves, 0, sim.NoLevel, 0
+		r.Squashed, r.End, r.Marks, r.Served, r.Address, r.Stored, r.Depth = true, resolves, 0, sim.NoLevel, 0, 0, 0
 		microarch.Unreach(r, microarch.Dispatch)
 		awaiting(resolves, sim.Branch, e.model.Things.Misprediction, e.last).event.AddWait(r, e.now, resolves, microarch.Dispatch)
 		if e.issued++; n == e.model.Core.Dispatch.Width || e.feed.Held {

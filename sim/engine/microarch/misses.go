@@ -56,6 +56,9 @@ func (m *Model) hitLatency() int {
 func (m *Misses) Admit(a *Accesses, r *sim.Record, op *Op, run *sim.Op, o *sim.Outcome, now sim.Cycle) {
 	a.Timed, a.Late.Cycles, a.Stored, a.ticket = run.Size > 0 && !(op.Overridden && op.Override.Served == sim.L1.String()), 0, 0, memory.Ticket{}
 	r.Marks, r.Served, r.Address = o.Marks&sim.Mispredicted, sim.NoLevel, 0
+	if r.Stored, r.Depth = run.Stored, run.Depth; r.Stored > 0 {
+		r.Address = run.Address
+	}
 	if run.Taken {
 		r.Marks |= sim.Taken
 	}

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"math"
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
@@ -52,6 +53,22 @@ func (j *Journal) Live() []Change {
 }
 
 func (j *Journal) JustCommitted() []sim.Seq { return j.recent[:min(j.sinceTick, uint(len(j.recent)))] }
+
+// StoredBy returns the span of memory that the latest instruction has stored in, which may be empty.
+func (p *Process) StoredBy(seq sim.Seq) (from, to uint64) {
+	from = math.MaxUint64
+	for _, c := range slices.Backward(p.changes) {
+		if c.Seq != seq {
+			break
+		}
+		for i := uint64(0); i < 8 && c.Mask != 0; i++ {
+			if c.Mask>>p.Memory.Shift(c.Where+i, 1)&1 != 0 {
+				from, to = min(from, c.Where+i), max(to, c.Where+i+1)
+			}
+		}
+	}
+	return from, to
+}
 
 // Undo takes back the changes of every instruction after seq.
 func (p *Process) Undo(seq sim.Seq) {

@@ -63,9 +63,9 @@ func (s *Session) ToggleBreakpoint(line int) {
 
 // RunToBreakpoint goes to the nearest, one way.
 func (s *Session) RunToBreakpoint(way int) {
-	if len(s.Breaks.Lines) == 0 && s.Breaks.Filter == nil {
+	if len(s.Breaks.Lines) == 0 && s.Breaks.Filter == nil && s.Watched() == nil {
 		s.Notice = "There are no breakpoints. Press b to set one on a line, or B on a filter."
 		return
 	}
-	s.Do(seek.Search(s.Breaks.Target(s.Info), seek.Direction(way)))
+	s.Do(seek.Search(withWatches(s.Breaks.Target(s.Info), s.Watched()), seek.Direction(way)))
 }

@@ -28,6 +28,7 @@ type Desk struct {
 
 	Presenting bool
 	FilterText string
+	Watches    []string // the names of Locations
 	Dialog     Dialog
 	Notice     string // in the footer, until the next key
 	Err        error  // over the view, until Esc or a save that mends it

@@ -55,7 +55,9 @@ func (known shapes) of(t *sim.Table) *shape {
 	}
 	for _, row := range t.Rows {
 		for i, cell := range row.Cells {
-			s.widen(i, min(canvas.Width(cell), widestCell))
+			if !t.Heads(row) {
+				s.widen(i, min(canvas.Width(cell), widestCell))
+			}
 		}
 	}
 	return s
@@ -131,7 +133,7 @@ func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widge
 					drawCells(part, columns, t.Columns, widget.Muted)
 				}
 				for y := 0; y < lines && len(rows) > 0; y, rows = y+1, rows[1:] {
-					drawTableRow(part.Row(head-1+y), s, columns, rows[0], t.Role)
+					drawTableRow(part.Row(head-1+y), s, columns, rows[0], t)
 				}
 			}
 		},
@@ -181,13 +183,17 @@ func drawTableHeading(a canvas.Area, t *sim.Table, first, shown int) {
 	}
 }
 
-func drawTableRow(a canvas.Area, s *session.Session, columns []int, row sim.Row, role sim.Role) {
+func drawTableRow(a canvas.Area, s *session.Session, columns []int, row sim.Row, t *sim.Table) {
 	style := widget.Plain
-	if row.Changed && role != sim.Events {
+	if row.Changed && t.Role != sim.Events {
 		style = widget.Changed
+	} else if t.Heads(row) {
+		style = widget.Accent
 	}
 	drawCells(a, columns, row.Cells, style)
-	markInstruction(a, s, row.Seq)
+	if markInstruction(a, s, row.Seq); t.Role == sim.State && !t.Heads(row) {
+		a.OnClick(func(int, int) { _ = s.RunBackToWrite(row.Cells[0][strings.LastIndex(row.Cells[0], " ")+1:]) }) // control registers have no writer to find
+	}
 }
 
 // markInstruction makes something that shows an instruction follow the selection and the

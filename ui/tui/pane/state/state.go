@@ -22,14 +22,16 @@ func Pane() pane.Pane {
 	return pane.Pane{
 		Name: name, Offered: reads,
 		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables = true },
-		Draw:  func(a canvas.Area, s *session.Session) { session.Own[view](s).Draw(a, s, sim.Console, sim.State) },
-		Move:  func(s *session.Session, lines int) { session.Own[view](s).Scroll += lines },
-		Keys: []pane.Binding{
+		Draw: func(a canvas.Area, s *session.Session) {
+			session.Own[view](s).Draw(drawPlace(a, s), s, sim.Console, sim.State)
+		},
+		Move: func(s *session.Session, lines int) { session.Own[view](s).Scroll += lines },
+		Keys: append(debuggingKeys(), []pane.Binding{
 			machine.InFull(),
 			{Group: pane.Experiments, Keys: widget.Keys("i"), Meaning: "type the program's input", Anywhere: true, When: reads, Do: AskInput},
 			{Group: pane.Experiments, Keys: widget.Keys("I"), Meaning: "start again, with no input typed",
 				Anywhere: true, When: reads, Do: func(s *session.Session) { s.Vary(session.Afresh) }},
-		},
+		}...),
 	}
 }
 
