@@ -155,6 +155,18 @@ func TestDataIsWhereSPIMsBareMachineHasItIfNothingElseReachesIt(t *testing.T) {
 	}
 }
 
+func TestCodeThatNothingElseReachesRunsBeforeStart(t *testing.T) {
+	for text, want := range map[string]int32{
+		"li s0, 1 / _start: li a7, 1 / ecall":                  0,
+		"f: ret / _start: jal f / li a7, 1 / ecall":            1,
+		".globl _start / li s0, 1 / _start: li a7, 93 / ecall": 1,
+	} {
+		if x, err := Assemble(settled(t, ".text / "+text, ""), Options{}); err != nil || x.Entry != want {
+			t.Errorf("%s: starts at %d, %v", text, x.Entry, err)
+		}
+	}
+}
+
 func TestNoConstantWidensVenus(t *testing.T) {
 	for text, dialect := range map[string]string{
 		"li t0, 0x100000001":                      "venus",

@@ -328,7 +328,7 @@ func (a *assembler) atSymbol(err error, it *item, e *syntax.Expr) error {
 }
 
 // chooseEntry starts at _start or main, else at the top. RARS and MARS always start at the top,
-// so code above main that nothing else can reach, or that calls main, is run first.
+// so code above that label that nothing else can reach, or that calls it, is run first.
 func (a *assembler) chooseEntry(referenced map[string]bool) {
 	name := a.survey.Entry()
 	a.EntryAddress = a.Text.From
@@ -341,7 +341,7 @@ func (a *assembler) chooseEntry(referenced map[string]bool) {
 			labelled, reached = true, reached || referenced[statement.Text]
 		}
 	}
-	if name == "main" && !a.Dialect.GNU && (!labelled || !reached && referenced[name]) {
+	if !a.Dialect.GNU && (!labelled || !reached && referenced[name]) {
 		return
 	}
 	start := a.first(name)
