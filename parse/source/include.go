@@ -167,6 +167,9 @@ func (in *includer) loadOnce(path, real string, system bool) (*cpp.Source, error
 		return nil, fmt.Errorf("the source includes more than the limit of %d files", syntax.MaxIncludes)
 	}
 	data, err := syntax.ReadFile(real, syntax.MaxFileBytes)
+	if edited, ok := in.file.Flags.Unsaved[path]; ok {
+		data, err = edited, nil
+	}
 	if in.bytes += len(data); in.bytes > syntax.MaxFileBytes {
 		err = syntax.TooLarge(in.file.Name, syntax.MaxFileBytes)
 	}

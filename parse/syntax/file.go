@@ -86,6 +86,8 @@ type Flags struct {
 	Semicolon Semicolon // in that dialect
 	Endian    string    // big or little, for MIPS; empty if it is not stated
 	Bits      int       // of RISC-V's registers; 0 if they are not stated
+	// Unsaved has an editor's text for included files, by Include.Path, which is read in their place.
+	Unsaved map[string][]byte
 	// Decodes, if set, tells an instruction from a comment that has its shape.
 	Decodes func(*Instruction) bool
 	// Permits, if set, alone decides which files may be included, by their absolute paths

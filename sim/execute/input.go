@@ -31,7 +31,10 @@ type typed struct {
 func NewInput(r io.Reader) *Input { return &Input{typed: &typed{reader: r}} }
 
 // Again returns the same text for a program that has changed, which reads and writes its files anew.
-func (in *Input) Again() *Input { return &Input{typed: in.typed} }
+func (in *Input) Again() *Input { return &Input{typed: in.typed, files: files.Log{Dry: in.files.Dry}} }
+
+// Dry returns the same text for a program whose writes reach no file.
+func (in *Input) Dry() *Input { return &Input{typed: in.typed, files: files.Log{Dry: true}} }
 
 // SharesText reports whether what is fed to one input reaches the other too.
 func (in *Input) SharesText(other *Input) bool { return in.typed == other.typed }

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -18,6 +21,7 @@ import (
 
 func exploreCommand() *cli.Command {
 	var flags simFlags
+	var edit bool
 	return &cli.Command{
 		Name:      "pipescope",
 		ArgsUsage: "[FILE|-]...",
@@ -33,7 +37,8 @@ linked. With no file it offers lessons; with output piped it prints the report.`
   pipescope ./a.out --region dot --cpu skylake --cpu znver4
   pipescope homework.s --cpu five-stage --set forwarding=false`,
 		ArgValidator: arguments(0, syntax.MaxIncludes),
-		Flags:        flags.all("; give two to compare"),
+		Flags: append(flags.all("; give two to compare"),
+			&cli.BoolFlag{Local: true, Name: "edit", Destination: &edit, Usage: "start in the editor, even if the file has errors or there is none"}),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			paths := cmd.Args().Slice()
 			if len(paths) == 0 && !isTerminal(os.Stdin) {
@@ -42,9 +47,15 @@ linked. With no file it offers lessons; with output piped it prints the report.`
 			if err := misspeltCommand(cmd, paths); err != nil {
 				return err
 			}
-			switch {
-			case isTerminal(os.Stdout) && len(flags.cpus) <= 2 && !slices.Contains(flags.cpus, allMachines):
-				return explore(ctx, paths, &flags)
+			switch explores := isTerminal(os.Stdout) && len(flags.cpus) <= 2 && !slices.Contains(flags.cpus, allMachines); {
+			case explores && edit && len(paths) == 0:
+				return tui.Run(documentsOf(source{name: "untitled.s"}, &flags, true)...)
+			case explores && len(paths) == 1 && isNewSource(paths[0], edit):
+				return tui.Run(documentsOf(source{name: paths[0], path: paths[0]}, &flags, true)...)
+			case explores:
+				return explore(ctx, paths, &flags, edit)
+			case edit:
+				return errors.New("--edit needs a terminal, and at most two machines")
 			case len(paths) == 0:
 				return cli.ShowRootCommandHelp(cmd)
 			}
@@ -53,23 +64,39 @@ linked. With no file it offers lessons; with output piped it prints the report.`
 	}
 }
 
-func explore(ctx context.Context, paths []string, flags *simFlags) error {
+func explore(ctx context.Context, paths []string, flags *simFlags, edit bool) error {
 	return flags.withInputs(paths, func(sources []source) error {
 		if len(sources)*len(flags.cpus) > 2 {
 			return reportRuns(ctx, output{otherwise: os.Stdout}, sources, flags, report.Options{Format: "text"})
 		}
 		var documents []session.Document
 		for _, s := range sources {
-			for _, options := range flags.each() {
-				document := session.Document{Name: s.name, Path: s.path, Data: s.data, Recording: s.recording, Options: options}
-				if s.trace != nil {
-					document.Trace = s.trace
-				}
-				documents = append(documents, document)
-			}
+			isEmpty := len(sources) == 1 && s.path != "" && len(bytes.TrimSpace(s.data)) == 0
+			documents = append(documents, documentsOf(s, flags, edit || isEmpty)...)
 		}
 		return tui.Run(documents...)
 	})
+}
+
+// documentsOf returns a source on each machine.
+func documentsOf(s source, flags *simFlags, edit bool) (documents []session.Document) {
+	for _, options := range flags.each() {
+		document := session.Document{Name: s.name, Path: s.path, Data: s.data, Recording: s.recording, Options: options, Edit: edit}
+		if s.trace != nil {
+			document.Trace = s.trace
+		}
+		documents = append(documents, document)
+	}
+	return documents
+}
+
+// isNewSource reports whether a path names a file to be written: one that is not in its folder yet and,
+// unless the editor was asked for, is named like assembly.
+func isNewSource(path string, edit bool) bool {
+	_, err := os.Lstat(path)
+	folder, folderErr := os.Stat(filepath.Dir(path))
+	named := slices.Contains([]string{".s", ".asm"}, strings.ToLower(filepath.Ext(path)))
+	return path != standardInput && errors.Is(err, fs.ErrNotExist) && folderErr == nil && folder.IsDir() && (edit || named)
 }
 
 // misspeltCommand catches a first argument that is no file, but nearly a command.

@@ -25,6 +25,7 @@ import (
 	"github.com/pipescope/pipescope/sim/recording/replay"
 	"github.com/pipescope/pipescope/sim/trace"
 	"github.com/pipescope/pipescope/ui/interrupt"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 const standardInput = "-"
@@ -58,7 +59,7 @@ func (f *simFlags) readSource(path string) (source, error) {
 
 // readInput reads a file or standard input. Of a trace only the start is read.
 func (f *simFlags) readInput(path string) (s source, err error) {
-	s, file := source{name: "<stdin>"}, os.Stdin
+	s, file := source{name: session.StandardInput}, os.Stdin
 	if path != standardInput {
 		if file, err = os.Open(path); err != nil {
 			return s, err

@@ -206,7 +206,7 @@ func recordAndExplore(ctx context.Context, job *capture.Job) error {
 		os.Stdout = os.Stderr
 	}
 	if isTerminal(os.Stdout) {
-		return explore(ctx, []string{file.Name()}, &simFlags{})
+		return explore(ctx, []string{file.Name()}, &simFlags{}, false)
 	}
 	ctx, catcher := interrupt.Catch(ctx)
 	err = writeReport(ctx, output{otherwise: os.Stdout}, []string{file.Name()}, &simFlags{}, report.Options{Format: "text"})

@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
 	"github.com/pipescope/pipescope/ui/tui/dialog"
+	"github.com/pipescope/pipescope/ui/tui/editor"
 	"github.com/pipescope/pipescope/ui/tui/pane"
 	"github.com/pipescope/pipescope/ui/tui/pane/state"
 	"github.com/pipescope/pipescope/ui/tui/seek"
@@ -61,7 +62,7 @@ func (m *model) help(s *session.Session) {
 			marks = append(marks, p.Marks)
 		}
 	}
-	dialog.Help(s, m.reference(), marks)
+	dialog.Help(s, m.reference(), append(marks, editor.Help()))
 }
 
 func askPlace(s *session.Session) {

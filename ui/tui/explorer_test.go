@@ -34,7 +34,7 @@ const testTimeout = 30 * time.Second
 func explore(t testing.TB, width, height int, documents ...session.Document) explorer {
 	t.Helper()
 	e := explorer{newModel(t.Context(), termenv.Ascii, panes()), t}
-	if err := e.Open(documents...); err != nil {
+	if err := e.start(documents...); err != nil {
 		t.Fatal(err)
 	}
 	e.Update(tea.WindowSizeMsg{Width: width, Height: height})
@@ -82,6 +82,11 @@ func (e explorer) settle() {
 func keyNamed(name string) tea.KeyMsg {
 	if name == "space" || name == " " {
 		return tea.KeyMsg{Type: tea.KeySpace, Runes: []rune(" ")}
+	}
+	if rest, ok := strings.CutPrefix(name, "alt+"); ok {
+		key := keyNamed(rest)
+		key.Alt = true
+		return key
 	}
 	for code := tea.KeyF1; code <= tea.KeyBackspace; code++ {
 		if code != tea.KeyRunes && code.String() == name {

@@ -9,9 +9,6 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
-// longestNotice is in lines; all but the last cover the view.
-const longestNotice = 5
-
 // drawFooter shows a notice, or else as many keys as fit. Help and quit always do.
 func (m *model) drawFooter(l layout) {
 	a := l.Footer.Inset(1, 0)
@@ -21,11 +18,7 @@ func (m *model) drawFooter(l layout) {
 	switch {
 	case len(m.Sides) == 0 || a.H == 0:
 	case m.Notice != "":
-		lines := canvas.Line{widget.Changed.Of(m.Notice)}.Wrap(a.W, 0)
-		lines = lines[:min(len(lines), longestNotice)]
-		over := l.All.Sub(0, l.All.H-len(lines), a.W+2, len(lines))
-		over.Fill(' ', widget.Plain)
-		over.Inset(1, 0).Lines(lines)
+		widget.Notice(l.All, a.W, m.Notice)
 	case m.Presenting:
 		widget.Hints(a, widget.Hint("←→", "step"), widget.Hint("P", "stop presenting"))
 	default:

@@ -67,6 +67,7 @@ func (m *model) bind() {
 		{Keys: keys("Q"), Meaning: "quiz on the next stall", Hint: "quiz", Rank: 10, Do: quiz.Start},
 	})
 	grouped(pane.Experiments, []pane.Binding{
+		{Keys: keys("E"), Meaning: "edit the source", Hint: "edit", Rank: 7, Do: m.edit},
 		{Keys: keys("r"), Meaning: "choose a function or loop", Hint: "region", Rank: 8,
 			When: (*session.Session).HasParts, Do: func(s *session.Session) { dialog.Regions(s.Desk, s.Subject) }},
 		{Keys: keys("m"), Meaning: "choose a machine", Hint: "machine", Rank: 7,
@@ -84,10 +85,10 @@ func (m *model) bind() {
 	})
 	grouped(pane.Other, []pane.Binding{
 		{Keys: keys("e"), Meaning: "export", Hint: "export", Rank: 10, Do: func(s *session.Session) { dialog.Export(s, timeline.Axis(s)) }},
-		{Keys: keys("o"), Meaning: "open a lesson", Do: func(s *session.Session) { dialog.Lessons(s.Desk) }},
+		{Keys: keys("o"), Meaning: "open a lesson", Do: func(s *session.Session) { m.editor.Settle(func() { dialog.Lessons(s.Desk) }) }},
 		{Keys: keys("esc"), Meaning: "cancel, clear the filter, stop comparing", Do: escape},
 		{Keys: keys("?"), Meaning: "help", Do: m.help},
-		{Keys: keys("q"), Meaning: "quit; so does ctrl+c, and ctrl+z suspends", Do: func(*session.Session) { m.command = tea.Quit }},
+		{Keys: keys("q"), Meaning: "quit; so does ctrl+c, and ctrl+z suspends", Do: func(*session.Session) { m.quit() }},
 	})
 	for _, p := range m.panes {
 		for _, b := range p.Keys {

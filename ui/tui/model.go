@@ -9,6 +9,7 @@ import (
 
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/dialog"
+	"github.com/pipescope/pipescope/ui/tui/editor"
 	"github.com/pipescope/pipescope/ui/tui/pane"
 	"github.com/pipescope/pipescope/ui/tui/pane/timeline"
 	"github.com/pipescope/pipescope/ui/tui/seek"
@@ -22,6 +23,7 @@ type model struct {
 	bindings []binding
 	pressed  tea.KeyMsg // the key being dispatched
 	command  tea.Cmd    // for Bubble Tea, from the action that just ran
+	editing
 
 	width, height int
 	alone         bool // the user has put the workbench away
@@ -33,6 +35,7 @@ type model struct {
 
 func newModel(ctx context.Context, colors termenv.Profile, panes []pane.Pane) *model {
 	m := &model{Desk: session.NewDesk(ctx), panes: panes, painter: canvas.NewPainter(colors)}
+	m.editor = editor.New(m.Desk, m)
 	m.bind()
 	m.OnCompare = func() {
 		if !m.shown().Pairs {
@@ -64,9 +67,16 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.pointed(message)
 	case tea.ResumeMsg:
 		m.command = tea.EnableMouseCellMotion
+	case returned:
+		message()
+		m.command = tea.EnableMouseCellMotion
 	case session.Update:
 		message()
 		m.command = m.listen
+	}
+	if m.editor.IsOpen() {
+		m.showEditor()
+		return m, m.command
 	}
 	switch {
 	case len(m.Sides) > 0 || m.Dialog != nil || !m.Idle():
@@ -84,7 +94,7 @@ func (m *model) View() string { return m.view }
 
 // fetch gets the frames that the panes in view need.
 func (m *model) fetch() {
-	if m.width == 0 || len(m.Sides) == 0 {
+	if m.width == 0 || len(m.Sides) == 0 || m.editor.IsOpen() {
 		return
 	}
 	l := m.layout()
@@ -106,6 +116,9 @@ func (m *model) fetch() {
 
 // typed handles a key. Keys typed quickly arrive as one message.
 func (m *model) typed(key tea.KeyMsg) {
+	if m.typedInEditor(key) {
+		return
+	}
 	if key.Type == tea.KeyRunes && len(key.Runes) > 1 && !key.Paste {
 		for _, char := range key.Runes {
 			m.typed(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{char}})
@@ -119,8 +132,8 @@ func (m *model) typed(key tea.KeyMsg) {
 		key.Alt = false
 		m.typed(tea.KeyMsg{Type: tea.KeyEsc})
 		m.typed(key)
-	case key.Type == tea.KeyCtrlC, key.Type == tea.KeyEsc && len(m.Sides) == 0 && m.Err == nil:
-		m.command = tea.Quit
+	case key.Type == tea.KeyCtrlC, key.Type == tea.KeyEsc && len(m.Sides) == 0 && m.Err == nil && !m.editor.IsOpen():
+		m.quit()
 	case key.Type == tea.KeyCtrlZ:
 		m.command = tea.Suspend
 	case m.Dialog != nil:

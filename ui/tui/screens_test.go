@@ -75,6 +75,11 @@ func TestGoldenScreens(t *testing.T) {
 		{"state", 80, 24, program, "G 6"},
 		{"display", 80, 24, drawing(t), "G"},
 		{"tomasulo", 120, 40, classroom(t, "floats.s", "tomasulo"), ": 6 enter 2"},
+		{"editor", 80, 24, loop, "E home ctrl+right backspace backspace backspace backspace backspace paddd"},
+		{"editor-error", 80, 24, program, "n b E ctrl+right x"},
+		{"editor-leaving", 80, 24, program, "n E alt+down esc"},
+		{"editor-large", 200, 50, program, "n E alt+down"},
+		{"editor-empty", 80, 24, session.Document{Name: "untitled.s", Edit: true}, ""},
 		{"trace", 80, 24, traceOf(t, "kanata.log"), "n"},
 	} {
 		t.Run(screen.name, func(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 // runSuspendable runs a program that gives the terminal back before it stops, whether for Ctrl-Z
 // or for a SIGTSTP from outside. Bubble Tea handles only the key, and does so by sending SIGTSTP,
 // which cannot stop a Go program that has ever caught it.
-func runSuspendable(m tea.Model, ending *interrupt.Catcher, options ...tea.ProgramOption) error {
+func runSuspendable(m *model, ending *interrupt.Catcher, options ...tea.ProgramOption) error {
 	stops := make(chan os.Signal, 1)
 	suspend := func(group bool) tea.Msg {
 		return tea.Exec(suspension{stops, ending, group}, func(error) tea.Msg { return tea.ResumeMsg{} })()
@@ -32,7 +32,11 @@ func runSuspendable(m tea.Model, ending *interrupt.Catcher, options ...tea.Progr
 	defer signal.Stop(stops)
 	go func() {
 		for range stops {
-			program.Send(suspend(false))
+			if m.lent.Load() { // the user's editor has stopped, and has seen to the terminal
+				syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+			} else {
+				program.Send(suspend(false))
+			}
 		}
 	}()
 	_, err := program.Run()

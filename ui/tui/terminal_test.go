@@ -146,6 +146,24 @@ func TestTerminal(t *testing.T) {
 			}
 		}
 	})
+	t.Run("hands a new file's text to the user's editor, and takes it back", func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "new one.s")
+		term := launch(t, nil, []string{"EDITOR=false", `VISUAL=printf 'addi a0, a0, 2\n' >>`, "TMPDIR=" + t.TempDir()}, binary, path).shows("Type or paste")
+		term.send("li a0, 1\r").shows("5 cycles").send("\x0f").shows("6 cycles").shows("(unsaved)").send("\x13").shows("Saved")
+		term.send("\x0f").shows("7 cycles").send("\x03").leaves()
+		if data, _ := os.ReadFile(path); string(data) != "li a0, 1\naddi a0, a0, 2\naddi a0, a0, 2\n" {
+			t.Errorf("the file holds %q", data)
+		}
+	})
+	t.Run("keeps unsaved text when a signal ends it", func(t *testing.T) {
+		folder := t.TempDir()
+		term := launch(t, nil, nil, binary, filepath.Join(folder, "a.s")).shows("Type or paste").send("nop").shows("(unsaved)")
+		term.signal(syscall.SIGHUP).leavesWith(128 + int(syscall.SIGHUP))
+		copies, _ := filepath.Glob(filepath.Join(folder, "a-unsaved-*.s"))
+		if data, _ := os.ReadFile(strings.Join(copies, "")); string(data) != "nop" || !bytes.Contains(term.output, []byte("were not saved")) {
+			t.Errorf("%v hold %q", copies, data)
+		}
+	})
 	t.Run("run draws, and takes keys as they are pressed", func(t *testing.T) {
 		game := []string{binary, "run", "testdata/keys.s", "--display", "2x2"}
 		launch(t, nil, nil, game...).shows("████").send("a").shows("A").shows("████████").send("q").leaves()

@@ -11,6 +11,7 @@ package tui
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -18,6 +19,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
 
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/ui/interrupt"
 	"github.com/pipescope/pipescope/ui/tui/session"
 )
@@ -31,7 +33,7 @@ func Run(documents ...session.Document) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	m := newModel(ctx, termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile(), panes())
-	if err := m.Open(documents...); err != nil {
+	if err := m.start(documents...); err != nil {
 		return err
 	}
 	// The renderer writes on a clock, and the default one would use all of a key's 16 ms.
@@ -41,6 +43,9 @@ func Run(documents ...session.Document) error {
 	err = cmp.Or(catcher.Release(), err)
 	cancel()
 	m.StopExporting()
+	for _, told := range m.editor.Rescue() {
+		fmt.Fprintln(os.Stderr, "pipescope:", syntax.Printable(told))
+	}
 	return err
 }
 

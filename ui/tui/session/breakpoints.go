@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
@@ -17,8 +18,14 @@ type Breakpoints struct {
 	Filter *filter.Filter
 }
 
-// rebound is the same breakpoints for another run.
-func (b Breakpoints) rebound(info *sim.Info) Breakpoints {
+// rebound is the same breakpoints for another run, in which lines may have moved.
+func (b Breakpoints) rebound(info *sim.Info, moved moves) Breakpoints {
+	if old := b.Lines; moved != nil {
+		b.Lines = map[int]bool{}
+		for _, line := range moved.lines(slices.Collect(maps.Keys(old))) {
+			b.Lines[line] = true
+		}
+	}
 	if b.Filter != nil {
 		b.Filter, _ = filter.Compile(b.Filter.String(), info)
 	}

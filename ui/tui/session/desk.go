@@ -7,6 +7,7 @@ package session
 
 import (
 	"context"
+	"os"
 	"reflect"
 	"strings"
 	"sync"
@@ -22,9 +23,10 @@ import (
 type Desk struct {
 	Sides      []*Session // one, two that are compared, or none until something is chosen
 	Focus      int
-	Library    *Subject // whose regions are the choice until then; nil for the lessons
-	BeforeSave *Subject // what the last save replaced
-	OnCompare  func()   // called when a second side opens
+	Library    *Subject  // whose regions are the choice until then; nil for the lessons
+	Unrun      []Subject // what the editor opens on until then, if anything
+	BeforeSave *Subject  // what the last save replaced
+	OnCompare  func()    // called when a second side opens
 
 	Presenting bool
 	FilterText string
@@ -41,6 +43,11 @@ type Desk struct {
 	shared   store
 	watched  []string   // paths
 	saving   sync.Mutex // held while an export is written
+
+	trial    *Trial                 // nil unless the editor is open
+	trying   *Task                  // of its latest text, until that is shown or fails
+	building sync.Mutex             // held while a text of the editor's is read
+	written  map[string]os.FileInfo // by path, what the editor has saved
 }
 
 // Dialog is whatever has taken every key from the view: a prompt, a picker, the help.
@@ -54,7 +61,7 @@ type Screen struct{ All, Body, Below, Footer canvas.Area }
 
 // NewDesk returns a desk with nothing on it, whose work stops when the context ends.
 func NewDesk(ctx context.Context) *Desk {
-	return &Desk{player: player{speed: defaultSpeed}, workshop: workshop{Context: ctx, Updates: make(chan Update)}, shared: store{}}
+	return &Desk{player: player{speed: defaultSpeed}, workshop: workshop{Context: ctx, Updates: make(chan Update)}, shared: store{}, written: map[string]os.FileInfo{}}
 }
 
 // Side is the session that keys act on.

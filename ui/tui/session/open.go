@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
 
@@ -15,7 +16,27 @@ import (
 const libraryRegions = 9
 
 // Open shows one document, or two to compare. A library waits for a region to be chosen.
+// One that is to be edited, and does not run, waits for the editor.
 func (d *Desk) Open(documents ...Document) error {
+	err := d.open(documents)
+	if err == nil || slices.ContainsFunc(documents, func(other Document) bool { return !other.Edit || other.Name != documents[0].Name }) {
+		return err
+	}
+	for _, s := range d.Sides {
+		s.end()
+	}
+	input := execute.NewInput(nil)
+	d.Sides = nil
+	for _, document := range documents {
+		d.Unrun = append(d.Unrun, Subject{Document: document, input: input})
+	}
+	if d.Unrun[0].CheckEditable() != nil {
+		return err
+	}
+	return nil
+}
+
+func (d *Desk) open(documents []Document) error {
 	for i, document := range documents {
 		s := Subject{Document: document}
 		if err := read(&s); err != nil {
@@ -24,7 +45,7 @@ func (d *Desk) Open(documents ...Document) error {
 		if i > 0 && document.Name == documents[0].Name {
 			s.input = d.Sides[0].input // one program on two machines writes its files once
 		}
-		if len(documents) == 1 && s.plan != nil && len(s.plan.Regions) >= libraryRegions {
+		if len(documents) == 1 && !s.Edit && s.plan != nil && len(s.plan.Regions) >= libraryRegions {
 			d.Library = &s
 		} else if err := s.begin(); err != nil {
 			return err
@@ -38,6 +59,7 @@ func (d *Desk) Open(documents ...Document) error {
 
 // StartOver shows a document in place of everything, as it would be on opening.
 func (d *Desk) StartOver(document Document) {
+	d.trying.stop()
 	d.load(&d.opening, Subject{Document: document}.after(read), func(s Subject) {
 		d.FilterText, d.shared = "", store{}
 		d.Show("")
@@ -54,17 +76,21 @@ func (d *Desk) Replace(of Subject, change Change) {
 // Vary changes a side, and keeps the user's place. Once that has worked, it calls any functions given.
 func (s *Session) Vary(change Change, then ...func()) {
 	s.load(&s.loading, s.after(change), func(variant Subject) {
-		side := slices.Index(s.Sides, s)
-		if side < 0 {
+		if !slices.Contains(s.Sides, s) {
 			return
 		}
-		next := s.put(side, variant)
-		next.pending, next.Frame.Place = []seek.Motion{seek.Restore(s.Frame.Place)}, s.Frame.Place
-		next.own, next.Breaks = s.own, s.Breaks.rebound(next.Info)
+		s.giveWayTo(variant, s.Breaks)
 		for _, call := range then {
 			call()
 		}
 	})
+}
+
+// giveWayTo shows a variant in place of a side, with the user's place and some breakpoints.
+func (s *Session) giveWayTo(variant Subject, breaks Breakpoints) {
+	next := s.put(slices.Index(s.Sides, s), variant)
+	next.pending, next.Frame.Place = []seek.Motion{seek.Restore(s.Frame.Place)}, s.Frame.Place
+	next.own, next.Breaks = s.own, breaks.rebound(next.Info, variant.moved)
 }
 
 // Compare shows a variant of a side beside it.

@@ -60,7 +60,7 @@ func (s *Session) compareRewrite(how string, rewrite func(context.Context) (text
 				s.Notice = "Not " + how + ". " + strings.Join(summary, " ")
 			default:
 				s.Compare(func(after *Subject) error {
-					after.Name, after.snapshot, after.Changes, after.region = s.Name+" "+how, true, summary, s.Setup.Region
+					after.Name, after.snapshot, after.Changes, after.region, after.flips = s.Name+" "+how, true, summary, s.Setup.Region, nil
 					return after.setText([]byte(text))
 				})
 			}

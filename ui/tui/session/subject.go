@@ -21,6 +21,7 @@ type Document struct {
 	Recording *replay.Recording // in place of Data
 	Options   job.Options
 	Trace     sim.Source // if set, it is shown and nothing is simulated
+	Edit      bool       // it opens in the editor, even if it does not run
 }
 
 // Subject is a document with every choice made about how to simulate it. It is a value.
@@ -35,7 +36,10 @@ type Subject struct {
 	region   *program.Region // the user's choice, unflipped; nil for the default
 	flips    []int           // the lines of the branches sent the other way
 	input    *execute.Input
-	snapshot bool // saves do not change it
+	writing  *execute.Input // for the saved text, while input is one that writes no file; else nil
+	unsaved  bool           // Data is the editor's, and not the file's
+	moved    moves          // from the subject that this is a changed copy of
+	snapshot bool           // saves do not change it
 	work     job.Workload
 	source   sim.Source
 }
@@ -61,6 +65,7 @@ type Change func(*Subject) error
 // after returns the work of making a changed copy, ready to show.
 func (s Subject) after(change Change) func() (Subject, error) {
 	return func() (_ Subject, err error) {
+		s.moved = nil
 		if err = change(&s); err == nil {
 			err = s.begin()
 		}
@@ -79,13 +84,20 @@ func read(s *Subject) error {
 	return s.setText(s.Data)
 }
 
-// setText drops the flips, since lines may have moved.
-func (s *Subject) setText(data []byte) (err error) {
-	s.Data, s.flips = data, nil
+// setText reads a version of the text. Overrides and flips follow their lines into it.
+func (s *Subject) setText(data []byte, edits ...Edit) (err error) {
+	old := s.program
+	s.Data = data
 	if s.program, err = job.Read(s.Name, s.Data, s.Options); err != nil {
 		return err
 	}
-	return s.replan()
+	if old != nil {
+		s.follow(old.File, edits)
+	}
+	if err = s.replan(); err == nil && s.flips != nil && s.begin() != nil {
+		s.flips = nil // a line is no longer a branch that can be flipped
+	}
+	return err
 }
 
 // replan makes the plan afresh, and finds the chosen region in it by name.
@@ -184,7 +196,9 @@ func With(settings ...string) Change {
 
 // Afresh forgets all that has been typed into the program.
 func Afresh(s *Subject) error {
-	s.input = execute.NewInput(nil)
+	if s.input, s.writing = execute.NewInput(nil), nil; s.Unsaved() {
+		s.input, s.writing = s.input.Dry(), s.input
+	}
 	return nil
 }
 

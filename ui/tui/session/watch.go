@@ -79,7 +79,7 @@ func isSameVersion(a, b os.FileInfo) bool {
 
 // reread takes up a subject's text as it is now, after some file has been saved.
 func reread(s *Subject) error {
-	if s.Path == "" {
+	if s.Path == "" || s.unsaved {
 		return s.setText(s.Data)
 	}
 	data, err := syntax.ReadFile(s.Path, syntax.MaxFileBytes)
@@ -94,6 +94,14 @@ func reread(s *Subject) error {
 
 // saved re-simulates whatever was made from a file which has changed, or may have failed for it.
 func (d *Desk) saved(path string) {
+	if now, err := os.Stat(path); err == nil && isSameVersion(now, d.written[path]) {
+		return
+	}
+	if d.trial != nil {
+		d.trial.renewInputs()
+		d.trial.onSave(path)
+		return
+	}
 	if len(d.Sides) == 0 && d.Library != nil {
 		library := *d.Library
 		d.load(&d.opening, func() (Subject, error) {
@@ -103,7 +111,9 @@ func (d *Desk) saved(path string) {
 	}
 	again := map[*execute.Input]*execute.Input{} // sides that shared their files go on doing so
 	for _, s := range d.Sides {
-		if !s.snapshot && (s.outdated || d.Err != nil || slices.Contains(s.inputs(), path)) {
+		if _, shadowed := s.Options.Source.Unsaved[path]; shadowed || s.unsaved && path == s.Path {
+			d.Notice = path + " has changed on disk. This is still your unsaved text."
+		} else if !s.snapshot && (s.outdated || d.Err != nil || slices.Contains(s.inputs(), path)) {
 			s.outdated = true
 			input := cmp.Or(again[s.input], s.input.Again())
 			again[s.input] = input

@@ -68,6 +68,9 @@ func flawInBrief(flaw error) string {
 // Title is what is simulated, and on what.
 func Title(s *session.Session) canvas.Line {
 	line := canvas.Line{Plain.Of(filepath.Base(s.Name))}
+	if s.Unsaved() {
+		line = append(line, Changed.Of(" (unsaved)"))
+	}
 	if !s.Simulated() {
 		return append(line, Accent.Of("  "+s.Info.Machine))
 	}

@@ -16,6 +16,16 @@ func Heading(a canvas.Area, title ...canvas.Span) canvas.Area {
 	return a.Sub(1, 1, a.W-2, a.H-1)
 }
 
+// Notice draws text of some width at the foot of the screen. All but its last line cover the view.
+func Notice(all canvas.Area, width int, text string) {
+	const mostLines = 5
+	lines := canvas.Line{Changed.Of(text)}.Wrap(width, 0)
+	lines = lines[:min(len(lines), mostLines)]
+	over := all.Sub(0, all.H-len(lines), width+2, len(lines))
+	over.Fill(' ', Plain)
+	over.Inset(1, 0).Lines(lines)
+}
+
 // Bar draws a share from 0 to 1 as a solid bar.
 func Bar(a canvas.Area, share float64, style canvas.Style) {
 	a.Sub(0, 0, steps(share, a.W), 1).Fill('▆', style)
