@@ -107,7 +107,7 @@ var (
 	FromWB      = [2]Wire{{ResultMux, MuxA, ""}, {ResultMux, MuxB, ""}}
 	Chosen      = [2]Wire{{MuxA, ALU, ""}, {MuxB, SourceMux, ""}}
 	ChosenStore = Wire{MuxB, EXMEM, ""}
-	Choose      = Wire{Forwarder, MuxB, ""} // and MuxA
+	Choose      = [2]Wire{{Forwarder, MuxA, ""}, {Forwarder, MuxB, ""}}
 )
 
 // The wires of MEM and WB.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ import (
 func reportCommand() *cli.Command {
 	var flags simFlags
 	var options report.Options
-	var cycles string
+	var cycles, picture string
 	out := output{otherwise: os.Stdout}
 	return &cli.Command{
 		Name:      "report",
@@ -38,6 +39,7 @@ func reportCommand() *cli.Command {
 			&cli.BoolFlag{Name: "timeline", Destination: &options.Timeline, Usage: "list each instruction's stages and waits"},
 			&cli.StringFlag{Name: "filter", Destination: &options.Filter, Usage: "list only the instructions that match `EXPR`"},
 			&cli.StringFlag{Name: "cycles", Destination: &cycles, Usage: "list only the cycles `FIRST-LAST`"},
+			&cli.StringFlag{Name: "picture", Destination: &picture, Usage: "draw the datapath or the core in a `CYCLE`, as SVG"},
 			&cli.BoolFlag{Name: "blank", Destination: &options.Blank, Usage: "leave the timeline's cells empty, for a worksheet"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Destination: &out.Path, Usage: "write to a new `FILE`, in the format of its extension"},
 			&cli.BoolFlag{Name: "force", Destination: &out.Overwrite, Usage: "let --output replace a file, other than an input"},
@@ -47,7 +49,14 @@ func reportCommand() *cli.Command {
 			if options.Cycles, err = report.ParseRange(cycles); err != nil {
 				return err
 			}
-			if !cmd.IsSet("format") {
+			if cmd.IsSet("picture") {
+				if options.Picture, err = report.ParseCycle(picture); err != nil {
+					return err
+				}
+			}
+			if !cmd.IsSet("format") && options.Picture != nil && filepath.Ext(out.Path) == "" {
+				options.Format = "svg"
+			} else if !cmd.IsSet("format") {
 				if options.Format, err = report.FormatOf(out.Path); err != nil {
 					return err
 				}

@@ -253,7 +253,8 @@ func routes(pipelined bool) map[wiring.Wire]route {
 		wiring.Chosen[0]:   intoALU(through(54, 5, 63, 5)),
 		wiring.Chosen[1]:   through(54, 10, 59, 10),
 		wiring.ChosenStore: toStore(through(54, 10, 57, 10, 57, 13, exmem, 13)),
-		wiring.Choose:      {points: []image.Point{{53, 14}, {53, 12}}, tone: Control, bare: true},
+		wiring.Choose[0]:   {points: []image.Point{{55, 14}, {55, 6}, {54, 6}}, tone: Control, bare: true},
+		wiring.Choose[1]:   {points: []image.Point{{53, 14}, {53, 12}}, tone: Control, bare: true},
 
 		wiring.Address:      through(exmem, 8, 83, 8).labelled(84, 95, 8, flushLeft).captioned("address"),
 		wiring.Stored:       through(exmem, 13, 81, 13, 81, 10, 83, 10).labelled(84, 95, 10, flushLeft).captioned("write data"),

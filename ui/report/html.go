@@ -25,6 +25,8 @@ type pageData struct {
 	Rows   []pageRow  `json:"rows"`
 	Legend []pageCell `json:"legend"`
 	Notes  []string   `json:"notes"`
+
+	Machine *pageMachine `json:"machine"` // nil if the page does not show it
 }
 
 type pageRow struct {
@@ -60,6 +62,11 @@ func writeHTML(w *bufio.Writer, subjects []*Subject, o Options) error {
 	}
 	for _, entry := range d.Legend {
 		page.Legend = append(page.Legend, pageCell{Text: entry.Text, Colour: colour(entry.Cell), Why: []string{entry.Meaning}})
+	}
+	if o.Filter == "" { // the machine holds the instructions that a filter leaves out
+		var note string
+		page.Machine, note = s.pageMachine(d.Range)
+		page.Notes = append(page.Notes, note)
 	}
 	if s.Job != nil {
 		page.Notes = slices.Concat(page.Notes, s.model().paragraphs())

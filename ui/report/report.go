@@ -24,7 +24,8 @@ type Options struct {
 	CriticalPath bool
 	Blank        bool // leave the diagram's cells empty, for a worksheet
 	Filter       string
-	Cycles       *Range // nil is all of a table or log, and the start of a diagram
+	Cycles       *Range     // nil is all of a table or log, and the start of a diagram
+	Picture      *sim.Cycle // in SVG, draw the machine in this cycle, and not the timeline
 }
 
 // Range is the cycles First <= c <= Last.
@@ -86,6 +87,12 @@ func (o Options) format() (Format, error) {
 	}
 	if o.Blank && !Formats()[i].drawn {
 		return Format{}, fmt.Errorf("%s has no blank form; use text, markdown, csv or svg", o.Format)
+	}
+	if o.Picture != nil && o.Format != "svg" {
+		return Format{}, fmt.Errorf("the machine's picture is drawn in svg, not %s; html has it in every cycle, without --picture", o.Format)
+	}
+	if o.Picture != nil && (o.Blank || o.Filter != "" || o.Cycles != nil) {
+		return Format{}, errors.New("--picture draws the whole machine in one cycle, so it does not go with --blank, --filter or --cycles")
 	}
 	return Formats()[i], nil
 }

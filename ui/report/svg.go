@@ -56,6 +56,9 @@ func (s *Subject) svgHeadings(d *diagram, blank bool) (headline string, headings
 
 func writeSVG(w *bufio.Writer, subjects []*Subject, o Options) error {
 	s := subjects[0]
+	if o.Picture != nil {
+		return writePicture(w, s, *o.Picture)
+	}
 	d, err := s.diagram(o, slideRows*2/3, slideCycles)
 	if err != nil {
 		return err

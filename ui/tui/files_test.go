@@ -150,6 +150,16 @@ func TestExport(t *testing.T) {
 	e.press("e", "svg", "enter", "enter", "ctrl+u", "slide.pdf", "enter").shows("end the name with .svg")
 }
 
+func TestExportOfThePictureSuggestsTheCycleShown(t *testing.T) {
+	e := explore(t, 80, 24, classroom(t, "sum.s", "five-stage")).press(":", "9", "enter")
+	t.Chdir(t.TempDir())
+	e.press("e", "picture", "enter", "enter", "enter").shows("Exported to sum-cycle-9.svg")
+	if data, _ := os.ReadFile("sum-cycle-9.svg"); !strings.Contains(string(data), "ForwardB=01") || !strings.Contains(string(data), ">t2 = 3<") {
+		t.Errorf("want the load's value on its way to the ALU:\n%s", data)
+	}
+	e.press("e", "picture", "enter", "ctrl+u", "soon", "enter").shows("a cycle is given as a number")
+}
+
 // putOff is a source whose first reading does nothing, as if it had been cancelled.
 type putOff struct {
 	sim.Source

@@ -210,7 +210,7 @@ func TestTheDatapathCarriesTheProgramsValues(t *testing.T) {
 func checkForwarding(t *rapid.T, p picture, run outcome, seen map[sim.Seq]*passage) (count int) {
 	for port, name := range []string{"ForwardA", "ForwardB"} {
 		fromMEM, fromWB := p.on(wiring.FromMEM[port]).Seq != sim.Nobody, p.on(wiring.FromWB[port]).Seq != sim.Nobody
-		if p.has(wiring.Choose) && (fromMEM != p.says(name+"=10") || fromWB != p.says(name+"=01")) {
+		if p.has(wiring.Choose[port]) && (fromMEM != p.says(name+"=10") || fromWB != p.says(name+"=01")) {
 			t.Fatalf("the signals %v do not choose the wires in use", p.signals())
 		}
 	}

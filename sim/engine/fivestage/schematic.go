@@ -11,7 +11,6 @@ package fivestage
 // A copy of the pipeline makes the next cycle's moves, to find out.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -281,16 +280,14 @@ func (p *pipeSketch) forwardingUnit(operands [2]operand) {
 	p.part(wiring.Forwarder, "Forwarding unit")
 	p.part(wiring.MuxA, "")
 	p.part(wiring.MuxB, "")
-	var chooser *classroom.Flight
 	for port, o := range operands {
 		from := p.source(&o)
 		p.wire(wiring.Latched[port], when(from == 0, o.user), "")
 		p.wire(wiring.FromMEM[port], when(from == stageMEM, o.user), forwarded(o))
 		p.wire(wiring.FromWB[port], when(from == stageWB, o.user), forwarded(o))
 		p.signal(wiring.Forwarder, "Forward"+"AB"[port:port+1], bit(from == stageMEM)+bit(from == stageWB))
-		chooser = cmp.Or(chooser, when(from != 0, o.user))
+		p.wire(wiring.Choose[port], when(from != 0, o.user), "")
 	}
-	p.wire(wiring.Choose, chooser, "")
 }
 
 // longUnits lists what is in the units beside the ALU, if the code has any use for them.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/report"
 	"github.com/pipescope/pipescope/ui/save"
 	"github.com/pipescope/pipescope/ui/tui/session"
@@ -30,6 +31,10 @@ func Export(s *session.Session, shown widget.Axis) {
 			worksheets = append(worksheets, choice{name: format.Name + " worksheet", detail: "the diagram with its cells left blank", choose: func() { askCycles(s.Desk, cycles, blank, format.Extension) }})
 		}
 	}
+	if s.Simulated() {
+		cycle := min(s.Frame.Cycle, s.Frame.Extent.End-1)
+		choices = append(choices, choice{name: "picture", detail: "the machine in one cycle, as SVG for a slide", choose: func() { askPicture(s.Desk, cycle) }})
+	}
 	pick(s.Desk, "Export", append(choices, worksheets...))
 }
 
@@ -38,17 +43,32 @@ func askCycles(d *session.Desk, cycles string, options report.Options, extension
 		if options.Cycles, err = report.ParseRange(strings.TrimSpace(text)); err != nil {
 			return err
 		}
-		name, _, _ := strings.Cut(filepath.Base(d.Side().Name), ".")
-		Ask(d, "Export to", "a file", name+"-timeline"+extension, func(path string) error {
-			if path = strings.TrimSpace(path); path == "" {
-				return errors.New("type the name of a file")
-			}
-			if typed := filepath.Ext(path); typed != "" && !strings.EqualFold(typed, extension) {
-				return fmt.Errorf("the format is %s, so end the name with %s", options.Format, extension)
-			}
-			export(d.Side(), save.Target{Path: path}, options)
-			return nil
-		})
+		askPath(d, "timeline", options, extension)
+		return nil
+	})
+}
+
+func askPicture(d *session.Desk, cycle sim.Cycle) {
+	Ask(d, "Export the machine in cycle", "a number", fmt.Sprint(cycle), func(text string) error {
+		chosen, err := report.ParseCycle(strings.TrimSpace(text))
+		if err == nil {
+			askPath(d, fmt.Sprint("cycle-", *chosen), report.Options{Format: "svg", Picture: chosen}, ".svg")
+		}
+		return err
+	})
+}
+
+// askPath suggests a name that says what the file holds.
+func askPath(d *session.Desk, holds string, options report.Options, extension string) {
+	name, _, _ := strings.Cut(filepath.Base(d.Side().Name), ".")
+	Ask(d, "Export to", "a file", name+"-"+holds+extension, func(path string) error {
+		if path = strings.TrimSpace(path); path == "" {
+			return errors.New("type the name of a file")
+		}
+		if typed := filepath.Ext(path); typed != "" && !strings.EqualFold(typed, extension) {
+			return fmt.Errorf("the format is %s, so end the name with %s", options.Format, extension)
+		}
+		export(d.Side(), save.Target{Path: path}, options)
 		return nil
 	})
 }
