@@ -17,7 +17,7 @@ import (
 type reader func(f *syntax.File, lines []string, allowed []syntax.Syntax) (taken bool, err error)
 
 // readers has one for each kind of text. The first that takes a file reads it.
-var readers = []reader{listing.ReadViewer, listing.Read, source.Read}
+var readers = []reader{listing.ReadViewer, source.ReadSlide, listing.Read, source.Read}
 
 // Read decodes data and cuts it into statements. The syntax is detected from among those
 // allowed; with none given, all are. An error is a *syntax.Error. Faults in instructions are

@@ -31,6 +31,7 @@ func (l layout) row(line string) (row, bool) {
 		return gpuRow(line)
 	}
 	r, ok := addressedRow(line, l.bytes)
+	ok = ok && !strings.HasPrefix(r.text, "file format ") // of a file with a name such as a
 	if l.bytes {
 		return r, ok && r.bytes != ""
 	}
@@ -46,6 +47,7 @@ func detectListing(lines []string) (layout, bool) {
 	var headed, marked, spaced bool
 	var filled, rows, withBytes, tabbed int
 	var last uint64
+	var previous string
 	for _, line := range lines {
 		text := chars.Trim(line)
 		if text == "" {
@@ -60,7 +62,11 @@ func detectListing(lines []string) (layout, bool) {
 		if _, ok := gpuRow(line); ok {
 			return layout{style: gpuStyle}, true
 		}
-		headed = headed || isHeading(text)
+		// Without addresses, a function's name is followed by bytes.
+		if _, length, ok := unaddressedRow(line, false); ok && length > 0 && strings.HasPrefix(previous, "<") && strings.HasSuffix(withoutFileOffset(previous), ">:") {
+			headed = headed || strings.Contains(text, "\t")
+		}
+		headed, previous = headed || isHeading(text), line
 		r, ok := addressedRow(line, true)
 		if !ok || isRelocation(r.text) {
 			continue
@@ -77,7 +83,7 @@ func detectListing(lines []string) (layout, bool) {
 
 // isHeading matches the lines that only a disassembler prints.
 func isHeading(text string) bool {
-	_, function := functionHeading(text)
+	_, function := functionHeading(withoutFileOffset(text))
 	_, profiled := profileHeading(text)
 	_, format := chars.FirstWord(text)
 	return syntax.HasPrefix(text, "Disassembly of section ", "Dump of assembler code ", "(__TEXT,__text) section") || function || profiled ||

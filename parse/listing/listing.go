@@ -46,20 +46,32 @@ func Read(f *syntax.File, lines []string, allowed []syntax.Syntax) (taken bool, 
 	if f.Listing = taken; !taken {
 		return false, nil
 	}
-	if err := detect.Elect(f, pollListing(lines, layout), allowed); err != nil {
+	restored := restore(f, lines, layout)
+	rowsOn := func(i int, room []row) []row {
+		if restored != nil {
+			return restored[i]
+		} else if r, ok := layout.row(lines[i]); ok && !isRelocation(r.text) {
+			return append(room[:0], r)
+		}
+		return nil
+	}
+	if err := detect.Elect(f, pollListing(lines, rowsOn), allowed); err != nil {
 		return true, err
 	}
 	r := &listingReader{file: f, layout: layout, origins: source.Origins(f), last: -1}
+	room := make([]row, 1)
 	for i, line := range lines {
-		if row, ok := layout.row(line); ok && !isRelocation(row.text) {
+		rows := rowsOn(i, room)
+		for _, row := range rows {
 			r.readRow(row, line, i+1)
-		} else {
+		}
+		if rows == nil {
 			r.readOther(line, i+1)
 		}
 	}
 	if r.last < 0 {
 		return true, &syntax.Error{
-			File: f.Name, Line: 1, Message: "this listing does not give its instructions with their addresses",
+			File: f.Name, Line: 1, Message: "this listing gives its instructions without their addresses or bytes, or in a syntax that is not read",
 			Hint: "branches name addresses, so leave them in: use objdump -d, or go tool objdump -gnu",
 		}
 	}
@@ -70,16 +82,17 @@ func Read(f *syntax.File, lines []string, allowed []syntax.Syntax) (taken bool, 
 
 // pollListing takes the votes of a listing's rows. Its file format, if named, settles all but
 // the two x86 syntaxes.
-func pollListing(lines []string, layout layout) *detect.Ballot {
-	b, format := new(detect.Ballot), detect.Any
+func pollListing(lines []string, rowsOn func(line int, room []row) []row) *detect.Ballot {
+	b, format, room := new(detect.Ballot), detect.Any, make([]row, 1)
 	for i, line := range lines {
-		r, ok := layout.row(line)
-		if _, name, named := strings.Cut(line, "file format "); named && !ok {
+		rows := rowsOn(i, room)
+		if _, name, named := strings.Cut(line, "file format "); named && rows == nil {
 			format = formatClue(name)
 		}
-		if !ok || r.text == "" || isRelocation(r.text) {
+		if len(rows) == 0 || rows[0].text == "" {
 			continue
 		}
+		r := rows[0]
 		code, _, _ := strings.Cut(r.text, " <")
 		if !b.Add(cmp.Or(detect.Clues(withoutComment(syntax.AArch64, code))&format, format), i+1) {
 			break
@@ -105,6 +118,7 @@ func (r *listingReader) emit(s syntax.Statement) {
 func (r *listingReader) readRow(row row, line string, number int) {
 	f := r.file
 	bytes := decodeBytes(row.bytes, f.Syntax != syntax.ATT && f.Syntax != syntax.Intel && (r.layout.style != goStyle || len(row.bytes) != 4))
+	bytes = cmp.Or(row.decoded, bytes)
 	if row.text == "" {
 		if r.last >= 0 && r.layout.style == addressFirst && len(f.Statements[r.last].Bytes) < longestEncoding {
 			f.Statements[r.last].Bytes += bytes // a long encoding runs over
@@ -137,6 +151,7 @@ func (r *listingReader) readRow(row row, line string, number int) {
 
 // readOther reads a line that is not a row.
 func (r *listingReader) readOther(line string, number int) {
+	line = withoutFileOffset(line)
 	text := chars.Trim(line)
 	if _, at, profiled := cutPercent(line); profiled {
 		// perf numbers these lines, but not always by their place in the source.
@@ -155,6 +170,8 @@ func (r *listingReader) readOther(line string, number int) {
 		r.emit(syntax.Statement{Kind: syntax.Directive, Text: ".section " + strings.TrimSuffix(section, ":"), Line: number})
 	} else if relocation, ok := addressedRow(line, false); ok && isRelocation(relocation.text) {
 		r.relocate(relocation.text)
+	} else if isRelocation(text) { // with --no-addresses
+		r.relocate(text)
 	} else if comment, ok := strings.CutPrefix(text, "# "); ok {
 		r.emit(syntax.Statement{Kind: syntax.Comment, Text: comment, Line: number})
 	} else if name, ok := bareHeading(line); ok {

@@ -26,6 +26,7 @@ type row struct {
 	origin   string // go's file:line
 	function string // which starts here, if the address says so
 	symbol   string // the target in go's own syntax
+	decoded  string // the encoding in memory order, if text was decoded from that
 	tabbed   bool   // a tab stands between the address and the text
 }
 

@@ -66,6 +66,7 @@ func goInstruction(notation syntax.Syntax, r row) string {
 	if mnemonic := grammar.Mnemonic(notation, text); notation == syntax.RISCV {
 		relative = chars.HasWord(" j jal beq bne blt bge bgt ble ", strings.TrimRight(mnemonic, "uz"))
 	}
+	relative = relative && r.decoded == ""
 	if kind, symbol, _ := strings.Cut(chars.Trim(relocation), ":"); symbol != "" && chars.HasWord(" CALL CALLARM64 RISCV_JAL ", kind) {
 		return retarget(text, quoteSymbol(symbol))
 	}

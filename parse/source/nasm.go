@@ -175,3 +175,24 @@ func (r *sourceReader) undotted(p piece) (handled bool, err error) {
 	r.emit(syntax.Directive, p)
 	return true, nil
 }
+
+func anonymousLabel(n int) string { return fmt.Sprint(".L@", n) }
+
+// readAnonymousLabel gives a name to the @@ that a piece starts with, and reads the rest.
+func (r *sourceReader) readAnonymousLabel(p piece) error {
+	r.anonymous++
+	r.emit(syntax.Label, piece{text: anonymousLabel(r.anonymous), line: p.line, column: p.column, expanded: true})
+	if p.kind == syntax.Label || p.text == "@@:" {
+		return nil
+	}
+	return r.read(p.from(len("@@:")))
+}
+
+// withAnonymousTarget puts for @B the name of the last @@ label, and for @F that of the next.
+func (r *sourceReader) withAnonymousTarget(p piece) piece {
+	target := chars.LastOperand(p.text)
+	if ahead := strings.EqualFold(target, "@F"); !r.gnu && (ahead || strings.EqualFold(target, "@B")) {
+		p.text, p.expanded = strings.TrimSuffix(p.text, target)+anonymousLabel(r.anonymous+int(syntax.Truth(ahead))), true
+	}
+	return p
+}

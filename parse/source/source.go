@@ -35,6 +35,7 @@ type sourceReader struct {
 	oddLabels    map[string]string // as an operand spells each, and as the grammar must see it
 	gnu          bool              // .intel_syntax has been met
 	foreign      foreignMacros
+	anonymous    int  // how many of MASM's @@ labels have been met
 	configurable bool // a conditional has asked after a symbol that the command line could define
 	including    int  // how many includes deep
 	ended        bool // .end has been met
@@ -192,6 +193,8 @@ func (r *sourceReader) read(p piece) error {
 			r.file.Conditional = r.conditions[0].start.line
 		}
 		return r.fail(p, err)
+	case r.isForNASM() && (p.kind == syntax.Label && p.text == "@@" || p.kind == syntax.Operation && strings.HasPrefix(p.text, "@@:")):
+		return r.readAnonymousLabel(p)
 	case p.kind == syntax.Label: // perhaps not demangled after all
 		if written := (piece{text: p.text + ":", line: p.line, column: p.column, expanded: p.expanded}); r.readOddLabel(written) == written {
 			r.emit(p.kind, p)
@@ -315,6 +318,7 @@ func (r *sourceReader) operation(p piece) (err error) {
 		if handled, err := r.undotted(p); handled {
 			return err
 		}
+		p = r.withAnonymousTarget(p)
 	}
 	name, rest := chars.FirstWord(p.text)
 	if register, ok := strings.CutPrefix(rest, ".req"); ok && chars.IsSpace(chars.ByteAt(register, 0)) {

@@ -18,6 +18,7 @@ type File struct {
 	// included files follow the file's own, so that one number tells any line from all others.
 	Lines    []string
 	Includes []Include
+	Headers  []string // the other files that a compiler read to make it
 	// Places, if set, names each line of a file that its user does not see, such as the listing of a
 	// recording or a binary. They go by their source or, with a Line of 0, by their offset in a function.
 	Places     []Place

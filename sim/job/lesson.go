@@ -32,6 +32,9 @@ type taught struct {
 }
 
 func lessonOf(file *syntax.File, o Options) (*taught, error) {
+	if file.Flags.Compiled != "" { // a comment could choose another machine than the code is for
+		return &taught{file: file}, nil
+	}
 	written, err := lesson.Read(file)
 	if written == nil {
 		return &taught{file: file}, err

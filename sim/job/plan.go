@@ -40,6 +40,7 @@ type Options struct {
 	FindLoops   bool // in an executable, even on a machine that would execute it
 	LikeLLVMMCA bool
 	Source      syntax.Flags
+	Compiler    *Compiler // nil if nothing may be compiled
 	execute.Surroundings
 }
 
@@ -91,6 +92,7 @@ func (w *Plan) First() (Workload, error) { return w.Workload(w.Parts()[0]) }
 // Inputs lists the files besides the source that the plan was made from: those that it
 // includes, and its machine's.
 func (w *Plan) Inputs() (paths []string) {
+	paths = slices.Clone(w.Program.File.Headers)
 	for _, include := range w.Program.File.Includes {
 		if !include.System {
 			paths = append(paths, include.Path)
@@ -188,6 +190,9 @@ func read(name string, data []byte, o Options, load loader) (*program.Program, e
 		allowed = machines.Syntaxes(archs)
 	}
 	o.Source.HasArguments = len(o.Arguments) > 0
+	if o.Compiles(name) {
+		return readCompiled(name, o, allowed)
+	}
 	if binary.Is(data) && !o.Executes(data) {
 		return readBinary(name, data, o, allowed, load)
 	}
@@ -236,7 +241,7 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 	o.Execute = o.Execute || l.Execute && !repeats
 	switch {
 	case len(p.Functions) == 0:
-		return nil, noInstructions(p)
+		return nil, whyMissing(p.File, noInstructions(p))
 	case o.Execute && repeats:
 		return nil, errors.New("--execute runs the whole program once, so it cannot go with --iterations or --region")
 	case o.Execute && p.ISA.Classroom == nil:
@@ -252,7 +257,7 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 		return nil, l.blame(l.Init[0], errors.New("@init gives values to a program that is executed, and here regions are repeated"))
 	}
 	w.Regions, err = p.Regions(region)
-	return w, l.blame(l.Region, err)
+	return w, l.blame(l.Region, whyMissing(p.File, err))
 }
 
 // Machine loads the machine that the options name, or the program's lesson does, or else
@@ -311,7 +316,7 @@ func checkLines(p *program.Program, m *spec.Machine) error {
 }
 
 func defaultMachine(p *program.Program, o Options) string {
-	if p.ISA.Classroom != nil && !o.LikeLLVMMCA && (p.File.Executable != "" || !p.File.Listing && !hasVectors(p)) {
+	if p.ISA.Classroom != nil && !o.LikeLLVMMCA && p.File.Flags.Compiled == "" && (p.File.Executable != "" || !p.File.Listing && !hasVectors(p)) {
 		return "five-stage"
 	}
 	return machines.Default(p.ISA.Arch)

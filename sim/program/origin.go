@@ -130,3 +130,22 @@ func (p *Program) nothingAt(place syntax.Place) error {
 	}
 	return fmt.Errorf("%s has no code from %s\nthe nearest line that has some is %s", name, place, nearest)
 }
+
+// ownFunctions leaves out those that a compiler has added to a source's own, from its headers, its
+// package or a library.
+func (p *Program) ownFunctions() []*Function {
+	if p.File.Flags.Compiled == "" {
+		return p.Functions
+	}
+	own := slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool {
+		outermost := p.File.OriginAt(p.File.Statements[f.Blocks[0].Head].Line)
+		for outermost.Caller > 0 {
+			outermost = p.File.Origins[outermost.Caller-1]
+		}
+		return outermost.File != origin.Name(p.File.Name)
+	})
+	if len(own) == 0 {
+		return p.Functions
+	}
+	return own
+}

@@ -152,7 +152,9 @@ func load(file *syntax.File, delays func(statement int) bool) *Program {
 	p.resolveTargets()
 	p.findFunctions(p.cutBlocks())
 	for _, f := range p.Functions {
-		findLoops(f)
+		if findLoops(f); file.Flags.Compiled != "" && !file.Listing {
+			f.Name = plainName(f.Name)
+		}
 	}
 	return p
 }

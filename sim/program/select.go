@@ -23,7 +23,7 @@ func (p *Program) Regions(selector string) ([]*Region, error) {
 	case selector == "" && (marked != nil || err != nil):
 		return marked, err
 	case selector == "":
-		return p.defaults(p.Functions), nil
+		return p.defaults(p.ownFunctions()), nil
 	}
 	if regions := p.named(selector, marked); len(regions) > 0 {
 		return regions, nil

@@ -29,11 +29,12 @@ func exploreCommand() *cli.Command {
 		Description: `pipescope shows what a processor does with a piece of assembly, cycle by cycle,
 and why each instruction waits.
 
-FILE is assembly, a listing, a binary or a pipeline trace. Two files, or two
-machines, are compared; RISC-V or MIPS sources that use each other's labels are
-linked. With no file it offers lessons; with output piped it prints the report.`,
+FILE is assembly, a listing, a binary, a pipeline trace, or C, C++, Rust or Go
+to compile. Two files, or two machines, are compared; RISC-V or MIPS sources
+that use each other's labels are linked. With no file it offers lessons; with
+output piped it prints the report.`,
 		UsageText: `  pipescope dot.s
-  gcc -O3 -march=native -S -o - dot.c | pipescope -
+  pipescope dot.c --cflags '-O3 -ffast-math' --region dot.c:12
   pipescope ./a.out --region dot --cpu skylake --cpu znver4
   pipescope homework.s --cpu five-stage --set forwarding=false`,
 		ArgValidator: arguments(0, syntax.MaxIncludes),

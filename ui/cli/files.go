@@ -19,6 +19,7 @@ import (
 	"github.com/pipescope/pipescope/parse"
 	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/compile"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/recording"
@@ -44,7 +45,12 @@ func (s source) plan(options job.Options) (*job.Plan, error) {
 	if s.recording != nil {
 		return job.Replaying(s.recording, options)
 	}
-	return job.Open(s.name, s.data, options)
+	if !options.Compiles(s.name) {
+		return job.Open(s.name, s.data, options)
+	}
+	_, catcher := interrupt.Catch(context.Background()) // until the compiler's files have been removed
+	plan, err := job.Open(s.name, s.data, options)
+	return plan, cmp.Or(catcher.Release(), err)
 }
 
 // readSource is readInput for the commands that need assembly.
@@ -76,6 +82,15 @@ func (f *simFlags) readInput(path string) (s source, err error) {
 		if size = info.Size(); path != standardInput {
 			s.path = path
 		}
+	}
+	switch language := compile.LanguageOf(s.name); {
+	case language != nil && !f.compiles:
+		return s, fmt.Errorf("%s is %s, and this command needs assembly\ncompile it first; only the explorer, report and why do that", s.name, language.Name)
+	case language != nil && s.path == "":
+		return s, fmt.Errorf("%s is not an ordinary file, which a compiler needs", s.name)
+	case language != nil:
+		s.data, err = syntax.ReadFile(s.path, syntax.MaxFileBytes)
+		return s, err
 	}
 	head, err := io.ReadAll(io.LimitReader(file, trace.HeadBytes))
 	if err != nil {
@@ -229,13 +244,16 @@ func (f *simFlags) withInputs(paths []string, use func([]source) error) error {
 			return fmt.Errorf("%s is a pipeline trace: nothing is simulated, so it takes no machine, settings or region", s.name)
 		}
 	}
+	if f.cflags != nil && !slices.ContainsFunc(sources, func(s source) bool { return compile.LanguageOf(s.name) != nil }) {
+		return errors.New("--cflags is for C, C++, Rust or Go source, and none is given")
+	}
 	if len(sources) < 2 {
 		return use(sources)
 	}
 	together := f.Source
 	together.Linked = paths[1:]
 	switch {
-	case !slices.ContainsFunc(sources[1:], func(s source) bool { return s.path == "" }) && job.Interlinked(sources[0].name, sources[0].data, together):
+	case !slices.ContainsFunc(sources[1:], func(s source) bool { return s.path == "" || compile.LanguageOf(s.name) != nil }) && job.Interlinked(sources[0].name, sources[0].data, together):
 		f.Source, sources = together, sources[:1]
 	case len(sources) > 2:
 		return errors.New("two files can be compared; more are taken only if they are RISC-V or MIPS sources that use each other's .globl labels")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -17,8 +18,10 @@ import (
 // simFlags are the flags that say what to simulate. Each command has its own; they are Local
 // so that the others do not inherit the explorer's.
 type simFlags struct {
-	cpus    []string
-	kernels bool // the command is for GPU code, where a binary has the host's too
+	cpus     []string
+	kernels  bool // the command is for GPU code, where a binary has the host's too
+	compiles bool // the command takes high-level source
+	cflags   []string
 	job.Options
 }
 
@@ -64,7 +67,7 @@ func detached(args []string) (parted []string) {
 		switch {
 		case arg == "--":
 			return append(parted, args[i:]...)
-		case len(arg) > 2 && arg[2] != '=' && (arg[:2] == "-D" || arg[:2] == "-I"):
+		case (i == 0 || args[i-1] != "--cflags") && len(arg) > 2 && arg[2] != '=' && (arg[:2] == "-D" || arg[:2] == "-I"):
 			parted = append(parted, arg[:2], arg[2:])
 		default:
 			parted = append(parted, arg)
@@ -81,7 +84,9 @@ func (f *simFlags) machine(more string) []cli.Flag {
 
 // all is every flag that says what to simulate.
 func (f *simFlags) all(more string) []cli.Flag {
+	f.compiles = true
 	return append(append(f.machine(more),
+		repeated(&f.cflags, "cflags", "give the compiler of C, C++, Rust or Go these `FLAGS`, parted by spaces"),
 		&cli.StringFlag{Local: true, Name: "region", Destination: &f.Region, Usage: "a function's, loop's or marked region's `NAME`, dot.c:12, or lines FIRST-LAST"},
 		&cli.Int64Flag{Local: true, Name: "iterations", Destination: &f.Iterations, DefaultText: "100", Validator: upTo(job.MaxIterations), Usage: "repeat each region `N` times"},
 		&cli.BoolFlag{Local: true, Name: "execute", Destination: &f.Execute, Usage: "run a RISC-V program on a real core, instead of its loops"},
@@ -139,6 +144,9 @@ func (f *simFlags) each() []job.Options {
 	all := slices.Repeat([]job.Options{f.Options}, max(1, len(f.cpus)))
 	for i, cpu := range f.cpus {
 		all[i].CPU = cpu
+	}
+	for i := 0; i < len(all) && f.compiles; i++ {
+		all[i].Compiler = &job.Compiler{Flags: strings.Fields(strings.Join(f.cflags, " ")), AnyCPU: all[i].CPU == allMachines}
 	}
 	return all
 }

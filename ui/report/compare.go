@@ -74,8 +74,22 @@ func comparison(group []*Subject) section {
 			sources = append(sources, source)
 		}
 	}
+	notes = append(notes, compilations(group)...)
 	if len(group) > mostSources {
 		notes = append(notes, "`pipescope machines NAME` gives each model's source and assumptions.")
 	}
 	return section{title: title, table: t.withoutEmptyColumns(), notes: notes, items: sources}
+}
+
+// compilations gives the commands that made a group's code.
+func compilations(group []*Subject) (notes []string) {
+	for _, s := range group {
+		if note := "Compiled by: " + s.Job.Program.File.Flags.Compiled; s.Job.Program.File.Flags.Compiled != "" && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	if len(notes) > 1 {
+		notes = append(notes, "An iteration may do more work in one than in another, if the compiler has unrolled or vectorised it.")
+	}
+	return notes
 }

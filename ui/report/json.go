@@ -43,6 +43,7 @@ type regionJSON struct {
 	Pressure     object     `json:"pressure_cycles"`
 
 	Source      string        `json:"source,omitempty"`
+	CompiledBy  string        `json:"compiled_by,omitempty"`
 	Includes    []includeJSON `json:"includes,omitempty"`
 	LeftOut     []string      `json:"left_out,omitempty"`
 	Bounds      []limitJSON   `json:"bounds,omitempty"`
@@ -266,6 +267,7 @@ func (s *Subject) json() regionJSON {
 	m := s.Job.Machine
 	region.Name, region.CPU, region.Includes = s.Job.Name, m.Name, jsonIncludes(s.Job.Program.File)
 	region.Model = object{"source": m.Source, "checked": m.Checked, "settings": append([]string{}, m.Changes...), "assumptions": append([]string{}, s.Job.Assumptions(info)...)}
+	region.CompiledBy = s.Job.Program.File.Flags.Compiled
 	if r := s.Job.Region; r != nil {
 		region.Source = s.Job.Program.File.NameSources(r.FirstLine, r.LastLine)
 	}

@@ -98,6 +98,9 @@ func (s *Subject) totals() section {
 		line += fmt.Sprintf(", exit status %d", a.Result.Status)
 	}
 	notes := append([]string{line}, eventLines(a.Total.Counters.Events)...)
+	if command := s.Job.Program.File.Flags.Compiled; command != "" {
+		notes = append(notes, "Compiled by: "+command)
+	}
 	if a.Flagged != "" {
 		notes = append(notes, a.Flagged)
 	}

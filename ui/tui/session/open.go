@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pipescope/pipescope/sim/execute"
@@ -53,6 +54,9 @@ func (d *Desk) open(documents []Document) error {
 			d.put(len(d.Sides), s)
 		}
 		d.watchInputs(s, nil, launched)
+		if command := s.CompiledBy(); command != "" {
+			d.Notice = strings.TrimSpace(d.Notice + " Compiled by: " + command)
+		}
 	}
 	return nil
 }

@@ -61,6 +61,7 @@ func (s *Session) compareRewrite(how string, rewrite func(context.Context) (text
 			default:
 				s.Compare(func(after *Subject) error {
 					after.Name, after.snapshot, after.Changes, after.region, after.flips = s.Name+" "+how, true, summary, s.Setup.Region, nil
+					after.Options.Source.Compiled = s.CompiledBy()
 					return after.setText([]byte(text))
 				})
 			}

@@ -86,12 +86,14 @@ func read(s *Subject) error {
 
 // setText reads a version of the text. Overrides and flips follow their lines into it.
 func (s *Subject) setText(data []byte, edits ...Edit) (err error) {
-	old := s.program
+	old, was := s.program, s.Data
 	s.Data = data
 	if s.program, err = job.Read(s.Name, s.Data, s.Options); err != nil {
 		return err
 	}
-	if old != nil {
+	if old != nil && s.CompiledBy() != "" {
+		s.followSource(old.File, was)
+	} else if old != nil {
 		s.follow(old.File, edits)
 	}
 	if err = s.replan(); err == nil && s.flips != nil && s.begin() != nil {
@@ -111,6 +113,9 @@ func (s *Subject) replan() (err error) {
 	}
 	regions := slices.Concat(s.plan.Regions, s.plan.Program.All())
 	i := slices.IndexFunc(regions, func(r *program.Region) bool { return r.Name == s.region.Name })
+	if s.Options.Compiles(s.Name) {
+		i = likest(s.region, s.Setup, regions, s.plan.Program)
+	}
 	if s.region = nil; i >= 0 {
 		s.region = regions[i]
 	}
@@ -172,6 +177,9 @@ func Flip(line int) Change {
 func On(cpu string) Change {
 	return func(s *Subject) error {
 		s.Options.CPU, s.Options.Settings, s.flips = cpu, nil, nil
+		if s.Options.Compiles(s.Name) {
+			return s.setText(s.Data)
+		}
 		return s.replan()
 	}
 }

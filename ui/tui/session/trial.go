@@ -54,6 +54,8 @@ func (s Subject) CheckEditable() error {
 		return fmt.Errorf("%s is a recording; edit the program's source, and record it again", s.Name)
 	case s.snapshot:
 		return fmt.Errorf("%s is a copy to compare with; edit the original", s.Name)
+	case s.Options.Compiles(s.Name):
+		return fmt.Errorf("%s is compiled from its file; change that in your own editor, and each save compiles it again", s.Name)
 	case binary.Is(s.Data) || s.Path == "" && s.Name != StandardInput && s.program != nil && s.program.File.Listing:
 		return fmt.Errorf("%s is a binary; open its source, or the compiler's -S output, to edit it", s.Name)
 	}

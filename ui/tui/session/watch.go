@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/compile"
 	"github.com/pipescope/pipescope/sim/execute"
 )
 
@@ -34,6 +35,9 @@ func (d *Desk) watchInputs(s Subject, err error, read time.Time) {
 		if paths = append(paths, placed.Sought...); placed.File != s.Name {
 			paths = append(paths, placed.File)
 		}
+	}
+	if failed, ok := errors.AsType[*compile.Error](err); ok {
+		paths = append(paths, failed.Inputs...)
 	}
 	for _, path := range paths {
 		d.watch(path, read)
@@ -122,6 +126,9 @@ func (d *Desk) saved(path string) {
 				return reread(s)
 			}, func() {
 				d.BeforeSave, d.Notice = new(s.Subject), "Simulated again. Press d to compare with the version before the save."
+				if s.CompiledBy() != "" {
+					d.Notice = "Compiled again. Press d to compare with the version before the save."
+				}
 			})
 		}
 	}

@@ -1,0 +1,130 @@
+package compile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
+)
+
+func write(t *testing.T, folder string, files map[string]string) {
+	t.Helper()
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// read compiles a file, and checks that its folder is as it was.
+func read(t *testing.T, r Request) (*Result, *syntax.File) {
+	t.Helper()
+	before, _ := os.ReadDir(filepath.Dir(r.Path))
+	result, err := LanguageOf(r.Path).Compile(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if after, _ := os.ReadDir(filepath.Dir(r.Path)); len(after) != len(before) {
+		t.Errorf("the folder now has %v", after)
+	}
+	f, err := parse.ReadWith(syntax.Flags{Compiled: result.Command}, r.Path, result.Text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result, f
+}
+
+// sourceOf gives the line of the first instruction that has some text.
+func sourceOf(f *syntax.File, text string) string {
+	i := slices.IndexFunc(f.Statements, func(s syntax.Statement) bool { return s.Kind == syntax.Operation && strings.Contains(s.Text, text) })
+	if i < 0 {
+		return "no " + text
+	}
+	origin := f.OriginAt(f.Statements[i].Line)
+	return origin.Place().String() + " " + strings.TrimSpace(origin.Text)
+}
+
+func TestGo(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, map[string]string{
+		"go.mod":   "module example.com/k\n\ngo 1.22\n",
+		"a.go":     "package k\n\nfunc Product(a []int, s int) int {\n\tfor _, x := range a {\n\t\ts *= other(x)\n\t}\n\treturn s\n}\n",
+		"b.go":     "package k\n\n//go:noinline\nfunc other(x int) int { return x }\n",
+		"alone.go": "//go:build ignore\n\npackage alone\n\nfunc square(x int) int { return x * x }\n",
+		"bad.go":   "//go:build ignore\n\npackage alone\n\nvar x int = \"\"\n",
+	})
+	for cpu, want := range map[string]syntax.Syntax{"skylake": syntax.ATT, "neoverse-v2": syntax.AArch64, "sifive-u74": syntax.RISCV} {
+		result, f := read(t, Request{Path: filepath.Join(folder, "a.go"), CPU: cpu})
+		if got := sourceOf(f, "mul"); f.Syntax != want || got != "a.go:5 s *= other(x)" || !slices.Equal(result.Inputs, []string{filepath.Join(folder, "b.go")}) {
+			t.Errorf("%s: %s code that multiplies at %s, from %v", cpu, f.Syntax, got, result.Inputs)
+		}
+		if !slices.ContainsFunc(f.Statements, func(s syntax.Statement) bool { return s.Symbol == "example.com/k.other" }) {
+			t.Errorf("%s: the call names no function:\n%s", cpu, result.Text)
+		}
+	}
+	if _, f := read(t, Request{Path: filepath.Join(folder, "alone.go"), CPU: "skylake"}); !strings.HasPrefix(sourceOf(f, "mul"), "alone.go:5") {
+		t.Errorf("a file alone multiplies at %s", sourceOf(f, "mul"))
+	}
+	_, err := LanguageOf("bad.go").Compile(t.Context(), Request{Path: filepath.Join(folder, "bad.go"), CPU: "skylake"})
+	if failed, ok := errors.AsType[*Error](err); !ok || !strings.Contains(failed.Output, "bad.go:5") {
+		t.Errorf("a bad file gives %v", err)
+	}
+}
+
+func TestChoosingACompilerForAnotherInstructionSet(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-ins are shell scripts")
+	}
+	const (
+		gcc   = "#!/bin/sh\ncase \"$*\" in --target*) exit 1;; -dumpmachine) echo x86_64-linux-gnu;; esac\n"
+		clang = "#!/bin/sh\ncase \"$*\" in --target*-dumpmachine) echo \"${1#*=}\";; -dumpmachine) echo x86_64-linux-gnu;; esac\n"
+		flags = " -O2 -g1 -mcpu=neoverse-v2 -S a.c"
+	)
+	for _, test := range []struct {
+		installed map[string]string
+		cc, want  string
+	}{
+		{map[string]string{"cc": gcc, "aarch64-linux-gnu-gcc": gcc, "clang": clang}, "", "aarch64-linux-gnu-gcc" + flags},
+		{map[string]string{"cc": gcc, "aarch64-linux-gnu-gcc": gcc, "clang": clang}, "clang", "clang --target=aarch64-linux-gnu" + flags},
+		{map[string]string{"gcc": gcc, "clang-19": clang, "clang-22": clang}, "", "clang-22 --target=aarch64-linux-gnu" + flags},
+		{map[string]string{"cc": gcc}, "", "install clang or aarch64-linux-gnu-gcc"},
+		{nil, "", "a compiler is not installed"},
+	} {
+		folder := t.TempDir()
+		write(t, folder, test.installed)
+		t.Setenv("PATH", folder)
+		t.Setenv("CC", test.cc)
+		result, err := LanguageOf("a.c").Compile(t.Context(), Request{Path: "a.c", CPU: "neoverse-v2"})
+		if err != nil && !strings.Contains(err.Error(), test.want) || err == nil && result.Command != test.want {
+			t.Errorf("want %s, got %+v, %v", test.want, result, err)
+		}
+	}
+}
+
+func TestNearestNames(t *testing.T) {
+	for cpu, want := range map[string]string{
+		"znver4":      "znver4 znver3 znver2 znver1",
+		"pantherlake": "pantherlake arrowlake meteorlake alderlake skylake broadwell haswell ivybridge sandybridge",
+		"cortex-x1":   "cortex-x1 neoverse-v1 neoverse-n1 cortex-a76 cortex-a57",
+	} {
+		target, err := targetOf(Request{CPU: cpu}, "x86_64-linux-gnu")
+		if got := strings.Join(target.names(), " "); err != nil || got != want {
+			t.Errorf("%s: %s, %v", cpu, got, err)
+		}
+	}
+}
+
+func TestPrerequisites(t *testing.T) {
+	got := prerequisites("a.o: ./a.c my\\ dir/b.h \\\n c$$.h\n\nb.h:\n", "a.c")
+	if diff := cmp.Diff([]string{"my dir/b.h", "c$.h"}, got); diff != "" {
+		t.Error(diff)
+	}
+}

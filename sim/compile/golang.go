@@ -1,0 +1,98 @@
+package compile
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// compileGo compiles a file with the rest of its package or, if it belongs to none, alone. Cgo is off,
+// since a comment in the source could then choose flags.
+func compileGo(ctx context.Context, r Request) (*Result, error) {
+	if !installed("go") {
+		return nil, notInstalled(r, "go", "install Go")
+	} else if len(r.Defines) > 0 {
+		return nil, fmt.Errorf("%s is Go, which has no macros for -D\ngive build tags as --cflags -tags=NAME", r.Path)
+	}
+	folder, file := filepath.Dir(r.Path), filepath.Base(r.Path)
+	tool := command{words: []string{"go"}, folder: folder, environment: []string{"CGO_ENABLED=0"}}
+	usual, complaint, err := tool.with("env", "GOARCH").run(ctx)
+	if err != nil {
+		return nil, failure(tool.with("env"), complaint, err)
+	}
+	t, err := targetOf(r, strings.TrimSpace(string(usual)))
+	if err != nil {
+		return nil, err
+	} else if t.goarch == "" {
+		return nil, fmt.Errorf("%s cannot be compiled for %s\nchoose an x86-64, AArch64 or RISC-V CPU", r.Path, t.arch)
+	}
+	if !t.builds(string(usual)) {
+		tool.environment = append(tool.environment, "GOOS=linux", "GOARCH="+t.goarch)
+	}
+	if level := t.amd64Level(); level != "" && os.Getenv("GOAMD64") == "" {
+		tool.environment = append(tool.environment, "GOAMD64="+level)
+	}
+
+	flags := goFlags(r.Flags)
+	verb, field := []string{"build"}, "{{range .GoFiles}}{{println .}}{{end}}"
+	if strings.HasSuffix(file, "_test.go") {
+		verb, field = []string{"test", "-c"}, field+"{{range .TestGoFiles}}{{println .}}{{end}}{{range .XTestGoFiles}}{{println .}}{{end}}"
+	}
+	result, unit := new(Result), "./"+file
+	if files := strings.Split(tool.with("list", "-e", "-f", field).with(flags...).with(".").ask(ctx), "\n"); slices.Contains(files, file) {
+		unit = "."
+		for _, other := range slices.DeleteFunc(files, func(other string) bool { return other == file }) {
+			result.Inputs = append(result.Inputs, filepath.Join(folder, other))
+		}
+	}
+	shown := tool.with(verb...).with(flags...).with(unit)
+	c := tool.with("list", "-export") // which compiles as build does, but links nothing
+	if len(verb) > 1 {
+		c = tool.with(verb...).with("-o", os.DevNull)
+	}
+	_, printed, err := c.with(flags...).with("-trimpath=false", unit).run(ctx) // or the sources could not be found
+	if err != nil {
+		failed := failure(shown, printed, err)
+		failed.Inputs = result.Inputs
+		return nil, failed
+	}
+	if folder, err = filepath.Abs(folder); err != nil {
+		return nil, err
+	}
+	result.Text, result.Command = listGo(string(printed), t.set, folder), shown.String()
+	return result, nil
+}
+
+// goFlags adds to the user's the one that prints the code. At level 2, inlined code has the line of its call.
+func goFlags(given []string) (flags []string) {
+	compilers := "-gcflags=-S=2"
+	for _, flag := range given {
+		if more, ok := strings.CutPrefix(flag, "-gcflags="); ok { // of which the last alone would count
+			compilers += " " + more
+		} else {
+			flags = append(flags, flag)
+		}
+	}
+	return append(flags, compilers)
+}
+
+// amd64Level is the most that Go may assume of an x86-64 core. It makes no use of v4.
+func (t target) amd64Level() string {
+	if t.goarch != "amd64" || t.core == "" {
+		return ""
+	}
+	for _, name := range t.names() {
+		switch name {
+		case "core2", "atom":
+			return "v1"
+		case "sandybridge", "ivybridge", "slm", "btver2", "bdver2":
+			return "v2"
+		case "haswell", "broadwell", "skylake":
+			return "v3"
+		}
+	}
+	return "v3"
+}

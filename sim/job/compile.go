@@ -1,0 +1,47 @@
+package job
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/compile"
+	"github.com/pipescope/pipescope/sim/program"
+)
+
+// Compiler is the user's leave to compile high-level source, and how.
+type Compiler struct {
+	Flags  []string
+	AnyCPU bool // the same code is to run on every machine
+}
+
+// Compiles reports whether the options have a file compiled before it is read.
+func (o Options) Compiles(name string) bool {
+	return o.Compiler != nil && compile.LanguageOf(name) != nil
+}
+
+// readCompiled compiles a file as it is on disk.
+func readCompiled(name string, o Options, allowed []syntax.Syntax) (*program.Program, error) {
+	result, err := compile.LanguageOf(name).Compile(context.Background(), compile.Request{
+		Path: name, CPU: o.CPU, AnyCPU: o.Compiler.AnyCPU, Flags: o.Compiler.Flags, Folders: o.Source.Folders, Defines: o.Source.Defines,
+	})
+	if err != nil {
+		return nil, err
+	}
+	flags := o.Source
+	flags.Compiled, flags.Defines = result.Command, nil
+	file, err := ReadFile(name, result.Text, flags, allowed...)
+	if err != nil {
+		return nil, err
+	}
+	file.Notes, file.Headers = append(file.Notes, result.Notes...), result.Inputs
+	return program.Load(file)
+}
+
+// whyMissing adds to an error about code that a compiler has not made what to do about that.
+func whyMissing(file *syntax.File, err error) error {
+	if language := compile.LanguageOf(file.Name); err != nil && language != nil && file.Flags.Compiled != "" {
+		return fmt.Errorf("%w\n%s", err, language.Missing)
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+package tui
+
+import (
+	"os"
+	"runtime"
+	"testing"
+
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/tui/session"
+)
+
+// The stand-in compiler takes its operation from a header, and its labels from how often it has run.
+const standInCompiler = `#!/bin/sh
+case "$*" in
+*-dumpmachine) echo x86_64-linux-gnu ;;
+*-fsyntax-only*) ;;
+*-MM*) echo a.o: a.c a.h ;;
+*) read operation <a.h
+	[ "$operation" = wrong ] && { echo 'a.h:1: error: no' >&2; exit 1; }
+	echo >>runs; n=$(($(wc -l <runs)))
+	printf '.file 1 "a.c"\n.globl f\nf:\n.L%d:\n.loc 1 1\ndec %%rdi\njne .L%d\n' $n $n
+	printf '.L%d:\n.loc 1 2\n%s %%rcx, %%rax\ndec %%rsi\njne .L%d\nret\n' $((n+1)) $operation $((n+1)) ;;
+esac
+`
+
+func TestSavingSourceCompilesItAgain(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in is a shell script")
+	}
+	t.Chdir(t.TempDir())
+	const source = "while (--m);\nwhile (--n) s = combine(s, x);\n"
+	write(t, "a.c", source)
+	write(t, "a.h", "imul\n")
+	if err := os.WriteFile("cc", []byte(standInCompiler), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("CC", "./cc")
+	e := explore(t, 80, 24, session.Document{Name: "a.c", Path: "a.c", Data: []byte(source), Options: job.Options{CPU: "skylake", Compiler: &job.Compiler{}}})
+	e.shows("Compiled by: ./cc -O2 -g1 -march=skylake -S a.c")
+	e.press("r").await("Functions and loops").press("a.c:2", "enter").await("the rax chain (a.c:2)")
+
+	write(t, "a.h", "wrong\n")
+	e.await("a.h:1: error: no")
+	write(t, "a.h", "xor\n")
+	e.await("xor %rcx")
+	e.press("d").shows("a.c before the save", "3.00 cycles/iteration →")
+}
