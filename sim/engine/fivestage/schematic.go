@@ -136,6 +136,8 @@ func (p *pipeSketch) stepIn(stage int) sim.Step {
 		step.State, step.Alarm = "bubble", true
 	case p.flushed(f):
 		step.State, step.Alarm = "flushed", true
+	case stage == p.resolves && f.Inst.Flow == isa.Branch && p.leaves(f, stage) && !f.Stale:
+		step.State = outcome(f)
 	case step.Cause == sim.Cache:
 		step.State, step.Alarm = "miss", true
 	case step.Cause != sim.NoCause:
@@ -144,8 +146,6 @@ func (p *pipeSketch) stepIn(stage int) sim.Step {
 		step.State, step.Alarm = "traps", true
 	case f.Stale && stage <= stageEX && stage > stageIF:
 		step.State, step.Alarm = "stale", true
-	case stage == p.resolves && f.Inst.Flow == isa.Branch && p.leaves(f, stage):
-		step.State = outcome(f)
 	case stage == stageIF && f.EndsGroup:
 		step.State = "guess" // the predictor turns fetch elsewhere
 	}
