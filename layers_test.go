@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"sim/engine", "sim/recording/replay", "sim/disassemble", "sim/host"},
 	{"sim/job"},
 	{"sim/explain"},
-	{"sim/rewrite/", "sim/grade"},
+	{"sim/rewrite/", "sim/advise", "sim/grade"},
 	{"ui/interrupt"},
 	{"ui/present", "ui/save"},
 	{"ui/figure", "ui/figure/"},

@@ -96,7 +96,10 @@ func (isa *ISA) writeBack(in *Instruction, f Formula) (Sum, bool) {
 	if address := operands[at].Address; address.PreIndex {
 		r.Constant, ok = address.Displacement.Constant()
 	} else if at+1 < len(operands) {
-		ok = r.add(operands[at+1], 1)
+		// A step needs no # before it, and gcc writes none.
+		if r.Constant, ok = r.constant(operands[at+1]); !ok {
+			ok = r.add(operands[at+1], 1)
+		}
 	}
 	return r.Sum, ok
 }

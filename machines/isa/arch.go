@@ -83,6 +83,12 @@ type DataFlow struct {
 	Merges func(*Instruction, RegClass) bool `nil:"ok"`
 	// Addends are the operands that an instruction adds to.
 	Addends Roles
+	// Associative begins the other mnemonics whose operands may be grouped in any order.
+	Associative Words
+	// Reciprocal is the code that divides an integer by multiplying.
+	Reciprocal Reciprocal
+	// Zeroing writes, in the first syntax, what frees an instruction from the old value of its destination.
+	Zeroing func(*Instruction) string `nil:"ok"`
 	// UpperLanes are the operands that are read only to keep lanes that scalar code ignores.
 	UpperLanes Roles
 	// RegisterStack begins the mnemonics whose registers' names move with every push and pop.
@@ -91,6 +97,15 @@ type DataFlow struct {
 	PairedDoubles bool
 	// Vectors is nil unless vector instructions depend on a setting made by earlier ones.
 	Vectors Vectors
+}
+
+// Reciprocal has the operations and dependences of a division by a divisor that is known beforehand, as
+// Granlund and Montgomery give them: a multiplication for the high half, two additions and two shifts.
+// It is for timing only. The templates are in the first syntax, with {a} for the dividend and {d} for the result.
+type Reciprocal struct {
+	Quotient, Remainder string  // the second goes on from the first
+	Remainders          Words   // begin the mnemonics that give a remainder
+	RemainderIn         RegList // where a division leaves one besides its quotient
 }
 
 // Vectors follows the VectorType in force.

@@ -27,6 +27,8 @@ const (
 	observed = 4
 	near     = 1 << 16 // addresses closer than this are taken to have one base
 	unknowns = 1<<44 - 64
+	// scattered is the step given to addresses that have none.
+	scattered = 2 * near
 )
 
 // Strides gives each instruction of a path the addresses that it touches, with sentences on
@@ -109,7 +111,7 @@ func (a *access) findStride(seen map[uint64]sighting) {
 	if !a.irregular {
 		return
 	}
-	a.stride.Start, a.stride.Step = scramble(a.addresses[0], 1)&unknowns, 2*near
+	a.stride.Start, a.stride.Step = scramble(a.addresses[0], 1)&unknowns, scattered
 	if other, i, ok := a.beside(seen); ok {
 		lag := int64(other.iteration - i)
 		a.stride.Start = other.stride.Start + uint64(lag*other.stride.Step) + a.addresses[i] - other.addresses[other.iteration]

@@ -26,6 +26,7 @@ type Analysis struct {
 	Pace    float64 // cycles an iteration, in the steady state
 	Bounds  []Limit // the pace that each limit alone would allow, slowest first
 	Omitted calls.Omitted
+	Risks   []Risk  // what the pace would be on other data, once WeighRisks has been called
 	edges   []Dependence
 	repeats bool
 
@@ -185,13 +186,18 @@ type Headline struct {
 	Figures []string
 	Lead    string  // joins them to the verdict: "limited by"
 	Verdict Verdict // empty if the figures say all
+	Risks   []Risk  // that would change the figures
 }
 
 func (h Headline) String() string {
 	if len(h.Verdict) == 0 {
 		return strings.Join(h.Figures, " · ")
 	}
-	return strings.Join(h.Figures, " · ") + " · " + h.Lead + " " + h.Verdict.List()
+	parts := append(slices.Clip(h.Figures), h.Lead+" "+h.Verdict.List())
+	for _, risk := range h.Risks {
+		parts = append(parts, risk.Cost.Number()+" "+risk.Label())
+	}
+	return strings.Join(parts, " · ")
 }
 
 // Headline is the run's.
@@ -217,9 +223,9 @@ func (a *Analysis) Headline() Headline {
 	case len(a.Verdict) > 0 && a.neverStalls():
 		return Headline{Figures: append(figures, "no stalls")}
 	case len(a.Verdict) > 0 && a.Verdict[0].profiled:
-		return Headline{figures, fmt.Sprintf("%.0f%% lost to", 100*a.Verdict[0].Cycles/a.Cost().Cycles), a.Verdict[:1]}
+		return Headline{figures, fmt.Sprintf("%.0f%% lost to", 100*a.Verdict[0].Cycles/a.Cost().Cycles), a.Verdict[:1], nil}
 	}
-	return Headline{figures, "limited by", a.Verdict}
+	return Headline{figures, "limited by", a.Verdict, a.mainRisks()}
 }
 
 // neverStalls reports whether a program's every cycle is useful, or fills or drains the pipeline.

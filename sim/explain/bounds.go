@@ -23,12 +23,7 @@ func resourceBounds(info *sim.Info) []Limit {
 			continue
 		}
 		limit := thingLimit(info, id, thing.Kind)
-		// A group also carries whatever asks for some of its members.
-		for other, amount := range asked {
-			if amount > 0 && covers(info, id, sim.ThingID(other)) {
-				limit.Cycles += amount / float64(thing.Capacity)
-			}
-		}
+		limit.Cycles = busy(info, asked, id)
 		if thing.Kind == sim.Unit {
 			limit.Lines = users(info, id)
 		}
@@ -38,6 +33,54 @@ func resourceBounds(info *sim.Info) []Limit {
 		return cmp.Or(cmp.Compare(b.Cycles, a.Cycles), cmp.Compare(len(a.Lines), len(b.Lines)))
 	})
 	return bounds
+}
+
+// Dependences returns the edges into one iteration of a repeated region, as its records have them.
+func (a *Analysis) Dependences() []Dependence { return a.edges }
+
+// BusiestWith is the pace that a region's units and widths would allow if some of its slots ran in only
+// a share of the iterations.
+func (a *Analysis) BusiestWith(slots []int, share float64) float64 {
+	asked := make([]float64, len(a.Info.Things))
+	for slot, cost := range a.Info.Costs {
+		runs := 1.0
+		if slices.Contains(slots, slot) {
+			runs = share
+		}
+		for _, demand := range cost.Demands {
+			asked[demand.On] += runs * demand.Amount
+		}
+	}
+	busiest := 0.0
+	for id := range asked {
+		busiest = max(busiest, busy(a.Info, asked, sim.ThingID(id)))
+	}
+	return busiest
+}
+
+// BoundWith is BusiestWith, or the pace of a chain that passes through none of those slots if that is slower.
+func (a *Analysis) BoundWith(slots []int, share float64) float64 {
+	bound := a.BusiestWith(slots, share)
+	for _, limit := range a.Bounds {
+		if isChain(limit) && !slices.ContainsFunc(limit.Chain, func(d Dependence) bool { return slices.Contains(slots, int(d.To)) }) {
+			bound = max(bound, limit.Cycles)
+		}
+	}
+	return bound
+}
+
+// busy is the cycles for which demands keep a thing busy. A group also carries whatever asks for some of
+// its members.
+func busy(info *sim.Info, asked []float64, id sim.ThingID) (cycles float64) {
+	if asked[id] == 0 || info.Things[id].Capacity == 0 {
+		return 0
+	}
+	for other, amount := range asked {
+		if amount > 0 && covers(info, id, sim.ThingID(other)) {
+			cycles += amount / float64(info.Things[id].Capacity)
+		}
+	}
+	return cycles
 }
 
 // inOrderBound is the pace that waits for results would set on a machine where nothing

@@ -12,7 +12,18 @@ import (
 type Comparison struct {
 	Before, After Cost
 	Changes       []string // the main one first
+	Cases         []Case   // the same two on other data, if either hangs on that
 	unlike        bool     // they are of different runs, and only the start of one is known
+}
+
+// Case is a comparison in which both runs meet a contingency.
+type Case struct {
+	Contingency
+	Comparison
+}
+
+func (c Case) String() string {
+	return fmt.Sprintf("%s: %s → %s, %s", c.Label(), c.Before.Number(), c.After.Number(), c.Speedup())
 }
 
 // Comparable reports whether the two costs have one unit, and cover the same work.
@@ -56,6 +67,9 @@ func Compare(before, after *Analysis) Comparison {
 	}
 	if !c.Comparable() {
 		return c
+	}
+	for _, risk := range Contingencies(before, after) {
+		c.Cases = append(c.Cases, Case{risk, Comparison{Before: before.CostIf(risk), After: after.CostIf(risk)}})
 	}
 	if was, is := before.Verdict.String(), after.Verdict.String(); was != is && len(before.Verdict) > 0 && len(after.Verdict) > 0 {
 		c.Changes = []string{"was " + was + "; now " + is}

@@ -246,22 +246,6 @@ func TestThePathOfADotProductIsItsAccumulator(t *testing.T) {
 	}
 }
 
-func TestAdviceIsGivenOnlyWhereCertain(t *testing.T) {
-	for code, want := range map[string]string{
-		fmaDot: "a reduction",
-		"L: cvtsi2sdl (%rdi),%xmm0; mulsd %xmm1,%xmm0; movsd %xmm0,(%rsi); jmp L": "a false dependency",
-		"L: vfmadd213sd (%rdi),%xmm1,%xmm0; jmp L":                                "", // Horner's rule
-		"L: addsd (%rdi),%xmm0; movsd %xmm0,(%rsi); jmp L":                        "", // a running sum
-		"L: sqrtsd %xmm0,%xmm0; jmp L":                                            "",
-	} {
-		job, a := analyse(code, "skylake")
-		best := must(WhatIf(context.Background(), job, nil, a))[0]
-		if got, _, _ := strings.Cut(best.Advice, ":"); got != want || best.Gain < 0.1 {
-			t.Errorf("%s: %+v", code, best)
-		}
-	}
-}
-
 func TestWhyFollowsAChainRound(t *testing.T) {
 	job, _ := analyse("L: mulsd %xmm1,%xmm0; addsd %xmm2,%xmm0; jmp L", "skylake")
 	chain := Why(finished(job), 9, 10)

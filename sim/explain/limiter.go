@@ -36,7 +36,7 @@ func (a *Analysis) judge(steady *steadyState) error {
 	if err := steady.extend(&w, max(12, 2500/steady.size)); err != nil {
 		return err
 	}
-	a.Verdict = a.combined(w.path())
+	a.Verdict = a.withMisses(a.combined(w.path()), &w)
 	return nil
 }
 
@@ -79,6 +79,36 @@ func (a *Analysis) combined(path Path) Verdict {
 		}
 	}
 	return fewest(limits)
+}
+
+// withMisses adds the misses that lengthen a verdict's chains. The critical path counts them among the
+// waits for the loads' results.
+func (a *Analysis) withMisses(v Verdict, w *window) Verdict {
+	var misses Limit
+	iterations := float64(len(w.List)) / float64(len(a.Info.Code))
+	for i := range w.List {
+		r := &w.List[i]
+		if r.Served <= sim.L1 || !slices.ContainsFunc(v, func(l Limit) bool { return len(l.Chain) > 0 && slices.Contains(l.Lines, r.Inst.Line) }) {
+			continue
+		}
+		for _, wait := range r.Waits {
+			if a.Info.Things[wait.On].Level != r.Served {
+				continue
+			}
+			if misses.things == nil {
+				misses = stallLimit(a.Info, sim.Cache, wait.On)
+			}
+			misses.Cycles, misses.Lines = misses.Cycles+float64(wait.To-wait.From)/iterations, union(misses.Lines, []int{r.Inst.Line})
+		}
+	}
+	if misses.Cycles < leastShare*a.Pace {
+		return v
+	}
+	v = slices.DeleteFunc(v, func(l Limit) bool { return slices.Equal(l.things, misses.things) })
+	if misses.Lines = sortedSet(misses.Lines); misses.Cycles >= v[0].Cycles {
+		return fewest(slices.Insert(v, 0, misses))
+	}
+	return fewest(append(v, misses))
 }
 
 // followedBy returns the chain on which a path spends most of its cycles, if there is one. The

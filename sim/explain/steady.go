@@ -47,19 +47,27 @@ type steadyState struct {
 	iteration int64
 	finished  []sim.Cycle // when each iteration's first instruction finished
 	seen      map[stateKey]point
+	restless  bool // it has misses or mispredictions, so no state is taken to come back
 
 	pace        float64
 	first, last point // one period apart; equal if none was found
 }
 
 func settle(ctx context.Context, job *job.Repetition) (*steadyState, error) {
+	return settleWithin(ctx, job, searchInstructions)
+}
+
+func settleWithin(ctx context.Context, job *job.Repetition, instructions int64) (*steadyState, error) {
 	stream := job.Repeated(endless).Repeat()
 	e, err := job.StartOn(stream)
 	if err != nil {
 		return nil, err
 	}
 	s := &steadyState{Engine: e, stream: stream, sum: sim.NewSummary(e.Info(), e.Now(), 0), size: int64(len(job.Path.Code)), iteration: -1, seen: map[stateKey]point{}}
-	if err := s.search(ctx, max(searchIterations, searchInstructions/s.size)); err != nil {
+	for _, line := range job.Machine.Lines {
+		s.restless = s.restless || line.SetsOutcome()
+	}
+	if err := s.search(ctx, max(searchIterations, instructions/s.size)); err != nil {
 		return nil, err
 	}
 	if s.periodic() {
@@ -72,7 +80,13 @@ func settle(ctx context.Context, job *job.Repetition) (*steadyState, error) {
 
 // Pace returns the cycles that an iteration of a repetition takes in the steady state.
 func Pace(ctx context.Context, job *job.Repetition) (float64, error) {
-	s, err := settle(ctx, job)
+	return PaceWithin(ctx, job, searchInstructions)
+}
+
+// PaceWithin is Pace for a caller in a hurry. If no state comes back within some instructions, it is
+// the mean over the second half of those.
+func PaceWithin(ctx context.Context, job *job.Repetition, instructions int64) (float64, error) {
+	s, err := settleWithin(ctx, job, instructions)
 	if err != nil {
 		return 0, err
 	}
@@ -93,13 +107,16 @@ func (s *steadyState) count(r *sim.Record) {
 // search steps until a state comes back, or an iteration has finished.
 func (s *steadyState) search(ctx context.Context, iteration int64) error {
 	periodic, _ := s.Engine.(sim.Periodic)
-	count := s.count
+	count, step := s.count, sim.Cycle(1)
+	if s.restless {
+		periodic, step = nil, 64
+	}
 	for s.iteration < iteration && !s.periodic() && (s.iteration < searchIterations || s.Now() < searchCycles) {
 		before, now := s.iteration, s.Now()
-		if now%1024 == 0 && ctx.Err() != nil {
+		if now%1024 < step && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := s.Advance(now+1, count); err != nil {
+		if err := s.Advance(now+step, count); err != nil {
 			return err
 		}
 		if s.iteration == before || periodic == nil {

@@ -19,7 +19,7 @@ type Experiment struct {
 	Settings []string // for --set, or Workload.With
 	Cost     Cost
 	Gain     float64 // the share of the cost that it saves
-	Advice   string  // how to get that gain, where the pattern is certain
+	Advice   string  // in a profile, how to get that gain
 }
 
 // WhatIf simulates a workload again for each thing that might be relaxed, and returns the
@@ -100,16 +100,16 @@ func (a *Analysis) experiments() []Experiment {
 			list = append(list, Experiment{Label: label, Settings: settings, Advice: advice})
 		}
 	}
-	relax := func(limit Limit, advice string) {
+	relax := func(limit Limit) {
 		if len(limit.Relax) > 0 {
-			add(relaxing(limit), advice, limit.Relax)
+			add(relaxing(limit), "", limit.Relax)
 		}
 	}
 	if a.source != nil {
 		a.profileExperiments(add)
 	}
 	for _, limit := range slices.Concat([]Limit(a.Verdict), a.Bounds[:min(len(a.Bounds), mostBounds)]) {
-		relax(limit, a.advice(limit))
+		relax(limit)
 	}
 	if len(a.Verdict) > 1 && len(a.Verdict.Relax()) > 0 {
 		add("relieve all the limits named", "", a.Verdict.Relax())
@@ -128,7 +128,7 @@ func (a *Analysis) experiments() []Experiment {
 		}
 	}
 	for _, id := range a.mostWaitedOn(mostWaited) {
-		relax(thingLimit(a.Info, id, a.Info.Things[id].Kind), "")
+		relax(thingLimit(a.Info, id, a.Info.Things[id].Kind))
 	}
 	return list
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine"
+	"github.com/pipescope/pipescope/sim/engine/unit/memory"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -47,6 +48,7 @@ type Setup struct {
 	Region       *program.Region // the part of the program that runs; nil for all of it
 	Iterations   int64           // of the region; 0 if the code runs once, as it leads
 	Instructions int64           // in all; 0 if only a run can tell
+	LikeLLVMMCA  bool            // the region is to get llvm-mca's answer, and no more unless that is asked for
 	ReadsInput   bool
 	Draws        bool // it has a screen
 	// Extent finds a label of data, and WordBytes is the size of a word there. Both are set with ReadsInput.
@@ -59,6 +61,18 @@ func (s *Setup) About() *Setup { return s }
 
 // NamesPart reports whether Name says more than the file's does.
 func (s *Setup) NamesPart() bool { return s.Region != nil || s.Program.File.Excerpt }
+
+// MissLevels lists where the setting of a line can have its load served from, beyond L1. It is nil
+// unless the machine is a real core with a model of its memory.
+func (s *Setup) MissLevels() (levels []sim.Level) {
+	core, real := s.Machine.Spec.(*spec.Core)
+	for level := sim.L2; real && !s.LikeLLVMMCA && core.DRAM.Latency > 0 && level < sim.Levels; level++ {
+		if memory.HasLevel(&core.Hierarchy, level) {
+			levels = append(levels, level)
+		}
+	}
+	return levels
+}
 
 // Assumptions lists what the figures take for granted, with those of the engine that ran.
 func (s *Setup) Assumptions(info *sim.Info) []string {

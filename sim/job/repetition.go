@@ -47,7 +47,7 @@ func (p *Plan) repeat(region *program.Region, follow bool) (*Repetition, error) 
 		path = p.Program.LikeLLVMMCA(path)
 	}
 	r := &Repetition{Setup: Setup{
-		Name: region.Name, Program: p.Program, Machine: p.Machine, Taught: p.taught(), Region: region,
+		Name: region.Name, Program: p.Program, Machine: p.Machine, Taught: p.taught(), Region: region, LikeLLVMMCA: p.Options.LikeLLVMMCA,
 		Iterations: cmp.Or(p.Options.Iterations, int64(p.lesson.Iterations), DefaultIterations),
 	}}
 	if err := r.allowDelaySlot(slices.ContainsFunc(path.Code, func(in *program.Instruction) bool { return in.Delayed })); err != nil {
@@ -90,6 +90,24 @@ func (r *Repetition) OnPath(path *program.Path) *Repetition {
 		var assumed []string
 		other.strides, assumed = dataflow.Strides(r.Program.ISA, path)
 		other.Notes = slices.Concat(path.Notes, assumed)
+	}
+	return &other
+}
+
+// Circuit finds how values flow round the path.
+func (r *Repetition) Circuit() *dataflow.Circuit {
+	strides := r.strides
+	if strides == nil {
+		strides, _ = dataflow.Strides(r.Program.ISA, r.Path)
+	}
+	return dataflow.NewCircuit(r.Program.ISA, r.Path, strides)
+}
+
+// OnSketch is OnPath for code whose addresses are given, since its text does not tell them.
+func (r *Repetition) OnSketch(path *program.Path, strides []sim.Stride) *Repetition {
+	other := *r
+	if other.Path, other.Instructions = path, r.Iterations*int64(len(path.Code)); r.strides != nil {
+		other.strides = strides
 	}
 	return &other
 }

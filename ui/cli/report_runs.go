@@ -21,6 +21,10 @@ import (
 
 const allMachines = "all"
 
+// fullRegions is how many of a file's regions are also simulated on other data and with changes to the
+// code. For a whole library that would take as long again as the report.
+const fullRegions = 16
+
 // run is one region of one file on one machine.
 type run struct {
 	plan     *job.Plan
@@ -33,6 +37,7 @@ type run struct {
 
 func (r *run) prepare(ctx context.Context, input *execute.Input, options report.Options) {
 	var w job.Workload
+	options.Brief = r.place >= fullRegions
 	if w, r.err = r.plan.Workload(r.region); r.err == nil {
 		r.subject, r.err = report.Prepare(ctx, w, input, options)
 	}

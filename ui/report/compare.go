@@ -23,10 +23,17 @@ func (o Options) Compares() bool {
 func WriteComparison(w io.Writer, groups [][]*Subject, o Options) error {
 	out := bufio.NewWriter(w)
 	for _, group := range groups {
-		if o.Format == "markdown" {
-			comparison(group).writeMarkdown(out)
-		} else {
-			comparison(group).writeText(out, false)
+		paces := comparison(group)
+		var names []string
+		for _, row := range paces.table.rows {
+			names = append(names, row[0])
+		}
+		for _, s := range slices.DeleteFunc([]section{paces, onOtherData(group, names)}, section.empty) {
+			if o.Format == "markdown" {
+				s.writeMarkdown(out)
+			} else {
+				s.writeText(out, false)
+			}
 		}
 	}
 	return out.Flush()

@@ -46,6 +46,8 @@ type regionJSON struct {
 	CompiledBy  string        `json:"compiled_by,omitempty"`
 	Includes    []includeJSON `json:"includes,omitempty"`
 	LeftOut     []string      `json:"left_out,omitempty"`
+	Changes     []object      `json:"code_changes,omitempty"`
+	Risks       []object      `json:"hangs_on_data,omitempty"`
 	Bounds      []limitJSON   `json:"bounds,omitempty"`
 	Waits       object        `json:"wait_cycles"`
 	Resources   []object      `json:"resources,omitempty"`
@@ -314,6 +316,7 @@ func (region *regionJSON) addVerdict(s *Subject) {
 		region.Limiter.Also = limits[1:]
 	}
 	region.Bounds, region.Advice = jsonLimits(s.info().File(), s.Analysis.Bounds), s.Analysis.Advice()
+	region.Changes, region.Risks = s.jsonChanges(), s.jsonRisks()
 	for _, e := range s.Experiments {
 		region.WhatIf = append(region.WhatIf, object{"experiment": e.Label, "settings": e.Settings, "cost": e.Cost.Cycles, "gain": e.Gain, "advice": e.Advice})
 	}

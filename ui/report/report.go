@@ -22,6 +22,7 @@ type Options struct {
 	Timeline     bool
 	WhatIf       bool
 	CriticalPath bool
+	Brief        bool // the run is one of many, so simulate no other data or code unless WhatIf asks
 	Blank        bool // leave the diagram's cells empty, for a worksheet
 	Filter       string
 	Cycles       *Range     // nil is all of a table or log, and the start of a diagram

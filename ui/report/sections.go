@@ -66,7 +66,7 @@ func (s *Subject) sections(o Options) ([]section, error) {
 		const mostBounds = 6
 		bounds := section{title: "Bounds: the cycles an iteration that each alone would take", table: newTable("", ">", "").chart(present.Bounds(s.Analysis, mostBounds))}
 		stack := section{title: "CPI stack", table: newTable("", ">cycles", ">CPI", "").chart(present.Stack(s.Analysis))}
-		all = slices.Concat([]section{s.totals(), bounds, stack}, s.hotSpots(chosen),
+		all = slices.Concat([]section{s.lead(), s.totals(), s.changes(), bounds, stack}, s.hotSpots(chosen),
 			[]section{s.whatIf(o), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()})
 	}
 	return slices.DeleteFunc(all, section.empty), nil
@@ -112,14 +112,10 @@ func (s *Subject) whatIf(o Options) section {
 		return section{title: "What if", notes: []string{why}}
 	}
 	t := newTable("", ">cycles", ">gain", "--set")
-	var advice []string
 	for _, e := range s.Experiments {
 		t.add(e.Label, e.Cost.Number(), fmt.Sprintf("%d%%", int(math.Round(100*e.Gain))), strings.Join(e.Settings, " --set "))
-		if e.Advice != "" && e.Gain >= present.Worthwhile && s.total().Profile == nil { // that has its own section
-			advice = append(advice, "The limit is "+e.Advice+".")
-		}
 	}
-	return section{title: "What if", table: t, notes: advice}
+	return section{title: "What if", table: t}
 }
 
 func (s *Subject) criticalPath() section {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/advise"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/filter"
@@ -24,6 +25,7 @@ type Subject struct {
 	Job         *job.Setup
 	Analysis    *explain.Analysis
 	Source      sim.Source // needed only to list records
+	Changes     []advise.Change
 	Experiments []explain.Experiment
 	Path        explain.Path
 }
@@ -40,6 +42,14 @@ func Prepare(ctx context.Context, w job.Workload, input *execute.Input, o Option
 	}
 	if s.Analysis, err = explain.Analyse(ctx, w, input); err != nil {
 		return nil, err
+	}
+	if o.WhatIf || !o.Brief && !s.Job.LikeLLVMMCA {
+		if err = s.Analysis.WeighRisks(ctx, w); err != nil {
+			return nil, err
+		}
+		if s.Changes, err = advise.On(ctx, w, s.Analysis); err != nil {
+			return nil, err
+		}
 	}
 	if o.WhatIf {
 		if s.Experiments, err = explain.WhatIf(ctx, w, input, s.Analysis); err != nil {

@@ -3,12 +3,10 @@ package tui
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/filter"
 	"github.com/pipescope/pipescope/ui/tui/dialog"
@@ -17,7 +15,6 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/pane/state"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 	"github.com/pipescope/pipescope/ui/tui/session"
-	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
 // What the keys of every pane do, where that is more than a call to the session.
@@ -129,34 +126,3 @@ func (m *model) pointedLine() int {
 
 // line is the source line that keys act on.
 func (m *model) line() int { return cmp.Or(m.pointedLine(), m.Side().SelectedLine()) }
-
-// missLatency is what a load takes when it is made to miss every cache.
-const missLatency = 200
-
-func (m *model) toggleMiss(s *session.Session) {
-	line, file := m.line(), s.Info.File()
-	setting, value, now := "line."+file.Key(max(1, line))+".latency", fmt.Sprint(missLatency), fmt.Sprintf("takes %d cycles", missLatency)
-	if profile := s.Frame.Total.Profile; profile != nil {
-		level := sim.DRAM
-		if slices.ContainsFunc(s.Slots[line], func(slot int) bool {
-			return profile.Spots[slot] != nil && profile.Spots[slot].Spent.Worst() == sim.Cache
-		}) {
-			level = sim.L1
-		}
-		setting, value, now = strings.TrimSuffix(setting, "latency")+"served", level.String(), "is served by "+level.String()
-	}
-	loads := func(slot int) bool { return s.Info.Code[slot].Has(isa.MayLoad) }
-	switch {
-	case s.Setup.Machine.Lines[line].Latency != 0 || s.Setup.Machine.Lines[line].SetsLevel():
-		s.Vary(session.With(setting))
-	case slices.ContainsFunc(s.Slots[line], loads):
-		before := "" // to set beside the new headline
-		if s.Analysis.Ready {
-			before = "; it was " + s.Analysis.Value.Cost().String()
-		}
-		s.Notice = fmt.Sprintf("%s now %s%s. Press x to undo.", widget.LineName(file, line), now, before)
-		s.Vary(session.With(setting + "=" + value))
-	default:
-		s.Notice = "Select a load to make it miss."
-	}
-}

@@ -16,7 +16,9 @@ import (
 // Compared sides have titles of their own.
 func (m *model) drawHeader(a canvas.Area) {
 	a = a.Inset(1, 0)
-	s, top := m.Side(), a.Row(0)
+	s, top, lead := m.Side(), a.Row(0), m.lead()
+	a.Sub(0, 1, a.W, len(lead)).Lines(lead)
+	a = a.Sub(0, len(lead), a.W, a.H-len(lead))
 	switch {
 	case m.Presenting:
 		clock := top.Right(top.W, 0, widget.Keycap.Of("  cycle "+words.Thousands(s.Frame.Cycle)))
@@ -34,6 +36,18 @@ func (m *model) drawHeader(a canvas.Area) {
 		m.drawClock(a.Row(1).From(title.Text(0, 0, widget.Title(s)...)))
 		m.drawTabs(a.Row(2))
 	}
+}
+
+// lead is the lines that follow the answer, where there is room for them.
+func (m *model) lead() []canvas.Line {
+	const leastHeight = 20
+	switch {
+	case len(m.Sides) == 0 || m.Presenting || m.height < leastHeight:
+		return nil
+	case m.Comparing():
+		return compare.Lead(m.Desk, m.width-2)
+	}
+	return widget.Lead(m.Side(), m.width-2)
 }
 
 // drawTabs returns the column after them. Short of room they close up, and then the longest names lose

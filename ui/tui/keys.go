@@ -75,7 +75,7 @@ func (m *model) bind() {
 				dialog.Machines(s, "Machines", func(on session.Change) { s.Side().Vary(on) })
 			}},
 		{Keys: keys("s"), Meaning: "change the machine's settings", Hint: "settings", Rank: 8, When: simulated, Do: dialog.Settings},
-		{Keys: keys("x"), Meaning: "make the line's load miss, or hit", When: simulated, Do: m.toggleMiss},
+		{Keys: keys("x"), Meaning: "make the line miss or mispredict", When: simulated, Do: m.toggleMiss},
 		{Keys: keys("M"), Meaning: "compare with another machine",
 			When: simulated, Do: func(s *session.Session) { dialog.Machines(s, "Compare with", s.Compare) }},
 		{Keys: keys("d"), Meaning: "compare with before the last save",

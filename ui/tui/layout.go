@@ -33,7 +33,7 @@ func (m *model) layout() layout {
 	all := m.screen.Reset(m.width, m.height)
 	rest, footer := all.SplitY(max(1, m.height-1))
 	l := layout{Screen: session.Screen{All: all, Footer: footer}}
-	if l.header, l.Body = rest.SplitY(m.headerHeight()); len(m.Sides) == 0 {
+	if l.header, l.Body = rest.SplitY(m.headerHeight() + len(m.lead())); len(m.Sides) == 0 {
 		return l
 	}
 	if !m.alone && m.fitsBench() {

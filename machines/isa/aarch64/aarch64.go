@@ -18,7 +18,9 @@ var Arch = &isa.Arch{
 	},
 	DataFlow: isa.DataFlow{
 		GeneralName: "general", Formula: formula, WritesBack: true, Merges: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,
-		Addends: isa.Roles{isa.AnyOperand: "fadd", 0: "fmla fmls mla mls sdot udot smlal umlal saba uaba sadalp uadalp", 3: "fmadd fmsub madd msub"},
+		Addends:     isa.Roles{isa.AnyOperand: "fadd", 0: "fmla fmls mla mls sdot udot smlal umlal saba uaba sadalp uadalp", 1: "fsub", 3: "fmadd fmsub madd msub"},
+		Associative: "add mul fmul fmin fmax smin smax umin umax orr eor", Zeroing: nil,
+		Reciprocal: isa.Reciprocal{Quotient: "umulh {d}, {a}, {a}; sub {d}, {d}, #1; add {d}, {d}, {d}, lsr #1; lsr {d}, {d}, #3"},
 	},
 	ABI: isa.ABI{
 		Calls: isa.Calls{Arguments: "x0-7 q0-7", Results: "x0-1 q0-3", Preserved: "x19-29 d8-15"}, WindowsCalls: isa.Calls{},

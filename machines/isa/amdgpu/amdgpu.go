@@ -12,7 +12,7 @@ var Arch = &isa.Arch{
 	ControlFlow: isa.ControlFlow{InstructionBytes: 0, DelaySlots: false, Marker: "", TrapReturns: "", Abort: "s_trap 2", Anchors: "", Reaching: nil, ComputedTarget: longBranch},
 	DataFlow: isa.DataFlow{
 		GeneralName: "scalar", Formula: func(*isa.Instruction) (isa.Formula, bool) { return isa.NotLinear, false }, WritesBack: false, Merges: nil,
-		Addends: isa.Roles{}, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,
+		Addends: isa.Roles{}, Associative: "", Reciprocal: isa.Reciprocal{}, Zeroing: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,
 	},
 	ABI:       isa.ABI{},
 	Rewriting: isa.Rewriting{}, NoRewriting: "GPU code cannot be scheduled, since its hazards and wait counts depend on its order",

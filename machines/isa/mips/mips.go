@@ -19,7 +19,7 @@ var Arch = &isa.Arch{
 	ControlFlow: isa.ControlFlow{InstructionBytes: 4, DelaySlots: true, Marker: "", TrapReturns: "eret", Abort: "", Anchors: "", Reaching: nil, ComputedTarget: nil},
 	DataFlow: isa.DataFlow{
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: true, Vectors: nil,
-		Addends: isa.Roles{isa.AnyOperand: "add.s add.d"},
+		Addends: isa.Roles{isa.AnyOperand: "add.s add.d"}, Associative: "mul.s mul.d", Reciprocal: isa.Reciprocal{}, Zeroing: nil,
 	},
 	ABI: isa.ABI{ // the union of o32 and n64
 		Calls: isa.Calls{Arguments: "a0-3 f12-15", Results: "v0-1 f0-3", Preserved: "s0-8 f20-31"}, WindowsCalls: isa.Calls{},

@@ -22,7 +22,12 @@ var Arch = &isa.Arch{
 	},
 	DataFlow: isa.DataFlow{
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: vectors{},
-		Addends: isa.Roles{isa.AnyOperand: "fadd vfadd vadd", 0: "vfmacc vmacc vfwmacc vwmacc", 3: "fmadd"},
+		Addends:     isa.Roles{isa.AnyOperand: "fadd vfadd vadd", 0: "vfmacc vmacc vfwmacc vwmacc", 1: "fsub", 3: "fmadd"},
+		Associative: "mul fmul fmin fmax min max or xor", Zeroing: nil,
+		Reciprocal: isa.Reciprocal{
+			Quotient:  "mulhu {d}, {a}, {a}; addi {d}, {d}, 1; srli {d}, {d}, 1; addi {d}, {d}, 1; srli {d}, {d}, 3",
+			Remainder: "mul {d}, {d}, {d}; addi {d}, {d}, 1", Remainders: "rem",
+		},
 	},
 	ABI: isa.ABI{
 		Calls: isa.Calls{Arguments: "a0-7 fa0-7", Results: "a0-1 fa0-1", Preserved: "s0-11 fs0-11"}, WindowsCalls: isa.Calls{},

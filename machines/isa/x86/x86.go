@@ -20,8 +20,15 @@ var Arch = &isa.Arch{
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, RegisterStack: x87, PairedDoubles: false, Vectors: nil,
 		Addends: isa.Roles{
 			isa.AnyOperand: "adds addp vadds vaddp paddb paddw paddd paddq vpaddb vpaddw vpaddd vpaddq",
-			0:              "vfmadd231 vfnmadd231 vpdpbusd vpdpwssd vdpbf16ps",
+			0:              "vfmadd231 vfnmadd231 vpdpbusd vpdpwssd vdpbf16ps subs subp psubb psubw psubd psubq",
+			1:              "vfmadd132 vfnmadd132 vsubs vsubp vpsubb vpsubw vpsubd vpsubq",
+			2:              "vfmadd213 vfnmadd213",
 		},
+		Associative: "imul muls mulp vmuls vmulp pmull vpmull min max vmin vmax pmin pmax vpmin vpmax or xor por pxor vpor vpxor",
+		Reciprocal: isa.Reciprocal{
+			Quotient: "mulq %rsp; subq %rdx, %rax; shrq %rax; addq %rdx, %rax; shrq $3, %rax", Remainder: "imulq $7, %rax, %rdx; negq %rdx", RemainderIn: "rdx",
+		},
+		Zeroing: zeroing,
 		UpperLanes: isa.Roles{
 			0: "cvtsi2s cvtss2sd cvtsd2ss sqrts rcpss rsqrtss rounds",
 			1: "vcvtsi2s vcvtusi2s vcvtss2sd vcvtsd2ss vsqrts vrcpss vrsqrtss vrounds",
@@ -89,6 +96,21 @@ func merges(in *isa.Instruction, class isa.RegClass) bool {
 func isNonZeroCount(operand syntax.Operand) bool {
 	count, ok := operand.Value.Constant()
 	return operand.Kind == syntax.Immediate && ok && count%32 != 0
+}
+
+func zeroing(in *isa.Instruction) string {
+	registers := open().Registers
+	result := &registers[in.Writes[0].Reg]
+	switch whole := registers[result.Whole].Name; {
+	case result.Class == isa.VectorRegs && in.Syntax.Mnemonic[0] == 'v':
+		return fmt.Sprintf("vxorps %%%s, %%%[1]s, %%%[1]s", "x"+whole[1:])
+	case result.Class == isa.VectorRegs:
+		return fmt.Sprintf("xorps %%%s, %%%[1]s", "x"+whole[1:])
+	case slices.ContainsFunc(in.Reads, func(read isa.Access) bool { return registers[read.Reg].Class == isa.FlagRegs }):
+		return "movq $0, %" + whole // xor would overwrite the flags
+	default:
+		return fmt.Sprintf("xorq %%%s, %%%[1]s", whole)
+	}
 }
 
 // pins knows the x87 stack, locks, string instructions and bit strings.

@@ -64,6 +64,9 @@ func NewModel(machine *spec.Machine, stream sim.Stream) *Model {
 	if m.Meets {
 		m.Things.nameOutcomes(m.Core, &m.Info)
 	}
+	if m.Meets && !m.Executes {
+		m.Things.relaxLines(machine.Lines, &m.Info)
+	}
 	m.Units = ports.NewLayout(m.Core, &m.Info)
 
 	return m

@@ -22,12 +22,13 @@ const unreached sim.Cycle = 1 << 60
 
 type reference struct {
 	*microarch.Model
-	feed      frontend.Feed
-	units     ports.Pool
-	now       sim.Cycle
-	slots     int // left in this cycle; below 0, owed to later ones
-	all       []*run
-	registers []register // by Cell
+	feed       frontend.Feed
+	units      ports.Pool
+	now        sim.Cycle
+	slots      int // left in this cycle; below 0, owed to later ones
+	all        []*run
+	registers  []register // by Cell
+	lastFailed *run       // the last load to which forwarding failed
 }
 
 // run is one run of an instruction.
@@ -296,6 +297,12 @@ func (r *reference) forward(in *run) (sooner int32) {
 		}
 		sooner = min(f.Sooner, load.Latency)
 		load.Latency -= sooner
+		if f.On == r.Things.FailedForward {
+			if last := r.lastFailed; slices.Contains(r.window(), last) && last.Seq >= r.feed.Horizon() {
+				load.follow(last.parts[last.op.Load], int32(r.Core.Memory.ForwardFailed))
+			}
+			r.lastFailed = in
+		}
 		return sooner
 	}
 	return 0

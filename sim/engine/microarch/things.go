@@ -2,6 +2,8 @@ package microarch
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
@@ -51,7 +53,7 @@ func nameThings(core *spec.Core, info *sim.Info) Things {
 	case memory.ByAddress:
 		t.Forward = add(sim.Memory, "store forwarding", "The load reads what that store writes.")
 		t.FailedForward = add(sim.Memory, "failed store forwarding",
-			"The store holds only part of what the load reads, so the load waits for it to reach the cache.", "memory.forward_failed=0")
+			"The store holds only part of what the load reads, so the load waits for it to reach the cache. Such loads go one at a time.", "memory.forward_failed=0")
 		t.RenamedStore = add(sim.Memory, "memory renaming", "The load takes its value straight from the register that was stored.")
 	case !core.InOrder:
 		t.StoreOrder = add(sim.Memory, "store order",
@@ -84,6 +86,23 @@ func (t *Things) nameOutcomes(core *spec.Core, info *sim.Info) {
 			continue
 		}
 		t.Level[level] = info.Intern(sim.Thing{Name: level.String(), Kind: sim.Cache, Level: level, Phrase: "cache misses served by " + level.String()})
+	}
+}
+
+// relaxLines says how to be rid of a repeated region's mispredictions and misses, which come only from
+// the settings of its lines.
+func (t *Things) relaxLines(lines map[int]spec.LineOverride, info *sim.Info) {
+	branches := &info.Things[t.Misprediction]
+	branches.Relax = nil
+	for _, line := range slices.Sorted(maps.Keys(lines)) {
+		if lines[line].Mispredicted > 0 {
+			branches.Relax = append(branches.Relax, fmt.Sprintf("line.%d.predicted=true", line))
+		}
+		for level := sim.L2; level < sim.Levels; level++ {
+			if cache := &info.Things[t.Level[level]]; lines[line].Served == level.String() && cache.Level == level {
+				cache.Relax, cache.Remedy = append(cache.Relax, fmt.Sprintf("line.%d.served=L1", line)), "loads that hit L1, not "+level.String()
+			}
+		}
 	}
 }
 

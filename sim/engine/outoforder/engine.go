@@ -80,7 +80,7 @@ func start(model *microarch.Model, feed frontend.Feed, at sim.Cycle) *Engine {
 		feed:       feed,
 		units:      model.Units.NewPool(),
 		renamer:    newRenamer(model),
-		memory:     memoryOrder{lastStore: none, loadFence: none, storeFence: none},
+		memory:     memoryOrder{lastStore: none, loadFence: none, storeFence: none, lastFailed: none},
 		scheduler:  scheduler{classes: make([]readyList, model.Units.Classes()), wake: compact.NoEvent},
 		buffers:    newBuffers(model),
 	}

@@ -14,6 +14,7 @@ import (
 type memoryOrder struct {
 	stores                           microarch.Stores
 	lastStore, loadFence, storeFence sim.Seq
+	lastFailed                       sim.Seq   // the last load to which forwarding failed
 	committed                        sim.Cycle // when the last store to retire reaches the cache
 	missed                           sim.Seq   // the store that makes it so late
 }
@@ -106,7 +107,20 @@ func (e *Engine) followStore(in *instruction, horizon sim.Seq) (sooner int32) {
 		latency += parts[store.Op.Result].latency
 	}
 	in.Producers = append(in.Producers, sim.Producer{Seq: store.Seq, Latency: latency, On: forward.On})
+	if !in.forwarded {
+		e.followFailure(in, horizon)
+	}
 	return sooner
+}
+
+// followFailure makes the loads to which forwarding fails take turns, even where no chain joins them.
+func (e *Engine) followFailure(in *instruction, horizon sim.Seq) {
+	if last := e.memory.lastFailed; last >= max(horizon, e.oldest) {
+		latency, on, before := int32(e.model.Core.Memory.ForwardFailed), e.model.Things.FailedForward, e.instruction(last)
+		in.parts[in.op.Load].depend(&before.parts[before.op.Load], needs(latency, sim.Memory, on), e.now)
+		in.Producers = append(in.Producers, sim.Producer{Seq: last, Latency: latency, On: on})
+	}
+	e.memory.lastFailed = in.Seq
 }
 
 // access sends a part that has just issued to the caches, if it is the one that touches them.

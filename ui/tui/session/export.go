@@ -25,7 +25,7 @@ func (s *Session) Export(target save.Target, options report.Options, exists func
 			target.Inputs = append(target.Inputs, report.Inputs(side.plan)...)
 		}
 	}
-	subject := &report.Subject{File: s.Name, Job: s.Setup, Analysis: s.Analysis.Value, Source: s.source, Experiments: s.Experiments.Value}
+	subject := &report.Subject{File: s.Name, Job: s.Setup, Analysis: s.Analysis.Value, Source: s.source, Changes: s.Advice.Value, Experiments: s.Experiments.Value}
 	s.Start(s.Context, "exporting", func(ctx context.Context) Update {
 		err := s.export(ctx, target, subject, options)
 		return func() {

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/advise"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/present"
@@ -61,6 +62,7 @@ func (f *Finding[T]) drop() {
 // findings are those that need the workload or the source. A pane keeps its others itself.
 type findings struct {
 	Analysis    Finding[*explain.Analysis]
+	Advice      Finding[[]advise.Change]
 	Experiments Finding[[]explain.Experiment]
 	Critical    Finding[CriticalPath]
 	remarks     Finding[map[int][]job.Remark]
@@ -78,8 +80,19 @@ func (s *Session) Analyse() (ready bool) {
 		return s.Analysis.Ready // it comes with each frame
 	}
 	return s.Simulated() && s.Analysis.Ask(s, nil, "analysing", func(ctx context.Context) (*explain.Analysis, error) {
-		return explain.Analyse(ctx, s.work, s.input)
+		analysis, err := explain.Analyse(ctx, s.work, s.input)
+		if err != nil {
+			return nil, err
+		}
+		return analysis, analysis.WeighRisks(ctx, s.work)
 	})
+}
+
+// Advise asks for the Advice on a repeated region, once there is an analysis.
+func (s *Session) Advise() {
+	if analysis := s.Analysis.Value; analysis != nil && s.Repeats() {
+		s.Advice.Ask(s, nil, "trying changes to the code", func(ctx context.Context) ([]advise.Change, error) { return advise.On(ctx, s.work, analysis) })
+	}
 }
 
 // TryWhatIfs asks for the Experiments, once there is an analysis.

@@ -12,6 +12,7 @@ import (
 	"sort"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/unit/outcome"
 )
@@ -96,20 +97,34 @@ func (f *Feed) override() {
 	if line.Predicted {
 		o.Marks &^= sim.Mispredicted
 	} else if share := line.Mispredicted; share > 0 && f.Next.Inst.Flow != isa.Next {
-		// The runs that are mispredicted are spread evenly.
-		f.owed += share
-		if o.Marks &^= sim.Mispredicted; f.owed >= 1 {
-			o.Marks, o.Guess, f.owed = o.Marks|sim.Mispredicted, 0, f.owed-1
+		if o.Marks &^= sim.Mispredicted; f.isDue(share) {
+			o.Marks, o.Guess = o.Marks|sim.Mispredicted, 0
 		}
 	}
 	for level := sim.L1; level < sim.Levels; level++ {
 		if line.Served == level.String() && (f.Next.Inst.Has(isa.MayLoad) || level == sim.L1) {
 			if o.Fills = nil; level > sim.L1 {
+				// Each miss gets a line of its own, far from any real one and in the cache's next set.
 				f.madeUp++
-				o.Fills = []sim.Fill{{Address: f.madeUp << 32, Lines: 1, Kind: sim.ForLoad, From: level}}
+				o.Fills = []sim.Fill{{Address: f.madeUp * (1<<32 + spec.LineBytes), Lines: 1, Kind: sim.ForLoad, From: level}}
 			}
 		}
 	}
+}
+
+// isDue spreads a share of a branch's runs evenly. In a repeated region each branch keeps its own
+// count, which starts at a point of its own so that several do not all fail together.
+func (f *Feed) isDue(share float64) bool {
+	if !f.core.Executes {
+		const goldenRatio = 0.618
+		owed := float64(f.Run.Iteration)*share + float64(f.Run.Slot)*goldenRatio
+		return int64(owed+share) > int64(owed)
+	}
+	if f.owed += share; f.owed < 1 {
+		return false
+	}
+	f.owed--
+	return true
 }
 
 // stray leaves the right path after the instruction just dispatched. It reports false if the code

@@ -72,7 +72,7 @@ func draw(a canvas.Area, s *session.Session) {
 	if headline := widget.Headline(s); headline.Width() > a.W-2 {
 		verdict = widget.TextCard("Verdict", a.W, headline)
 	}
-	b.Show(a, verdict, limitedCode(s, analysis, a.W/2-widget.ColumnGap, max(7, a.H/2-2)),
+	b.Show(a, verdict, codeChanges(s, a.W), onOtherData(analysis, a.W), limitedCode(s, analysis, a.W/2-widget.ColumnGap, max(7, a.H/2-2)),
 		widget.Chart{Title: "CPI stack", Note: "cycles, and per instruction"}.With(present.Stack(analysis)).Card(),
 		widget.Chart{Title: "Bounds", Note: "cycles/iteration"}.With(present.Bounds(analysis, mostBounds)).Card(),
 		b.whatIfs(s, widget.Half(a)), pathSteps(s), eventCounts(analysis.Total.Counters.Events), assumptions(s, widget.Half(a)))

@@ -24,6 +24,7 @@ type view struct {
 	line     int         // the cursor, which goes wherever the selection does
 	scroll   widget.Rows // among the lines shown
 	followed *sim.Seq
+	of       *sim.Info              // the run whose selection that is
 	jumped   bool                   // the cursor has followed the selection since it was drawn
 	operand  int                    // of the cursor's line, from 1; 0 is none
 	wide     bool                   // costs and live ranges were both drawn
@@ -67,6 +68,13 @@ func isExcerpt(s *session.Session) bool { return s.Setup.Program.File.Excerpt }
 // viewOf brings a side's state up to date with its selection, and asks for what it shows.
 func viewOf(s *session.Session) *view {
 	c := session.Own[view](s)
+	if r := s.Frame.Record; r != nil && c.of != s.Info {
+		// A change of settings moves the selection, but the cursor stays on the line that was changed.
+		if c.of != nil && len(s.Slots[c.line]) > 0 {
+			c.followed = new(r.Seq)
+		}
+		c.of = s.Info
+	}
 	if r := s.Frame.Record; r != nil && (c.followed == nil || *c.followed != r.Seq) {
 		c.followed, c.jumped = new(r.Seq), true
 		c.goTo(r.Inst.Line)

@@ -98,10 +98,31 @@ func Headline(d *session.Desk, roomy bool) canvas.Line {
 	return line
 }
 
+// Lead gives the comparison again on other data, in as many cases as fit a line.
+func Lead(d *session.Desk, width int) []canvas.Line {
+	c := differences(d)
+	if c == nil || c.Cases == nil {
+		return nil
+	}
+	var cases canvas.Line
+	for i, each := range c.Cases {
+		more := append(slices.Clip(cases), widget.Plain.Of(each.String()), widget.Muted.Of(" · "))
+		if i == 0 || widget.OnData(more, 0).Width() <= width {
+			cases = more
+		}
+	}
+	return []canvas.Line{widget.OnData(cases, width)}
+}
+
 func draw(a canvas.Area, s *session.Session) {
 	var summary []canvas.Line
 	if c := differences(s.Desk); c != nil && len(c.Changes) > 0 {
 		summary = append(summary, canvas.Line{widget.Plain.Of(strings.Join(c.Changes, "; ") + ".")})
+	}
+	if c := differences(s.Desk); c != nil {
+		for _, each := range c.Cases {
+			summary = append(summary, canvas.Line{widget.Plain.Of(widget.Capitalised(each.String(), false) + ".")})
+		}
 	}
 	for _, text := range s.Sides[1].Changes {
 		summary = append(summary, canvas.Line{widget.Accent.Of(text)})

@@ -1,0 +1,122 @@
+package advise
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/job"
+)
+
+// adviseOn takes a loop with its lines apart by semicolons.
+func adviseOn(t testing.TB, code string, o job.Options) (pace float64, changes []Change) {
+	t.Helper()
+	plan, err := job.Open("test.s", []byte(strings.ReplaceAll(code, "; ", "\n")), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	w, err := plan.First()
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := explain.Analyse(context.Background(), w, nil)
+	if err == nil {
+		changes, err = On(context.Background(), w, a)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a.Pace, changes
+}
+
+const (
+	next  = "; addq $8,%rdi; cmpq %rdi,%rsi; jne L"
+	next4 = "; addq $32,%rdi; cmpq %rdi,%rsi; jne L"
+	sum   = "L: addsd (%rdi),%xmm0" + next
+)
+
+// Each case makes the change that is advised, and the pace of that code must be the one claimed.
+func TestClaimsHoldWhenTheChangeIsMade(t *testing.T) {
+	for _, c := range []struct {
+		name, cpu     string
+		kind          Kind
+		line          int
+		what          string
+		before, after string
+		copies        float64
+	}{
+		{"sum", "haswell", Accumulators, 1, "the sum at line 1 into 4", sum,
+			"L: addsd (%rdi),%xmm0; addsd 8(%rdi),%xmm1; addsd 16(%rdi),%xmm2; addsd 24(%rdi),%xmm3" + next4, 4},
+		{"product", "znver3", Accumulators, 1, "the reduction at line 1 into 4", "L: imulq (%rdi),%rax" + next,
+			"L: imulq (%rdi),%rax; imulq 8(%rdi),%rcx; imulq 16(%rdi),%rdx; imulq 24(%rdi),%r8" + next4, 4},
+		{"stored sum", "haswell", Accumulators, 1, "the sum", "L: addsd (%rdi),%xmm0; movsd %xmm0,(%rdx)" + next,
+			"L: addsd (%rdi),%xmm0; addsd 8(%rdi),%xmm1; addsd 16(%rdi),%xmm2; addsd 24(%rdi),%xmm3" + next4, 4},
+		{"fused sum", "sifive-p670", Accumulators, 3, "into 4", "L: fld fa4,0(a0); fld fa5,0(a1); fmadd.d fa0,fa4,fa5,fa0; addi a0,a0,8; addi a1,a1,8; bne a0,a2,L",
+			"L: fld fa4,0(a0); fld fa5,0(a1); fmadd.d fa0,fa4,fa5,fa0; fld fa4,8(a0); fld fa5,8(a1); fmadd.d fa1,fa4,fa5,fa1; fld fa4,16(a0); fld fa5,16(a1); fmadd.d fa2,fa4,fa5,fa2; " +
+				"fld fa4,24(a0); fld fa5,24(a1); fmadd.d fa3,fa4,fa5,fa3; addi a0,a0,32; addi a1,a1,32; bne a0,a2,L", 4},
+		{"remainder", "skylake", Division, 3, "replace the division", "L: movq (%rdi),%rax; xorl %edx,%edx; divq %r8; addq %rdx,%r9" + next,
+			"L: movq (%rdi),%rcx; movq %rcx,%rax; mulq %r8; movq %rcx,%rax; subq %rdx,%rax; shrq %rax; addq %rax,%rdx; shrq $19,%rdx; imulq $1000003,%rdx,%rdx; subq %rdx,%rcx; addq %rcx,%r9" + next, 1},
+		{"reciprocal", "neoverse-n1", Division, 2, "reciprocal", "L: ldr d1,[x0]; fdiv d1,d1,d0; str d1,[x0],8; cmp x0,x1; b.ne L",
+			"L: ldr d1,[x0]; fmul d1,d1,d0; str d1,[x0],8; cmp x0,x1; b.ne L", 1},
+		{"upper lanes", "znver3", FalseDependency, 1, "line 1", "L: cvtsi2sdq (%rdi),%xmm0; sqrtsd %xmm0,%xmm0; movsd %xmm0,(%rdi)" + next,
+			"L: pxor %xmm0,%xmm0; cvtsi2sdq (%rdi),%xmm0; sqrtsd %xmm0,%xmm0; movsd %xmm0,(%rdi)" + next, 1},
+		{"the lanes of a sum", "haswell", FalseDependency, 1, "line 1", "L: vcvtsi2sdq (%rdi),%xmm1,%xmm0; vaddsd %xmm0,%xmm1,%xmm1" + next,
+			"L: vpxor %xmm0,%xmm0,%xmm0; vcvtsi2sdq (%rdi),%xmm0,%xmm0; vaddsd %xmm0,%xmm1,%xmm1" + next, 1},
+		{"popcnt", "haswell", FalseDependency, 1, "line 1", "L: popcntq (%rdi),%rcx; addq %rcx,%rax" + next, "L: xorl %ecx,%ecx; popcntq (%rdi),%rcx; addq %rcx,%rax" + next, 1},
+		{"a byte", "znver3", FalseDependency, 1, "line 1", "L: movb (%rdi),%cl; movzbl %cl,%ecx; imull %ecx,%ecx; addl %ecx,%eax" + next,
+			"L: xorl %ecx,%ecx; movb (%rdi),%cl; movzbl %cl,%ecx; imull %ecx,%ecx; addl %ecx,%eax" + next, 1},
+		{"halves", "znver3", Forwarding, 3, "the load at line 3", "L: movl %ecx,-8(%rsp); movl %edx,-4(%rsp); movq -8(%rsp),%rax; movq %rax,(%rdi)" + next,
+			"L: movq %rdx,%rax; shlq $32,%rax; orq %rcx,%rax; movq %rax,-8(%rsp); movq -8(%rsp),%rax; movq %rax,(%rdi)" + next, 1},
+		{"through a pointer", "skylake", Spill, 1, "a local variable", "L: movq (%rdx),%rax; leaq (%rax,%rax,2),%rax; addq (%rdi),%rax; movq %rax,(%rdx)" + next,
+			"L: leaq (%rax,%rax,2),%rax; addq (%rdi),%rax" + next, 1},
+		{"unoptimised", "skylake", Spill, 3, "in registers", "L: movq -8(%rbp),%rdx; movzbl (%rdi,%rdx),%eax; xorl -12(%rbp),%eax; imull $403,%eax,%eax; movl %eax,-12(%rbp); addq $1,-8(%rbp); cmpq %rsi,-8(%rbp); jl L",
+			"L: movzbl (%rdi,%rdx),%eax; xorl %ecx,%eax; imull $403,%eax,%ecx; addq $1,%rdx; cmpq %rsi,%rdx; jl L", 1},
+		{"a copy", "skylake", Spill, 1, "in registers", "L: movq -8(%rbp),%rax; imulq (%rdi),%rax; movq %rax,-16(%rbp); movq -16(%rbp),%rax; movq %rax,-8(%rbp)" + next,
+			"L: imulq (%rdi),%rax" + next, 1},
+		{"counting", "sifive-p670", Unrolling, 6, "the loop at line 6 by 4", "L: lw a5,0(a0); addiw a5,a5,1; sw a5,0(a1); addi a0,a0,4; addi a1,a1,4; bne a0,a2,L",
+			"L: lw a5,0(a0); addiw a5,a5,1; sw a5,0(a1); lw a5,4(a0); addiw a5,a5,1; sw a5,4(a1); lw a5,8(a0); addiw a5,a5,1; sw a5,8(a1); lw a5,12(a0); addiw a5,a5,1; sw a5,12(a1); " +
+				"addi a0,a0,16; addi a1,a1,16; bne a0,a2,L", 4},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			pace, changes := adviseOn(t, c.before, job.Options{CPU: c.cpu})
+			if len(changes) == 0 || changes[0].Kind != c.kind || !slices.Contains(changes[0].Lines, c.line) || !strings.Contains(changes[0].What, c.what) {
+				t.Fatalf("at %.2f cycles the advice is %v, want %v on line %d with %q", pace, changes, c.kind, c.line, c.what)
+			}
+			real, again := adviseOn(t, c.after, job.Options{CPU: c.cpu})
+			if claimed := changes[0].After.Cycles; math.Abs(claimed*c.copies/real-1) > 0.15 {
+				t.Errorf("claimed %.2f → %.2f, but the changed code takes %.2f", pace, claimed, real/c.copies)
+			}
+			if len(again) > 0 && again[0].Kind == c.kind && c.kind != Accumulators {
+				t.Errorf("the changed code is still told to %s", again[0].What)
+			}
+		})
+	}
+}
+
+func TestNothingIsAdvisedThatCannotWork(t *testing.T) {
+	for _, c := range []struct{ name, cpu, code string }{
+		{"a hash", "skylake", "L: xorq (%rdi),%rax; imulq %rdx,%rax" + next},
+		{"a hash by shifts", "skylake", "L: movq %rax,%rcx; shlq $5,%rcx; addq %rcx,%rax; addq (%rdi),%rax" + next},
+		{"a hash by lea", "skylake", "L: leaq (%rax,%rax,4),%rax; addq (%rdi),%rax" + next},
+		{"a shifted operand", "neoverse-v2", "L: ldr x2,[x0],8; add x3,x2,x3,lsl 5; cmp x0,x1; b.ne L"},
+		{"Horner's rule", "skylake", "L: vfmadd213sd (%rdi),%xmm1,%xmm0" + next},
+		{"a running total", "skylake", "L: addsd (%rdi),%xmm0; movsd %xmm0,(%rdi)" + next},
+		{"a sum that ends the loop", "skylake", "L: addsd (%rdi),%xmm0; addq $8,%rdi; comisd %xmm1,%xmm0; jb L"},
+		{"a clamp", "skylake", "L: maxsd (%rdi),%xmm0; minsd (%rdx),%xmm0" + next},
+		{"a difference the wrong way round", "skylake", "L: vmovsd (%rdi),%xmm1; vsubsd %xmm0,%xmm1,%xmm0" + next},
+		{"a divisor that changes", "skylake", "L: movq %r8,%rax; xorl %edx,%edx; divq (%rdi); addq %rax,%r9" + next},
+		{"Euclid", "skylake", "L: xorl %edx,%edx; divq %rcx; movq %rcx,%rax; movq %rdx,%rcx; testq %rdx,%rdx; jne L"},
+		{"a square root", "skylake", "L: sqrtpd (%rdi),%xmm0; movsd %xmm0,(%rdi)" + next},
+		{"a merge that is meant", "skylake", "L: movb (%rdi),%al; imulq %rax,%rax" + next},
+		{"an atomic count", "skylake", "L: lock addq $1,(%rdx)" + next},
+		{"a list", "skylake", "L: movq (%rdi),%rdi; testq %rdi,%rdi; jne L"},
+		{"a callee that is left out", "skylake", "L: mulsd (%rbx),%xmm8; call exp; addq $8,%rbx; cmpq %rbx,%rbp; jne L"},
+	} {
+		if pace, changes := adviseOn(t, c.code, job.Options{CPU: c.cpu}); len(changes) > 0 {
+			t.Errorf("%s, at %.2f cycles: %s, for %s", c.name, pace, changes[0].What, changes[0].Outcome())
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package explain
+
+// A repeated region has no values, so its branches are predicted and its loads hit. Where a branch
+// tests loaded data, or an address comes from a load, that is a guess which may be far out. The region
+// is then simulated again with the guess wrong, by the settings that a user could give those lines.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/words"
+)
+
+// Contingency is a way in which data may slow a region.
+type Contingency struct {
+	Cause sim.Cause // Branch or Cache
+	Level sim.Level // that serves the misses
+}
+
+// Label follows a pace: "if mispredicted".
+func (c Contingency) Label() string {
+	switch {
+	case c.Cause == sim.Branch:
+		return "if mispredicted"
+	case c.Level == sim.DRAM:
+		return "if served by memory"
+	}
+	return "if it misses L1"
+}
+
+// Risk is a contingency that befalls some lines, and the pace then.
+type Risk struct {
+	Contingency
+	Lines    []int
+	Settings []string // for --set, or Workload.With
+	Cost     Cost
+}
+
+// CoinToss is the setting of a branch on random data.
+const CoinToss = "mispredicted=0.5"
+
+// ToKnow points to the way of settling a risk.
+const ToKnow = "`pipescope record` shows what real data does"
+
+// A misprediction empties the pipeline, so the pace shows at once. Misses must first fill the reorder
+// buffer a few times.
+const mispredictedInstructions, missingInstructions = 400, 3000
+
+// WeighRisks fills in the Risks of a region that is repeated on a real core. It leaves out the lines
+// whose outcome is set already, and simulates nothing if the pace does not hang on data.
+func (a *Analysis) WeighRisks(ctx context.Context, w job.Workload) error {
+	r, repeats := w.(*job.Repetition)
+	levels := w.About().MissLevels()
+	if !repeats || levels == nil || !slices.ContainsFunc(r.Path.Code, func(in *program.Instruction) bool { return in.Has(isa.MayLoad) }) {
+		return nil
+	}
+	weigh := func(c Contingency, slots []int, setting string, instructions int64) error {
+		risk := Risk{Contingency: c, Cost: Cost{PerIteration: true}}
+		for _, slot := range slots {
+			if line := r.Path.Code[slot].Line; !r.Machine.Lines[line].SetsOutcome() && !slices.Contains(risk.Lines, line) {
+				risk.Lines, risk.Settings = append(risk.Lines, line), append(risk.Settings, fmt.Sprintf("line.%d.%s", line, setting))
+			}
+		}
+		if risk.Lines == nil {
+			return nil
+		}
+		variant, err := r.With(risk.Settings...)
+		if err == nil {
+			risk.Cost.Cycles, err = PaceWithin(ctx, variant.(*job.Repetition), instructions)
+		}
+		// The mean of a short run may fall just under a pace that is exact.
+		risk.Cost.Cycles = max(risk.Cost.Cycles, a.Pace)
+		a.Risks = append(a.Risks, risk)
+		return err
+	}
+	branches, loads := r.Circuit().Hangs(r.Program)
+	err := weigh(Contingency{Cause: sim.Branch}, branches, CoinToss, mispredictedInstructions)
+	for _, level := range levels {
+		if err == nil && level != sim.L3 { // which lies between the other two
+			err = weigh(Contingency{sim.Cache, level}, loads, "served="+level.String(), missingInstructions)
+		}
+	}
+	return err
+}
+
+// mainRisks has one risk for each cause: the mildest that would be felt, or else the worst.
+func (a *Analysis) mainRisks() (main []Risk) {
+	for _, risk := range a.Risks {
+		if last := len(main) - 1; last < 0 || main[last].Cause != risk.Cause {
+			main = append(main, risk)
+		} else if near*main[last].Cost.Cycles < a.Pace {
+			main[last] = risk
+		}
+	}
+	return main
+}
+
+// CostIf is the run's cost in a contingency, which is its own if it cannot meet that.
+func (a *Analysis) CostIf(c Contingency) Cost {
+	if i := slices.IndexFunc(a.Risks, func(r Risk) bool { return r.Contingency == c }); i >= 0 {
+		return a.Risks[i].Cost
+	}
+	return a.Cost()
+}
+
+// Contingencies lists those that any of some runs may meet.
+func Contingencies(runs ...*Analysis) (all []Contingency) {
+	for _, a := range runs {
+		for _, risk := range a.Risks {
+			all = union(all, []Contingency{risk.Contingency})
+		}
+	}
+	slices.SortFunc(all, func(x, y Contingency) int { return cmp.Compare(x.Level, y.Level) })
+	return all
+}
+
+// Caveats says in a sentence for each cause how the pace hangs on data.
+func (a *Analysis) Caveats() (sentences []string) {
+	var misses []string
+	var loads []int
+	for _, risk := range a.Risks {
+		if risk.Cause == sim.Cache {
+			loads, misses = risk.Lines, append(misses, fmt.Sprintf("%s from %s", risk.Cost.Number(), risk.Level))
+			continue
+		}
+		subject := "The branch at %s tests loaded data: %s if it is mispredicted half the time."
+		if len(risk.Lines) > 1 {
+			subject = "The branches at %s test loaded data: %s if each is mispredicted half the time."
+		}
+		sentences = append(sentences, fmt.Sprintf(subject, a.Info.File().NameLines(risk.Lines...), risk.Cost))
+	}
+	if loads != nil {
+		subject := "Loaded data decides the address at %s. If that misses L1, an iteration takes %s."
+		if len(loads) > 1 {
+			subject = "Loaded data decides the addresses at %s. If those miss L1, an iteration takes %s."
+		}
+		misses[0] = strings.Replace(misses[0], " ", " cycles ", 1)
+		sentences = append(sentences, fmt.Sprintf(subject, a.Info.File().NameLines(loads...), words.List(misses)))
+	}
+	return sentences
+}
+
+// Dependent names what hangs on data, without the figures. It is empty if nothing does.
+func (a *Analysis) Dependent() string {
+	var clauses []string
+	for _, risk := range a.mainRisks() {
+		if place := a.Info.File().NameLines(risk.Lines...); risk.Cause == sim.Branch {
+			clauses = append(clauses, "a branch on random data at "+place+" is mispredicted half the time")
+		} else {
+			clauses = append(clauses, "loaded data decides the address at "+place)
+		}
+	}
+	return strings.Join(clauses, "; ")
+}

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/explain"
+)
+
+// lead follows the verdict: the best change to the code, and how the figures hang on data.
+func (s *Subject) lead() section {
+	var notes []string
+	if len(s.Changes) > 0 {
+		notes = []string{"Try: " + s.Changes[0].What + " → " + s.Changes[0].Speedup() + "."}
+	}
+	if caveats := s.Analysis.Caveats(); caveats != nil {
+		notes = append(notes, strings.Join(caveats, " ")+" "+explain.ToKnow+".")
+	}
+	return section{notes: notes}
+}
+
+func (s *Subject) changes() section {
+	var notes []string
+	for _, c := range s.Changes {
+		notes = append(notes, strings.ToUpper(c.What[:1])+c.What[1:]+": "+c.Outcome()+". "+c.How)
+	}
+	return section{title: "Change the code: each was sketched and simulated", notes: notes}
+}
+
+func (s *Subject) jsonChanges() (list []object) {
+	for _, c := range s.Changes {
+		list = append(list, object{"kind": c.Kind.String(), "lines": s.counted(c.Lines), "change": c.What, "how": c.How, "cycles_per_iteration": c.After.Cycles, "gain": c.Gain()})
+	}
+	return list
+}
+
+func (s *Subject) jsonRisks() (list []object) {
+	for _, r := range s.Analysis.Risks {
+		risk := object{"kind": "mispredicted", "lines": s.counted(r.Lines), "settings": r.Settings, "cycles_per_iteration": r.Cost.Cycles}
+		if r.Cause == sim.Cache {
+			risk["kind"], risk["served_by"] = "misses", r.Level.String()
+		}
+		list = append(list, risk)
+	}
+	return list
+}
+
+func (s *Subject) counted(lines []int) (numbers []int) {
+	for _, line := range lines {
+		numbers = append(numbers, s.info().File().Counted(line))
+	}
+	return numbers
+}
+
+// onOtherData compares a group of runs again in each contingency that one of them may meet. Names are
+// those of their rows.
+func onOtherData(group []*Subject, names []string) section {
+	var runs []*explain.Analysis
+	for _, s := range group {
+		runs = append(runs, s.Analysis)
+	}
+	contingencies, columns := explain.Contingencies(runs...), []string{""}
+	for _, c := range contingencies {
+		columns = append(columns, ">"+c.Label(), "")
+	}
+	if contingencies == nil || slices.ContainsFunc(runs, func(a *explain.Analysis) bool { return !a.Cost().PerIteration }) {
+		return section{}
+	}
+	t := newTable(columns...)
+	var notes []string
+	for i, a := range runs {
+		row := []string{names[i]}
+		for _, c := range contingencies {
+			change := ""
+			if i > 0 {
+				change = explain.Comparison{Before: runs[0].CostIf(c), After: a.CostIf(c)}.Speedup()
+			}
+			row = append(row, a.CostIf(c).Number(), change)
+		}
+		t.add(row...)
+		if note := names[i] + ": " + cmp.Or(a.Dependent(), "nothing hangs on data") + "."; i == 0 || group[i].File != group[0].File {
+			notes = append(notes, note)
+		}
+	}
+	return section{title: "On other data, in cycles/iteration", table: t.withoutEmptyColumns(), notes: append(notes, explain.ToKnow+".")}
+}

@@ -1,0 +1,63 @@
+package widget
+
+import (
+	"slices"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/session"
+)
+
+// Lead is the lines under the answer: the best change to the code, and the paces on other data. A
+// lesson has none, since it leads with its own notes.
+func Lead(s *session.Session, width int) (lines []canvas.Line) {
+	if !s.Analysis.Ready || s.Lesson != nil || s.Setup.LikeLLVMMCA {
+		return nil
+	}
+	s.Advise()
+	if changes := s.Advice.Value; len(changes) > 0 {
+		c := changes[0]
+		line := canvas.Line{Muted.Of("Try: "), Plain.Of(c.What + " → "), Better.Of(c.Outcome())}
+		if line.Width() > width {
+			line[2] = Better.Of(c.Speedup())
+		}
+		lines = append(lines, line)
+	}
+	var cases canvas.Line
+	for _, risk := range s.Analysis.Value.Headline().Risks {
+		cases = append(cases, CauseStyle(risk.Cause).Of(risk.Cost.Number()), Plain.Of(" if "+s.Info.File().NameLines(risk.Lines...)+befalls(risk)), Muted.Of(" · "))
+	}
+	if cases == nil {
+		return lines
+	}
+	if OnData(cases, 0).Width() > width {
+		for i, risk := range s.Analysis.Value.Headline().Risks {
+			cases[3*i+1] = Plain.Of(" " + risk.Label())
+		}
+	}
+	return append(lines, OnData(cases, width))
+}
+
+func befalls(risk explain.Risk) string {
+	verbs := [...]string{" misses", " is"}
+	if len(risk.Lines) > 1 {
+		verbs = [...]string{" miss", " are"}
+	}
+	switch {
+	case risk.Cause == sim.Branch:
+		return verbs[1] + " mispredicted"
+	case risk.Level == sim.DRAM:
+		return verbs[0] + " every cache"
+	}
+	return verbs[0] + " L1"
+}
+
+// OnData finishes a line of figures that hang on data, each followed by a separator, with the way to settle them.
+func OnData(cases canvas.Line, width int) canvas.Line {
+	line := append(slices.Clip(cases), Keycap.Of("pipescope record"), Muted.Of(" tells"))
+	if lead := Muted.Of("Hangs on data: "); line.Width()+len(lead.Text) <= width {
+		return append(canvas.Line{lead}, line...)
+	}
+	return line
+}
