@@ -14,6 +14,17 @@ type Diagram struct {
 	Signals []Signal
 }
 
+// Add adds parts.
+func (d *Diagram) Add(parts ...Part) { d.Parts = append(d.Parts, parts...) }
+
+// Connect adds a link, which an instruction uses unless that is Nobody.
+func (d *Diagram) Connect(from, to PartID, user Seq) {
+	d.Links = append(d.Links, Link{From: from, To: to, Seq: user})
+}
+
+// Table is the diagram as one of an engine's tables.
+func (d *Diagram) Table(title string) Table { return Table{Title: title, Role: Schematic, Diagram: d} }
+
 // Plan is a way to arrange a diagram's parts.
 type Plan uint8
 
@@ -32,6 +43,47 @@ type Part struct {
 	Note   string  // what it is doing, in a few words
 	Alarm  bool    // it is full, starved or stalled
 	Tokens []Token // the instructions in it, oldest first
+
+	// In a Flow, which runs from left to right. Parts in one place are stacked in order.
+	Band, Column int
+	Lanes        []Lane // hold its instructions, in place of Tokens
+	Bus          bool   // it is a line across its band, with one lane
+}
+
+// AddLane adds a lane, whose alarm is then the part's, with a note.
+func (p *Part) AddLane(lane Lane, alarm string) {
+	if p.Lanes = append(p.Lanes, lane); lane.Alarm {
+		p.Alarm, p.Note = true, alarm
+	}
+}
+
+// Lane is one queue, station or unit of a part. A part has the same lanes in every cycle.
+type Lane struct {
+	Kind           LaneKind
+	Name, Note     string
+	Tokens         []Token // oldest first
+	Used, Capacity int     // entries, of which an instruction may take several; Capacity is 0 if there is no limit
+	Alarm          bool    // it is full, or instructions wait for it
+}
+
+// LaneKind says how a lane holds instructions.
+type LaneKind uint8
+
+const (
+	Queue  LaneKind = iota // many, in order
+	Seat                   // at most one
+	Pipe                   // each as far along as its Age
+	Tags                   // known only by their tags; Note stands for none
+	Meter                  // none: it counts entries
+	Remark                 // none: it has a Note
+)
+
+// First is the lane's oldest instruction, or Nobody.
+func (l *Lane) First() Seq {
+	if len(l.Tokens) == 0 {
+		return Nobody
+	}
+	return l.Tokens[0].Seq
 }
 
 // Token is an instruction in a part, and why it waits there, if it does.
@@ -39,7 +91,12 @@ type Token struct {
 	Seq   Seq
 	Cause Cause
 	Tag   string // a few characters on how far it has got: M3
+	Slot  int32  // in a Flow, its index into Info.Code
+	Age   int    // in a Pipe, the cycles since it entered
 }
+
+// Token stands for the record's instruction in a Flow, where its cause is read from the record.
+func (r *Record) Token() Token { return Token{Seq: r.Seq, Slot: r.Slot} }
 
 // Link is a wire or a bus.
 type Link struct {

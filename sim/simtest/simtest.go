@@ -42,6 +42,7 @@ func Check(t TB, e sim.Engine) []sim.Record {
 		t.Fatalf("%v", err)
 	}
 	checkReplay(t, e, whole.List, ran.Counters())
+	checkDiagrams(t, e, whole.List, ran.Now())
 	return whole.List
 }
 
@@ -116,9 +117,12 @@ func checkReplay(t TB, e sim.Engine, want []sim.Record, counters sim.Counters) {
 	t.Helper()
 	same := func(what string, want, got any) {
 		t.Helper()
-		if fmt.Sprint(want) != fmt.Sprint(got) && !reflect.DeepEqual(want, got) { // the first prints a diagram as its address
-			samePlace := cmp.Comparer(func(a, b *program.Instruction) bool { return a == b })
-			t.Fatalf("%s differs from running:\n%s", what, cmp.Diff(want, got, samePlace, cmpopts.EquateEmpty()))
+		if fmt.Sprint(want) == fmt.Sprint(got) || reflect.DeepEqual(want, got) { // a diagram prints as its address
+			return
+		}
+		samePlace := cmp.Comparer(func(a, b *program.Instruction) bool { return a == b })
+		if diff := cmp.Diff(want, got, samePlace, cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("%s differs from running:\n%s", what, diff)
 		}
 	}
 	random := rand.New(rand.NewPCG(1, uint64(len(want))))

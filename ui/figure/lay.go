@@ -20,6 +20,8 @@ func Lay(d *sim.Diagram, scene Scene, size image.Point) *Figure {
 	switch d.Plan {
 	case sim.Datapath:
 		return layDatapath(d, scene, size)
+	case sim.Flow:
+		return layFlow(d, scene, size)
 	}
 	return nil
 }

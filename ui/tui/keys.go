@@ -26,7 +26,10 @@ type binding struct {
 // bind gathers the keys of every pane and of each, in the order of the reference.
 func (m *model) bind() {
 	keys, simulated := widget.Keys, (*session.Session).Simulated
-	selects := func(*session.Session) bool { return m.shown().Selects }
+	selects := func(s *session.Session) bool {
+		p := m.shown()
+		return p.Selects && (p.Scrolls == nil || !p.Scrolls(s))
+	}
 	grouped := func(group pane.Group, bindings []pane.Binding) {
 		for _, b := range bindings {
 			b.Group = group

@@ -51,14 +51,7 @@ const maxIdleRegisters = 8
 // RegisterStatus is the books' row of registers, each with the tag of the instruction that
 // is to write it.
 func (d *Dynamic) RegisterStatus(heading string, tag func(*Flight) string) sim.Table {
-	last := make([]*Flight, len(d.registers))
-	for f := range d.Shown() {
-		if f.Stage >= 0 && !f.Squashed {
-			for _, write := range f.Form.Writes {
-				last[write.Register] = f
-			}
-		}
-	}
+	last := d.lastWriters()
 	table := sim.Table{Title: "Register status", Columns: []string{"Register"}}
 	row := sim.Row{Seq: sim.Nobody, Cells: []string{heading}}
 	written := d.writtenRegisters()
@@ -76,6 +69,19 @@ func (d *Dynamic) RegisterStatus(heading string, tag func(*Flight) string) sim.T
 	}
 	table.Rows = []sim.Row{row}
 	return table
+}
+
+// lastWriters returns, by register, the last instruction shown that has issued and writes it.
+func (d *Dynamic) lastWriters() []*Flight {
+	last := make([]*Flight, len(d.registers))
+	for f := range d.Shown() {
+		if f.Stage >= 0 && !f.Squashed {
+			for _, write := range f.Form.Writes {
+				last[write.Register] = f
+			}
+		}
+	}
+	return last
 }
 
 // writtenRegisters lists the registers that the code writes, in the machine's order. A

@@ -43,5 +43,5 @@ func (e *Engine) Tables() []sim.Table {
 		}
 		return microarch.Mapping{Seq: w.seq, Slot: e.record(w.seq).Slot, Ready: w.issued + sim.Cycle(w.latency), Changed: w.issued == cycle}, true
 	})
-	return append([]sim.Table{events, pipeline, e.units.Table(cycle, e.model.Label), mappings}, e.feed.Tables(cycle)...)
+	return append([]sim.Table{e.diagram(cycle), events, pipeline, e.units.Table(cycle, e.model.Label), mappings}, e.feed.Tables(cycle)...)
 }

@@ -10,7 +10,7 @@ import (
 
 func (e *Engine) Tables() []sim.Table {
 	cycle := e.now - 1
-	tables := []sim.Table{e.eventsTable(cycle)}
+	tables := []sim.Table{e.diagram(cycle), e.eventsTable(cycle)}
 	for _, kind := range [...]microarch.BufferKind{microarch.ReorderBuffer, microarch.SchedulerQueue} {
 		tables = e.appendBuffers(tables, kind, cycle)
 	}

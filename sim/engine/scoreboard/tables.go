@@ -8,6 +8,7 @@ import (
 // Tables implements sim.Engine.
 func (e *Engine) Tables() []sim.Table {
 	return e.WithSharedTables(
+		e.diagram(),
 		e.InstructionStatus("Issue", "Read", "Complete", "Write"),
 		e.SeatTable("Functional unit status", e.all, []string{"Op", "Fi", "Fj", "Fk", "Qj", "Qk", "Rj", "Rk", "Time"}, e.unitStatus),
 		e.RegisterStatus("Unit", e.tag),

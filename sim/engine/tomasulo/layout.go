@@ -27,10 +27,14 @@ type layout struct {
 type route struct {
 	station   *classroom.Pool
 	unit      *classroom.Pool // nil if each station executes by itself
+	work      string          // the kind of that unit
 	held      sim.Cycle       // the cycles for which it holds the unit
 	completes uint8           // its last stage before commit
 	frees     uint8           // the stage that frees its station
 }
+
+// The kinds of unit, as the diagram names them.
+const addressing, counting, branching, adding, multiplying = "address", "integer", "branch", "add", "multiply"
 
 const maxReorder = 1024
 
@@ -79,17 +83,17 @@ func (l *layout) addPools(pools *classroom.Pools) func(*classroom.Form) route {
 	return func(form *classroom.Form) route {
 		switch form.Kind {
 		case isa.MemoryLoad:
-			return route{station: load, unit: address}
+			return route{station: load, unit: address, work: addressing}
 		case isa.MemoryStore:
-			return route{station: store, unit: address}
+			return route{station: store, unit: address, work: addressing}
 		case isa.FloatAdd:
-			return route{station: add, unit: adder}
+			return route{station: add, unit: adder, work: adding}
 		case isa.IntMultiply, isa.IntDivide, isa.FloatMultiply, isa.FloatDivide:
-			return route{station: multiply, unit: multiplier}
+			return route{station: multiply, unit: multiplier, work: multiplying}
 		case isa.Control:
-			return route{station: integer, unit: branch}
+			return route{station: integer, unit: branch, work: branching}
 		}
-		return route{station: integer, unit: alu}
+		return route{station: integer, unit: alu, work: counting}
 	}
 }
 

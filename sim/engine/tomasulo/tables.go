@@ -10,7 +10,7 @@ import (
 // Tables implements sim.Engine.
 func (e *Engine) Tables() []sim.Table {
 	headings := []string{"Issue", "Start", "Complete", "Write", "Commit"}
-	tables := []sim.Table{e.InstructionStatus(headings[:len(e.Stages)]...)}
+	tables := []sim.Table{e.diagram(), e.InstructionStatus(headings[:len(e.Stages)]...)}
 	columns := []string{"Op", "Vj", "Vk", "Qj", "Qk", "A", "Time", "Dest"}
 	if !e.reorders() {
 		tables = append(tables, e.SeatTable("Reservation stations", e.stations, columns[:len(columns)-1], e.stationStatus))

@@ -4,8 +4,8 @@
 # @init R2=222 R3=219 F4=2.0 256=6.0 264=1.5
 # @about Hennessy and Patterson's example. A scoreboard lets later instructions run while an
 # @ earlier one waits, but it renames nothing and forwards nothing. It takes 62 cycles. The
-# @ next lesson runs the same code by Tomasulo's algorithm, in 57. The Machine view has the
-# @ book's three tables.
+# @ next lesson runs the same code by Tomasulo's algorithm, in 57. In the Machine view, t shows
+# @ the book's three tables.
 
 # @cycle 2 The second load cannot issue: there is one integer unit, and the first load has it.
 # @cycle 9 F2 was written in the last cycle, so MUL.D and SUB.D both read their operands.

@@ -43,6 +43,8 @@ type Pane struct {
 	// Move is what the up and down keys and the wheel do: scroll, or with Selects, move a cursor.
 	Move    func(s *session.Session, lines int)
 	Selects bool
+	// Scrolls, if set, reports whether a pane that Selects is for now scrolling instead.
+	Scrolls func(*session.Session) bool
 	// Step is what the left and right keys do. It returns the cycles to move by.
 	Step func(s *session.Session, steps int) sim.Cycle
 	// Line is the source line that keys act on, if it is not the selected instruction's.

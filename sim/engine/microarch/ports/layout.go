@@ -164,6 +164,21 @@ func (l *Layout) Class(uses []spec.UnitUse, overlapping bool) *Class {
 	return class
 }
 
+// Claimed lists the units that the code can take, in order of name.
+func (l *Layout) Claimed() (things []sim.ThingID) {
+	var claimed unitSet
+	for _, class := range l.classes {
+		for _, claim := range class.takes {
+			claimed |= claim.units
+		}
+	}
+	for ; claimed != 0; claimed &= claimed - 1 {
+		things = append(things, l.units[claimed.lowest()].thing)
+	}
+	slices.Sort(things)
+	return things
+}
+
 func (l *Layout) Classes() int { return len(l.classes) }
 
 func (l *Layout) newClass(uses []spec.UnitUse, overlapping bool) *Class {

@@ -22,11 +22,18 @@ func wantsTables(s *session.Session) bool {
 	return bool(*session.Shared[asTables](s)) || bool(*session.Shared[inFull](s))
 }
 
-func switchKey() pane.Binding {
-	return pane.Binding{Group: pane.Views, Keys: widget.Keys("t"), Meaning: "Machine: the tables, or the diagram", Hint: "tables/diagram", Rank: 2,
-		When: func(s *session.Session) bool { return TableOf(s.Frame.Tables, sim.Schematic) != nil },
+// switchKey is the key that goes to the tables, or back from them.
+func switchKey(toTables bool) pane.Binding {
+	hint, meaning := "diagram", "Machine: back to the diagram"
+	if toTables {
+		hint, meaning = "tables", "Machine: the tables"
+	}
+	return pane.Binding{Group: pane.Views, Keys: widget.Keys("t"), Meaning: meaning, Hint: hint, Rank: 2,
+		When: func(s *session.Session) bool {
+			return wantsTables(s) != toTables && TableOf(s.Frame.Tables, sim.Schematic) != nil
+		},
 		Do: func(s *session.Session) {
-			*session.Shared[asTables](s), *session.Shared[inFull](s) = asTables(!wantsTables(s)), false
+			*session.Shared[asTables](s), *session.Shared[inFull](s) = asTables(toTables), false
 		}}
 }
 
@@ -45,6 +52,11 @@ func DrawDiagram(a canvas.Area, s *session.Session) (rest canvas.Area, drawn boo
 	f := figure.Lay(t.Diagram, SceneOf(s), image.Pt(a.W, a.H))
 	if f == nil {
 		return a, false
+	}
+	for i, label := range f.Labels {
+		if r := s.Frame.Find(label.Seq); r != nil && !s.Filter.Match(r) {
+			f.Labels[i].Tone = figure.Idle
+		}
 	}
 	rest = a.Sub(0, 0, 0, 0)
 	switch {

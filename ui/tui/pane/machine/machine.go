@@ -17,8 +17,8 @@ func Pane() pane.Pane {
 	return pane.Pane{
 		Name: "Machine", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares,
 		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables, view.Nearby = true, true },
-		Move:  move,
-		Keys:  []pane.Binding{why.Culprit(), switchKey(), InFull()},
+		Move:  move, Selects: true, Scrolls: func(s *session.Session) bool { return !session.Own[view](s).drawn },
+		Keys: []pane.Binding{why.Culprit(), switchKey(true), switchKey(false), InFull()},
 	}
 }
 
@@ -57,6 +57,9 @@ func move(s *session.Session, lines int) {
 func spares(s *session.Session) int {
 	if s.Lesson == nil && !HasBoxes(s) {
 		return 0 // tables need all the room, and say what each instruction waits for
+	}
+	if wantsTables(s) && !HasBoxes(s) {
+		return 2 // for the lesson's note
 	}
 	return 5
 }

@@ -1,0 +1,272 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"strconv"
+	"strings"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/present"
+)
+
+const (
+	frame        = 4  // a box's borders, and a space inside each
+	foldGap      = 2  // between its columns of lanes
+	longestName  = 14 // of a lane
+	briefText    = 10 // a number and a mnemonic
+	mnemonicRoom = 6
+	shortPipe    = 2
+	noteRoom     = 10
+	tagWidth     = len("f10<Mult1")
+	pipeDepth    = 4  // the cycles of a pipe that are drawn, at least
+	unlimited    = 24 // the entries for which a queue with no limit has room
+	fewMarkRows  = 3
+	fewListed    = 4
+	mostListed   = 14
+)
+
+// measureCode finds how wide marks and instructions are. The start of the code stands for all of it.
+func (f *flow) measureCode() {
+	const sample, number, shortest, longest = 256, len("#123 "), 14, 30
+	if f.markWidth = 1; f.Info.NamedCells {
+		f.markWidth = 3
+	}
+	text := shortest
+	for _, in := range f.Info.Code[:min(sample, len(f.Info.Code))] {
+		text = max(text, min(len(in.Text), longest))
+	}
+	f.textWidth = number + text
+}
+
+// nameWidth is the room for a lane's name, which lines up with those of its kind.
+func nameWidth(lanes []sim.Lane, of *sim.Lane) (width int) {
+	for _, lane := range lanes {
+		if lane.Name != "" && of.Name != "" && lane.Kind == of.Kind {
+			width = max(width, min(present.Width(lane.Name), longestName)+1)
+		}
+	}
+	return width
+}
+
+// count is how full a lane is, and countWidth the most room that it can take.
+func count(lane *sim.Lane) string {
+	switch {
+	case lane.Capacity == 0 && lane.Used == 0:
+		return ""
+	case lane.Capacity == 0:
+		return strconv.Itoa(lane.Used)
+	}
+	return fmt.Sprintf("%d/%d", lane.Used, lane.Capacity)
+}
+
+func countWidth(lane *sim.Lane) int { return max(3, 2*len(strconv.Itoa(lane.Capacity))+1) }
+
+// titled is the lane whose count stands in the box's title, or nil.
+func (b *block) titled() *sim.Lane {
+	for i := range b.Lanes {
+		if lane := &b.Lanes[i]; lane.Kind == sim.Queue && lane.Name == "" {
+			return lane
+		}
+	}
+	return nil
+}
+
+func (f *flow) blockWidth(b *block) wants {
+	title := present.Width(b.Title) + frame
+	if lane := b.titled(); lane != nil {
+		title += 1 + countWidth(lane)
+	}
+	var widest wants
+	for i := range b.Lanes {
+		widest = widest.atLeast(f.laneWidth(&b.Lanes[i], nameWidth(b.Lanes, &b.Lanes[i])))
+	}
+	width := always(frame - foldGap)
+	for range b.folds {
+		width = width.plus(widest).plus(always(foldGap))
+	}
+	width = width.atLeast(always(title))
+	width[least] = max(width[least]-(title-present.Width(b.Title)-frame), b.folds*(widest[least]+foldGap)+frame-foldGap) // the count can go
+	return width
+}
+
+func (f *flow) laneWidth(lane *sim.Lane, name int) wants {
+	mark := max(2, f.markWidth)
+	texts := func(before int) wants {
+		return wants{before, before + briefText, before + f.textWidth, before + f.textWidth + noteRoom}
+	}
+	switch lane.Kind {
+	case sim.Seat:
+		return texts(name + mark).plus(wants{mnemonicRoom - 1, mnemonicRoom, 0, 0})
+	case sim.Pipe:
+		width := texts(name + max(pipeDepth, f.markWidth) + 1)
+		width[least], width[marked], width[ample] = name+shortPipe, name+shortPipe+2+mnemonicRoom, width[spelled]+pipeDepth
+		return width
+	case sim.Tags:
+		return wants{tagWidth, tagWidth, 2 * tagWidth, 2 * tagWidth}
+	case sim.Meter:
+		return always(name + countWidth(lane)).plus(wants{0, 0, 6, 6})
+	case sim.Remark:
+		return wants{name + mnemonicRoom, name + briefText, name + 2*briefText, name + 2*briefText}
+	}
+	if lane.Name == "" {
+		return texts(mark).atLeast(always(mnemonicRoom)).plus(wants{0, -3, 0, 0})
+	}
+	return texts(mark).atLeast(always(name + countWidth(lane)).plus(wants{0, 2, 5, 5}))
+}
+
+// inside is the width of each of a box's columns of lanes.
+func (b *block) inside() int { return max(1, (b.Dx()-frame+foldGap)/b.folds-foldGap) }
+
+func (f *flow) blockHeight(b *block) (height wants) {
+	if b.Bus {
+		return always(3)
+	}
+	for _, lanes := range b.columns() {
+		height = height.atLeast(total(f.laneHeights(lanes, b.inside())))
+	}
+	return height.plus(always(2))
+}
+
+func (f *flow) laneHeights(lanes []sim.Lane, width int) (all []wants) {
+	for i := range lanes {
+		height := always(1)
+		if lane := &lanes[i]; lane.Kind == sim.Queue {
+			head, marks := f.queueShape(lane, nameWidth(lanes, lane), width)
+			listed := func(most int) int {
+				return ceilDiv(min(entries(lane), most*f.listColumns(width)), f.listColumns(width))
+			}
+			height = wants{1, head + min(marks, fewMarkRows), head + min(marks, 2*fewMarkRows) + listed(fewListed), head + marks + listed(mostListed/f.listColumns(width))}
+			height[ample] = max(height[ample], height[spelled])
+		} else if lane.Kind == sim.Tags {
+			lines := max(1, ceilDiv(lane.Capacity, max(1, (width+foldGap)/(tagWidth+foldGap+1))))
+			height = wants{1, min(lines, fewMarkRows), min(lines, mostListed), min(lines, mostListed)}
+		}
+		all = append(all, height)
+	}
+	return all
+}
+
+func entries(lane *sim.Lane) int { return cmp.Or(lane.Capacity, unlimited) }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// queueShape is the lines that a queue's name and all its marks take. Marks that fit beside the name take none.
+func (f *flow) queueShape(lane *sim.Lane, name, width int) (head, marks int) {
+	marks = ceilDiv(entries(lane), f.marksIn(width))
+	switch {
+	case lane.Name == "":
+		return 0, marks
+	case entries(lane) <= (width-name-countWidth(lane))/f.markWidth-1:
+		return 1, 0
+	}
+	return 1, marks
+}
+
+func (f *flow) listColumns(width int) int {
+	return max(1, (width+foldGap)/(max(2, f.markWidth)+f.textWidth+noteRoom/2+foldGap))
+}
+
+func (f *flow) drawBlock(b *block) {
+	if b.Bus {
+		f.drawBus(b)
+		return
+	}
+	border, heading := Idle, Heading
+	if b.Alarm {
+		border, heading = Alarm, Alarm
+		f.write(image.Pt(b.Min.X+1, b.Max.Y-1), b.Dx()-arrowInset-1, " "+present.Shorten(b.Note, b.Dx()-arrowInset-3)+" ", Alarm)
+	}
+	f.Boxes = append(f.Boxes, Box{Rectangle: b.Rectangle, Look: Look{Tone: border, Seq: sim.Nobody}})
+	x := f.write(b.Min.Add(image.Pt(1, 0)), b.Dx()-2, " "+b.Title+" ", heading)
+	if lane := b.titled(); lane != nil && count(lane) != "" && x+len(count(lane))+2 <= b.Max.X {
+		f.write(image.Pt(x, b.Min.Y), b.Dx(), count(lane)+" ", alarmed(lane, Quiet))
+	}
+	for fold, lanes := range b.columns() {
+		at, width := b.Min.Add(image.Pt(2+fold*(b.inside()+foldGap), 1)), b.inside()
+		shares, _ := deal(b.Dy()-2, f.laneHeights(lanes, width))
+		for i, lines := range shares {
+			f.drawLane(&lanes[i], image.Rectangle{at, at.Add(image.Pt(width, lines))}, nameWidth(lanes, &lanes[i]))
+			at.Y += lines
+		}
+	}
+}
+
+func alarmed(lane *sim.Lane, otherwise Tone) Tone {
+	if lane.Alarm {
+		return Alarm
+	}
+	return otherwise
+}
+
+// drawBus draws a line with the bus's name on it, and what it carries.
+func (f *flow) drawBus(b *block) {
+	line, tone := b.edges(), Idle
+	tokens := b.Lanes[0].Tokens
+	if len(tokens) > 0 {
+		tone = Active
+	}
+	f.Wires = append([]Wire{{Points: []image.Point{line.Min, line.Max.Sub(image.Pt(1, 1))}, Look: Look{Tone: tone, Seq: sim.Nobody}}}, f.Wires...)
+	at := line.Min.Add(image.Pt(1, 0))
+	at.X = f.write(at, line.Dx(), " "+b.Title+" ", Heading)
+	if b.Alarm {
+		at.X = f.write(at, line.Max.X-at.X, b.Note+" ", Alarm)
+	}
+	for _, token := range tokens {
+		at.X = f.label(at.Add(image.Pt(3, 0)), line.Max.X-at.X-3, " "+token.Tag+" ", Look{Tone: Marked, Seq: token.Seq})
+	}
+}
+
+// write adds text that is about no instruction, cut to a width, and returns the column after it.
+func (f *Figure) write(at image.Point, width int, text string, tone Tone) int {
+	return f.label(at, width, text, Look{Tone: tone, Seq: sim.Nobody})
+}
+
+func (f *Figure) label(at image.Point, width int, text string, look Look) int {
+	if width <= 0 || text == "" {
+		return at.X
+	}
+	if len(text) > width {
+		text = present.Shorten(text, width)
+	}
+	f.Labels = append(f.Labels, Label{At: at, Text: text, Look: look})
+	return at.X + present.Width(text)
+}
+
+func (f *flow) drawLane(lane *sim.Lane, r image.Rectangle, name int) {
+	tone := Quiet
+	if len(lane.Tokens) > 0 && lane.Kind != sim.Remark {
+		tone = Plain
+	}
+	f.write(r.Min, name-1, lane.Name, alarmed(lane, tone))
+	at, width := r.Min.Add(image.Pt(name, 0)), r.Dx()-name
+	switch lane.Kind {
+	case sim.Queue:
+		f.drawQueue(lane, r, name)
+	case sim.Seat:
+		if len(lane.Tokens) == 0 {
+			f.write(at, width, f.vacancy(), Idle)
+		} else {
+			f.drawListed(lane.Tokens[0], at, width)
+		}
+	case sim.Pipe:
+		f.drawPipe(lane, at, width)
+	case sim.Tags:
+		f.drawTags(lane, r)
+	case sim.Meter:
+		if bar := width - countWidth(lane) - 1; bar >= 3 && lane.Capacity > 0 {
+			full := min(bar, ceilDiv(lane.Used*bar, lane.Capacity))
+			f.write(at, bar, strings.Repeat("▆", full), alarmed(lane, Active))
+			f.write(at.Add(image.Pt(full, 0)), bar, strings.Repeat(vacant, bar-full), Idle)
+		}
+		f.drawCount(lane, r)
+	case sim.Remark:
+		f.write(at, width, lane.Note, alarmed(lane, Quiet))
+	}
+}
+
+func (f *flow) drawCount(lane *sim.Lane, r image.Rectangle) {
+	text := count(lane)
+	f.write(image.Pt(r.Max.X-len(text), r.Min.Y), len(text), text, alarmed(lane, Quiet))
+}
