@@ -18,7 +18,7 @@ const module = "github.com/pipescope/pipescope/"
 var layers = [][]string{
 	{"parse", "parse/"},
 	{"machines", "machines/"},
-	{"sim/program", "sim/words", "sim/compile"},
+	{"sim/program", "sim/words", "sim/compile", "sim/closeup"},
 	{"sim/program/"},
 	{"sim"},
 	{"sim/wiring"},

@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/pipescope/pipescope/machines/isa"
+import (
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim/closeup"
+)
 
 // Diagram is a machine in one cycle, as parts and the connections between them. An engine says what
 // there is and what is happening in it; where it goes on a screen or a slide is for package figure.
@@ -12,6 +15,9 @@ type Diagram struct {
 	// Of a Datapath.
 	Steps   []Step
 	Signals []Signal
+
+	Cache     *closeup.Cache     // of CacheSets
+	Predictor *closeup.Predictor // of CounterStates
 }
 
 // Add adds parts.
@@ -29,8 +35,10 @@ func (d *Diagram) Table(title string) Table { return Table{Title: title, Role: S
 type Plan uint8
 
 const (
-	Flow     Plan = iota // boxes in bands and columns, through which instructions move
-	Datapath             // the textbook's, whose parts and wires package wiring names
+	Flow          Plan = iota // boxes in bands and columns, through which instructions move
+	Datapath                  // the textbook's, whose parts and wires package wiring names
+	CacheSets                 // a cache's sets and ways, and its last accesses
+	CounterStates             // a predictor's state machine, and its branches
 )
 
 // PartID names a part within its diagram.

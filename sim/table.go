@@ -8,7 +8,7 @@ type Table struct {
 	Columns        []string
 	Rows           []Row
 	Picture        Picture  // of a Screen
-	Diagram        *Diagram // of a Schematic
+	Diagram        *Diagram // of a Schematic or a Closeup
 	Used, Capacity int      // of a buffer; Capacity is 0 if it has no limit
 }
 
@@ -47,4 +47,5 @@ const (
 	Console               // the program's output, a line in each row
 	Screen                // what the program has drawn, with no rows
 	Schematic             // the machine as a diagram, with no rows
+	Closeup               // a cache or a predictor as a diagram, with no rows
 )

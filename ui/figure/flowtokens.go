@@ -232,22 +232,24 @@ func (f *flow) drawCaption(token sim.Token, at image.Point, width int) {
 // drawLegend explains the marks on the last line, as many as fit.
 func (f *flow) drawLegend() {
 	at := image.Pt(1, f.Size.Y-1)
-	add := func(mark string, look Look, meaning string) {
-		if width := present.Width(mark) + 1 + len(meaning); at.X+width <= f.Size.X {
-			at.X = f.label(at, width, mark, look) + 1
-			at.X = f.write(at, width, meaning, Quiet) + 2
-		}
-	}
 	quiet := Look{Tone: Quiet, Seq: sim.Nobody}
 	if f.legend.squashed {
-		add(squashed, quiet, "squashed")
+		f.explain(&at, squashed, quiet, "squashed")
 	}
 	for _, cell := range slices.Concat(f.legend.Waits, f.legend.Stages) {
 		meaning, _, _ := strings.Cut(cell.Explain(f.Info), ",")
-		add(cell.Text, f.cellLook(cell), meaning)
+		f.explain(&at, cell.Text, f.cellLook(cell), meaning)
 	}
 	if f.legend.fetched {
-		add(fetched, quiet, "fetched")
+		f.explain(&at, fetched, quiet, "fetched")
 	}
-	add(vacant, Look{Tone: Idle, Seq: sim.Nobody}, "free")
+	f.explain(&at, vacant, Look{Tone: Idle, Seq: sim.Nobody}, "free")
+}
+
+// explain adds a mark and its meaning to a legend, if they fit, and moves past them.
+func (f *Figure) explain(at *image.Point, mark string, look Look, meaning string) {
+	if width := present.Width(mark) + 1 + len(meaning); at.X+width <= f.Size.X {
+		at.X = f.label(*at, width, mark, look) + 1
+		at.X = f.write(*at, width, meaning, Quiet) + 2
+	}
 }

@@ -20,6 +20,10 @@ func Lay(d *sim.Diagram, scene Scene, size image.Point) *Figure {
 	switch d.Plan {
 	case sim.Datapath:
 		return layDatapath(d, scene, size)
+	case sim.CacheSets:
+		return layCache(d.Cache, scene, size)
+	case sim.CounterStates:
+		return layPredictor(d.Predictor, scene, size)
 	case sim.Flow:
 		return layFlow(d, scene, size)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipescope/pipescope/ui/tui/pane"
 	"github.com/pipescope/pipescope/ui/tui/pane/bottleneck"
+	"github.com/pipescope/pipescope/ui/tui/pane/closeup"
 	"github.com/pipescope/pipescope/ui/tui/pane/code"
 	"github.com/pipescope/pipescope/ui/tui/pane/compare"
 	"github.com/pipescope/pipescope/ui/tui/pane/display"
@@ -29,6 +30,8 @@ func panes() []pane.Pane {
 		schedule.Pane(),
 		compare.Pane(),
 		profile.Pane(),
+		closeup.Caches(),
+		closeup.Predictor(),
 	}
 }
 

@@ -56,7 +56,7 @@ func NewCore(m *Model, stream sim.Stream) Core {
 	m.priceForms()
 	w := window{recall: sim.Seq(m.Recall), stages: len(m.Stages)}
 	w.grow(minRing)
-	return Core{
+	c := Core{
 		Model:       m,
 		window:      w,
 		speculation: speculation{owed: sim.Nobody, wrong: sim.Nobody},
@@ -67,6 +67,13 @@ func NewCore(m *Model, stream sim.Stream) Core {
 		now:         m.info.FirstCycle,
 		counters:    sim.Counters{Occupancy: make([]int64, len(m.info.Things))},
 	}
+	if c.caches.Exists() {
+		m.info.Closeups = append(m.info.Closeups, sim.CacheSets)
+	}
+	if c.predictor.HasCounters() {
+		m.info.Closeups = append(m.info.Closeups, sim.CounterStates)
+	}
+	return c
 }
 
 // Now implements sim.Engine.
@@ -140,6 +147,8 @@ func (c *Core) Counters() sim.Counters {
 func (c *Core) Copy() (clone Core) {
 	c.caches.Share()
 	clone.copyFrom(c, c.stream.Clone())
+	clone.caches.CopyJournals()
+	clone.predictor.CopyJournal(&c.predictor)
 	return clone
 }
 
@@ -151,6 +160,7 @@ func (c *Core) Rehearse(from *Core) {
 	}
 	c.copyFrom(from, c.stream)
 	c.caches.Share() // from need not, since it stands still until c has been run
+	c.caches.DropJournals()
 	c.recall, c.paused = sim.Seq(Forever), true
 	c.At(c.tail - 1).Evaluated = true
 }

@@ -5,7 +5,7 @@
 # @about A predictor guesses each branch from what it did before, and a right guess costs
 # @ nothing. This one remembers only the last outcome, and is wrong 18 times in 40. Set
 # @ branch.predictor=2-bit and it is wrong 11 times; branch.predictor=gshare learns the
-# @ pattern itself, and is wrong 8 times. The Machine view shows the counters.
+# @ pattern itself, and is wrong 8 times. The Predictor view shows the counters.
 
     li   s0, 8
 outer:

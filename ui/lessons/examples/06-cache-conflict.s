@@ -7,7 +7,7 @@
 # @ the run takes 229 cycles. With dcache.ways=2 both fit: 4 miss, and it takes 109.
 
 # @cycle 6 The first load misses. It stays in MEM for 10 more cycles, and nothing behind it can move.
-# @cycle 17 The second load misses too, and takes the same line. Watch the tag change in the Machine view.
+# @cycle 17 The second load misses too, and takes the same line. Watch the tag change in the Cache view.
 
     li   a0, 0x400
     li   t0, 8

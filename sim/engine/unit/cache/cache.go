@@ -7,9 +7,11 @@ package cache
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/closeup"
 	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
@@ -28,6 +30,7 @@ type level struct {
 
 	accesses [outcomes]int64
 	writes   int64 // to the next level
+	journal  *journal
 }
 
 type line struct {
@@ -44,10 +47,14 @@ func (l *line) wait(now sim.Cycle) sim.Cycle { return max(l.usedAt+sim.Cycle(l.f
 func newLevel(name string, s *spec.DataCache) level {
 	const linesInPage = 32
 	lines := s.Size / s.Line
-	return level{
+	c := level{
 		spec: s, name: name, sets: uint64(lines / s.Ways), random: 1,
 		lines: pages[line]{size: max(1, min(lines, linesInPage)/s.Ways) * s.Ways}, ideal: newIdeal(lines),
 	}
+	if c.exists() {
+		c.journal = &journal{}
+	}
+	return c
 }
 
 // exists reports whether the machine has this cache.
@@ -86,6 +93,7 @@ func (c *level) access(next *level, r request, now sim.Cycle) (d Delay) {
 		}
 	}
 	way := slices.IndexFunc(set, func(l line) bool { return l.block == block && l.age > 0 })
+	var victim closeup.Line
 	switch {
 	case way >= 0:
 		kind, d.Miss = hit, set[way].wait(now)
@@ -94,9 +102,13 @@ func (c *level) access(next *level, r request, now sim.Cycle) (d Delay) {
 		}
 	case allocate:
 		way = c.victim(set)
+		victim = c.describe(set[way])
 		d = c.fill(next, set, way, block, now)
 	}
-	c.accesses[kind]++
+	if c.accesses[kind]++; c.journal != nil {
+		visit := closeup.Visit{Set: int32(uint32(c.last) / uint32(len(set))), Outcome: kind}
+		c.journal.add(closeup.Access{Visit: visit, Cycle: int64(now), Address: r.address, Read: r.read, Write: r.write, Way: way, Victim: victim})
+	}
 	if way >= 0 {
 		l := &set[way]
 		c.last += uint64(way)
@@ -174,7 +186,7 @@ func (c *level) share() {
 }
 
 func (c *level) footprint() int {
-	return c.lines.footprint() + c.ideal.places.footprint() + c.ideal.ring.footprint()
+	return int(unsafe.Sizeof(journal{})) + c.lines.footprint() + c.ideal.places.footprint() + c.ideal.ring.footprint()
 }
 
 func (c *level) fingerprint(h *compact.Hash, now sim.Cycle) {

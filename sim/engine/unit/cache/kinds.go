@@ -3,23 +3,13 @@ package cache
 import (
 	"math/bits"
 
+	"github.com/pipescope/pipescope/sim/closeup"
 	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
-// outcome is how an access fares. Misses are of Hill's three kinds.
-type outcome uint8
+type outcome = closeup.Outcome
 
-const (
-	hit        outcome = iota
-	compulsory         // a cache of any size would have missed
-	capacity           // a fully associative one of this size would, replacing the least recently used
-	conflict           // that one would have hit
-	outcomes
-)
-
-func (o outcome) String() string {
-	return [outcomes]string{"hit", "compulsory", "capacity", "conflict"}[o]
-}
+const hit, compulsory, capacity, conflict, outcomes = closeup.Hit, closeup.Compulsory, closeup.Capacity, closeup.Conflict, closeup.Outcomes
 
 // ideal is the two caches that tell the kinds apart, fed the same accesses as the real one.
 type ideal struct {

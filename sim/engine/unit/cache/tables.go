@@ -64,12 +64,24 @@ func (c *level) totals() []string {
 	return cells
 }
 
+// Closeups shows each cache as a diagram, the data cache first.
+func (h *Hierarchy) Closeups() (tables []sim.Table) {
+	for _, i := range [...]int{data, instructions, second} {
+		if c := &h.levels[i]; c.exists() {
+			tables = append(tables, c.closeup())
+		}
+	}
+	return tables
+}
+
 // mostRows keeps the table of a large cache cheap. It then shows the lines around the last access.
 const mostRows = 256
 
+func (c *level) title() string { return strings.ToUpper(c.name[:1]) + c.name[1:] }
+
 func (c *level) table(cycle sim.Cycle) sim.Table {
 	table := sim.Table{
-		Title: strings.ToUpper(c.name[:1]) + c.name[1:], Detail: fmt.Sprintf("hits %d, misses %d", c.accesses[hit], c.misses()),
+		Title: c.title(), Detail: fmt.Sprintf("hits %d, misses %d", c.accesses[hit], c.misses()),
 		Columns: []string{"Set", "Way", "Tag", "Addresses", "Last use"},
 		Used:    c.used, Capacity: int(c.sets) * c.spec.Ways,
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/closeup"
 	"github.com/pipescope/pipescope/sim/engine/compact"
 )
 
@@ -71,6 +72,7 @@ type Predictor struct {
 	// What was last learnt, and when, for the tables.
 	learntAt                sim.Cycle
 	lastCounter, lastTarget int
+	journal                 *journal // of one that has counters
 }
 
 type counter struct {
@@ -93,6 +95,7 @@ func New(spec *spec.Prediction, slots int) Predictor {
 	}
 	if p.scheme >= oneBit {
 		p.counters = slices.Repeat([]counter{{state: uint8(spec.Initial), slot: -1}}, spec.Entries)
+		p.journal = &journal{}
 	}
 	if p.scheme != none && p.scheme != notTaken && p.scheme != perfect {
 		p.targets = slices.Repeat([]target{{from: -1}}, spec.TargetBuffer)
@@ -153,7 +156,10 @@ func (p *Predictor) Learn(b *Branch, guess Guess, wasTaken bool, to int32, now s
 	if !wasTaken {
 		step, outcome = -step, 0
 	}
-	c.state = uint8(min(max(int(c.state)+step, stronglyNotTaken), stronglyTaken))
+	was := c.state
+	if c.state = uint8(min(max(int(was)+step, stronglyNotTaken), stronglyTaken)); p.journal != nil {
+		p.journal.add(closeup.Move{Cycle: int64(now), Slot: b.Slot, Counter: guess.counter, From: was, To: c.state, Guessed: guess.Taken, Taken: wasTaken})
+	}
 	if p.scheme == gshare {
 		p.history = (p.history<<1 | outcome) & (1<<p.spec.History - 1)
 	}
@@ -161,15 +167,18 @@ func (p *Predictor) Learn(b *Branch, guess Guess, wasTaken bool, to int32, now s
 
 func (p *Predictor) targetIndex(b *Branch) int { return int(b.Address / 4 % uint64(len(p.targets))) }
 
-// CopyFrom makes p an independent copy of from, reusing p's storage.
+// CopyFrom makes p an independent copy of from but for its journal, reusing p's storage.
 func (p *Predictor) CopyFrom(from *Predictor) {
 	counters, targets := p.counters[:0], p.targets[:0]
 	*p = *from
+	p.journal = nil
 	p.counters, p.targets = append(counters, from.counters...), append(targets, from.targets...)
 }
 
 // Footprint estimates the bytes that a copy takes.
-func (p *Predictor) Footprint() int { return 8 * (len(p.counters) + len(p.targets)) }
+func (p *Predictor) Footprint() int {
+	return 8*(len(p.counters)+len(p.targets)) + p.journal.footprint()
+}
 
 // Fingerprint adds to a hash all that decides later guesses.
 func (p *Predictor) Fingerprint(h *compact.Hash) {

@@ -1,0 +1,275 @@
+package figure
+
+// A cache is drawn as its last access over its sets, with a map of accesses beside them:
+//
+//	                 ╭ tag 0x5 ╮╭ index 0 ╮╭ offset 4 ╮
+//	load 0x504       │   101   ││  0000   ││   0100   │
+//	                 ╰─────────╯╰─────────╯╰──────────╯
+//	Conflict miss in cycle 31: it replaces tag 0x4 in set 0.
+//	╭ Sets ─────────────╮ ╭ Accesses ─────────────╮
+//	│  set  V D tag     │ │ 0  nnxxxx             │
+//	│ ▶  0  1 0 0x5     │ │ 1                     │
+
+import (
+	"fmt"
+	"image"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/closeup"
+	"github.com/pipescope/pipescope/ui/present"
+)
+
+const (
+	leastCloseup = 58 // columns
+	addressLines = 5  // the heading, the address's fields and the verdict
+	leastMap     = 24 // columns
+	widestMap    = 110
+	tagRoom      = len("0x10010000")
+)
+
+type cacheFigure struct {
+	Figure
+	*closeup.Cache
+	cycle sim.Cycle
+}
+
+func layCache(c *closeup.Cache, scene Scene, size image.Point) *Figure {
+	const around = 4 // lines: a box's borders and headings, and the legend
+	room := size.Y - addressLines - around
+	if size.X < leastCloseup || room < min(2, c.Sets) {
+		return nil
+	}
+	f := &cacheFigure{Cache: c, cycle: scene.Cycle}
+	margin := 2 + len(strconv.Itoa(c.Sets-1)) + foldGap // for an arrow and a set's number
+	across := max(1, min(c.Ways, (size.X-2-leastMap-1-frame-margin+foldGap)/f.wayWidth()))
+	across = ceilDiv(c.Ways, ceilDiv(c.Ways, across)) // so that a set's lines are equally long
+	rows := min(room, c.Sets*ceilDiv(c.Ways, across), ceilDiv(len(c.Lines), across))
+	sets := image.Rect(1, addressLines, 1+frame+margin+across*f.wayWidth()-foldGap/2, addressLines+rows+3)
+	f.Size = image.Pt(min(size.X, sets.Max.X+widestMap), sets.Max.Y+1)
+	f.drawHeading()
+	f.drawAddress()
+	f.drawSets(sets, margin, across)
+	f.drawMap(image.Rect(sets.Max.X+1, sets.Min.Y, f.Size.X-1, sets.Max.Y))
+	f.drawLegend()
+	return &f.Figure
+}
+
+func btoi(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (f *cacheFigure) wayWidth() int { return len("1 ") + 2*btoi(f.WritesBack) + tagRoom + foldGap }
+
+// box adds a border with a title, and returns the inside.
+func (f *Figure) box(r image.Rectangle, title string, border Tone) image.Rectangle {
+	f.Boxes = append(f.Boxes, Box{Rectangle: r, Look: Look{Tone: border, Seq: sim.Nobody}})
+	if title != "" {
+		f.write(r.Min.Add(image.Pt(1, 0)), r.Dx()-2, " "+title+" ", Heading)
+	}
+	return image.Rect(r.Min.X+2, r.Min.Y+1, r.Max.X-2, r.Max.Y-1)
+}
+
+func (f *Figure) centre(r image.Rectangle, y int, text string, tone Tone) {
+	f.write(image.Pt(r.Min.X+max(0, r.Dx()-present.Width(text))/2, y), r.Dx(), text, tone)
+}
+
+// heading writes a name and what follows it on the first line, and a total at its right.
+func (f *Figure) heading(name, detail, total string) {
+	right := f.Size.X - 1 - len(total)
+	x := f.write(image.Pt(1, 0), right-2, name, Heading) + 2
+	f.write(image.Pt(x, 0), right-x-1, detail, Quiet)
+	f.write(image.Pt(right, 0), len(total), total, Plain)
+}
+
+func (f *cacheFigure) drawHeading() {
+	shape := fmt.Sprintf("%d sets × %d ways × %d B, %s", f.Sets, f.Ways, f.LineSize, f.Policy)
+	switch {
+	case f.Ways == 1:
+		shape = fmt.Sprintf("direct-mapped, %d × %d B", f.Sets, f.LineSize)
+	case f.Sets == 1:
+		shape = fmt.Sprintf("fully associative, %d × %d B, %s", f.Ways, f.LineSize, f.Policy)
+	}
+	var all int64
+	for _, count := range f.Counts {
+		all += count
+	}
+	total := ""
+	if hits := f.Counts[closeup.Hit]; all > 0 {
+		total = fmt.Sprintf("%d of %d hit (%s)", hits, all, present.Percent(present.Ratio(hits, all)))
+	}
+	f.heading(f.Name, shape, total)
+}
+
+// drawAddress cuts the last access's address into its fields. They are in binary only where they are
+// whole bits, and the tag keeps its lowest.
+func (f *cacheFigure) drawAddress() {
+	const lead, shortTag = len("load, store "), len("tag ") + tagRoom
+	offsetBits, indexBits := bits.Len(uint(f.LineSize-1)), bits.Len(uint(f.Sets-1))
+	binary := f.LineSize == 1<<offsetBits && f.Sets == 1<<indexBits
+	type field struct {
+		name, format string
+		value        uint64
+		bits, width  int
+	}
+	width := func(name string, count, bits int) int {
+		return frame + max(bits, len(name)+1+len(strconv.Itoa(count-1)))
+	}
+	index := field{"index", "%d", 0, indexBits, width("index", f.Sets, indexBits) * btoi(f.Sets > 1)}
+	offset := field{"offset", "%d", 0, offsetBits, width("offset", f.LineSize, offsetBits)}
+	tag := field{"tag", "%#x", 0, max(1, 32-indexBits-offsetBits), 0}
+	tag.width = frame + min(max(tag.bits, shortTag), f.Size.X-2-lead-index.width-offset.width-frame)
+	last := f.Last
+	if last != nil {
+		block := last.Address / uint64(f.LineSize)
+		tag.value, index.value, offset.value = block/uint64(f.Sets), uint64(last.Set), last.Address%uint64(f.LineSize)
+		f.write(image.Pt(1, 1), lead, [...]string{"", "read", "write", "read, write"}[btoi(last.Read)+2*btoi(last.Write)], Quiet)
+		address := fmt.Sprintf("%#x", last.Address)
+		f.write(image.Pt(1, 2), lead, keepEnd(address, lead-1), Heading)
+	}
+	x := 1 + lead
+	for _, field := range []field{tag, index, offset} {
+		if field.width == 0 {
+			continue
+		}
+		r, title := image.Rect(x, 1, x+field.width, 4), field.name
+		if x = r.Max.X; last == nil {
+			f.box(r, title, Idle)
+			continue
+		}
+		number := fmt.Sprintf(field.format, field.value)
+		if binary {
+			title, number = title+" "+number, fmt.Sprintf("%0*b", field.bits, field.value)
+		}
+		inside := f.box(r, title, Idle)
+		f.centre(inside, 2, keepEnd(number, inside.Dx()), Plain)
+	}
+	f.drawVerdict(image.Pt(1, 4))
+}
+
+// keepEnd cuts digits from the start of a number that is too long.
+func keepEnd(number string, width int) string {
+	if len(number) <= width || width < 2 {
+		return number
+	}
+	return "…" + number[len(number)-width+1:]
+}
+
+func (f *cacheFigure) drawVerdict(at image.Point) {
+	a := f.Last
+	if a == nil {
+		f.write(at, f.Size.X-2, "Nothing has used it yet.", Quiet)
+		return
+	}
+	place := fmt.Sprint("set ", a.Set)
+	if f.Ways > 1 && a.Way >= 0 {
+		place += fmt.Sprint(", way ", a.Way)
+	}
+	kind, what := a.Outcome.String()+" miss", "it fills "+place+"."
+	switch {
+	case a.Outcome == closeup.Hit:
+		kind, what = "hit", "the tag matches in "+place+"."
+	case a.Way < 0:
+		what = "a write takes no line here."
+	case a.Victim.Dirty:
+		what = fmt.Sprintf("dirty victim %#x leaves %s, written back.", a.Victim.Tag, place)
+	case a.Victim.Valid:
+		what = fmt.Sprintf("victim %#x leaves %s.", a.Victim.Tag, place)
+	}
+	_, look := outcomeMark(a.Outcome)
+	at.X = f.label(at, f.Size.X, strings.ToUpper(kind[:1])+kind[1:], look)
+	f.write(at, f.Size.X-1-at.X, fmt.Sprintf(" %s: %s", when(a.Cycle, f.cycle), what), Plain)
+}
+
+// when places an event in the cycle shown, or before it.
+func when(event int64, shown sim.Cycle) string {
+	if sim.Cycle(event) == shown {
+		return "now"
+	}
+	return fmt.Sprint("in cycle ", event)
+}
+
+func outcomeMark(o closeup.Outcome) (string, Look) {
+	tone := [closeup.Outcomes]Tone{Active, Control, Marked, Alarm}[o]
+	return [closeup.Outcomes]string{"•", "n", "c", "x"}[o], Look{Tone: tone, Seq: sim.Nobody}
+}
+
+// drawSets gives each set a row, or several if its ways do not fit across, and scrolls to the last access.
+func (f *cacheFigure) drawSets(r image.Rectangle, margin, across int) {
+	perSet := ceilDiv(f.Ways, across)
+	rowOf := func(line int) int { return line/f.Ways*perSet + line%f.Ways/across }
+	rows, used := r.Dy()-3, 0
+	if a := f.Last; a != nil {
+		used = int(a.Set)*f.Ways + max(0, a.Way)
+	}
+	// It turns a page at a time, so that neighbouring accesses leave the sets where they are.
+	top := max(rowOf(f.First), min(rowOf(used)/rows*rows, rowOf(f.First+len(f.Lines)-1)+1-rows))
+	title := "Sets"
+	if rows < f.Sets*perSet && f.Sets > 1 {
+		title = fmt.Sprintf("Sets %d-%d of %d", top/perSet, (top+rows-1)/perSet, f.Sets)
+	}
+	inside := f.box(r, title, Idle)
+	f.write(inside.Min.Add(image.Pt(margin-foldGap-len("set"), 0)), margin, "set", Quiet)
+	columns := "V " + strings.Repeat("D ", btoi(f.WritesBack)) + "tag"
+	for way := range across {
+		heading := columns
+		if perSet == 1 && f.Ways > 1 {
+			heading += fmt.Sprint(" way ", way)
+		}
+		f.write(inside.Min.Add(image.Pt(margin+way*f.wayWidth(), 0)), f.wayWidth()-1, heading, Quiet)
+	}
+	for i, line := range f.Lines {
+		set, way, row := (f.First+i)/f.Ways, (f.First+i)%f.Ways, rowOf(f.First+i)-top
+		if row < 0 || row >= rows {
+			continue
+		}
+		at, chosen := inside.Min.Add(image.Pt(0, 1+row)), f.Last != nil && int(f.Last.Set) == set
+		if way%across == 0 && (way == 0 || row == 0) {
+			number, tone := fmt.Sprintf("%*d", margin-foldGap, set), Quiet
+			if chosen {
+				number, tone = "▶"+number[1:], Heading
+			}
+			f.write(at, margin, number, tone)
+		}
+		text, look := "0 "+strings.Repeat("0 ", btoi(f.WritesBack))+vacant, Look{Tone: Idle, Seq: sim.Nobody}
+		if line.Valid {
+			text, look.Tone = "1 "+strings.Repeat(fmt.Sprint(btoi(line.Dirty), " "), btoi(f.WritesBack))+keepEnd(fmt.Sprintf("%#x", line.Tag), tagRoom), Plain
+		}
+		if chosen && f.Last.Way == way {
+			_, look = outcomeMark(f.Last.Outcome)
+			text += " ◀"
+		}
+		f.label(at.Add(image.Pt(margin+way%across*f.wayWidth(), 0)), f.wayWidth(), text, look)
+	}
+}
+
+// drawMap has a column for each access, the latest at the right, and a row for each set or run of sets.
+func (f *cacheFigure) drawMap(r image.Rectangle) {
+	inside := f.box(r, "Accesses", Idle)
+	perRow, margin := ceilDiv(f.Sets, inside.Dy()-1), max(len("set"), len(strconv.Itoa(f.Sets-1)))+1
+	f.write(inside.Min, inside.Dx(), fmt.Sprintf("%*s earlier → later", margin-1, "set"), Quiet)
+	for row := 0; row*perRow < f.Sets; row++ {
+		f.write(inside.Min.Add(image.Pt(0, 1+row)), margin, fmt.Sprintf("%*d", margin-1, row*perRow), Quiet)
+	}
+	for i, visit := range f.Recent[max(0, len(f.Recent)-inside.Dx()+margin):] {
+		mark, look := outcomeMark(visit.Outcome)
+		f.label(inside.Min.Add(image.Pt(margin+i, 1+int(visit.Set)/perRow)), 1, mark, look)
+	}
+}
+
+func (f *cacheFigure) drawLegend() {
+	at := image.Pt(1, f.Size.Y-1)
+	for outcome, count := range f.Counts {
+		mark, look := outcomeMark(closeup.Outcome(outcome))
+		f.explain(&at, mark, look, fmt.Sprint(closeup.Outcome(outcome), " ", count))
+	}
+	plain := Look{Seq: sim.Nobody}
+	if f.explain(&at, "V", plain, "valid"); f.WritesBack {
+		f.explain(&at, "D", plain, "dirty")
+	}
+}

@@ -1,0 +1,77 @@
+// Package closeup has the views of the inside of a classroom machine's caches and branch predictor.
+package closeup
+
+import (
+	"image"
+	"slices"
+
+	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/ui/figure"
+	"github.com/pipescope/pipescope/ui/tui/canvas"
+	"github.com/pipescope/pipescope/ui/tui/pane"
+	"github.com/pipescope/pipescope/ui/tui/pane/machine"
+	"github.com/pipescope/pipescope/ui/tui/pane/why"
+	"github.com/pipescope/pipescope/ui/tui/seek"
+	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
+)
+
+// Caches is the view of each cache's sets.
+func Caches() pane.Pane {
+	p := paneOf("Cache", sim.CacheSets)
+	p.Keys = append(p.Keys, pane.Binding{
+		Group: pane.Selection, Back: widget.Keys("["), Keys: widget.Keys("]"), Meaning: "Cache: another cache", Hint: "other cache", Rank: 2,
+		When: func(s *session.Session) bool { return len(diagrams(s, sim.CacheSets)) > 1 },
+		Go:   func(s *session.Session, way int) { *session.Shared[turned](s) += turned(way) },
+	})
+	return p
+}
+
+// Predictor is the view of the predictor's counters.
+func Predictor() pane.Pane { return paneOf("Predictor", sim.CounterStates) }
+
+// turned is how far the user has gone round the caches.
+type turned int
+
+func paneOf(name string, plan sim.Plan) pane.Pane {
+	return pane.Pane{
+		Name: name, Pairs: true, Below: why.Draw, Selects: true,
+		Offered: func(s *session.Session) bool { return s.Simulated() && slices.Contains(s.Info.Closeups, plan) },
+		Needs:   func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables = true },
+		Draw:    func(a canvas.Area, s *session.Session) { draw(a, s, diagrams(s, plan)) },
+		Spares:  func(*session.Session) int { return 5 },
+		Move:    func(s *session.Session, rows int) { s.Do(seek.Move(rows)) },
+		Keys:    []pane.Binding{why.Culprit()},
+	}
+}
+
+func diagrams(s *session.Session, plan sim.Plan) (all []*sim.Diagram) {
+	for _, t := range s.Frame.Tables {
+		if t.Role == sim.Closeup && t.Diagram.Plan == plan {
+			all = append(all, t.Diagram)
+		}
+	}
+	return all
+}
+
+// draw shows as many diagrams as have a comfortable share of the area, from the one that was turned to.
+func draw(a canvas.Area, s *session.Session, all []*sim.Diagram) {
+	const roomyWidth, roomyHeight = 78, 16
+	if len(all) == 0 {
+		return
+	}
+	columns := widget.Clamp(a.W/roomyWidth, 1, len(all))
+	rows := widget.Clamp(a.H/roomyHeight, 1, (len(all)+columns-1)/columns)
+	size, first := image.Pt(a.W/columns, a.H/rows), int(*session.Shared[turned](s))%len(all)+len(all)
+	for i := range min(len(all), rows*columns) {
+		place := a.Sub(i%columns*size.X, i/columns*size.Y, size.X, size.Y)
+		if i/columns < rows-1 {
+			place, _ = place.SplitY(place.H - 1)
+		}
+		if f := figure.Lay(all[(first+i)%len(all)], machine.SceneOf(s), image.Pt(place.W, place.H)); f != nil {
+			widget.DrawFigure(place, f, sim.Nobody, nil)
+		} else {
+			place.Text(1, 0, widget.Muted.Of("This needs a larger window. Machine has it as a table."))
+		}
+	}
+}
