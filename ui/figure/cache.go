@@ -68,7 +68,7 @@ func (f *cacheFigure) wayWidth() int { return len("1 ") + 2*btoi(f.WritesBack) +
 
 // box adds a border with a title, and returns the inside.
 func (f *Figure) box(r image.Rectangle, title string, border Tone) image.Rectangle {
-	f.Boxes = append(f.Boxes, Box{Rectangle: r, Look: Look{Tone: border, Seq: sim.Nobody}})
+	f.Boxes = append(f.Boxes, Box{Rectangle: r, Look: toned(border)})
 	if title != "" {
 		f.write(r.Min.Add(image.Pt(1, 0)), r.Dx()-2, " "+title+" ", Heading)
 	}
@@ -196,7 +196,7 @@ func when(event int64, shown sim.Cycle) string {
 
 func outcomeMark(o closeup.Outcome) (string, Look) {
 	tone := [closeup.Outcomes]Tone{Active, Control, Marked, Alarm}[o]
-	return [closeup.Outcomes]string{"•", "n", "c", "x"}[o], Look{Tone: tone, Seq: sim.Nobody}
+	return [closeup.Outcomes]string{"•", "n", "c", "x"}[o], toned(tone)
 }
 
 // drawSets gives each set a row, or several if its ways do not fit across, and scrolls to the last access.
@@ -236,7 +236,7 @@ func (f *cacheFigure) drawSets(r image.Rectangle, margin, across int) {
 			}
 			f.write(at, margin, number, tone)
 		}
-		text, look := "0 "+strings.Repeat("0 ", btoi(f.WritesBack))+vacant, Look{Tone: Idle, Seq: sim.Nobody}
+		text, look := "0 "+strings.Repeat("0 ", btoi(f.WritesBack))+vacant, toned(Idle)
 		if line.Valid {
 			text, look.Tone = "1 "+strings.Repeat(fmt.Sprint(btoi(line.Dirty), " "), btoi(f.WritesBack))+keepEnd(fmt.Sprintf("%#x", line.Tag), tagRoom), Plain
 		}
@@ -268,7 +268,7 @@ func (f *cacheFigure) drawLegend() {
 		mark, look := outcomeMark(closeup.Outcome(outcome))
 		f.explain(&at, mark, look, fmt.Sprint(closeup.Outcome(outcome), " ", count))
 	}
-	plain := Look{Seq: sim.Nobody}
+	plain := toned(Plain)
 	if f.explain(&at, "V", plain, "valid"); f.WritesBack {
 		f.explain(&at, "D", plain, "dirty")
 	}

@@ -274,7 +274,7 @@ const arrowInset = 3
 // drawLink joins two boxes that face each other.
 func (f *flow) drawLink(link sim.Link) {
 	from, to := f.blocks[link.From], f.blocks[link.To]
-	look := Look{Tone: Idle, Seq: sim.Nobody}
+	look := toned(Idle)
 	if link.Seq != sim.Nobody {
 		look.Tone = Active
 	}

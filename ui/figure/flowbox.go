@@ -178,7 +178,7 @@ func (f *flow) drawBlock(b *block) {
 		border, heading = Alarm, Alarm
 		f.write(image.Pt(b.Min.X+1, b.Max.Y-1), b.Dx()-arrowInset-1, " "+present.Shorten(b.Note, b.Dx()-arrowInset-3)+" ", Alarm)
 	}
-	f.Boxes = append(f.Boxes, Box{Rectangle: b.Rectangle, Look: Look{Tone: border, Seq: sim.Nobody}})
+	f.Boxes = append(f.Boxes, Box{Rectangle: b.Rectangle, Look: toned(border)})
 	x := f.write(b.Min.Add(image.Pt(1, 0)), b.Dx()-2, " "+b.Title+" ", heading)
 	if lane := b.titled(); lane != nil && count(lane) != "" && x+len(count(lane))+2 <= b.Max.X {
 		f.write(image.Pt(x, b.Min.Y), b.Dx(), count(lane)+" ", alarmed(lane, Quiet))
@@ -207,7 +207,7 @@ func (f *flow) drawBus(b *block) {
 	if len(tokens) > 0 {
 		tone = Active
 	}
-	f.Wires = append([]Wire{{Points: []image.Point{line.Min, line.Max.Sub(image.Pt(1, 1))}, Look: Look{Tone: tone, Seq: sim.Nobody}}}, f.Wires...)
+	f.Wires = append([]Wire{{Points: []image.Point{line.Min, line.Max.Sub(image.Pt(1, 1))}, Look: toned(tone)}}, f.Wires...)
 	at := line.Min.Add(image.Pt(1, 0))
 	at.X = f.write(at, line.Dx(), " "+b.Title+" ", Heading)
 	if b.Alarm {
@@ -220,7 +220,7 @@ func (f *flow) drawBus(b *block) {
 
 // write adds text that is about no instruction, cut to a width, and returns the column after it.
 func (f *Figure) write(at image.Point, width int, text string, tone Tone) int {
-	return f.label(at, width, text, Look{Tone: tone, Seq: sim.Nobody})
+	return f.label(at, width, text, toned(tone))
 }
 
 func (f *Figure) label(at image.Point, width int, text string, look Look) int {

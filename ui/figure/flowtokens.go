@@ -48,7 +48,7 @@ func (f *flow) mark(token sim.Token, running bool) (string, Look) {
 }
 
 func (f *flow) cellLook(cell present.Cell) Look {
-	look := Look{Tone: Active, Seq: sim.Nobody}
+	look := toned(Active)
 	switch {
 	case cell.Cause != sim.NoCause:
 		look.Tone, look.Cause = Waiting, cell.Cause
@@ -232,7 +232,7 @@ func (f *flow) drawCaption(token sim.Token, at image.Point, width int) {
 // drawLegend explains the marks on the last line, as many as fit.
 func (f *flow) drawLegend() {
 	at := image.Pt(1, f.Size.Y-1)
-	quiet := Look{Tone: Quiet, Seq: sim.Nobody}
+	quiet := toned(Quiet)
 	if f.legend.squashed {
 		f.explain(&at, squashed, quiet, "squashed")
 	}
@@ -243,7 +243,7 @@ func (f *flow) drawLegend() {
 	if f.legend.fetched {
 		f.explain(&at, fetched, quiet, "fetched")
 	}
-	f.explain(&at, vacant, Look{Tone: Idle, Seq: sim.Nobody}, "free")
+	f.explain(&at, vacant, toned(Idle), "free")
 }
 
 // explain adds a mark and its meaning to a legend, if they fit, and moves past them.

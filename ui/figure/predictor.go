@@ -47,8 +47,8 @@ func layPredictor(p *closeup.Predictor, scene Scene, size image.Point) *Figure {
 	f.drawMove(image.Pt(1, machineLines-1))
 	f.drawBranches(image.Rect(1, machineLines, f.Size.X-1, f.Size.Y-1))
 	at := image.Pt(1, f.Size.Y-1)
-	f.explain(&at, "t n", Look{Tone: Active, Seq: sim.Nobody}, "taken or not, as guessed")
-	f.explain(&at, "T N", Look{Tone: Alarm, Seq: sim.Nobody}, "guessed wrongly")
+	f.explain(&at, "t n", toned(Active), "taken or not, as guessed")
+	f.explain(&at, "T N", toned(Alarm), "guessed wrongly")
 	return &f.Figure
 }
 
@@ -77,7 +77,7 @@ func (f *predictorFigure) drawStates() {
 	}
 	// arrow draws the move from a state on an outcome, lit if it was the last.
 	arrow := func(from int, taken bool, label image.Point, points ...image.Point) {
-		look, letter := Look{Tone: Idle, Seq: sim.Nobody}, Quiet
+		look, letter := toned(Idle), Quiet
 		if m := f.Last; m != nil && int(m.From) == from && m.Taken == taken {
 			look.Tone, letter = Marked, Marked
 		}

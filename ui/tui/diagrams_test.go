@@ -1,0 +1,94 @@
+package tui
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/tui/session"
+)
+
+const (
+	x86Loop = "l: movss (%rdi,%rax,4), %xmm0; mulss (%rsi,%rax,4), %xmm0; addss %xmm0, %xmm1; movss %xmm1, (%rcx); imulq %r8, %r9; addq $1, %rax; cmpq %rax, %rdx; jne l"
+	armLoop = "l: ldr s0, [x0], 4; ldr s1, [x1], 4; fmadd s2, s0, s1, s2; str s2, [x3]; mul x4, x4, x5; subs x2, x2, 1; b.ne l"
+	// It writes 64 words, each to a line of its own, and then reads them.
+	sweep = "li a0, 0x10010000; li t0, 64; w: sw t0, 0(a0); addi a0, a0, 16; addi t0, t0, -1; bnez t0, w; li t0, 64; r: addi a0, a0, -16; lw t1, 0(a0); addi t0, t0, -1; bnez t0, r"
+)
+
+func swept(settings ...string) session.Document {
+	return source(sweep, job.Options{CPU: "five-stage", Settings: settings})
+}
+
+func TestGoldenDiagrams(t *testing.T) {
+	for _, screen := range []struct {
+		name          string
+		width, height int
+		document      session.Document
+		keys          string
+	}{
+		{"core-tables", 80, 24, dot(t), "2 t"},
+		{"core-queues", 80, 24, source(x86Loop, job.Options{CPU: "znver3"}), ": 90 enter 2"},
+		{"core-wide", 120, 36, source(armLoop, job.Options{CPU: "apple-m1"}), ": 60 enter 2"},
+		{"core-large", 200, 50, dot(t), ": 200 enter 2 W"},
+		{"core-recording", 120, 36, coinTosses(t), "enter 2"},
+		{"core-in-order", 80, 24, source(armLoop, job.Options{CPU: "cortex-a55"}), ": 13 enter 2"},
+		{"wavefront", 80, 24, lessonFile(t, "19-gpu-wait-states.s"), ": 6 enter 2"},
+		{"tomasulo-rob", 80, 24, lessonFile(t, "11-speculation.s"), ": 8 enter 2"},
+		{"scoreboard", 80, 24, lessonFile(t, "09-scoreboard.s"), ": 17 enter 2"},
+		{"scoreboard-tables", 80, 24, lessonFile(t, "09-scoreboard.s"), ": 17 enter 2 t"},
+		{"cache", 80, 24, lessonFile(t, "06-cache-conflict.s"), ": 100 enter 8"},
+		{"caches", 200, 50, swept("dcache.size=512", "dcache.line=16", "dcache.ways=4", "icache.size=64", "l2.size=32768"), "G 8"},
+		{"predictor", 80, 24, classroom(t, "branchy.s", "tomasulo-rob"), "G 8"},
+		{"predictor-1-bit", 80, 24, lessonFile(t, "05-prediction.s"), ": 60 enter 8"},
+	} {
+		t.Run(screen.name, func(t *testing.T) {
+			e := explore(t, screen.width, screen.height, screen.document).press(strings.Fields(screen.keys)...)
+			golden(t, filepath.Join("testdata", "screens", screen.name+".txt"), e.trimmed())
+		})
+	}
+}
+
+// corners is where a screen's boxes are.
+func (e explorer) corners() string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("╭╮╰╯\n", r) {
+			return r
+		}
+		return ' '
+	}, e.text())
+}
+
+func TestEveryCoreIsWholeAndHoldsStill(t *testing.T) {
+	for cpu, code := range map[string]string{"skylake": x86Loop, "znver3": x86Loop, "znver5": x86Loop, "apple-m1": armLoop, "neoverse-v2": armLoop} {
+		e := explore(t, 80, 24, source(code, job.Options{CPU: cpu})).press("g", "2")
+		first := e.shows("╭ Front end", "╭ Rename", "╭ Scheduler", "╭ Ports", "╭ Memory", "╭ Retire", "╭ Reorder buffer").corners()
+		for range 12 {
+			if e.press("L", "right").corners() != first {
+				t.Fatalf("the boxes of %s have moved:\n%s", cpu, e.text())
+			}
+		}
+	}
+}
+
+func TestTheTablesAreAKeyAway(t *testing.T) {
+	e := explore(t, 80, 24, lessonFile(t, "09-scoreboard.s")).press(":", "17", "enter", "2").shows("╭ Read operands", "t tables")
+	e.press("t").shows("ADD.D F6, F8, F2 13 14 16", "Divide yes DIV.D", "Register status", "Unit Mult1", "t diagram").hides("╭ Read operands")
+	e.press("t").shows("╭ Read operands").press("z").shows("Instruction status").press("t").shows("╭ Read operands")
+}
+
+func TestACacheShowsItsVictimAndTheKindOfMiss(t *testing.T) {
+	e := explore(t, 80, 24, lessonFile(t, "06-cache-conflict.s")).press("g", "8").shows("Nothing has used it yet")
+	e.press("G").shows("0x51c", "tag 0x5", "index 1", "offset 12", "Conflict miss", "victim 0x4 leaves set 1", "0 of 16 hit", "nnxxxxxx")
+
+	e = explore(t, 80, 24, swept("dcache.size=256", "dcache.line=16", "dcache.ways=2", "dcache.write=back", "dcache.write_allocate=true")).press("G", "8")
+	e.shows("Capacity miss", "hit 16", "compulsory 64", "capacity 48", "conflict 0")
+
+	e = explore(t, 80, 24, swept("dcache.size=65536", "dcache.line=16", "dcache.ways=2", "icache.size=64")).press(":", "1", "enter", "8", "G")
+	e.shows("of 2048", "Hit", "▶").press("]").shows("Instruction cache").press("]").shows("Data cache")
+}
+
+func TestThePredictorShowsEachBranchsHistory(t *testing.T) {
+	e := explore(t, 80, 24, lessonFile(t, "05-prediction.s")).press("g", "8").shows("No branch has resolved yet")
+	e.press("G").shows("18 of 40 wrong", "TttNTttN", "16/32", "TttttttN", "2/8", "goes from 1 to 0")
+}
