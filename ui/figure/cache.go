@@ -5,7 +5,7 @@ package figure
 //	                 ╭ tag 0x5 ╮╭ index 0 ╮╭ offset 4 ╮
 //	load 0x504       │   101   ││  0000   ││   0100   │
 //	                 ╰─────────╯╰─────────╯╰──────────╯
-//	Conflict miss in cycle 31: it replaces tag 0x4 in set 0.
+//	Conflict miss in cycle 31: evicts victim 0x4 (set 0).
 //	╭ Sets ─────────────╮ ╭ Accesses ─────────────╮
 //	│  set  V D tag     │ │ 0  nnxxxx             │
 //	│ ▶  0  1 0 0x5     │ │ 1                     │
@@ -57,35 +57,7 @@ func layCache(c *closeup.Cache, scene Scene, size image.Point) *Figure {
 	return &f.Figure
 }
 
-func btoi(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func (f *cacheFigure) wayWidth() int { return len("1 ") + 2*btoi(f.WritesBack) + tagRoom + foldGap }
-
-// box adds a border with a title, and returns the inside.
-func (f *Figure) box(r image.Rectangle, title string, border Tone) image.Rectangle {
-	f.Boxes = append(f.Boxes, Box{Rectangle: r, Look: toned(border)})
-	if title != "" {
-		f.write(r.Min.Add(image.Pt(1, 0)), r.Dx()-2, " "+title+" ", Heading)
-	}
-	return image.Rect(r.Min.X+2, r.Min.Y+1, r.Max.X-2, r.Max.Y-1)
-}
-
-func (f *Figure) centre(r image.Rectangle, y int, text string, tone Tone) {
-	f.write(image.Pt(r.Min.X+max(0, r.Dx()-present.Width(text))/2, y), r.Dx(), text, tone)
-}
-
-// heading writes a name and what follows it on the first line, and a total at its right.
-func (f *Figure) heading(name, detail, total string) {
-	right := f.Size.X - 1 - len(total)
-	x := f.write(image.Pt(1, 0), right-2, name, Heading) + 2
-	f.write(image.Pt(x, 0), right-x-1, detail, Quiet)
-	f.write(image.Pt(right, 0), len(total), total, Plain)
-}
 
 func (f *cacheFigure) drawHeading() {
 	shape := fmt.Sprintf("%d sets × %d ways × %d B, %s", f.Sets, f.Ways, f.LineSize, f.Policy)
@@ -170,28 +142,20 @@ func (f *cacheFigure) drawVerdict(at image.Point) {
 	if f.Ways > 1 && a.Way >= 0 {
 		place += fmt.Sprint(", way ", a.Way)
 	}
-	kind, what := a.Outcome.String()+" miss", "it fills "+place+"."
+	kind, what := a.Outcome.String()+" miss", "fills "+place+"."
 	switch {
 	case a.Outcome == closeup.Hit:
 		kind, what = "hit", "the tag matches in "+place+"."
 	case a.Way < 0:
 		what = "a write takes no line here."
 	case a.Victim.Dirty:
-		what = fmt.Sprintf("dirty victim %#x leaves %s, written back.", a.Victim.Tag, place)
+		what = fmt.Sprintf("writes back victim %#x (%s).", a.Victim.Tag, place)
 	case a.Victim.Valid:
-		what = fmt.Sprintf("victim %#x leaves %s.", a.Victim.Tag, place)
+		what = fmt.Sprintf("evicts victim %#x (%s).", a.Victim.Tag, place)
 	}
 	_, look := outcomeMark(a.Outcome)
 	at.X = f.label(at, f.Size.X, strings.ToUpper(kind[:1])+kind[1:], look)
 	f.write(at, f.Size.X-1-at.X, fmt.Sprintf(" %s: %s", when(a.Cycle, f.cycle), what), Plain)
-}
-
-// when places an event in the cycle shown, or before it.
-func when(event int64, shown sim.Cycle) string {
-	if sim.Cycle(event) == shown {
-		return "now"
-	}
-	return fmt.Sprint("in cycle ", event)
 }
 
 func outcomeMark(o closeup.Outcome) (string, Look) {

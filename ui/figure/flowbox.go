@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 const (
 	frame        = 4  // a box's borders, and a space inside each
 	foldGap      = 2  // between its columns of lanes
+	shortName    = 6  // with the space after it
 	longestName  = 14 // of a lane
 	briefText    = 10 // a number and a mnemonic
 	mnemonicRoom = 6
@@ -94,26 +96,41 @@ func (f *flow) blockWidth(b *block) wants {
 func (f *flow) laneWidth(lane *sim.Lane, name int) wants {
 	mark := max(2, f.markWidth)
 	texts := func(before int) wants {
-		return wants{before, before + briefText, before + f.textWidth, before + f.textWidth + noteRoom}
+		return wants{0, before + briefText, before + f.textWidth, before + f.textWidth + noteRoom}
 	}
+	var width wants
 	switch lane.Kind {
 	case sim.Seat:
-		return texts(name + mark).plus(wants{mnemonicRoom - 1, mnemonicRoom, 0, 0})
+		width = texts(name + mark).plus(wants{0, min(name, mnemonicRoom), min(name, mnemonicRoom), 0})
 	case sim.Pipe:
-		width := texts(name + max(pipeDepth, f.markWidth) + 1)
-		width[least], width[marked], width[ample] = name+shortPipe, name+shortPipe+2+mnemonicRoom, width[spelled]+pipeDepth
-		return width
+		width = texts(name + pipeDepth + 1)
+		width[marked], width[ample] = name+shortPipe+2+mnemonicRoom, width[spelled]+pipeDepth
 	case sim.Tags:
-		return wants{tagWidth, tagWidth, 2 * tagWidth, 2 * tagWidth}
+		width = wants{0, tagWidth, 2 * tagWidth, 2 * tagWidth}
 	case sim.Meter:
-		return always(name + countWidth(lane)).plus(wants{0, 0, 6, 6})
+		width = always(name + countWidth(lane)).plus(wants{0, 0, mnemonicRoom, mnemonicRoom})
 	case sim.Remark:
-		return wants{name + mnemonicRoom, name + briefText, name + 2*briefText, name + 2*briefText}
+		width = wants{0, briefText, 2 * briefText, 2 * briefText}
+	case sim.Queue:
+		if width = texts(mark).plus(wants{0, -3, 0, 0}); lane.Name != "" {
+			width[marked] = max(width[marked], name+countWidth(lane)+2)
+		}
 	}
-	if lane.Name == "" {
-		return texts(mark).atLeast(always(mnemonicRoom)).plus(wants{0, -3, 0, 0})
+	width[least] = min(name, shortName) + f.bodyWidth(lane)
+	return width.atLeast(always(width[least]))
+}
+
+// bodyWidth is the least room that a lane needs beside its name.
+func (f *flow) bodyWidth(lane *sim.Lane) int {
+	switch {
+	case lane.Kind == sim.Tags:
+		return tagWidth
+	case lane.Name == "":
+		return mnemonicRoom + f.markWidth - 1
+	case lane.Kind == sim.Seat || lane.Kind == sim.Pipe:
+		return shortPipe
 	}
-	return texts(mark).atLeast(always(name + countWidth(lane)).plus(wants{0, 2, 5, 5}))
+	return countWidth(lane)
 }
 
 // inside is the width of each of a box's columns of lanes.
@@ -148,9 +165,8 @@ func (f *flow) laneHeights(lanes []sim.Lane, width int) (all []wants) {
 	return all
 }
 
-func entries(lane *sim.Lane) int { return cmp.Or(lane.Capacity, unlimited) }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+// entries is how many a queue has room for. One that has no limit and a name is a buffer, and gets more.
+func entries(lane *sim.Lane) int { return cmp.Or(lane.Capacity, unlimited*(1+2*btoi(lane.Name != ""))) }
 
 // queueShape is the lines that a queue's name and all its marks take. Marks that fit beside the name take none.
 func (f *flow) queueShape(lane *sim.Lane, name, width int) (head, marks int) {
@@ -158,7 +174,7 @@ func (f *flow) queueShape(lane *sim.Lane, name, width int) (head, marks int) {
 	switch {
 	case lane.Name == "":
 		return 0, marks
-	case entries(lane) <= (width-name-countWidth(lane))/f.markWidth-1:
+	case lane.Capacity > 0 && lane.Capacity <= (width-name-countWidth(lane))/f.markWidth-1:
 		return 1, 0
 	}
 	return 1, marks
@@ -178,14 +194,17 @@ func (f *flow) drawBlock(b *block) {
 		border, heading = Alarm, Alarm
 		f.write(image.Pt(b.Min.X+1, b.Max.Y-1), b.Dx()-arrowInset-1, " "+present.Shorten(b.Note, b.Dx()-arrowInset-3)+" ", Alarm)
 	}
-	f.Boxes = append(f.Boxes, Box{Rectangle: b.Rectangle, Look: toned(border)})
+	f.box(b.Rectangle, "", border)
 	x := f.write(b.Min.Add(image.Pt(1, 0)), b.Dx()-2, " "+b.Title+" ", heading)
 	if lane := b.titled(); lane != nil && count(lane) != "" && x+len(count(lane))+2 <= b.Max.X {
 		f.write(image.Pt(x, b.Min.Y), b.Dx(), count(lane)+" ", alarmed(lane, Quiet))
 	}
 	for fold, lanes := range b.columns() {
 		at, width := b.Min.Add(image.Pt(2+fold*(b.inside()+foldGap), 1)), b.inside()
-		shares, _ := deal(b.Dy()-2, f.laneHeights(lanes, width))
+		shares, left := deal(b.Dy()-2, f.laneHeights(lanes, width))
+		if i := slices.IndexFunc(lanes, func(l sim.Lane) bool { return l.Kind == sim.Queue || l.Kind == sim.Tags }); i >= 0 {
+			shares[i] += left
+		}
 		for i, lines := range shares {
 			f.drawLane(&lanes[i], image.Rectangle{at, at.Add(image.Pt(width, lines))}, nameWidth(lanes, &lanes[i]))
 			at.Y += lines
@@ -218,27 +237,12 @@ func (f *flow) drawBus(b *block) {
 	}
 }
 
-// write adds text that is about no instruction, cut to a width, and returns the column after it.
-func (f *Figure) write(at image.Point, width int, text string, tone Tone) int {
-	return f.label(at, width, text, toned(tone))
-}
-
-func (f *Figure) label(at image.Point, width int, text string, look Look) int {
-	if width <= 0 || text == "" {
-		return at.X
-	}
-	if len(text) > width {
-		text = present.Shorten(text, width)
-	}
-	f.Labels = append(f.Labels, Label{At: at, Text: text, Look: look})
-	return at.X + present.Width(text)
-}
-
 func (f *flow) drawLane(lane *sim.Lane, r image.Rectangle, name int) {
 	tone := Quiet
 	if len(lane.Tokens) > 0 && lane.Kind != sim.Remark {
 		tone = Plain
 	}
+	name = min(name, r.Dx()-f.bodyWidth(lane))
 	f.write(r.Min, name-1, lane.Name, alarmed(lane, tone))
 	at, width := r.Min.Add(image.Pt(name, 0)), r.Dx()-name
 	switch lane.Kind {

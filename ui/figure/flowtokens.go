@@ -101,6 +101,9 @@ func (f *flow) drawQueue(lane *sim.Lane, r image.Rectangle, name int) {
 	}
 	if head == 0 && lane.Capacity > 0 && max(lane.Capacity, len(lane.Tokens)) <= r.Dy() && lane.Capacity <= fewListed {
 		marks = 0 // the list has them all
+		for y := len(lane.Tokens); y < min(r.Dy(), len(lane.Tokens)+lane.Capacity-lane.Used); y++ {
+			f.write(r.Min.Add(image.Pt(0, y)), r.Dx(), f.vacancy(), Idle)
+		}
 	}
 	marks = min(marks, max(min(r.Dy(), 2*fewMarkRows), r.Dy()-fewListed))
 	f.drawMarks(lane, image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+marks))
@@ -244,12 +247,4 @@ func (f *flow) drawLegend() {
 		f.explain(&at, fetched, quiet, "fetched")
 	}
 	f.explain(&at, vacant, toned(Idle), "free")
-}
-
-// explain adds a mark and its meaning to a legend, if they fit, and moves past them.
-func (f *Figure) explain(at *image.Point, mark string, look Look, meaning string) {
-	if width := present.Width(mark) + 1 + len(meaning); at.X+width <= f.Size.X {
-		at.X = f.label(*at, width, mark, look) + 1
-		at.X = f.write(*at, width, meaning, Quiet) + 2
-	}
 }

@@ -113,16 +113,16 @@ func (f *predictorFigure) drawMove(at image.Point) {
 		f.write(at, f.Size.X-2, "No branch has resolved yet. Every counter starts here.", Quiet)
 		return
 	}
-	verdict, tone := "Right", Active
+	verdict, tone := "Right guess", Active
 	if m.Guessed != m.Taken {
-		verdict, tone = "Wrong", Alarm
+		verdict, tone = "Wrong guess", Alarm
 	}
-	move := fmt.Sprintf("goes from %0*b to %0*b", f.Bits, m.From, f.Bits, m.To)
+	move := fmt.Sprintf("%0*b → %0*b", f.Bits, m.From, f.Bits, m.To)
 	if m.From == m.To {
-		move = fmt.Sprintf("stays at %0*b", f.Bits, m.To)
+		move = fmt.Sprintf("still %0*b", f.Bits, m.To)
 	}
 	at.X = f.write(at, f.Size.X, verdict, tone)
-	f.write(at, f.Size.X-1-at.X, fmt.Sprintf(" %s: %s was %s, so counter %d %s.",
+	f.write(at, f.Size.X-1-at.X, fmt.Sprintf(" %s: %s was %s. Counter %d: %s.",
 		when(m.Cycle, f.Cycle), f.Info.Code[m.Slot].Place(), [...]string{"not taken", "taken"}[btoi(m.Taken)], m.Counter, move), Plain)
 }
 

@@ -21,6 +21,8 @@ func swept(settings ...string) session.Document {
 }
 
 func TestGoldenDiagrams(t *testing.T) {
+	twoBits := lessonFile(t, "05-prediction.s")
+	twoBits.Options.Settings = []string{"branch.predictor=2-bit"}
 	for _, screen := range []struct {
 		name          string
 		width, height int
@@ -39,7 +41,7 @@ func TestGoldenDiagrams(t *testing.T) {
 		{"scoreboard-tables", 80, 24, lessonFile(t, "09-scoreboard.s"), ": 17 enter 2 t"},
 		{"cache", 80, 24, lessonFile(t, "06-cache-conflict.s"), ": 100 enter 8"},
 		{"caches", 200, 50, swept("dcache.size=512", "dcache.line=16", "dcache.ways=4", "icache.size=64", "l2.size=32768"), "G 8"},
-		{"predictor", 80, 24, classroom(t, "branchy.s", "tomasulo-rob"), "G 8"},
+		{"predictor", 80, 24, twoBits, ": 41 enter 8"},
 		{"predictor-1-bit", 80, 24, lessonFile(t, "05-prediction.s"), ": 60 enter 8"},
 	} {
 		t.Run(screen.name, func(t *testing.T) {
@@ -79,7 +81,7 @@ func TestTheTablesAreAKeyAway(t *testing.T) {
 
 func TestACacheShowsItsVictimAndTheKindOfMiss(t *testing.T) {
 	e := explore(t, 80, 24, lessonFile(t, "06-cache-conflict.s")).press("g", "8").shows("Nothing has used it yet")
-	e.press("G").shows("0x51c", "tag 0x5", "index 1", "offset 12", "Conflict miss", "victim 0x4 leaves set 1", "0 of 16 hit", "nnxxxxxx")
+	e.press("G").shows("0x51c", "tag 0x5", "index 1", "offset 12", "Conflict miss", "evicts victim 0x4 (set 1)", "0 of 16 hit", "nnxxxxxx")
 
 	e = explore(t, 80, 24, swept("dcache.size=256", "dcache.line=16", "dcache.ways=2", "dcache.write=back", "dcache.write_allocate=true")).press("G", "8")
 	e.shows("Capacity miss", "hit 16", "compulsory 64", "capacity 48", "conflict 0")
@@ -90,5 +92,5 @@ func TestACacheShowsItsVictimAndTheKindOfMiss(t *testing.T) {
 
 func TestThePredictorShowsEachBranchsHistory(t *testing.T) {
 	e := explore(t, 80, 24, lessonFile(t, "05-prediction.s")).press("g", "8").shows("No branch has resolved yet")
-	e.press("G").shows("18 of 40 wrong", "TttNTttN", "16/32", "TttttttN", "2/8", "goes from 1 to 0")
+	e.press("G").shows("18 of 40 wrong", "TttNTttN", "16/32", "TttttttN", "2/8", "Counter 5: 1 → 0")
 }

@@ -2,6 +2,7 @@ package wavefront
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/sim"
@@ -27,7 +28,7 @@ func (e *Engine) diagram(cycle sim.Cycle) sim.Table {
 		if e.info.Things[e.unitThings[kind]].Kind != sim.Unit {
 			continue // the code does not use it
 		}
-		lane := sim.Lane{Kind: sim.Seat, Name: unitNames[kind], Alarm: e.awaited(e.unitThings[kind])}
+		lane := sim.Lane{Kind: sim.Seat, Name: strings.TrimSuffix(unitNames[kind], " unit"), Alarm: e.awaited(e.unitThings[kind])}
 		if unit.free > max(cycle, 0) {
 			lane.Tokens = []sim.Token{unit.token()}
 		}

@@ -39,10 +39,18 @@ func paneOf(name string, plan sim.Plan) pane.Pane {
 		Offered: func(s *session.Session) bool { return s.Simulated() && slices.Contains(s.Info.Closeups, plan) },
 		Needs:   func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables = true },
 		Draw:    func(a canvas.Area, s *session.Session) { draw(a, s, diagrams(s, plan)) },
-		Spares:  func(*session.Session) int { return 5 },
+		Spares:  spares,
 		Move:    func(s *session.Session, rows int) { s.Do(seek.Move(rows)) },
 		Keys:    []pane.Binding{why.Culprit()},
 	}
+}
+
+// spares gives a small screen's lines to the diagram, unless a lesson has a note.
+func spares(s *session.Session) int {
+	if s.Lesson == nil {
+		return 0
+	}
+	return 5
 }
 
 func diagrams(s *session.Session, plan sim.Plan) (all []*sim.Diagram) {
@@ -65,6 +73,9 @@ func draw(a canvas.Area, s *session.Session, all []*sim.Diagram) {
 	size, first := image.Pt(a.W/columns, a.H/rows), int(*session.Shared[turned](s))%len(all)+len(all)
 	for i := range min(len(all), rows*columns) {
 		place := a.Sub(i%columns*size.X, i/columns*size.Y, size.X, size.Y)
+		if i == len(all)-1 {
+			place = a.Sub(i%columns*size.X, i/columns*size.Y, a.W-i%columns*size.X, size.Y)
+		}
 		if i/columns < rows-1 {
 			place, _ = place.SplitY(place.H - 1)
 		}
