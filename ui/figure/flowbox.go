@@ -116,7 +116,7 @@ func (f *flow) laneWidth(lane *sim.Lane, name int) wants {
 			width[marked] = max(width[marked], name+countWidth(lane)+2)
 		}
 	}
-	width[least] = min(name, shortName) + f.bodyWidth(lane)
+	width[least] = min(name, len(lane.Name)+1, shortName) + f.bodyWidth(lane)
 	return width.atLeast(always(width[least]))
 }
 

@@ -10,13 +10,13 @@ import (
 // Tables implements sim.Engine.
 func (e *Engine) Tables() []sim.Table {
 	cycle := e.now - 1
-	tables := []sim.Table{e.diagram(cycle), e.waveTable(cycle)}
+	tables := []sim.Table{e.waveTable(cycle)}
 	for c := range amdgpu.MemoryCounters {
 		if e.usesCounter.Has(c) {
 			tables = append(tables, e.counterTable(c, cycle))
 		}
 	}
-	return append(tables, e.unitTable(cycle))
+	return append(tables, e.unitTable(cycle), e.diagram(cycle))
 }
 
 func (e *Engine) waveTable(cycle sim.Cycle) sim.Table {
