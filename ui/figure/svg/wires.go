@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/pipescope/pipescope/ui/figure"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 func heading(from, to image.Point) image.Point {
@@ -32,6 +33,11 @@ func drawWire(f *figure.Figure, wire figure.Wire) string {
 	for _, cell := range wire.Points {
 		points = append(points, middle(cell))
 	}
+	if len(points) > 1 && boxAt(f, wire.Points[0]) == nil {
+		if back := heading(wire.Points[1], wire.Points[0]); boxAt(f, wire.Points[0].Add(back)) != nil {
+			points[0] = touch(f, wire.Points[0], back)
+		}
+	}
 	width, head := 2.0, ""
 	if wire.Tone == figure.Idle {
 		width = 1.2
@@ -40,17 +46,26 @@ func drawWire(f *figure.Figure, wire figure.Wire) string {
 		const length, halfWidth = 8, 4
 		way := heading(wire.Points[n-2], wire.Points[n-1])
 		x, y := float64(way.X), float64(way.Y)
-		// The head touches the box that it points at, whose outline may be as far as the middle of the next cell.
-		reach := 0.5
-		if box := boxAt(f, wire.Points[n-1].Add(way)); box != nil && box.Shape != figure.Bar && (box.Shape != figure.Pill || y == 0) {
-			reach = 1
-		}
-		tip := points[n-1].plus(x*reach*cellWidth, y*reach*cellHeight)
+		tip := touch(f, wire.Points[n-1], way)
 		base := tip.plus(-x*length, -y*length)
 		points[n-1] = base
 		head = fmt.Sprintf(`<polygon points="%s" fill="%s"/>`, path(tip, base.plus(y*halfWidth, x*halfWidth), base.plus(-y*halfWidth, -x*halfWidth)), colour(wire.Look))
 	}
 	return fmt.Sprintf(`<polyline points="%s" fill="none" stroke="%s" stroke-width="%g" stroke-linejoin="round"/>%s`, path(points...), colour(wire.Look), width, head)
+}
+
+// touch returns where a wire's end meets what is in the next cell. A border or a bus runs through the middle
+// of that, but a title, a bar and the top and bottom of a pill fill it.
+func touch(f *figure.Figure, end, way image.Point) place {
+	next, reach := end.Add(way), 1.0
+	box := boxAt(f, next)
+	titled := slices.ContainsFunc(f.Labels, func(l figure.Label) bool {
+		return l.At.Y == next.Y && l.At.X <= next.X && next.X < l.At.X+present.Width(l.Text)
+	})
+	if titled || box != nil && (box.Shape == figure.Bar || box.Shape == figure.Pill && way.Y != 0) {
+		reach = 0.5
+	}
+	return middle(end).plus(float64(way.X)*reach*cellWidth, float64(way.Y)*reach*cellHeight)
 }
 
 // junction is where wires from one source part, as against where others only cross.
