@@ -85,6 +85,8 @@ var hoistable = [...]isa.Words{
 	3: "add addi addu addiu addw addiw sub subi subu subiu subw and andi or ori xor xori nor mul mulw " +
 		"slt slti sltu sltiu sgt sgtu sge sgeu sle sleu seq sne sll slli sllv sllw slliw srl srli srlv srlw srliw sra srai srav sraw sraiw " +
 		"dadd daddi daddu daddiu daddui dsub dsubu dsll dsrl dsra dsllv dsrlv dsrav dsll32 dsrl32 dsra32 " +
+		"mulh mulhu mulhsu div divu rem remu divw divuw remw remuw " + // MIPS's of these write hi and lo too, and so are refused
+		"andn orn xnor min minu max maxu sh1add sh2add sh3add add.uw sh1add.uw sh2add.uw sh3add.uw slli.uw rol ror rori bext bexti czero.eqz czero.nez " +
 		"feq.s flt.s fle.s fgt.s fge.s feq.d flt.d fle.d fgt.d fge.d",
 }
 

@@ -22,6 +22,9 @@ func (s *source) accessOf(n *node) isa.MemoryOperand {
 			return isa.MemoryOperand{Displacement: int64(address), Size: size}
 		}
 	case op.Kind == syntax.Memory && len(n.Code) == 1:
+		if address, ok := s.fixedAddress(n, op.Address); ok {
+			return isa.MemoryOperand{Displacement: address, Size: size}
+		}
 		if offset, ok := op.Address.Displacement.Constant(); ok {
 			return isa.MemoryOperand{Base: s.ISA.Classroom.RegisterOf(op.Address.Base), Displacement: offset, Size: size}
 		}
@@ -53,7 +56,7 @@ func (s *source) placesOn(t trace) []dataflow.Place {
 func (h *hoister) checkLoad(at int, v *value) error {
 	n, places := h.trace[at], h.placesOn(h.trace[:at+1])
 	for i, store := range h.trace[:at] {
-		if store.Has(isa.MayStore) && (h.image.Terminal || !places[i].Apart(places[at])) {
+		if store.Has(isa.MayStore) && (h.image.Terminal || !places[i].Apart(places[at]) && !h.frameAndLabel(store, n)) {
 			return fmt.Errorf("its condition comes from the load on %s, which may read what %s stores", n, store)
 		}
 	}
@@ -61,6 +64,15 @@ func (h *hoister) checkLoad(at int, v *value) error {
 		return fmt.Errorf("its condition comes from the load on %s, which could fault if it ran early", n)
 	}
 	return nil
+}
+
+// frameAndLabel reports whether one access is to a compiled function's frame, and the other to a label.
+func (s *source) frameAndLabel(a, b *node) bool {
+	x, y := s.accessOf(a), s.accessOf(b)
+	if x.Base == 0 {
+		x, y = y, x
+	}
+	return s.image.Compiled && x.Base != 0 && s.FamilyOf(x.Base) == s.FamilyOf(s.Convention.Stack) && y.Base == 0 && y.Size > 0
 }
 
 // isKnownValid reports whether a load is of a label, of a compiled function's frame, or of what

@@ -46,6 +46,7 @@ type Result struct {
 	Before, After Cost
 	Merged        [][]int // the lines of the branches that each guard tests
 	Splits        []Split
+	Weighed       []Weighed
 	Machine       string
 	Bias          float64
 	file          *syntax.File
@@ -66,7 +67,8 @@ type merger struct {
 	workload *job.Plan
 	input    *execute.Input
 
-	starts   map[*node]bool // the first branches of the traces
+	starts   map[*node]bool  // the first branches of the traces
+	follows  map[*node]*node // the branch before each later one
 	original outcome
 	kept     []*plan
 	room     int // instructions that may yet be added
@@ -94,6 +96,7 @@ func Rewrite(ctx context.Context, w *job.Plan, input *execute.Input, bias float6
 		m.merge(ctx, t)
 	}
 	m.tidy()
+	m.weigh()
 	return m.Result, ctx.Err()
 }
 
@@ -118,7 +121,7 @@ func newMerger(ctx context.Context, w *job.Plan, input *execute.Input, bias floa
 		return nil, nil, err
 	}
 	return &merger{source: s, Result: &Result{Text: file.Text, Machine: w.Machine.Name, Bias: bias, file: file},
-		workload: w, input: input, starts: map[*node]bool{}, room: len(s.all)/2 + 2*MaxCopied}, whole, nil
+		workload: w, input: input, starts: map[*node]bool{}, follows: map[*node]*node{}, room: len(s.all)/2 + 2*MaxCopied}, whole, nil
 }
 
 // merge keeps the faster of a trace's hot paths with and without the branch that ends its loop.
@@ -235,21 +238,4 @@ func (m *merger) tidy() {
 	slices.SortStableFunc(m.Splits, func(a, b Split) int { return a.Line - b.Line })
 	m.Splits = slices.CompactFunc(m.Splits, func(a, b Split) bool { return a.Line == b.Line })
 	slices.SortFunc(m.Merged, slices.Compare)
-}
-
-// Summary says what changed and what could not, in sentences.
-func (r *Result) Summary() (lines []string) {
-	for _, merged := range r.Merged {
-		lines = append(lines, fmt.Sprintf("Merged the branches on %s.", r.file.NameLines(merged...)))
-	}
-	for _, s := range r.Splits {
-		lines = append(lines, fmt.Sprintf("The branch on %s is not merged with the one before it: %s.", r.file.NameLines(s.Line), s.Reason))
-	}
-	switch {
-	case lines == nil:
-		lines = append(lines, fmt.Sprintf("No two branches in a row ran at least %d times and went one way in %.4g%% of them.", leastCount, 100*r.Bias))
-	case r.Merged != nil:
-		lines = append(lines, fmt.Sprintf("On %s: %d branches became %d, and %d cycles became %d.", r.Machine, r.Before.Branches, r.After.Branches, r.Before.Cycles, r.After.Cycles))
-	}
-	return lines
 }

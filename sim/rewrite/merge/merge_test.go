@@ -83,9 +83,12 @@ func TestWhatIsMergedAndWhyNot(t *testing.T) {
 		{"inline assembly between", first + "#APP / nop / #NO_APP / mv a2, a1" + last, nil, "line 13, on the way to it, is code that a label"},
 		{"a described instruction", first + "mv a2, a1 / .cfi_undefined a2" + last, nil, "unwinding information"},
 		{"code that the program reads", first + "mv a2, a1" + last + " / la t0, two", nil, "ties to its place"},
-		{"a division", first + "div a2, a1, s1" + last, nil, "the div on line 12"},
+		{"a division, which cannot trap", first + "div a2, a1, s1" + last, []int{10, 13}, ""},
+		{"a conversion", first + "fcvt.w.s a2, fa0" + last, nil, "the fcvt.w.s on line 12"},
 		{"no gain", "bltz a1, two / add a2, a1, s1 / sub a3, a2, s1 / add s3, s3, a3 / bltz a3, two / two: nop", nil, "would take"},
 		{"an unbiased branch", first + "andi a2, s1, 1" + last, nil, "No two branches"},
+		{"its bias", first + "andi a2, s1, 1" + last, nil, "the hottest first: line 13 (50%), line 17 (98%)"},
+		{"the one before it", first + "andi a2, s1, 1" + last, nil, "line 10, which ran 50 times, stays alone: the next branch, on line 13, goes one way in only 50%"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			text := loop(c.body)
@@ -98,6 +101,28 @@ func TestWhatIsMergedAndWhyNot(t *testing.T) {
 				t.Errorf("%+v became %+v\n%s", r.Before, r.After, r.Text)
 			}
 		})
+	}
+}
+
+// A load through a register may run early only if that holds a label's address on every path.
+func TestGlobalsOfCompiledCodeAreSafeToLoadEarly(t *testing.T) {
+	const (
+		head = `.file "a.c" / .attribute arch, "rv64i2p1_m2p0" / .text / .globl main / .type main, @function / main: li a3, 200 / li a1, 0 / `
+		body = " / .L1: bnez a1, .L2 / %s / beqz a2, .L2 / addi a1, a1, 1 / .L2: addi a3, a3, -1 / bnez a3, .L1 / mv a0, a1 / ret / .size main, .-main / " +
+			".bss / .align 3 / .set .LANCHOR0,. + 0 / .type x, @object / .size x, 8 / x: .zero 8 / y: .zero 8 / .ident \"GCC\"\n"
+	)
+	for _, c := range []struct{ name, setup, access, refusal string }{
+		{"a pair", "lui a4, %hi(x)", "lw a2, %lo(x)(a4)", ""},
+		{"an anchor", "lui a4, %hi(.LANCHOR0) / addi a4, a4, %lo(.LANCHOR0)", "lw a2, 8(a4)", ""},
+		{"a store to another", "lla a4, x / lla a5, y", "sw a3, 0(a5) / lw a2, 0(a4)", ""},
+		{"a store to the frame", "lla a4, x", "sw a3, -8(sp) / lw a2, 0(a4)", ""},
+		{"a store to the same", "lla a4, x / lla a5, y", "sw zero, -8(a5) / lw a2, 0(a4)", "may read what"},
+		{"another value on one path", "lla a4, x / beqz a1, .L0 / mv a4, a0 / .L0: nop", "lw a2, 0(a4)", "could fault"},
+	} {
+		summary := strings.Join(merged(t, strings.ReplaceAll(head+c.setup+fmt.Sprintf(body, c.access), " / ", "\n")).Summary(), "\n")
+		if refused := strings.Contains(summary, "comes from the load"); refused != (c.refusal != "") || !strings.Contains(summary, c.refusal) {
+			t.Errorf("%s:\n%s", c.name, summary)
+		}
 	}
 }
 

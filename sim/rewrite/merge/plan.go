@@ -52,6 +52,7 @@ func (m *merger) planFor(t trace) *plan {
 		g.from, g.to = g.from-first, g.to-first
 	}
 	if !m.findWayBack(p) {
+		m.split(t[last], "the line after it cannot be given a label to come back to")
 		return nil
 	}
 	return p

@@ -40,10 +40,13 @@ func (n *node) isHeader() bool {
 // source is the program being rewritten. Its Editor is only asked about the original.
 type source struct {
 	*rewrite.Source
-	image  *execute.Image
-	nodes  map[*program.Block][]*node
-	all    []*node // in text order
-	across func() *dataflow.Liveness
+	image       *execute.Image
+	nodes       map[*program.Block][]*node
+	all         []*node // in text order
+	byStatement map[int]*node
+	chains      map[*program.Function]*dataflow.Chains // made when needed
+	anchors     func() map[string]string
+	across      func() *dataflow.Liveness
 	// ownsAt says that only MIPS's assembler uses $at, so that it is never live between lines.
 	ownsAt bool
 	// readsFlags says that the program may look at the floating-point exception flags.
@@ -52,7 +55,7 @@ type source struct {
 
 func newSource(p *program.Program, im *execute.Image, counts []job.Branch) (*source, error) {
 	code, runs := map[int][]*program.Instruction{}, map[int]job.Branch{} // by statement
-	s := &source{image: im, nodes: map[*program.Block][]*node{}}
+	s := &source{image: im, nodes: map[*program.Block][]*node{}, byStatement: map[int]*node{}, chains: map[*program.Function]*dataflow.Chains{}}
 	for slot, in := range im.Code() {
 		if strings.HasSuffix(in.Pseudo, assemble.BuiltInMark) {
 			continue
@@ -67,7 +70,7 @@ func newSource(p *program.Program, im *execute.Image, counts []job.Branch) (*sou
 		return code[statement] != nil && code[statement][len(code[statement])-1].Delayed
 	})
 	s.Source = rewrite.NewSource(p, dataflow.CautiousWhole)
-	s.across = sync.OnceValue(s.AcrossCalls)
+	s.across, s.anchors = sync.OnceValue(s.AcrossCalls), sync.OnceValue(s.findAnchors)
 	s.ownsAt = p.ISA.Temporary != nil && !s.image.Dialect.Textbook && s.Ties.Mentions["$at"]+s.Ties.Mentions["$1"] == 0
 	if reason := s.Ties.Unsupported(); reason != "" {
 		return nil, fmt.Errorf("%s cannot be rewritten: %s", syntax.Printable(p.File.Name), reason)
@@ -98,7 +101,7 @@ func (s *source) addNodes(b *program.Block, code map[int][]*program.Instruction,
 		if n.Effect = s.EffectOf(n.Code...); i > 0 && s.nodes[b][i-1].Last().Delayed {
 			s.nodes[b][i-1].slot = n
 		}
-		s.nodes[b], s.all = append(s.nodes[b], n), append(s.all, n)
+		s.nodes[b], s.all, s.byStatement[it.Statement()] = append(s.nodes[b], n), append(s.all, n), n
 	}
 }
 

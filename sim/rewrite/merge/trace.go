@@ -40,7 +40,8 @@ func withSlot(n *node) trace {
 type leg struct {
 	between  trace
 	to       *node
-	obstacle *node // the first on the way
+	obstacle *node  // the first on the way
+	end      string // how it ends if it comes to no branch: "returns"
 }
 
 // legFrom follows a branch's usual way. It gives up at the top of a loop, so that a loop's
@@ -61,10 +62,16 @@ func (s *source) legFrom(branch *node) (l leg) {
 		case isa.Next, isa.Call:
 			l.between, n = append(l.between, n), s.next(n)
 		default:
-			return leg{}
+			return leg{end: "leaves the function before the next branch"}
 		}
 	}
-	return leg{}
+	switch {
+	case n == nil:
+		return leg{end: "leaves the code that can be followed"}
+	case n.isHeader():
+		return leg{end: fmt.Sprintf("goes to the top of the loop on %s", n)}
+	}
+	return leg{end: fmt.Sprintf("has no other branch within %d instructions", MaxCopied)}
 }
 
 // findTraces chains the biased branches, each into one trace at most, and returns those with
@@ -72,20 +79,20 @@ func (s *source) legFrom(branch *node) (l leg) {
 func (m *merger) findTraces() (traces []trace) {
 	biased := slices.DeleteFunc(slices.Clone(m.all), func(n *node) bool { return !m.isBiased(n) })
 	slices.SortStableFunc(biased, func(a, b *node) int { return cmp.Compare(b.Count, a.Count) })
-	legs, follows := map[*node]leg{}, map[*node]bool{}
+	legs := map[*node]leg{}
 	for _, n := range biased {
 		switch l := m.legFrom(n); {
-		case l.to == nil || !m.isBiased(l.to) || follows[l.to]:
+		case l.to == nil || !m.isBiased(l.to) || m.follows[l.to] != nil:
 		case n.obstacle != "":
 			m.split(l.to, fmt.Sprintf("%s is %s", n, n.obstacle))
 		case l.obstacle != nil:
 			m.split(l.to, fmt.Sprintf("%s, on the way to it, is %s", l.obstacle, l.obstacle.obstacle))
 		default:
-			legs[n], follows[l.to] = l, true
+			legs[n], m.follows[l.to] = l, n
 		}
 	}
 	for _, first := range biased {
-		if follows[first] {
+		if m.follows[first] != nil {
 			continue
 		}
 		t := trace{first}
