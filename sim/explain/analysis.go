@@ -26,7 +26,7 @@ type Analysis struct {
 	Pace    float64 // cycles an iteration, in the steady state
 	Bounds  []Limit // the pace that each limit alone would allow, slowest first
 	Omitted calls.Omitted
-	Risks   []Risk  // what the pace would be on other data, once WeighRisks has been called
+	Risks   []Risk // what the pace would be on other data, once WeighRisks has been called
 	edges   []Dependence
 	repeats bool
 
