@@ -23,7 +23,7 @@ const allMachines = "all"
 
 // fullRegions is how many of a file's regions are also simulated on other data and with changes to the
 // code. For a whole library that would take as long again as the report.
-const fullRegions = 16
+const fullRegions = 4
 
 // run is one region of one file on one machine.
 type run struct {
