@@ -6,6 +6,7 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/dialog"
 	"github.com/pipescope/pipescope/ui/tui/dialog/quiz"
+	"github.com/pipescope/pipescope/ui/tui/pane"
 	"github.com/pipescope/pipescope/ui/tui/pane/compare"
 	"github.com/pipescope/pipescope/ui/tui/pane/why"
 	"github.com/pipescope/pipescope/ui/tui/session"
@@ -44,7 +45,7 @@ func (m *model) layout() layout {
 		_, l.Body = l.Body.SplitY(1)
 	}
 	var main canvas.Area
-	if main, l.Below = l.Body.SplitY(l.Body.H - m.belowHeight()); !m.Comparing() || m.shown().Joint {
+	if main, l.Below = l.Body.SplitY(l.Body.H - m.belowHeight(l.Body.H)); !m.Comparing() || m.shown().Joint {
 		m.tileSide(&l, m.Focus, main)
 		return l
 	}
@@ -71,7 +72,7 @@ func (m *model) headerHeight() int {
 	return 3
 }
 
-func (m *model) belowHeight() int {
+func (m *model) belowHeight(body int) int {
 	if m.height < lowScreen {
 		return 0
 	}
@@ -86,6 +87,8 @@ func (m *model) belowHeight() int {
 		return m.height / 7
 	case m.Comparing() && m.width < benchWidth && m.height >= widget.TallScreen:
 		return height // the sides stand one over the other
+	case m.height >= widget.TallScreen && p.Corner == pane.LowerRight:
+		return widget.Clamp(body-(diagramHeight-1), height, 8) // the diagram comes first
 	case m.height >= widget.TallScreen:
 		return 8 + p.Extra
 	case m.Comparing() && m.width < widget.WideScreen:

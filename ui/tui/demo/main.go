@@ -53,7 +53,7 @@ func steps(from, count int, shown time.Duration) (shots []shot) {
 func script() []scene {
 	return []scene{
 		{[]string{"testdata/dot.s", "--cpu", "skylake"}, slices.Concat(
-			[]shot{{"", "break the xmm1 chain", "A loop on a real core: what limits it, and why each instruction waits", study}},
+			[]shot{{"", "accumulators", "A loop on a real core: what limits it, and why each instruction waits", study}},
 			steps(17, 9, beat),
 			[]shot{{"4", "× as fast", "What would fix it: each what-if is simulated", study}},
 		)},
