@@ -66,6 +66,10 @@ func isSource(file string) bool {
 // sources that the text could include.
 func Beside(file *syntax.File, permits func(path string) bool) *Table {
 	t, sources, found := NewTable(file), Sources{}, map[string]string{}
+	if edited, ok := file.Flags.Unsaved[file.Name]; ok && file.Flags.Compiled != "" {
+		text, _ := syntax.Decode(edited)
+		sources[source{path: file.Name}] = strings.Split(text, "\n")
+	}
 	t.Text = func(place object.Place) string {
 		path, tried := found[place.Path]
 		if !tried {
@@ -73,7 +77,9 @@ func Beside(file *syntax.File, permits func(path string) bool) *Table {
 			if _, err := os.Stat(path); err != nil && !filepath.IsAbs(path) {
 				path = filepath.Join(filepath.Dir(file.Name), path)
 			}
-			if !permits(path) {
+			if file.Flags.Compiled != "" && isSamePath(path, file.Name) {
+				path = file.Name
+			} else if !permits(path) {
 				path = ""
 			}
 			found[place.Path] = path
@@ -85,4 +91,10 @@ func Beside(file *syntax.File, permits func(path string) bool) *Table {
 		return sources.Text(object.Place{Path: path, Line: place.Line}, product)
 	}
 	return t
+}
+
+func isSamePath(a, b string) bool {
+	a, _ = filepath.Abs(a)
+	b, _ = filepath.Abs(b)
+	return a == b
 }

@@ -87,7 +87,8 @@ type Flags struct {
 	Semicolon Semicolon // in that dialect
 	Endian    string    // big or little, for MIPS; empty if it is not stated
 	Bits      int       // of RISC-V's registers; 0 if they are not stated
-	// Unsaved has an editor's text for included files, by Include.Path, which is read in their place.
+	// Unsaved has an editor's text for files that would be read from disk: an included one, by its
+	// Include.Path, or the source that was compiled.
 	Unsaved map[string][]byte
 	// Decodes, if set, tells an instruction from a comment that has its shape.
 	Decodes func(*Instruction) bool

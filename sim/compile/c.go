@@ -48,12 +48,17 @@ func (d drivers) compile(ctx context.Context, r Request) (*Result, error) {
 		c = c.with("-D" + define)
 	}
 	c = c.with(r.Flags...)
+	shown := c.with("-S", filepath.Base(r.Path))
+	flags, path, err := r.forC()
+	if err != nil {
+		return nil, err
+	}
+	c = c.with(flags...)
 
 	var listing sync.WaitGroup
-	listing.Go(func() { result.Inputs = prerequisites(c.with("-MM", r.Path).ask(ctx), r.Path) })
-	text, complaint, err := c.with("-S", "-o", "-", r.Path).run(ctx)
+	listing.Go(func() { result.Inputs = prerequisites(c.with("-MM", path).ask(ctx), path) })
+	text, complaint, err := c.with("-S", "-o", "-", path).run(ctx)
 	listing.Wait()
-	shown := c.with("-S", filepath.Base(r.Path))
 	if err != nil {
 		failed := failure(shown, complaint, err)
 		failed.Inputs = result.Inputs

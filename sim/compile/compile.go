@@ -25,6 +25,9 @@ type Request struct {
 	Flags   []string
 	Folders []string // -I
 	Defines []string // -D
+	Unsaved []byte   // an editor's text, to compile in place of the file's; or nil
+
+	scratch string // the folder for a copy of that
 }
 
 // Result is the compiler's output, as assembly or a listing.
@@ -71,6 +74,13 @@ func (l *Language) Compile(ctx context.Context, r Request) (*Result, error) {
 	}
 	if strings.HasPrefix(r.Path, "-") || strings.HasPrefix(r.Path, "@") || strings.HasPrefix(r.Path, "+") {
 		r.Path = "." + string(filepath.Separator) + r.Path
+	}
+	if r.Unsaved != nil {
+		var err error
+		if r.scratch, err = os.MkdirTemp("", "pipescope"); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(r.scratch)
 	}
 	return l.compile(ctx, r)
 }

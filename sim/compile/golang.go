@@ -37,12 +37,16 @@ func compileGo(ctx context.Context, r Request) (*Result, error) {
 	}
 
 	flags := goFlags(r.Flags)
+	overlay, err := r.forGo()
+	if err != nil {
+		return nil, err
+	}
 	verb, field := []string{"build"}, "{{range .GoFiles}}{{println .}}{{end}}"
 	if strings.HasSuffix(file, "_test.go") {
 		verb, field = []string{"test", "-c"}, field+"{{range .TestGoFiles}}{{println .}}{{end}}{{range .XTestGoFiles}}{{println .}}{{end}}"
 	}
 	result, unit := new(Result), "./"+file
-	if files := strings.Split(tool.with("list", "-e", "-f", field).with(flags...).with(".").ask(ctx), "\n"); slices.Contains(files, file) {
+	if files := strings.Split(tool.with("list", "-e", "-f", field).with(flags...).with(overlay...).with(".").ask(ctx), "\n"); slices.Contains(files, file) {
 		unit = "."
 		for _, other := range slices.DeleteFunc(files, func(other string) bool { return other == file }) {
 			result.Inputs = append(result.Inputs, filepath.Join(folder, other))
@@ -53,7 +57,7 @@ func compileGo(ctx context.Context, r Request) (*Result, error) {
 	if len(verb) > 1 {
 		c = tool.with(verb...).with("-o", os.DevNull)
 	}
-	_, printed, err := c.with(flags...).with("-trimpath=false", unit).run(ctx) // or the sources could not be found
+	_, printed, err := c.with(flags...).with(overlay...).with("-trimpath=false", unit).run(ctx) // or the sources could not be found
 	if err != nil {
 		failed := failure(shown, printed, err)
 		failed.Inputs = result.Inputs

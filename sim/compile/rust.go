@@ -70,9 +70,13 @@ func compileRust(ctx context.Context, r Request) (*Result, error) {
 	if !strings.Contains(given, "--crate-name") { // which a file's name need not be fit for
 		c = c.with("--crate-name=" + crateName(r.Path))
 	}
-	text, complaint, err := c.with("-Awarnings", "--out-dir", scratch, "--emit=asm=-", "--emit=dep-info="+rules, r.Path).run(ctx)
+	flags, path, err := r.forRust()
+	if err != nil {
+		return nil, err
+	}
+	text, complaint, err := c.with(flags...).with("-Awarnings", "--out-dir", scratch, "--emit=asm=-", "--emit=dep-info="+rules, path).run(ctx)
 	listed, _ := os.ReadFile(rules) // a failure may leave none
-	if result.Inputs = prerequisites(string(listed), r.Path); err != nil {
+	if result.Inputs = r.withoutScratch(prerequisites(string(listed), path)); err != nil {
 		failed := failure(shown, complaint, err)
 		if failed.Inputs = result.Inputs; inCrate(r.Path) {
 			failed.Hint = "if it needs the rest of its crate, run `cargo rustc --release -- -Cdebuginfo=1 --emit=asm`, " +

@@ -20,10 +20,11 @@ func (o Options) Compiles(name string) bool {
 	return o.Compiler != nil && compile.LanguageOf(name) != nil
 }
 
-// readCompiled compiles a file as it is on disk.
+// readCompiled compiles a file as it is on disk, or in an editor.
 func readCompiled(name string, o Options, allowed []syntax.Syntax) (*program.Program, error) {
 	result, err := compile.LanguageOf(name).Compile(context.Background(), compile.Request{
 		Path: name, CPU: o.CPU, AnyCPU: o.Compiler.AnyCPU, Flags: o.Compiler.Flags, Folders: o.Source.Folders, Defines: o.Source.Defines,
+		Unsaved: o.Source.Unsaved[name],
 	})
 	if err != nil {
 		return nil, err

@@ -45,3 +45,42 @@ func TestSavingSourceCompilesItAgain(t *testing.T) {
 	e.await("xor %rcx")
 	e.press("d").shows("a.c before the save", "3.00 cycles/iteration →")
 }
+
+// This one copies the lines of its source into a loop, and refuses one that says "wrong".
+const copyingCompiler = `#!/bin/sh
+for source; do :; done
+case "$*" in
+*-dumpmachine) echo x86_64-linux-gnu ;;
+*-fsyntax-only*|*-MM*) ;;
+*) printf '.file 1 "a.c"\n.globl f\nf:\n.L1:\n'
+	n=0
+	while read -r line; do
+		case "$line" in '#line 1 "a.c"') continue ;; esac
+		n=$((n+1))
+		case "$line" in wrong*) echo "a.c:$n:1: error: that is wrong" >&2; exit 1 ;; esac
+		printf '.loc 1 %d\n%s\n' $n "$line"
+	done <"$source"
+	printf 'jne .L1\nret\n' ;;
+esac
+`
+
+func TestEditingCompiledSource(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in is a shell script")
+	}
+	t.Chdir(t.TempDir())
+	const source = "dec %rsi\nimul %rcx, %rax\n"
+	write(t, "a.c", source)
+	if err := os.WriteFile("cc", []byte(copyingCompiler), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("CC", "./cc")
+	e := explore(t, 80, 24, session.Document{Name: "a.c", Path: "a.c", Data: []byte(source), Options: job.Options{CPU: "skylake", Compiler: &job.Compiler{}}})
+	e.press(":", "#1", "enter", "b", "E").shows("● 2 imul")
+	e.press("wrong", "enter").shows("✗ 2 wrong ◀ that is wrong", "Last good run: 3.00")
+	e.press("up", "ctrl+k", "imul %rdx, %rax").shows("3.00 → 6.00", "● 3 imul %rcx").holds("a.c", source)
+	e.press("esc", "k").shows("a.c (unsaved)")
+	if s := e.Side(); s.Setup.Program.File.OriginAt(s.SelectedLine()).Text != "imul %rdx, %rax" {
+		t.Errorf("the selection is from %+v", s.Setup.Program.File.OriginAt(s.SelectedLine()))
+	}
+}

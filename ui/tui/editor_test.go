@@ -169,6 +169,10 @@ func TestStartingFromNothing(t *testing.T) {
 	if _, err := os.Stat("new.s"); err == nil {
 		t.Error("the file was made before it was saved")
 	}
+	if !e.press("esc").quits("n") {
+		t.Error("with its text discarded, it did not quit")
+	}
+	e = explore(t, 80, 24, document).press("addi a0, a0, 1", "enter")
 	e.press("ctrl+s", "esc").shows("Timeline", "new.s on five-stage").holds("new.s", "addi a0, a0, 1\n")
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/canvas"
 	"github.com/pipescope/pipescope/ui/tui/draft"
 	"github.com/pipescope/pipescope/ui/tui/session"
+	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
 // pause is how long the keys must rest before the text is simulated.
@@ -64,7 +65,7 @@ func (e *Editor) Open(line int) error {
 		return err
 	}
 	e.visit(f)
-	f.Cursor, f.top, f.column = draft.Position{Row: min(row, f.Len()-1)}, -1, -1
+	f.Cursor, f.top, f.column = draft.Position{Row: widget.Clamp(row, 0, f.Len()-1)}, -1, -1
 	if line > 0 {
 		e.pointed = f.ID(f.Cursor.Row) // the selection stays until the cursor leaves its line
 	}

@@ -67,6 +67,8 @@ func isReadOnly(path string) bool {
 
 func (f *file) title() string { return filepath.Base(f.name) }
 
+func (f *file) isEmpty() bool { return f.Len() == 1 && f.Line(0) == "" }
+
 func (f *file) modified() bool { return !f.Equal(f.saved) }
 
 // onDisk reads the file. For a lesson or a paste, as for a new file, the error is fs.ErrNotExist.

@@ -5,14 +5,26 @@ package editor
 import (
 	"slices"
 
+	"github.com/pipescope/pipescope/parse/origin"
+	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
-// placeOf is the file and the row that a line of a program was written at.
+// placeOf is the file and the row that a line of a program was written at. The row is -1 if it is not known.
 func placeOf(s session.Subject, line int) (name string, row int) {
 	file := s.Setup.Program.File
+	if file.HasPlaces() { // it was compiled, and code from a header goes by the call that brought it in
+		at := file.OriginAt(line)
+		for at.File != origin.Name(s.Name) && at.Caller > 0 {
+			at = file.Origins[at.Caller-1]
+		}
+		if at.File != origin.Name(s.Name) {
+			return s.Name, -1
+		}
+		return s.Name, at.Line - 1
+	}
 	if include := file.IncludeAt(line); include != nil {
 		return include.Path, line - include.First
 	}
@@ -21,6 +33,9 @@ func placeOf(s session.Subject, line int) (name string, row int) {
 
 // linesAt lists the lines of the program on screen that were written at a row of the shown text.
 func (e *Editor) linesAt(row int) []int {
+	if file := e.desk.Side().Setup.Program.File; file.HasPlaces() {
+		return file.LinesAt(syntax.Place{File: origin.Name(e.file.name), Line: row + 1}.String())
+	}
 	first, count := e.desk.Side().LinesOf(e.file.name)
 	if row >= count {
 		return nil

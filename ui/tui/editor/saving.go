@@ -13,6 +13,7 @@ import (
 
 	"github.com/pipescope/pipescope/ui/save"
 	"github.com/pipescope/pipescope/ui/tui/dialog"
+	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
 // save writes the file on screen, after any question that it must ask, and then goes on.
@@ -113,7 +114,12 @@ func (e *Editor) leave() {
 		e.Settle(e.host.Quit) // there is nothing to go back to
 		return
 	}
-	e.askAbout(e.close, dialog.Answer{Key: "k", Meaning: "keep them unsaved, and explore", Do: e.close})
+	e.askAbout(func() {
+		if f := e.file; !f.included && f.isEmpty() {
+			e.host.Quit() // nor is there once all that was typed in a new file is discarded
+		}
+		e.close()
+	}, dialog.Answer{Key: "k", Meaning: "keep them unsaved, and explore", Do: e.close})
 }
 
 // Settle asks what is to become of all unsaved text, closes the editor, and goes on.
@@ -134,6 +140,9 @@ func (e *Editor) askAbout(then func(), others ...dialog.Answer) {
 		return
 	}
 	f, next := e.files[i], func() { e.askAbout(then, others...) }
+	if side := slices.IndexFunc(e.desk.Sides, func(s *session.Session) bool { return s.Name == f.name }); side >= 0 && !e.IsOpen() && e.subject().Name != f.name {
+		e.desk.Focus = side
+	}
 	e.visit(f)
 	dialog.Question(e.desk, "Save the changes to "+f.title()+"?", append([]dialog.Answer{
 		{Key: "y", Meaning: "save", Do: func() { e.save(next) }},

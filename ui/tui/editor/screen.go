@@ -106,7 +106,7 @@ func drawRun(l layout, s *session.Session) {
 }
 
 func (e *Editor) isBlank() bool {
-	return len(e.desk.Sides) == 0 && e.file.Len() == 1 && e.file.Line(0) == ""
+	return len(e.desk.Sides) == 0 && e.file.isEmpty()
 }
 
 func (e *Editor) drawHeader(a canvas.Area) {

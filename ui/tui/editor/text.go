@@ -66,9 +66,7 @@ func (e *Editor) marks() map[draft.ID]mark {
 		change(line, func(m *mark) { m.breaks = true })
 	}
 	for _, setting := range s.Options.Settings {
-		var line int
-		var override string
-		if _, err := fmt.Sscanf(setting, "line.%d.%s", &line, &override); err == nil {
+		if line, override := s.LineOf(setting); line > 0 {
 			change(line, func(m *mark) { m.overrides = append(m.overrides, override) })
 		}
 	}
@@ -117,7 +115,7 @@ func (e *Editor) drawText(a canvas.Area) {
 		}
 		margin.Right(margin.W-2, y, number.Of(fmt.Sprint(row+1)))
 	}
-	if f.Len() == 1 && f.Line(0) == "" {
+	if e.isBlank() && !e.subject().Options.Compiles(f.name) {
 		text.Text(2, 0, widget.Muted.Of("Type or paste x86-64, AArch64, RISC-V, MIPS or AMD GPU assembly."))
 	}
 	if e.desk.Dialog == nil {

@@ -78,6 +78,22 @@ func (m moves) settings(old []string) (settings []string) {
 	return settings
 }
 
+// LineOf splits a setting into the first line that it is for, or 0, and what it sets there.
+func (s Subject) LineOf(setting string) (line int, override string) {
+	key, _, _ := strings.Cut(setting, "=")
+	dot := max(0, strings.LastIndexByte(key, '.'))
+	place, ofLine := strings.CutPrefix(key[:dot], "line.")
+	if !ofLine {
+		return 0, ""
+	}
+	if file := s.program.File; !file.HasPlaces() {
+		line, _ = strconv.Atoi(place)
+	} else if lines := file.LinesAt(place); lines != nil {
+		line = lines[0]
+	}
+	return line, setting[dot+1:]
+}
+
 // follow moves the overrides and flips from an earlier version of the subject's program.
 func (s *Subject) follow(old *syntax.File, edits []Edit) {
 	s.moved = s.findMoves(old, edits)

@@ -37,7 +37,6 @@ type Subject struct {
 	flips    []int           // the lines of the branches sent the other way
 	input    *execute.Input
 	writing  *execute.Input // for the saved text, while input is one that writes no file; else nil
-	unsaved  bool           // Data is the editor's, and not the file's
 	moved    moves          // from the subject that this is a changed copy of
 	snapshot bool           // saves do not change it
 	work     job.Workload

@@ -11,9 +11,9 @@ import (
 
 	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/compile"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/explain"
-	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/ui/tui/draft"
 )
 
@@ -54,8 +54,6 @@ func (s Subject) CheckEditable() error {
 		return fmt.Errorf("%s is a recording; edit the program's source, and record it again", s.Name)
 	case s.snapshot:
 		return fmt.Errorf("%s is a copy to compare with; edit the original", s.Name)
-	case s.Options.Compiles(s.Name):
-		return fmt.Errorf("%s is compiled from its file; change that in your own editor, and each save compiles it again", s.Name)
 	case binary.Is(s.Data) || s.Path == "" && s.Name != StandardInput && s.program != nil && s.program.File.Listing:
 		return fmt.Errorf("%s is a binary; open its source, or the compiler's -S output, to edit it", s.Name)
 	}
@@ -63,7 +61,7 @@ func (s Subject) CheckEditable() error {
 }
 
 // Unsaved reports whether the subject was made from text that is in no file.
-func (s Subject) Unsaved() bool { return s.unsaved || len(s.Options.Source.Unsaved) > 0 }
+func (s Subject) Unsaved() bool { return len(s.Options.Source.Unsaved) > 0 }
 
 // BeginTrial starts one, with the sides or else with the documents that await the editor. While it
 // lasts, a file that another program saves is only reported.
@@ -185,13 +183,18 @@ func revised(edits []Edit) Change {
 				data = saved
 			}
 		}
-		s.unsaved, s.Options.Source.Unsaved = false, map[string][]byte{}
+		s.Options.Source.Unsaved = map[string][]byte{}
 		for _, edit := range edits {
 			if edit.Name == s.Name {
-				data, s.unsaved = edit.Now.Bytes(), edit.Unsaved
-			} else if edit.Unsaved {
+				data = edit.Now.Bytes()
+			}
+			if edit.Unsaved {
 				s.Options.Source.Unsaved[edit.Name] = edit.Now.Bytes()
 			}
+		}
+		// A slip in the region on screen is an error, and no reason to show another.
+		if was != nil && s.region == nil && len(s.plan.Regions) > 1 {
+			s.region = was.Region
 		}
 		if err := s.setText(data, edits...); err != nil {
 			return err
@@ -203,12 +206,6 @@ func revised(edits []Edit) Change {
 		}
 		if s.input, s.writing = cmp.Or(s.writing, s.input), nil; s.Unsaved() {
 			s.input, s.writing = s.input.Dry(), s.input
-		}
-		// A slip in the region on screen is an error, and no reason to show another.
-		if was != nil && was.Region != nil && s.region == nil {
-			if i := slices.IndexFunc(s.plan.Regions, func(r *program.Region) bool { return r.Name == was.Region.Name }); i >= 0 && len(s.plan.Regions) > 1 {
-				s.region = s.plan.Regions[i]
-			}
 		}
 		return nil
 	}
@@ -252,6 +249,9 @@ func (t *Trial) renewInputs() {
 
 // Faults lists the errors of the latest text, or else the fault of its run, that have a line.
 func (t *Trial) Faults() (faults []*syntax.Error) {
+	if failed, ok := errors.AsType[*compile.Error](t.Err); ok {
+		return failed.FaultsIn(t.starts[t.desk.Focus].Name)
+	}
 	all := []error{t.Err}
 	if several, ok := t.Err.(interface{ Unwrap() []error }); ok {
 		all = several.Unwrap()

@@ -83,7 +83,7 @@ func isSameVersion(a, b os.FileInfo) bool {
 
 // reread takes up a subject's text as it is now, after some file has been saved.
 func reread(s *Subject) error {
-	if s.Path == "" || s.unsaved {
+	if _, unsaved := s.Options.Source.Unsaved[s.Name]; unsaved || s.Path == "" {
 		return s.setText(s.Data)
 	}
 	data, err := syntax.ReadFile(s.Path, syntax.MaxFileBytes)
@@ -115,7 +115,7 @@ func (d *Desk) saved(path string) {
 	}
 	again := map[*execute.Input]*execute.Input{} // sides that shared their files go on doing so
 	for _, s := range d.Sides {
-		if _, shadowed := s.Options.Source.Unsaved[path]; shadowed || s.unsaved && path == s.Path {
+		if _, shadowed := s.Options.Source.Unsaved[path]; shadowed {
 			d.Notice = path + " has changed on disk. This is still your unsaved text."
 		} else if !s.snapshot && (s.outdated || d.Err != nil || slices.Contains(s.inputs(), path)) {
 			s.outdated = true
