@@ -14,14 +14,14 @@ type Info struct {
 	Machine     string
 	FirstCycle  Cycle // 0 on real CPUs, as llvm-mca counts; 1 on the textbooks' machines
 	Stages      []Stage
-	Admit       int    // the last stage that instructions enter in program order before executing
-	Issue       int    // the stage in which execution starts
-	NamedCells  bool   // draw stages by name, as the books do, rather than a letter a cycle
-	StatusTable bool   // the books also give its runs as a table of the cycle of each stage
-	MicroOps    bool   // instructions become micro-ops, which run on named units
-	Width       int    // where a run has a Profile, the micro-ops that can pass Admit each cycle; else 0
-	Waves       int    // on a GPU: how many iterations run at once, their records interleaved
-	Closeups    []Plan // of the diagrams that its tables have with that role
+	Admit       int             // the last stage that instructions enter in program order before executing
+	Issue       int             // the stage in which execution starts
+	NamedCells  bool            // draw stages by name, as the books do, rather than a letter a cycle
+	StatusTable bool            // the books also give its runs as a table of the cycle of each stage
+	MicroOps    bool            // instructions become micro-ops, which run on named units
+	Width       int             // where a run has a Profile, the micro-ops that can pass Admit each cycle; else 0
+	Waves       int             // on a GPU: how many iterations run at once, their records interleaved
+	Closeups    map[string]Plan // by title, its tables with that role
 	Things      []Thing
 	Code        []*program.Instruction // by slot; empty in a trace
 	Costs       []Cost                 // by slot

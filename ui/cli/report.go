@@ -40,6 +40,7 @@ func reportCommand() *cli.Command {
 			&cli.StringFlag{Name: "filter", Destination: &options.Filter, Usage: "list only the instructions that match `EXPR`"},
 			&cli.StringFlag{Name: "cycles", Destination: &cycles, Usage: "list only the cycles `FIRST-LAST`"},
 			&cli.StringFlag{Name: "picture", Destination: &picture, Usage: "draw the datapath or the core in a `CYCLE`, as SVG"},
+			&cli.StringFlag{Name: "of", Destination: &options.Of, Usage: "with --picture, draw a `PART`: dcache, icache, l2 or predictor"},
 			&cli.BoolFlag{Name: "blank", Destination: &options.Blank, Usage: "leave the timeline's cells empty, for a worksheet"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Destination: &out.Path, Usage: "write to a new `FILE`, in the format of its extension"},
 			&cli.BoolFlag{Name: "force", Destination: &out.Overwrite, Usage: "let --output replace a file, other than an input"},

@@ -15,11 +15,13 @@ import (
 const (
 	frame        = 4  // a box's borders, and a space inside each
 	foldGap      = 2  // between its columns of lanes
+	listGap      = 3  // between the columns of a list, with a rule
 	shortName    = 6  // with the space after it
 	longestName  = 14 // of a lane
 	briefText    = 10 // a number and a mnemonic
 	mnemonicRoom = 6
 	shortPipe    = 2
+	tellingText  = 16 // the least of an instruction that says more than its mnemonic
 	noteRoom     = 10
 	tagWidth     = len("f10<Mult1")
 	pipeDepth    = 4  // the cycles of a pipe that are drawn, at least
@@ -181,7 +183,7 @@ func (f *flow) queueShape(lane *sim.Lane, name, width int) (head, marks int) {
 }
 
 func (f *flow) listColumns(width int) int {
-	return max(1, (width+foldGap)/(max(2, f.markWidth)+f.textWidth+noteRoom/2+foldGap))
+	return max(1, (width+listGap)/(max(2, f.markWidth)+f.textWidth+noteRoom/2+listGap))
 }
 
 func (f *flow) drawBlock(b *block) {

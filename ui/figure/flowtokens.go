@@ -110,10 +110,13 @@ func (f *flow) drawQueue(lane *sim.Lane, r image.Rectangle, name int) {
 	r.Min.Y += marks
 
 	columns := f.listColumns(r.Dx())
-	pitch := (r.Dx() + foldGap) / columns
+	pitch := (r.Dx() + listGap) / columns
 	listed := lane.Tokens[f.window(lane.Tokens, columns*r.Dy()):]
 	for i, token := range listed[:min(len(listed), columns*r.Dy())] {
-		f.drawListed(token, r.Min.Add(image.Pt(i/r.Dy()*pitch, i%r.Dy())), pitch-foldGap)
+		at := r.Min.Add(image.Pt(i/r.Dy()*pitch, i%r.Dy()))
+		if f.drawListed(token, at, pitch-listGap); at.X > r.Min.X {
+			f.write(at.Sub(image.Pt(2, 0)), 1, "¦", Idle)
+		}
 	}
 }
 
@@ -158,7 +161,11 @@ func (f *flow) drawPipe(lane *sim.Lane, at image.Point, width int) {
 		named = i
 	}
 	if named >= 0 {
-		f.drawCaption(tokens[named], at.Add(image.Pt(track+1, 0)), width-track-1)
+		token := tokens[named]
+		if token.Tag == "" && len(tokens) > depth {
+			token.Tag = "+" + strconv.Itoa(len(tokens)-depth) // that have no place
+		}
+		f.drawCaption(token, at.Add(image.Pt(track+1, 0)), width-track-1)
 		tokens = tokens[min(named, max(0, len(tokens)-depth)):][:min(len(tokens), depth)]
 	}
 	taken, place := make([]bool, depth), -1
@@ -213,13 +220,12 @@ func (f *flow) drawCaption(token sim.Token, at image.Point, width int) {
 		number = ""
 	}
 	mnemonic, _, _ := strings.Cut(text, " ")
-	roomy := width >= f.textWidth-noteRoom/2 || width >= 2*briefText
 	if note := present.Width(token.Tag); note > 0 && note+1+len(mnemonic) <= width {
 		f.write(at.Add(image.Pt(width-note, 0)), note, token.Tag, Quiet)
 		width -= note + 1
 	}
 	switch {
-	case roomy && width >= len(number)+min(len(text), len(mnemonic)+briefText):
+	case width >= len(number)+min(len(text), tellingText) && width > briefText+mnemonicRoom:
 		text = number + text
 	case f.Info.NamedCells && len(text) <= width: // the books know an instruction by its operands
 	case len(number)+len(mnemonic) <= width:

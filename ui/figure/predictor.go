@@ -128,7 +128,7 @@ func (f *predictorFigure) drawMove(at image.Point) {
 
 // drawBranches gives each branch a line, and turns to the page with the last to resolve.
 func (f *predictorFigure) drawBranches(r image.Rectangle) {
-	const counterRoom, wrongRoom = len("counter  "), len("  999/9999")
+	const counterRoom, wrongRoom = len("[4095] 11 "), len("  999/9999")
 	rows, branches, title := r.Dy()-3, f.Branches, "Branches"
 	if len(branches) > rows {
 		last := slices.IndexFunc(branches, func(b closeup.Branch) bool { return b.Slot == f.Last.Slot })
@@ -149,7 +149,7 @@ func (f *predictorFigure) drawBranches(r image.Rectangle) {
 			f.write(image.Pt(inside.Min.X, y), 1, "▶", tone)
 		}
 		f.write(image.Pt(inside.Min.X+2, y), text-1, fmt.Sprintf("%s: %s", in.Place(), in.Text), tone)
-		f.write(image.Pt(counter, y), counterRoom, fmt.Sprintf("%d: %0*b", b.Counter, f.Bits, b.State), Plain)
+		f.write(image.Pt(counter, y), counterRoom, fmt.Sprintf("[%d] %0*b", b.Counter, f.Bits, b.State), Plain)
 		share := fmt.Sprintf("%d/%d", b.Wrongs, b.Runs)
 		if len(share) >= wrongRoom {
 			share = present.Percent(present.Ratio(b.Wrongs, b.Runs))

@@ -86,7 +86,7 @@ func (s *Subject) pageMachine(cycles Range) (m *pageMachine, note string) {
 
 func (m *pageMachine) frame(camera *camera, tables []sim.Table, cycle sim.Cycle) pageFrame {
 	frame := pageFrame{Shapes: []int{}, Named: []int{}, Seqs: []sim.Seq{}, Tables: []pageTable{}}
-	if f := camera.figure(tables, cycle); f != nil {
+	if f := camera.figure(tables, cycle, ""); f != nil {
 		m.Width, m.Height = svg.Size(f).X, svg.Size(f).Y
 		for _, shape := range svg.Shapes(f) {
 			if index := m.piece(shape.Markup); shape.Seq == sim.Nobody {

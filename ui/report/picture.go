@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"html"
 	"image"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/figure"
@@ -47,9 +49,12 @@ func (c *camera) find(seq sim.Seq) *sim.Record {
 	return &found[0]
 }
 
-// figure returns nil if a cycle's tables have no diagram. It is the size of a slide, unless it needs more.
-func (c *camera) figure(tables []sim.Table, cycle sim.Cycle) *figure.Figure {
-	i := slices.IndexFunc(tables, func(t sim.Table) bool { return t.Role == sim.Schematic })
+// figure draws the machine or one of its close-ups, and is nil if a cycle's tables lack that.
+// It is the size of a slide, unless it needs more.
+func (c *camera) figure(tables []sim.Table, cycle sim.Cycle, closeup string) *figure.Figure {
+	i := slices.IndexFunc(tables, func(t sim.Table) bool {
+		return closeup == "" && t.Role == sim.Schematic || t.Role == sim.Closeup && t.Title == closeup
+	})
 	if i < 0 {
 		return nil
 	}
@@ -62,10 +67,15 @@ func (c *camera) figure(tables []sim.Table, cycle sim.Cycle) *figure.Figure {
 	return nil
 }
 
-// writePicture draws the machine in one cycle.
-func writePicture(w *bufio.Writer, s *Subject, cycle sim.Cycle) error {
+// writePicture draws the machine, or one of its close-ups, in one cycle.
+func writePicture(w *bufio.Writer, s *Subject, cycle sim.Cycle, closeup string) error {
 	if s.Job == nil {
 		return errors.New("a pipeline trace does not say what its machine holds, so it has no picture")
+	}
+	if has := slices.Sorted(maps.Keys(s.info().Closeups)); closeup != "" && len(has) == 0 {
+		return fmt.Errorf("--of draws a classroom machine's cache or table of counters, and %s has neither", machineName(s.Job))
+	} else if closeup != "" && !slices.Contains(has, closeup) {
+		return fmt.Errorf("this machine has no %q to draw; it has %s", closeup, strings.Join(has, ", "))
 	}
 	tables, first := s.Source.Tables(cycle), s.info().FirstCycle
 	if end := s.Source.Extent().End; cycle >= end {
@@ -73,7 +83,7 @@ func writePicture(w *bufio.Writer, s *Subject, cycle sim.Cycle) error {
 	} else if cycle < first {
 		return fmt.Errorf("the run has no cycle %d; its first is %d", cycle, first)
 	}
-	f := newCamera(s.Source).figure(tables, cycle)
+	f := newCamera(s.Source).figure(tables, cycle, closeup)
 	if f == nil {
 		return fmt.Errorf("%s has tables but no picture; --format html steps through those", machineName(s.Job))
 	}

@@ -120,3 +120,17 @@ func TestThePagesMachineIsBounded(t *testing.T) {
 		t.Errorf("it has %d frames in %d bytes, and says %q", len(page.Machine.Frames), size, notes)
 	}
 }
+
+func TestAPictureOfACacheOrAPredictor(t *testing.T) {
+	const loop = "# @pipescope 1\n# @set dcache.size=64 branch.predictor=2-bit\n.data\nv: .word 1\n.text\nla a0, v\nli t0, 9\nl: lw t1, 0(a0)\naddi t0, t0, -1\nbnez t0, l\n"
+	s, o := subject(t, "a.s", loop), pictureAt(40)
+	for part, want := range map[string]string{"dcache": ">compulsory 1<", "predictor": ">strongly<"} {
+		if o.Of = part; !strings.Contains(written(t, s, o), want) {
+			t.Errorf("the picture of %s lacks %s", part, want)
+		}
+	}
+	o.Of = "l2"
+	if err := Write(io.Discard, []*Subject{s}, o); err == nil || !strings.Contains(err.Error(), "it has dcache, predictor") {
+		t.Errorf("a cache that it lacks gives %v", err)
+	}
+}

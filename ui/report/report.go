@@ -27,6 +27,7 @@ type Options struct {
 	Filter       string
 	Cycles       *Range     // nil is all of a table or log, and the start of a diagram
 	Picture      *sim.Cycle // in SVG, draw the machine in this cycle, and not the timeline
+	Of           string     // and of it only this cache or predictor
 }
 
 // Range is the cycles First <= c <= Last.
@@ -88,6 +89,9 @@ func (o Options) format() (Format, error) {
 	}
 	if o.Blank && !Formats()[i].drawn {
 		return Format{}, fmt.Errorf("%s has no blank form; use text, markdown, csv or svg", o.Format)
+	}
+	if o.Of != "" && o.Picture == nil {
+		return Format{}, errors.New("--of says what --picture draws, so it needs --picture CYCLE")
 	}
 	if o.Picture != nil && o.Format != "svg" {
 		return Format{}, fmt.Errorf("the machine's picture is drawn in svg, not %s; html has it in every cycle, without --picture", o.Format)

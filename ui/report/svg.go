@@ -57,7 +57,7 @@ func (s *Subject) svgHeadings(d *diagram, blank bool) (headline string, headings
 func writeSVG(w *bufio.Writer, subjects []*Subject, o Options) error {
 	s := subjects[0]
 	if o.Picture != nil {
-		return writePicture(w, s, *o.Picture)
+		return writePicture(w, s, *o.Picture, o.Of)
 	}
 	d, err := s.diagram(o, slideRows*2/3, slideCycles)
 	if err != nil {

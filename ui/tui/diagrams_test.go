@@ -1,11 +1,16 @@
 package tui
 
 import (
+	"image"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/figure"
+	"github.com/pipescope/pipescope/ui/present"
+	"github.com/pipescope/pipescope/ui/tui/pane/machine"
 	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
@@ -93,4 +98,37 @@ func TestACacheShowsItsVictimAndTheKindOfMiss(t *testing.T) {
 func TestThePredictorShowsEachBranchsHistory(t *testing.T) {
 	e := explore(t, 80, 24, lessonFile(t, "05-prediction.s")).press("g", "8").shows("No branch has resolved yet")
 	e.press("G").shows("18 of 40 wrong", "TttNTttN", "16/32", "TttttttN", "2/8", "Counter 5: 1 → 0")
+}
+
+func TestAFigureStaysInsideAnySize(t *testing.T) {
+	for _, document := range []session.Document{
+		source(x86Loop, job.Options{CPU: "znver5"}), coinTosses(t), lessonFile(t, "11-speculation.s"), lessonFile(t, "09-scoreboard.s"), lessonFile(t, "19-gpu-wait-states.s"),
+		swept("dcache.size=1024", "dcache.line=16", "dcache.ways=64", "icache.size=64", "l2.size=65536", "branch.predictor=gshare"),
+	} {
+		s := explore(t, 80, 24, document).press(":", "22", "enter", "2").Side()
+		for _, table := range s.Frame.Tables {
+			if table.Diagram == nil || table.Diagram.Plan == sim.Datapath {
+				continue
+			}
+			if figure.Lay(table.Diagram, machine.SceneOf(s), image.Pt(80, 20)) == nil {
+				t.Errorf("%s does not fit 80x24", table.Title)
+			}
+			for size := (image.Point{}); size.X < 220; size.X += 7 {
+				for size.Y = 0; size.Y < 50; size.Y += 3 {
+					f := figure.Lay(table.Diagram, machine.SceneOf(s), size)
+					if f == nil {
+						continue
+					}
+					if f.Size.X > size.X || f.Size.Y > size.Y {
+						t.Fatalf("%s takes %v of %v", table.Title, f.Size, size)
+					}
+					for _, label := range f.Labels {
+						if end := label.At.Add(image.Pt(present.Width(label.Text)-1, 0)); !end.In(image.Rectangle{Max: f.Size}) {
+							t.Fatalf("%s at %v has %q outside it", table.Title, size, label.Text)
+						}
+					}
+				}
+			}
+		}
+	}
 }

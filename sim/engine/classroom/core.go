@@ -67,12 +67,9 @@ func NewCore(m *Model, stream sim.Stream) Core {
 		now:         m.info.FirstCycle,
 		counters:    sim.Counters{Occupancy: make([]int64, len(m.info.Things))},
 	}
-	if c.caches.Exists() {
-		m.info.Closeups = append(m.info.Closeups, sim.CacheSets)
-	}
-	if c.predictor.HasCounters() {
-		m.info.Closeups = append(m.info.Closeups, sim.CounterStates)
-	}
+	m.info.Closeups = map[string]sim.Plan{}
+	c.caches.ListCloseups(m.info.Closeups)
+	c.predictor.ListCloseups(m.info.Closeups)
 	return c
 }
 

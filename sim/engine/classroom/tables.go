@@ -17,10 +17,7 @@ func (c *Core) Shows() sim.Cycle { return c.now - 1 }
 func (c *Core) WithSharedTables(tables ...sim.Table) []sim.Table {
 	tables = append(tables, c.predictor.Tables(c.info.Code, c.Shows())...)
 	tables = append(tables, c.caches.Tables(c.Shows())...)
-	if tables = append(tables, c.caches.Closeups()...); c.predictor.HasCounters() {
-		tables = append(tables, c.predictor.Closeup())
-	}
-	return append(tables, c.stream.Tables()...)
+	return slices.Concat(tables, c.caches.Closeups(), c.predictor.Closeups(), c.stream.Tables())
 }
 
 // Moved reports whether an instruction entered a stage in the cycle shown.

@@ -1,8 +1,10 @@
 package dialog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,7 +35,10 @@ func Export(s *session.Session, shown widget.Axis) {
 	}
 	if s.Simulated() {
 		cycle := min(s.Frame.Cycle, s.Frame.Extent.End-1)
-		choices = append(choices, choice{name: "picture", detail: "the machine in one cycle, as SVG for a slide", choose: func() { askPicture(s.Desk, cycle) }})
+		choices = append(choices, choice{name: "picture", detail: "the machine in one cycle, as SVG for a slide", choose: func() { askPicture(s.Desk, cycle, "") }})
+		for _, part := range slices.Sorted(maps.Keys(s.Info.Closeups)) {
+			choices = append(choices, choice{name: "picture of " + part, detail: "that part alone, likewise", choose: func() { askPicture(s.Desk, cycle, part) }})
+		}
 	}
 	pick(s.Desk, "Export", append(choices, worksheets...))
 }
@@ -48,11 +53,11 @@ func askCycles(d *session.Desk, cycles string, options report.Options, extension
 	})
 }
 
-func askPicture(d *session.Desk, cycle sim.Cycle) {
+func askPicture(d *session.Desk, cycle sim.Cycle, part string) {
 	Ask(d, "Export the machine in cycle", "a number", fmt.Sprint(cycle), func(text string) error {
 		chosen, err := report.ParseCycle(strings.TrimSpace(text))
 		if err == nil {
-			askPath(d, fmt.Sprint("cycle-", *chosen), report.Options{Format: "svg", Picture: chosen}, ".svg")
+			askPath(d, fmt.Sprint(cmp.Or(part, "cycle"), "-", *chosen), report.Options{Format: "svg", Picture: chosen, Of: part}, ".svg")
 		}
 		return err
 	})

@@ -32,19 +32,33 @@ func (h *Hierarchy) DropJournals() {
 	}
 }
 
-// Exists reports whether the machine has any cache.
-func (h *Hierarchy) Exists() bool {
-	for range h.existing {
-		return true
+// keys are the caches' among the settings, and the titles of their close-ups.
+var keys = [...]string{instructions: "icache", data: "dcache", second: "l2"}
+
+// ListCloseups adds those that Closeups returns.
+func (h *Hierarchy) ListCloseups(plans map[string]sim.Plan) {
+	for i, key := range keys {
+		if h.levels[i].exists() {
+			plans[key] = sim.CacheSets
+		}
 	}
-	return false
+}
+
+// Closeups shows each cache as a diagram, the data cache first.
+func (h *Hierarchy) Closeups() (tables []sim.Table) {
+	for _, i := range [...]int{data, instructions, second} {
+		if c := &h.levels[i]; c.exists() {
+			tables = append(tables, c.closeup(keys[i]))
+		}
+	}
+	return tables
 }
 
 func (c *level) describe(l line) closeup.Line {
 	return closeup.Line{Tag: l.block &^ code / c.sets, Valid: l.age > 0, Dirty: l.dirty}
 }
 
-func (c *level) closeup() sim.Table {
+func (c *level) closeup(key string) sim.Table {
 	ways, j := c.spec.Ways, c.journal
 	shown := &closeup.Cache{
 		Name: c.title(), Sets: int(c.sets), Ways: ways, LineSize: c.spec.Line, Policy: c.spec.Policy, WritesBack: c.spec.Write == "back", Counts: c.accesses,
@@ -66,5 +80,5 @@ func (c *level) closeup() sim.Table {
 	for i := j.count - min(j.count, uint64(len(j.visits))); i < j.count; i++ {
 		shown.Recent = append(shown.Recent, j.visits[i%uint64(len(j.visits))])
 	}
-	return sim.Table{Title: shown.Name + " in detail", Role: sim.Closeup, Diagram: &sim.Diagram{Plan: sim.CacheSets, Cache: shown}}
+	return sim.Table{Title: key, Role: sim.Closeup, Diagram: &sim.Diagram{Plan: sim.CacheSets, Cache: shown}}
 }

@@ -64,16 +64,6 @@ func (c *level) totals() []string {
 	return cells
 }
 
-// Closeups shows each cache as a diagram, the data cache first.
-func (h *Hierarchy) Closeups() (tables []sim.Table) {
-	for _, i := range [...]int{data, instructions, second} {
-		if c := &h.levels[i]; c.exists() {
-			tables = append(tables, c.closeup())
-		}
-	}
-	return tables
-}
-
 // mostRows keeps the table of a large cache cheap. It then shows the lines around the last access.
 const mostRows = 256
 

@@ -40,11 +40,20 @@ func (p *Predictor) CopyJournal(from *Predictor) {
 	}
 }
 
-// HasCounters reports whether the predictor is a table of counters.
-func (p *Predictor) HasCounters() bool { return len(p.counters) > 0 }
+const closeupTitle = "predictor"
 
-// Closeup shows one that has counters as a diagram.
-func (p *Predictor) Closeup() sim.Table {
+// ListCloseups adds those that Closeups returns.
+func (p *Predictor) ListCloseups(plans map[string]sim.Plan) {
+	if p.journal != nil {
+		plans[closeupTitle] = sim.CounterStates
+	}
+}
+
+// Closeups shows the predictor as a diagram, if it has counters.
+func (p *Predictor) Closeups() []sim.Table {
+	if p.journal == nil {
+		return nil
+	}
 	shown := &closeup.Predictor{Name: p.spec.Predictor, Bits: 2, Entries: len(p.counters), Branches: slices.Clone(p.journal.branches)}
 	switch p.scheme {
 	case oneBit:
@@ -61,5 +70,5 @@ func (p *Predictor) Closeup() sim.Table {
 		last.From, last.To = state(last.From), state(last.To)
 		shown.Last = &last
 	}
-	return sim.Table{Title: "Branch predictor in detail", Role: sim.Closeup, Diagram: &sim.Diagram{Plan: sim.CounterStates, Predictor: shown}}
+	return []sim.Table{{Title: closeupTitle, Role: sim.Closeup, Diagram: &sim.Diagram{Plan: sim.CounterStates, Predictor: shown}}}
 }

@@ -3,6 +3,7 @@ package closeup
 
 import (
 	"image"
+	"maps"
 	"slices"
 
 	"github.com/pipescope/pipescope/sim"
@@ -36,12 +37,14 @@ type turned int
 func paneOf(name string, plan sim.Plan) pane.Pane {
 	return pane.Pane{
 		Name: name, Pairs: true, Below: why.Draw, Selects: true,
-		Offered: func(s *session.Session) bool { return s.Simulated() && slices.Contains(s.Info.Closeups, plan) },
-		Needs:   func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables = true },
-		Draw:    func(a canvas.Area, s *session.Session) { draw(a, s, diagrams(s, plan)) },
-		Spares:  spares,
-		Move:    func(s *session.Session, rows int) { s.Do(seek.Move(rows)) },
-		Keys:    []pane.Binding{why.Culprit()},
+		Offered: func(s *session.Session) bool {
+			return s.Simulated() && slices.Contains(slices.Collect(maps.Values(s.Info.Closeups)), plan)
+		},
+		Needs:  func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables = true },
+		Draw:   func(a canvas.Area, s *session.Session) { draw(a, s, diagrams(s, plan)) },
+		Spares: spares,
+		Move:   func(s *session.Session, rows int) { s.Do(seek.Move(rows)) },
+		Keys:   []pane.Binding{why.Culprit()},
 	}
 }
 
