@@ -46,10 +46,19 @@ type File struct {
 		Name    string
 		Entries []int
 	}
+	Unlisted      func() []Function // the other functions of a binary; nil for any other file
+	CallsUnlisted map[int]bool      // the statements that call or jump to one of those
 
 	Flags Flags // that it was read with
 
 	lineIndex atomic.Value // made when it is first needed
+}
+
+// Function is one of a binary's that has not been read.
+type Function struct {
+	Name   string
+	Region string // that selects it alone
+	Bytes  int
 }
 
 // StatementKind says what a statement is.

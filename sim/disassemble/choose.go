@@ -19,7 +19,8 @@ import (
 func (r *reader) choose() (sought []*function, err error) {
 	region := strings.TrimSpace(r.Region)
 	if first, last, ok := strings.Cut(strings.TrimPrefix(region, "lines "), "-"); region == "" || ok && isDigits(first) && isDigits(last) {
-		return nil, r.addAll()
+		r.unsearched = !r.search()
+		return nil, nil
 	}
 	var addresses []uint64
 	file, first, last, isLines := cutLines(region)
@@ -117,8 +118,8 @@ func (r *reader) addAt(addresses []uint64) ([]*function, error) {
 	if bytesOf(pieces) > MaxSearched {
 		return nil, fmt.Errorf("%s selects more than the limit of %d MiB of code in %s", syntax.Printable(r.Region), MaxSearched>>20, r.name)
 	}
-	added := r.add(pieces, nil)
-	r.addCallees(added)
+	added := r.add(pieces)
+	r.addCallees(added, MaxWhole)
 	return added, nil
 }
 
@@ -132,7 +133,7 @@ func (r *reader) addNamed(addresses []uint64) ([]*function, error) {
 			if s.Size > MaxSearched {
 				break
 			}
-			next, ok := r.leadsTo(d.finish(d.decode(s)))
+			next, ok := r.leadsTo(d.decode(s))
 			if !ok {
 				break
 			}
@@ -149,7 +150,7 @@ func (r *reader) leadsTo(f *function) (next object.Symbol, ok bool) {
 	const longestStub = 8
 	switch {
 	case f.Indirect:
-		return r.implementation(f)
+		return r.implementation(f.Symbol)
 	case len(f.code) > longestStub || len(f.exits) > 1:
 	case len(f.exits) == 0:
 		next, ok = r.pieceAt(f.Address + f.Size)
@@ -163,19 +164,4 @@ func (r *reader) leadsTo(f *function) (next object.Symbol, ok bool) {
 		r.notes = append(r.notes, fmt.Sprintf("%s only leads to %s, which is shown instead", r.title(f.Symbol), r.title(next)))
 	}
 	return next, ok
-}
-
-// addAll lists a binary whole or, if it is large, the functions that have loops.
-func (r *reader) addAll() error {
-	work := slices.DeleteFunc(slices.Clone(r.pieces), func(s object.Symbol) bool { return !r.isWork(s) })
-	switch size := bytesOf(work); {
-	case size > MaxSearched:
-		return fmt.Errorf("%s has %d MiB of code, and the limit for a search is %d MiB\nname a function with --region", r.name, size>>20, MaxSearched>>20)
-	case size <= MaxWhole:
-		r.add(work, nil)
-		return nil
-	}
-	looping := r.add(work, func(f *function) bool { return f.loops })
-	r.addCallees(looping)
-	return nil
 }

@@ -68,7 +68,7 @@ func (d *decoder) instruction(address uint64, code []byte) (text string, length 
 	case word[0]&3 == 3:
 		text, _, _ = disasm.Disassemble(disasm.RISCV, address, code)
 		length = 4
-	case d.file.Bits == 32: // some compressed instructions mean other things there
+	case d.file.Bits == 32 && differsInRV32(word):
 		text, length = tabled(encoding.RISCV(false), uint32(word[0])|uint32(word[1])<<8, address), 2
 	default:
 		text, _, _ = disasm.Disassemble(disasm.RISCV, address, code)
@@ -80,13 +80,19 @@ func (d *decoder) instruction(address uint64, code []byte) (text string, length 
 	return text, length
 }
 
+// differsInRV32 matches c.jal and the compressed loads and stores of floats, whose bits mean other things in RV64.
+func differsInRV32(word [4]byte) bool {
+	quadrant, operation := word[0]&3, word[1]>>5
+	return quadrant == 1 && operation == 1 || quadrant != 1 && operation&3 == 3
+}
+
 func tabled(table *encoding.Table, word uint32, address uint64) string {
 	decoded, _ := table.Decode(word, address)
 	return decoded.Text()
 }
 
-// decode reads a function, less the padding around it. Its code lasts until the next call, unless it is finished.
-func (d *decoder) decode(s object.Symbol) *function {
+// sweep reads a function's instructions one after another. They last until the next call.
+func (d *decoder) sweep(s object.Symbol) *function {
 	f, raw := &function{Symbol: s, code: d.code[:0]}, d.file.Bytes(s.Address)
 	raw = raw[:min(uint64(len(raw)), s.Size)]
 	bytes := string(raw)
@@ -107,11 +113,6 @@ func (d *decoder) decode(s object.Symbol) *function {
 		f.code = append(f.code, in)
 	}
 	d.code = f.code
-	if slices.ContainsFunc(f.exits, func(e exit) bool { return !e.direct && (e.flow == isa.Jump || e.flow == isa.Call) }) {
-		d.followIndirect(f)
-	}
-	d.trim(f)
-	f.findLoops()
 	return f
 }
 
@@ -145,58 +146,15 @@ func (d *decoder) trim(f *function) {
 	f.code = f.code[:end]
 }
 
-// findLoops searches from exit to exit for a cycle. It is only a sieve: sim/program finds the loops themselves.
-func (f *function) findLoops() {
-	const open, closed = 1, 2
-	marks := make([]uint8, len(f.exits))
-	after := func(address uint64) int {
-		at, _ := f.indexOf(address)
-		i, _ := slices.BinarySearchFunc(f.exits, at, func(e exit, at int) int { return e.at - at })
-		return i
-	}
-	var search func(i int)
-	search = func(i int) {
-		if i == len(f.exits) || marks[i] != 0 {
-			f.loops = f.loops || i < len(f.exits) && marks[i] == open
-			return
-		}
-		marks[i] = open
-		e := &f.exits[i]
-		if e.flow == isa.Branch || e.flow == isa.Call {
-			search(i + 1)
-		}
-		if f.branchesWithin(i) {
-			search(after(e.target))
-		}
-		for _, target := range e.cases {
-			search(after(target))
-		}
-		marks[i] = closed
-	}
-	for i := range f.exits {
-		if marks[i] == 0 {
-			search(i)
-		}
-	}
-	top := len(f.exits)
-	for i := len(f.exits) - 1; i >= 0 && f.loops; i-- {
-		if f.branchesWithin(i) {
-			top = min(top, after(f.exits[i].target))
-		}
-		f.exits[i].looped = top <= i
-	}
-}
-
-// branchesWithin is false of the jump with which a function of Go's starts again, once it has called for more stack.
-func (f *function) branchesWithin(i int) bool {
-	e := &f.exits[i]
-	restarts := e.target == f.Address && i > 0 && i == len(f.exits)-1 && f.exits[i-1].flow == isa.Call
-	return e.known && e.flow != isa.Call && f.holds(e.target) && !restarts
-}
-
-// finish makes a function ready to list. A call to a stub goes on to what the stub leads to, where the
+// decode returns a function ready to list. A call to a stub goes on to what the stub leads to, where the
 // file has that.
-func (d *decoder) finish(f *function) *function {
+func (d *decoder) decode(s object.Symbol) *function {
+	f := d.sweep(s)
+	if slices.ContainsFunc(f.exits, func(e exit) bool { return !e.direct && (e.flow == isa.Jump || e.flow == isa.Call) }) {
+		d.followIndirect(f)
+	}
+	d.trim(f)
+	f.findLoops()
 	f.code = slices.Clone(f.code)
 	for i := range f.exits {
 		e := &f.exits[i]

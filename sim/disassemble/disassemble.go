@@ -19,15 +19,8 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Limits, in bytes of code.
-const (
-	// MaxWhole is the most that is listed whole. Of a larger binary, only the functions with loops are.
-	MaxWhole = 2 << 20
-	// MaxSearched is the most that is searched for those, and the most that a name may select.
-	MaxSearched = 16 << 20
-	// maxCalled bounds the functions that are listed only because one that is called calls them in turn.
-	maxCalled = 128 << 10
-)
+// maxCalled bounds the bytes of the functions that are listed only because one that is called calls them in turn.
+const maxCalled = 128 << 10
 
 // Request says what to read.
 type Request struct {
@@ -47,9 +40,12 @@ type reader struct {
 	pieces []object.Symbol // all its code, in order
 	listed map[uint64]*function
 	notes  []string
+	// unsearched says that nothing is listed, as no region is named and there is too much code to search.
+	unsearched bool
 }
 
-// Read lists a binary that binary.Is takes. Its path says where debugging files are sought.
+// Read lists a binary that binary.Is takes. Its path says where debugging files are sought. If it is too
+// large to search, the listing is empty, and only tells which functions there are.
 func Read(path string, contents []byte, request Request) (_ *syntax.File, err error) {
 	// The debug packages say that they are not hardened against damaged files, and may panic.
 	defer func() {
@@ -72,7 +68,7 @@ func read(path string, contents []byte, request Request) (*syntax.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(r.listed) == 0 {
+	if len(r.listed) == 0 && !r.unsearched {
 		return nil, fmt.Errorf("%s has no code", r.name)
 	}
 	return r.list(sought), nil
@@ -100,36 +96,38 @@ func bytesOf(pieces []object.Symbol) (total uint64) {
 	return total
 }
 
-// add decodes some functions, on every core, and lists those that pass a test.
-func (r *reader) add(pieces []object.Symbol, keep func(*function) bool) (added []*function) {
-	added = make([]*function, len(pieces))
+// each visits the indexes of some functions, on every core.
+func (r *reader) each(pieces []object.Symbol, visit func(d *decoder, index int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(pieces)) {
 		workers.Go(func() {
 			d := r.decoder()
 			for i := int(next.Add(1)) - 1; i < len(pieces); i = int(next.Add(1)) - 1 {
-				if f := d.decode(pieces[i]); len(f.code) > 0 && (keep == nil || keep(f)) {
-					added[i] = d.finish(f)
-				}
+				visit(d, i)
 			}
 		})
 	}
 	workers.Wait()
-	added = slices.DeleteFunc(added, func(f *function) bool { return f == nil })
+}
+
+// add lists those that are more than padding.
+func (r *reader) add(pieces []object.Symbol) []*function {
+	added := make([]*function, len(pieces))
+	r.each(pieces, func(d *decoder, i int) { added[i] = d.decode(pieces[i]) })
+	added = slices.DeleteFunc(added, func(f *function) bool { return len(f.code) == 0 })
 	for _, f := range added {
 		r.listed[f.Address] = f
 	}
 	return added
 }
 
-// addCallees lists what some functions call or jump to and then, as far as a budget goes, what those do.
-// The calls that a loop makes come first.
-func (r *reader) addCallees(callers []*function) {
-	budget := uint64(MaxWhole)
+// addCallees lists what some functions call or jump to, and then what those do, as far as a budget of bytes
+// goes. The calls that a loop makes come first.
+func (r *reader) addCallees(callers []*function, budget uint64) {
 	for depth := 0; len(callers) > 0; depth++ {
 		if depth == 1 {
-			budget = maxCalled
+			budget = min(budget, maxCalled)
 		}
 		var callees []object.Symbol
 		seen := map[uint64]bool{}
@@ -143,7 +141,7 @@ func (r *reader) addCallees(callers []*function) {
 				}
 			}
 		}
-		callers = r.add(callees, nil)
+		callers = r.add(callees)
 	}
 }
 

@@ -8,13 +8,14 @@ import (
 
 	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/grammar"
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // implementation picks one of the functions whose addresses an IFUNC's resolver works out, as the resolver
 // would on the machine: the one with the widest vectors of those that it can run.
-func (r *reader) implementation(resolver *function) (object.Symbol, bool) {
+func (r *reader) implementation(resolver object.Symbol) (object.Symbol, bool) {
 	d, t := r.decoder(), newTracker()
-	t.walk(r.file.Syntax, d.decode(resolver.Symbol), func(*exit, value) {})
+	t.walk(r.file.Syntax, d.sweep(resolver), func(*exit, value) {})
 	type candidate struct {
 		object.Symbol
 		merit int
@@ -26,11 +27,11 @@ func (r *reader) implementation(resolver *function) (object.Symbol, bool) {
 		}
 	}
 	if all == nil {
-		r.notes = append(r.notes, r.title(resolver.Symbol)+" is an IFUNC, and this is only its resolver, which does not show what it picks")
+		r.notes = append(r.notes, r.title(resolver)+" is an IFUNC, and this is only its resolver, which does not show what it picks")
 		return object.Symbol{}, false
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.merit, a.merit) })
-	note := fmt.Sprintf("%s is an IFUNC, for which the loader is taken to pick %s", r.title(resolver.Symbol), r.title(all[0].Symbol))
+	note := fmt.Sprintf("%s is an IFUNC, for which the loader is taken to pick %s", r.title(resolver), r.title(all[0].Symbol))
 	var others []string
 	for _, c := range all[1:] {
 		others = append(others, r.title(c.Symbol))
@@ -55,7 +56,9 @@ func (r *reader) merit(f *function) (merit int) {
 				merit, wide = max(merit, i+1), wide || mark == "%zmm"
 			}
 		}
-		if in.Text == "xtest" || !r.runs(in.Text) {
+		// A model gives figures even to the narrow forms of AVX-512 that its processor lacks, but not to the wide ones.
+		isEVEX := r.file.Syntax == syntax.ATT && in.Bytes[0] == 0x62
+		if in.Text == "xtest" || !r.runs(in.Text) || isEVEX && !r.runs("vpaddd %zmm0, %zmm1, %zmm2") {
 			return -1
 		}
 	}

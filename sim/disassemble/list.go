@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/parse/binary/object"
@@ -53,6 +54,7 @@ func (r *reader) list(sought []*function) *syntax.File {
 	}
 	l := listing.Of(r.path, r.file.Syntax, &known, code)
 	r.addOrigins(l.File)
+	l.File.Unlisted, l.File.CallsUnlisted = r.unlisted(), map[int]bool{}
 	callees := map[object.Symbol][2]string{}
 	for _, f := range functions {
 		for _, e := range f.exits {
@@ -75,7 +77,9 @@ func (r *reader) list(sought []*function) *syntax.File {
 					offset := fmt.Sprintf("+%#x", e.target-callee.Address)
 					titles = [2]string{titles[0] + offset, titles[1] + offset}
 				}
-				l.NameCallee(slot, titles[0], titles[1], e.direct)
+				if l.NameCallee(slot, titles[0], titles[1], e.direct); callee.Size > 0 && r.listed[callee.Address] == nil && r.isWork(callee) {
+					l.File.CallsUnlisted[l.Statements[slot]] = true
+				}
 			}
 		}
 	}
@@ -84,6 +88,21 @@ func (r *reader) list(sought []*function) *syntax.File {
 	}
 	l.File.Notes = slices.Compact(r.notes)
 	return l.File
+}
+
+// unlisted returns a way to list the other functions that have names, which does not keep the binary open.
+func (r *reader) unlisted() func() []syntax.Function {
+	others := slices.DeleteFunc(slices.Clone(r.pieces), func(s object.Symbol) bool {
+		return s.Name == "" || r.listed[s.Address] != nil || !s.Indirect && !r.isWork(s)
+	})
+	namer := &reader{path: r.path}
+	return sync.OnceValue(func() []syntax.Function {
+		all := make([]syntax.Function, len(others))
+		for i, s := range others {
+			all[i] = syntax.Function{Name: namer.title(s), Region: fmt.Sprintf("%s+%#x", namer.module(), s.Address), Bytes: int(s.Size)}
+		}
+		return all
+	})
 }
 
 // addOrigins names each instruction by its line of source, where the binary gives one.

@@ -270,8 +270,6 @@ func (t *tracker) riscv(in listing.Instruction, transfers bool) (string, value) 
 		return to, constant(upper)
 	case mnemonic == "addi" || mnemonic == "mv" || mnemonic == "sext.w":
 		return to, t.get(operands[1]).offset(number(operands[2]))
-	case mnemonic == "add" && operands[1] == "zero": // how RV32's compressed move is spelt
-		return to, t.now[operands[2]]
 	case mnemonic == "add":
 		return to, sum(t.get(operands[1]), t.get(operands[2]))
 	case syntax.HasPrefix(mnemonic, "sh2add", "sh3add"):

@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
@@ -10,6 +11,9 @@ import (
 	"github.com/pipescope/pipescope/sim/disassemble"
 	"github.com/pipescope/pipescope/sim/program"
 )
+
+// ErrUnsearched is wrapped by the error for a binary of which a function must be chosen.
+var ErrUnsearched = errors.New("has too much code for a search for loops")
 
 // readBinary loads the part of a binary that the options' region calls for.
 func readBinary(name string, data []byte, o Options, allowed []syntax.Syntax, load loader) (*program.Program, error) {

@@ -17,6 +17,7 @@ import (
 	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
+	"github.com/pipescope/pipescope/sim/disassemble"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/recording/replay"
@@ -296,6 +297,9 @@ func loadMachine(name string, p *program.Program, o Options, load loader) (*spec
 }
 
 func noInstructions(p *program.Program) error {
+	if p.File.Unlisted != nil {
+		return fmt.Errorf("%s %w, whose limit is %d MiB\nname a function with --region; the explorer lists them", p.File.Name, ErrUnsearched, disassemble.MaxSearched>>20)
+	}
 	return fmt.Errorf("%s has no instructions", p.File.Name)
 }
 

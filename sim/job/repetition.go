@@ -39,7 +39,7 @@ func (p *Plan) repeat(region *program.Region, follow bool) (*Repetition, error) 
 		return nil, err
 	}
 	if follow {
-		path = calls.Follow(p.Program, region, path)
+		path = calls.Follow(p.Program, region, path, p.untimed)
 	} else {
 		path = calls.Skip(path)
 	}
@@ -58,6 +58,16 @@ func (p *Plan) repeat(region *program.Region, follow bool) (*Repetition, error) 
 		return p.orOn(current, r), nil
 	}
 	return r, nil
+}
+
+// untimed reports whether a real CPU's model lacks an instruction.
+func (p *Plan) untimed(in *program.Instruction) bool {
+	core, ok := p.Machine.Spec.(*spec.Core)
+	if !ok {
+		return false
+	}
+	_, err := core.Timing(in.Instruction, in.Vector)
+	return err != nil
 }
 
 // onDefaultCore reports whether the machine is a real CPU that nobody asked for.

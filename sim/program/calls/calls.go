@@ -24,19 +24,21 @@ const (
 
 type follower struct {
 	*program.Program
-	region *program.Region
-	path   *program.Path
-	active []*program.Block // the entries of the callees under way
-	added  int
-	notes  []string // of the callees' own paths
+	region  *program.Region
+	path    *program.Path
+	active  []*program.Block // the entries of the callees under way
+	added   int
+	untimed func(*program.Instruction) bool
+	notes   []string // of the callees' own paths
 }
 
-// Follow returns a region's path with its callees in it.
-func Follow(p *program.Program, region *program.Region, own *program.Path) *program.Path {
+// Follow returns a region's path with its callees in it. Untimed, if set, matches the instructions for which
+// the machine has no figures: a library's callee with one should not keep its caller from being timed.
+func Follow(p *program.Program, region *program.Region, own *program.Path, untimed func(*program.Instruction) bool) *program.Path {
 	if !slices.ContainsFunc(own.Code, func(in *program.Instruction) bool { return in.Flow == isa.Call }) && (own.Loops || region.Blocks() == nil) {
 		return own
 	}
-	f := follower{Program: p, region: region, path: &program.Path{Loops: own.Loops}}
+	f := follower{Program: p, region: region, untimed: untimed, path: &program.Path{Loops: own.Loops}}
 	f.walk(own, region, false)
 	f.describe(own.Notes)
 	return f.path
@@ -119,6 +121,8 @@ func (f *follower) callee(in *program.Instruction) (*program.Region, *program.Pa
 		return nil, nil
 	}
 	switch entry := callee.Entry; {
+	case f.File.CallsUnlisted[in.Statement]:
+		return leaveOut("it lies beyond what is read of the binary")
 	case entry == nil && callee.Name == "":
 		return leaveOut("its target is not known")
 	case entry == nil:
@@ -137,6 +141,9 @@ func (f *follower) callee(in *program.Instruction) (*program.Region, *program.Pa
 	case err != nil:
 		f.added += region.Size // so that a path full of such calls is not decoded without end
 		return leaveOut("it has an instruction that is not understood")
+	case f.untimed != nil && slices.ContainsFunc(path.Code, f.untimed):
+		f.added += region.Size
+		return leaveOut("the model has no figures for its " + path.Code[slices.IndexFunc(path.Code, f.untimed)].Syntax.Mnemonic)
 	case exit(path, region) == nil:
 		f.added += region.Size
 		return leaveOut("its path reaches no return")

@@ -74,6 +74,12 @@ func regionChoices(d *session.Desk, s session.Subject) (choices []choice) {
 		}
 		choices = append(choices, c)
 	}
+	for _, function := range s.Unlisted() {
+		choices = append(choices, choice{
+			name: function.Name, value: "function", detail: words.Count(function.Bytes, "byte") + ", not read yet",
+			choose: func() { d.Replace(s, session.Reading(function)) },
+		})
+	}
 	return choices
 }
 

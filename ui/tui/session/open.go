@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/tui/seek"
 )
 
@@ -40,7 +41,10 @@ func (d *Desk) Open(documents ...Document) error {
 func (d *Desk) open(documents []Document) error {
 	for i, document := range documents {
 		s := Subject{Document: document}
-		if err := read(&s); err != nil {
+		if err := read(&s); errors.Is(err, job.ErrUnsearched) && len(documents) == 1 {
+			d.Library = &s
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if i > 0 && document.Name == documents[0].Name {

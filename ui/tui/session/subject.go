@@ -56,7 +56,12 @@ func (s Subject) ReadsInput() bool { return s.Simulated() && s.Setup.ReadsInput 
 func (s Subject) HasParts() bool { return s.Simulated() && s.Recording == nil }
 
 // Parts returns the program whose regions can be chosen, and whether the whole of it can be too.
-func (s Subject) Parts() (_ *program.Program, whole bool) { return s.plan.Program, s.plan.Executes }
+func (s Subject) Parts() (_ *program.Program, whole bool) {
+	if s.plan == nil { // a binary that is too large to search
+		return s.program, false
+	}
+	return s.plan.Program, s.plan.Executes
+}
 
 // Change makes other choices for a copy of a subject. It may take a while.
 type Change func(*Subject) error

@@ -1,0 +1,324 @@
+package disassemble
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
+)
+
+var sources = judge.Files{"a.c": `int outside(int), counter;
+static inline int square(int x) { return x * x; }
+__attribute__((noinline)) int mix(int x) { return (x ^ x >> 13) * 12345677; }
+int product(int *p, int n) {
+	int s = 1;
+	while (n--)
+		s *= square(*p++);
+	return s;
+}
+__attribute__((noinline)) int calls(int n, int x) { while (n--) x = outside(mix(x)); return x; }
+int stub(int *p) { return calls(*p, 3); }
+void bump(int n) { while (n--) *(volatile int *)&counter *= 7; }
+int run(unsigned char *pc, int a) {
+	for (;;) switch (*pc++) {
+	case 0: return a;
+	case 1: a *= a; break;
+	case 2: a ^= a >> 7; break;
+	case 3: a /= 7; break;
+	case 4: a = -a; break;
+	case 5: a <<= pc[0]; break;
+	case 6: a |= pc[1]; break;
+	case 7: a &= pc[2]; break;
+	case 8: a -= pc[3]; break;
+	case 9: a += pc[4] * 5; break;
+	case 10: counter = a; break;
+	case 11: a += counter; break;
+	}
+}
+`, "b.c": "int outside(int x) { return x * 99; }\n"}
+
+const (
+	flags  = " -O2 -gdwarf-4 -fno-tree-vectorize -fno-unroll-loops -ffile-prefix-map=$PWD=. "
+	shared = flags + "-shared -fPIC -nostdlib -Wl,-z,max-page-size=4096 a.c -o out"
+	dylib  = " && ld64.lld-22 -dylib -platform_version macos 12 12 -undefined dynamic_lookup -oso_prefix . a.o -o out -arch "
+)
+
+func compiled(target string) string { return "clang-22 --target=" + target + flags + "-c a.c -o out" }
+
+func build(t *testing.T, answers *judge.Answers, command string, files judge.Files) []byte {
+	return []byte(answers.Shell(t, "("+command+") >&2 && cat out", "", files))
+}
+
+func open(t *testing.T, contents []byte, request Request) *program.Program {
+	t.Helper()
+	file, err := read("out", contents, request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, _ := program.Load(file)
+	return p
+}
+
+func functions(p *program.Program) (names []string) {
+	for _, f := range p.Functions {
+		names = append(names, f.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// callees lists where a program's calls go, with a + before those that are there to follow.
+func callees(p *program.Program) (names []string) {
+	for _, i := range p.Operations() {
+		if t := p.TransferAt(i); t != nil && t.Flow == isa.Call {
+			callee := p.Callee(i)
+			names = append(names, map[bool]string{true: "+"}[callee.Entry != nil]+callee.Name)
+		}
+	}
+	return names
+}
+
+func TestEveryFormatGivesTheSameProgram(t *testing.T) {
+	answers := judge.For(t)
+	for _, c := range []struct {
+		command string
+		lines   bool
+	}{
+		{"gcc" + flags + "-c a.c -o out", true},
+		{"gcc -fno-pic" + flags + "-c a.c -o out", true},
+		{"gcc" + shared, true},
+		{"gcc -fno-plt" + shared, true},
+		{"aarch64-linux-gnu-gcc" + flags + "-c a.c -o out", true},
+		{"aarch64-linux-gnu-gcc" + shared, true},
+		{"riscv64-linux-gnu-gcc" + flags + "-c a.c -o out", true},
+		{"riscv64-linux-gnu-gcc" + shared, true},
+		{compiled("x86_64-linux -ffunction-sections"), true},
+		{compiled("aarch64-linux"), true},
+		{compiled("riscv64-linux"), true},
+		{compiled("riscv32-elf"), true},
+		{compiled("x86_64-apple-macos"), true},
+		{compiled("arm64-apple-macos"), true},
+		{compiled("x86_64-apple-macos") + " && mv out a.o" + dylib + "x86_64", false},
+		{compiled("x86_64-windows-msvc"), true},
+		{compiled("aarch64-windows-msvc"), true},
+	} {
+		t.Run(c.command[:20], func(t *testing.T) {
+			contents := build(t, answers, c.command, sources)
+
+			p := open(t, contents, Request{Region: "stub"})
+			if got := fmt.Sprint(functions(p), callees(p)); got != "[calls mix] [+mix outside]" {
+				t.Errorf("for stub, the functions and calls are %s", got)
+			}
+			if regions, err := p.Regions("stub"); err != nil || regions[0].Loop == nil || regions[0].Function.Name != "calls" {
+				t.Errorf("stub does not lead to the loop in calls: %v", err)
+			}
+
+			p = open(t, contents, Request{Region: "run"})
+			cases := 0
+			for _, b := range p.Blocks {
+				if cases = max(cases, len(b.Succs)); len(b.Succs) > 2 && slices.ContainsFunc(b.Succs, func(to *program.Block) bool { return !strings.HasPrefix(to.Label, ".L") }) {
+					t.Errorf("the jump at %s goes to a block that no table lists", p.BlockName(b))
+				}
+			}
+			if cases != 12 {
+				t.Errorf("the switch has %d cases:\n%s", cases, strings.Join(p.File.Lines, "\n"))
+			}
+
+			p = open(t, contents, Request{Region: "bump"})
+			if text := strings.Join(p.File.Lines, "\n"); strings.Contains(text, "%rip") && !regexp.MustCompile(`counter(@GOTPCREL)?\(%rip\)`).MatchString(text) {
+				t.Errorf("counter is not named in\n%s", text)
+			}
+
+			if !c.lines {
+				return
+			}
+			p = open(t, contents, Request{Region: "a.c:7"})
+			inlined := slices.ContainsFunc(p.Operations(), func(i int) bool {
+				return p.File.ComesFrom(i, syntax.Place{File: "a.c", Line: 2}) && p.File.ComesFrom(i, syntax.Place{File: "a.c", Line: 7})
+			})
+			if got := functions(p); !inlined || !slices.Equal(got, []string{"product"}) {
+				t.Errorf("a.c:7 lists %v; square is seen to be inlined there: %v", got, inlined)
+			}
+		})
+	}
+}
+
+func TestCallsAreFollowedAcrossAnArchiveAndWithinADLL(t *testing.T) {
+	answers := judge.For(t)
+	both := func(target string) string { return "clang-22 --target=" + target + flags + "-c a.c b.c && " }
+	for _, command := range []string{
+		both("x86_64-linux") + "ar rcD out b.o a.o",
+		both("aarch64-linux") + "ar rcD out a.o b.o",
+		both("mipsel-linux -fno-pic -mno-abicalls") + "llvm-ar-22 rcD out b.o a.o",
+		both("arm64-apple-macos") + "llvm-ar-22 rcD --format=darwin out b.o a.o",
+		both("x86_64-windows-msvc") + "lld-link-22 /dll /noentry /brepro /export:calls /export:mix /export:outside a.o b.o /out:a.dll && mv a.dll out",
+	} {
+		p := open(t, build(t, answers, command, sources), Request{Region: "calls"})
+		if got := fmt.Sprint(callees(p)); got != "[+mix +outside]" {
+			t.Errorf("%s: the calls are %s", command, got)
+		}
+		if at := p.File.OriginAt(p.File.Statements[p.Functions[0].Blocks[0].Head].Line); at.File == "" && !strings.Contains(command, "dll") {
+			t.Errorf("%s: the first instruction has no line", command)
+		}
+	}
+}
+
+func TestTheMachineChoosesTheSliceAndTheBundleGivesTheLines(t *testing.T) {
+	answers := judge.For(t)
+	const link = "for a in x86_64 arm64; do clang-22 --target=$a-apple-macos" + flags + "-c a.c" + dylib + "$a && mv out $a && dsymutil-22 --flat --oso-prepend-path=. $a; done; llvm-lipo-22 -create "
+	parts := strings.SplitAfter(string(build(t, answers, link+"x86_64 arm64 -output one && llvm-lipo-22 -create *.dwarf -output two && (cat one; echo -n '<next>'; cat two) >out", sources)), "<next>")
+	path := filepath.Join(t.TempDir(), "a")
+	folder := filepath.Join(path+".dSYM", "Contents", "Resources", "DWARF")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for name, contents := range map[string]string{path: parts[0], filepath.Join(folder, "a"): parts[1]} {
+		if err := os.WriteFile(name, []byte(contents), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, want := range []syntax.Syntax{syntax.ATT, syntax.AArch64} {
+		file, err := Read(path, []byte(parts[0]), Request{Region: "_product", Allowed: []syntax.Syntax{want}})
+		if err != nil || file.Syntax != want || !file.HasOrigins() {
+			t.Errorf("for %v, the error is %v, or the file is another's or has no lines", want, err)
+		}
+	}
+	if _, err := Read(path, []byte(parts[0]), Request{Allowed: []syntax.Syntax{syntax.RISCV}}); err == nil || !strings.Contains(err.Error(), "--cpu") {
+		t.Errorf("for RISC-V, the error is %v", err)
+	}
+	if _, err := Read("a", []byte(parts[1]), Request{}); err == nil || !strings.Contains(err.Error(), "only debugging information") {
+		t.Errorf("for the debugging file, the error is %v", err)
+	}
+}
+
+func TestAnIFUNCStandsForTheBestThatTheMachineRuns(t *testing.T) {
+	contents := build(t, judge.For(t), "gcc -shared -nostdlib -Wl,-z,max-page-size=4096 a.s -o out", judge.Files{"a.s": `
+.macro function name, body:vararg
+.type \name, @function
+\name: \body
+ret
+.size \name, .-\name
+.endm
+function plain, paddd %xmm1, %xmm0
+function wide, vpaddd %ymm1, %ymm0, %ymm0
+function masked, vpcmpeqb %ymm1, %ymm0, %k1
+.globl add
+.type add, @gnu_indirect_function
+add: lea plain(%rip), %rax
+lea wide(%rip), %rax
+lea masked(%rip), %rax
+ret
+`})
+	for lacks, want := range map[string]string{"nothing": "masked", "%zmm": "wide", "%ymm": "plain"} {
+		p := open(t, contents, Request{Region: "add", Runs: func(_ *isa.ISA, in *isa.Instruction) bool { return !strings.Contains(in.Syntax.Text, lacks) }})
+		regions, err := p.Regions("add")
+		if err != nil || regions[0].Name != want || !strings.Contains(p.File.Notes[0], "IFUNC") {
+			t.Errorf("lacking %s, it lists %v and notes %q: %v", lacks, functions(p), p.File.Notes, err)
+		}
+	}
+}
+
+func TestAStrippedFunctionEndsWithItsSymbol(t *testing.T) {
+	contents := build(t, judge.For(t), "gcc -O1 -fno-toplevel-reorder -shared -nostdlib -fPIC -s -Wl,-z,max-page-size=4096 a.c -o out", judge.Files{"a.c": `
+int first(int x) { return x + 1; }
+static long hidden(long *p, long n) { long s = 1; while (n--) s *= *p++; return s; }
+void *table = hidden;
+`})
+	if p := open(t, contents, Request{Region: "first"}); len(p.Operations()) != 2 {
+		t.Errorf("first is\n%s", strings.Join(p.File.Lines, "\n"))
+	}
+	regions, _ := open(t, contents, Request{}).Regions("")
+	for _, name := range []string{regions[0].Name, regions[0].Function.Name} {
+		p := open(t, contents, Request{Region: name})
+		if again, err := p.Regions(name); err != nil || again[0].Name != regions[0].Name || len(p.File.Unlisted()) != 1 {
+			t.Errorf("%s lists %v, and not %v: %v", name, functions(p), p.File.Unlisted(), err)
+		}
+	}
+}
+
+func TestALargeBinaryIsReadInPart(t *testing.T) {
+	answers := judge.For(t)
+	for bytes, want := range map[int]string{MaxWhole: "[kernel]", MaxSearched: "[]"} {
+		// The bulk is added here, so that it need not be kept.
+		contents := build(t, answers, "as a.s -o out", judge.Files{"a.s": `
+.globl kernel, bulk
+kernel: dec %rdi
+jne kernel
+ret
+bulk: ret
+`})
+		const sectionsAt, sizeOfText = 0x28, 64 + 0x20
+		at := int(contents[sectionsAt]) | int(contents[sectionsAt+1])<<8 + sizeOfText
+		contents = append(contents, slices.Repeat([]byte("\x48\xb8\x01\x01\x01\x01\x01\x01\x01\x01"), bytes/10+100)...)
+		contents[at], contents[at+2], contents[at+3] = 0x10, byte(bytes>>16), byte(bytes>>24)
+		p := open(t, contents, Request{})
+		if got := fmt.Sprint(functions(p)); got != want || !slices.ContainsFunc(p.File.Unlisted(), func(f syntax.Function) bool { return f.Name == "bulk" }) {
+			t.Errorf("of %d bytes it lists %s, and not %v", bytes, got, p.File.Unlisted())
+		}
+	}
+}
+
+func TestWhatIsNotReadIsNamed(t *testing.T) {
+	answers := judge.For(t)
+	object := string(build(t, answers, "gcc"+flags+"-c a.c -o out", sources))
+	small := judge.Files{"a.c": sources["b.c"]}
+	for _, c := range []struct{ contents, region, want string }{
+		{"PERFILE2\x68\x00", "", "perf annotate"},
+		{"BC\xc0\xde\x35\x14", "", "LLVM bitcode"},
+		{"\xca\xfe\xba\xbe\x00\x00\x00\x3d", "", "Java class"},
+		{"\xca\xfe\xba\xbe\x00\x00\x00\x02", "", "cut short"},
+		{"!<arch>\n", "", "no object files"},
+		{"!<arch>\na.o/", "", "cut short"},
+		{string(build(t, answers, "gcc -flto -frandom-seed=1 -c a.c -o out", small)), "", "-fno-lto"},
+		{string(build(t, answers, compiled("armv7-linux-gnueabihf"), small)), "", "32-bit Arm"},
+		{string(build(t, answers, compiled("i686-windows-msvc"), small)), "", "32-bit x86"},
+		{string(build(t, answers, compiled("powerpc64le-linux"), small)), "", "another instruction set (PPC64)"},
+		{object[:len(object)/2], "", "cut short"},
+		{object, "prodcut", "did you mean product?"},
+		{object, "b.c:1", "no code from b.c"},
+		{object, "0xfffff", "no code at 0xfffff"},
+	} {
+		if _, err := read("out", []byte(c.contents), Request{Region: c.region}); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+// FuzzRead goes round Read, which would hide a panic.
+func FuzzRead(f *testing.F) {
+	kept, _ := filepath.Glob("testdata/judged/*.zst")
+	start := regexp.MustCompile("\x7fELF|!<arch>|MZx")
+	for _, path := range kept {
+		packed, _ := os.ReadFile(path)
+		answers, _ := zstd.DecodeTo(nil, packed)
+		starts := start.FindAllIndex(answers, -1)
+		for _, magic := range []string{"\xcf\xfa\xed\xfe", "\x64\x86", "\x64\xaa"} {
+			if at := strings.Index(string(answers), magic); at >= 0 {
+				starts = append(starts, []int{at})
+			}
+		}
+		for _, at := range starts {
+			f.Add(answers[at[0]:min(len(answers), at[0]+16<<10)], "")
+		}
+	}
+	f.Fuzz(func(t *testing.T, contents []byte, region string) {
+		for _, region := range []string{region, "stub", "a.c:7"} {
+			if file, err := read("", contents, Request{Region: region}); err == nil {
+				p, _ := program.Load(file)
+				if regions, err := p.Regions(region); err == nil && len(regions) == 0 {
+					t.Errorf("%q gives neither a region nor an error", region)
+				}
+			}
+		}
+	})
+}
