@@ -112,6 +112,7 @@ func TestNothingIsAdvisedThatCannotWork(t *testing.T) {
 		{"a square root", "skylake", "L: sqrtpd (%rdi),%xmm0; movsd %xmm0,(%rdi)" + next},
 		{"a merge that is meant", "skylake", "L: movb (%rdi),%al; imulq %rax,%rax" + next},
 		{"an atomic count", "skylake", "L: lock addq $1,(%rdx)" + next},
+		{"reloads, in no loop", "haswell", "movq 8(%rsp),%rax; movq 16(%rsp),%rdx"},
 		{"a list", "skylake", "L: movq (%rdi),%rdi; testq %rdi,%rdi; jne L"},
 		{"a callee that is left out", "skylake", "L: mulsd (%rbx),%xmm8; call exp; addq $8,%rbx; cmpq %rbx,%rbp; jne L"},
 	} {

@@ -18,6 +18,9 @@ type variable struct {
 
 // spill proposes to keep in registers the variables that are on the stack, or stored and loaded again.
 func (l *loop) spill() *proposal {
+	if !l.Loops {
+		return nil // code that runs once must get its values from somewhere
+	}
 	variables := l.variables()
 	var slots []int
 	for _, v := range variables {
