@@ -21,13 +21,26 @@ func (t *Table) ReadAssembly() {
 	}
 	callsAt := inlinedCalls(t.file, files)
 	texts := map[syntax.Place]string{}
+	sites := map[string][]object.Place{} // by CodeView's number for an inlined function
 	var at object.Place
+	var site []object.Place
 	var last int32
 	for i := range statements {
 		switch s := &statements[i]; s.Kind {
 		case syntax.Directive:
-			if number, line, ok := location(s.Text); ok && number < len(files) {
-				at = object.Place{Path: files[number], Line: line}
+			switch name, _ := chars.FirstWord(s.Text); name {
+			case ".loc": // FILE LINE
+				at = placeIn(files, strings.Fields(s.Text), 1)
+			case ".cv_loc": // FUNCTION FILE LINE
+				words := append(strings.Fields(s.Text), "")
+				at, site = placeIn(files, words, 2), sites[words[1]]
+			case ".cv_inline_site_id": // FUNCTION within FUNCTION inlined_at FILE LINE
+				words := strings.Fields(s.Text)
+				if call := placeIn(files, words, 5); call.Line > 0 && len(sites[words[3]]) < syntax.MaxNesting {
+					sites[words[1]] = append([]object.Place{call}, sites[words[3]]...)
+				}
+			case ".size", ".cfi_endproc", ".seh_endproc":
+				at, site = object.Place{}, nil
 			}
 		case syntax.Label:
 			if !syntax.IsTemporary(s.Text) {
@@ -44,7 +57,7 @@ func (t *Table) ReadAssembly() {
 			}
 		case syntax.Operation:
 			// Line 0 marks code that has no one line, such as a spill. It goes with its neighbours.
-			places, text := callsAt(i), ""
+			places, text := append(callsAt(i), site...), ""
 			if at.Line > 0 && at.Path != "" {
 				places, text = append([]object.Place{at}, places...), texts[syntax.Place{File: Name(at.Path), Line: at.Line}]
 			}
@@ -52,9 +65,6 @@ func (t *Table) ReadAssembly() {
 				last = t.Add(places, text)
 			}
 			s.Origin = last
-		}
-		if s := &statements[i]; s.Kind == syntax.Directive && syntax.HasPrefix(s.Text, ".size", ".cfi_endproc", ".seh_endproc") {
-			at = object.Place{}
 		}
 	}
 }
@@ -108,19 +118,17 @@ func cutString(text string) (value, rest string) {
 	return chars.Unquote(text[:end]), chars.Trim(text[end:])
 }
 
-// location reads `.loc 1 4 15`, and CodeView's form of it.
-func location(directive string) (file, line int, ok bool) {
-	name, rest := chars.FirstWord(directive)
-	if name == ".cv_loc" {
-		_, rest = chars.FirstWord(rest)
-	} else if name != ".loc" {
-		return 0, 0, false
+// placeIn reads a file's number and a line from a directive's words, or returns the zero value.
+func placeIn(files, words []string, at int) object.Place {
+	if at+1 >= len(words) {
+		return object.Place{}
 	}
-	first, rest := chars.FirstWord(rest)
-	second, _ := chars.FirstWord(rest)
-	file, err := strconv.Atoi(first)
-	line, _ = strconv.Atoi(second)
-	return file, line, err == nil && file >= 0
+	file, err := strconv.Atoi(words[at])
+	line, _ := strconv.Atoi(words[at+1])
+	if err != nil || file < 0 || file >= len(files) {
+		return object.Place{}
+	}
+	return object.Place{Path: files[file], Line: line}
 }
 
 // commented reads a comment such as "f.c:4: s += a[i];".

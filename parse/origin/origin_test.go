@@ -54,7 +54,7 @@ func TestOrigins(t *testing.T) {
 			`.file 1 "src" "f.c"|nop|.loc 1 4 2|# f.c:4:   s += a[i];|inc %eax|.loc 1 5 0|inc %ebx|.loc 1 4 9|inc %ecx|.loc 1 0|inc %edx|.size f, .-f|g: ret`,
 			[]string{"", "f.c:4   s += a[i];", "f.c:5", "f.c:4   s += a[i];", "f.c:4   s += a[i];", ""},
 		},
-		"CodeView":         {`.cv_file 1 "C:\\src\\f.c" "AB" 1|.cv_loc 0 1 7 0|inc %eax`, []string{"f.c:7"}},
+		"CodeView":         {`.cv_file 1 "C:\\src\\f.c" "AB" 1|.cv_loc 0 1 7 0|inc %eax|.cv_inline_site_id 1 within 0 inlined_at 1 8 0|.cv_loc 1 1 2 0|inc %ebx`, []string{"f.c:7", "f.c:2 < f.c:8"}},
 		"comments":         {`# f.c:4: s++;|inc %eax`, []string{"f.c:4 s++;"}},
 		"prose":            {`# 1.5:2: a ratio|inc %eax`, []string{""}},
 		"own inlined code": {fmt.Sprintf(inlining, "mine.h"), []string{"f.c:8", "mine.h:210 < f.c:9", "f.c:10"}},
