@@ -65,7 +65,7 @@ func (a *Analysis) WeighRisks(ctx context.Context, w job.Workload) error {
 		risk := Risk{Contingency: c, Cost: Cost{PerIteration: true}}
 		for _, slot := range slots {
 			if line := r.Path.Code[slot].Line; !r.Machine.Lines[line].SetsOutcome() && !slices.Contains(risk.Lines, line) {
-				risk.Lines, risk.Settings = append(risk.Lines, line), append(risk.Settings, fmt.Sprintf("line.%d.%s", line, setting))
+				risk.Lines, risk.Settings = append(risk.Lines, line), append(risk.Settings, lineSetting(a.Info, line, setting))
 			}
 		}
 		if risk.Lines == nil {

@@ -279,6 +279,9 @@ func (l *taught) machine(p *program.Program, o Options, load loader) (*spec.Mach
 	if !slices.Contains(m.Archs, p.ISA.Arch) {
 		return nil, l.blame(l.CPU, fmt.Errorf("%s is %s code, which %s does not run", p.File.Name, p.ISA.Arch, m.Name))
 	}
+	if len(m.Lines) > 0 && p.File.GoesBySource() {
+		return nil, fmt.Errorf("%s sets lines by their numbers, which mean nothing in %s\nname each by its place, as in --set line.dot.c:12.latency=1", m.Name, p.File.Name)
+	}
 	if m, err = fitGPU(m, p.File); err != nil {
 		return nil, err
 	}

@@ -96,11 +96,11 @@ func (t *Things) relaxLines(lines map[int]spec.LineOverride, info *sim.Info) {
 	branches.Relax = nil
 	for _, line := range slices.Sorted(maps.Keys(lines)) {
 		if lines[line].Mispredicted > 0 {
-			branches.Relax = append(branches.Relax, fmt.Sprintf("line.%d.predicted=true", line))
+			branches.Relax = append(branches.Relax, "line."+info.File().Key(line)+".predicted=true")
 		}
 		for level := sim.L2; level < sim.Levels; level++ {
 			if cache := &info.Things[t.Level[level]]; lines[line].Served == level.String() && cache.Level == level {
-				cache.Relax, cache.Remedy = append(cache.Relax, fmt.Sprintf("line.%d.served=L1", line)), "loads that hit L1, not "+level.String()
+				cache.Relax, cache.Remedy = append(cache.Relax, "line."+info.File().Key(line)+".served=L1"), "loads that hit L1, not "+level.String()
 			}
 		}
 	}
