@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/tui/session"
@@ -33,6 +34,11 @@ func TestSavingSourceCompilesItAgain(t *testing.T) {
 	write(t, "a.h", "imul\n")
 	if err := os.WriteFile("cc", []byte(standInCompiler), 0o700); err != nil {
 		t.Fatal(err)
+	}
+	for _, path := range []string{"a.c", "a.h"} { // or they would seem to be saved while they are read
+		if err := os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	t.Setenv("CC", "./cc")
 	e := explore(t, 80, 24, session.Document{Name: "a.c", Path: "a.c", Data: []byte(source), Options: job.Options{CPU: "skylake", Compiler: &job.Compiler{}}})

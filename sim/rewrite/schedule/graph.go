@@ -207,3 +207,6 @@ func (g *Graph) items(order []int, fill bool) (items []item) {
 	}
 	return items
 }
+
+// Number writes the node's line as a column of line numbers has it.
+func (n *Node) Number() string { return n.group[0].Code[0].File.Number(n.Line) }

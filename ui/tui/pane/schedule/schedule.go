@@ -168,7 +168,7 @@ func (p *view) drawGraph(a canvas.Area, plan *schedule.Plan, made []schedule.Cho
 		case slices.ContainsFunc(choice.Ready, func(c schedule.Candidate) bool { return c.Node == node }):
 			state = widget.Busy.Of("ready")
 		}
-		line := fmt.Sprintf("%*d ", len(fmt.Sprint(plan.Nodes[end-1].Line)), plan.Nodes[node].Line)
+		line := fmt.Sprintf("%*s ", len(plan.Nodes[end-1].Number()), plan.Nodes[node].Number())
 		row.Sub(0, 0, row.W-figures, 1).Text(0, 0, widget.Muted.Of(line), style.Of(plan.Nodes[node].Text))
 		row.Right(row.W-len("  place"), 0, widget.Plain.Of(fmt.Sprint(plan.Nodes[node].Height)))
 		row.Right(row.W, 0, state)
@@ -197,9 +197,9 @@ func edgesOf(plan *schedule.Plan, node int) widget.Card {
 	edges := slices.Concat(plan.Nodes[node].In, plan.Nodes[node].Out)
 	for _, i := range edges[:min(most, len(edges))] {
 		e := plan.Edges[i]
-		other := "before line " + fmt.Sprint(plan.Nodes[e.To].Line)
+		other := "before line " + plan.Nodes[e.To].Number()
 		if e.To == node {
-			other = "after line " + fmt.Sprint(plan.Nodes[e.From].Line)
+			other = "after line " + plan.Nodes[e.From].Number()
 		}
 		lines = append(lines, canvas.Line{widget.Plain.Of(other + ": "), edgeStyle(e.Kind).Of(strings.TrimSpace(e.Kind.String() + " " + e.On)), widget.Muted.Of(" +" + fmt.Sprint(e.Latency))})
 	}
