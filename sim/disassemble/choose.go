@@ -27,6 +27,8 @@ func (r *reader) choose() (sought []*function, err error) {
 	address, isAddress := cutAddress(region)
 	_, isCode := r.pieceAt(address)
 	switch found := r.find(region); {
+	case len(found) == 1 && r.isLabel(found[0], region):
+		addresses = found
 	case found != nil:
 		return r.addNamed(found)
 	case isLines:
@@ -49,6 +51,14 @@ func (r *reader) choose() (sought []*function, err error) {
 	}
 	_, err = r.addAt(addresses)
 	return nil, err
+}
+
+// isLabel reports whether a listing has a name at an address inside a function.
+func (r *reader) isLabel(address uint64, name string) bool {
+	s, _ := r.pieceAt(address)
+	within := r.file.Within(s)
+	i := slices.IndexFunc(within, func(label object.Symbol) bool { return label.Address == address })
+	return i >= 0 && r.title(within[i]) == name
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

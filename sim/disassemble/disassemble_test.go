@@ -246,6 +246,15 @@ void *table = hidden;
 	}
 }
 
+func TestLoopsCrossTheLabelsOfAssemblyWithNoTypes(t *testing.T) {
+	contents := build(t, judge.For(t), "as a.s -o out", judge.Files{"a.s": "f: mov $9, %eax\nouter: mov $5, %ecx\ninner: dec %ecx\njnz inner\ndec %eax\njnz outer\nret\nleaf: ret\n"})
+	for region, want := range map[string]string{"f": "f inner", "inner": "f inner", "outer": "f outer", "f+0x5": "f outer", "leaf": "leaf"} {
+		if regions, err := open(t, contents, Request{Region: region}).Regions(region); err != nil || regions[0].Name != want {
+			t.Errorf("%s selects %v, and not %s: %v", region, regions, want, err)
+		}
+	}
+}
+
 func TestALargeBinaryIsReadInPart(t *testing.T) {
 	answers := judge.For(t)
 	for bytes, want := range map[int]string{MaxWhole: "[kernel]", MaxSearched: "[]"} {

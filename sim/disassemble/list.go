@@ -43,6 +43,11 @@ func (r *reader) list(sought []*function) *syntax.File {
 	code, firsts := make([]listing.Instruction, 0, total), map[*function]int{}
 	for _, f := range functions {
 		f.code[0].Apart = true
+		for _, label := range slices.Backward(r.file.Within(f.Symbol)) {
+			if at, ok := f.indexOf(label.Address); ok {
+				f.code[at].Label = r.title(label)
+			}
+		}
 		for _, e := range f.exits {
 			for _, target := range e.cases {
 				if at, ok := f.indexOf(target); ok {

@@ -133,6 +133,9 @@ func ReadFile(name string, data []byte, flags syntax.Flags, allowed ...syntax.Sy
 		file.Flags = flags
 		return file, nil
 	}
+	if binary.Is(data) {
+		return nil, fmt.Errorf("%s is a binary, and only source or a static RISC-V or MIPS executable can be run\nrecord it, or open it to see its loops", syntax.Printable(name))
+	}
 	flags.Decodes = func(in *syntax.Instruction) bool {
 		_, err := machines.ArchOf(in.Syntax).Load().Decode(in)
 		return err == nil

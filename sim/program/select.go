@@ -99,9 +99,13 @@ func (p *Program) named(name string, marked []*Region) []*Region {
 
 func (p *Program) labelled(name string) (blocks []*Block) {
 	statements := p.labels[name]
-	if address, err := strconv.ParseUint(strings.TrimPrefix(name, "0x"), 16, 64); err == nil && p.File.Listing && statements == nil {
+	base, digits := uint64(0), strings.TrimPrefix(name, "0x")
+	if function, offset, ok := strings.Cut(name, "+0x"); ok && p.labels[function] != nil {
+		base, digits = p.File.Statements[p.labels[function][0]].Address, offset
+	}
+	if offset, err := strconv.ParseUint(digits, 16, 64); err == nil && p.File.Listing && statements == nil {
 		for _, i := range p.operations {
-			if p.File.Statements[i].Address == address {
+			if p.File.Statements[i].Address == base+offset {
 				statements = append(statements, i)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -30,7 +31,8 @@ func (f *File) FunctionAt(address uint64) (function *Symbol, until uint64) {
 }
 
 // Functions divides all the file's code, in order of address. What lies between the functions that
-// are known has no name, and is most often padding.
+// are known has no name, and is most often padding. Source that does not say what is a function may
+// loop across its labels, so a local one of those goes with the label before it.
 func (f *File) Functions() (all []Symbol) {
 	known := f.functions()
 	all = make([]Symbol, 0, 2*len(known))
@@ -49,10 +51,24 @@ func (f *File) Functions() (all []Symbol) {
 				piece = *function
 			}
 			piece.Address, piece.Size = at, min(until, end)-at
-			all, at = append(all, piece), until
+			if last := len(all) - 1; piece.label && piece.binding == elf.STB_LOCAL && at > s.from && last >= 0 && all[last].label {
+				all[last].Size += piece.Size
+			} else {
+				all = append(all, piece)
+			}
+			at = until
 		}
 	}
 	return all
+}
+
+// Within returns the names for code inside a function, other than at its start.
+func (f *File) Within(function Symbol) []Symbol {
+	from := func(address uint64) int {
+		return sort.Search(len(f.Symbols()), func(i int) bool { return f.Symbols()[i].Address >= address })
+	}
+	first := from(function.Address + 1)
+	return f.Symbols()[first:max(first, from(function.Address+function.Size))]
 }
 
 // Imported returns the name that stands behind an address, if that is a linker's stub or, in an

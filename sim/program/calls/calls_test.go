@@ -39,6 +39,13 @@ func analyse(t *testing.T, r *job.Repetition) *explain.Analysis {
 
 const loop = "L: call f|dec %ebx|jne L|ret|"
 
+func TestACalleeThatTheModelLacksIsLeftOut(t *testing.T) {
+	r := repeat(t, loop+"f: vpaddd %zmm0,%zmm1,%zmm2|ret", job.Options{CPU: "znver3"})
+	if left := r.Path.LeftOut; len(left) != 1 || !strings.Contains(left[0].Because, "no figures for its vpaddd") || analyse(t, r) == nil {
+		t.Errorf("it leaves out %v", left)
+	}
+}
+
 func TestPaths(t *testing.T) {
 	for _, c := range []struct{ name, source, region, want string }{
 		{"a leaf", loop + "f: inc %eax|ret", "", "1 5 6 2 3"},

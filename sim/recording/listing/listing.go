@@ -23,8 +23,9 @@ import (
 type Instruction struct {
 	Address     uint64
 	Bytes, Text string
-	Apart       bool // it starts a function, which the code listed before it does not run into
-	Case        bool // a jump table leads to it
+	Apart       bool   // it starts a function, which the code listed before it does not run into
+	Case        bool   // a jump table leads to it
+	Label       string // that it has within its function
 }
 
 // Listing is a file, with the statement and the function of each instruction in it.
@@ -52,6 +53,9 @@ func Of(name string, notation syntax.Syntax, of *recording.Names, code []Instruc
 		}
 		if functions[slot] = function.title; slot == 0 || functions[slot-1] != function.title || in.Apart {
 			addLine(file, syntax.Statement{Kind: syntax.Label, Text: function.title, Address: in.Address}, "", syntax.Place{File: function.short})
+		}
+		if in.Label != "" {
+			addLine(file, syntax.Statement{Kind: syntax.Label, Text: in.Label, Address: in.Address}, "", syntax.Place{File: function.short})
 		}
 		if in.Case {
 			addUnseen(file, syntax.Label, caseLabel(in.Address), len(file.Lines)+1)
