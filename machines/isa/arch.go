@@ -76,6 +76,8 @@ type DataFlow struct {
 	GeneralName string
 	// Formula tells how a result follows from the operands, and whether the mnemonic limits it to 32 bits.
 	Formula func(*Instruction) (f Formula, narrow bool)
+	// Masks begin the mnemonics that take the bitwise and of their operands.
+	Masks Words
 	// WritesBack says that an access can step its own base register: [x0, #8]! or [x0], #8.
 	WritesBack bool
 	// Merges reports whether a write to a register of some class may leave part of the old value,

@@ -20,6 +20,7 @@ import (
 	"github.com/pipescope/pipescope/sim/disassemble"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/rank"
 	"github.com/pipescope/pipescope/sim/recording/replay"
 )
 
@@ -51,11 +52,13 @@ type Plan struct {
 	Machine   *spec.Machine
 	Options   Options
 	Executes  bool
-	Recording *replay.Recording // nil unless it is one
-	Regions   []*program.Region
-	Lesson    *lesson.Lesson // nil unless the file is one
+	Recording *replay.Recording   // nil unless it is one
+	Regions   []*program.Region   // as the options name them, in text order, for a rewrite to work on
+	Scope     []*program.Function // those among whose loops the options leave the choice open
+	Lesson    *lesson.Lesson      // nil unless the file is one
 
 	lesson *taught
+	ranked func() []*program.Region
 }
 
 // Open reads a file and makes every choice that the options leave open.
@@ -79,15 +82,44 @@ func (w *Plan) Workload(region *program.Region) (Workload, error) {
 	return w.Repeat(region)
 }
 
-// Parts lists what Workload takes for each run that the plan calls for.
+// Parts lists what Workload takes for each run that the plan calls for, first what matters most.
 func (w *Plan) Parts() []*program.Region {
 	if w.Executes || w.Recording != nil {
 		return []*program.Region{nil}
 	}
+	if w.Ranks() {
+		return w.ranked()
+	}
 	return w.Regions
 }
 
-// First prepares the first of those.
+// Ranks reports whether the order of the Parts is pipescope's choice, and not the user's.
+func (w *Plan) Ranks() bool {
+	return len(w.Scope) > 0 || len(w.Regions) > 1 && w.Regions[0].Loop != nil
+}
+
+// PartsBeside is Parts, in the order that pairs them with another plan's. Two versions of a file may
+// rank their loops differently, so if they have as many, they are paired in the order of the text.
+func (w *Plan) PartsBeside(other *Plan) []*program.Region {
+	own, theirs := w.Parts(), other.Parts()
+	if w == other || len(own) != len(theirs) || len(own) == 1 {
+		return own
+	}
+	inText := func(regions []*program.Region) []*program.Region {
+		return slices.SortedStableFunc(slices.Values(regions), func(a, b *program.Region) int { return a.FirstLine - b.FirstLine })
+	}
+	pairs, sorted := map[*program.Region]*program.Region{}, inText(own)
+	for i, region := range inText(theirs) {
+		pairs[region] = sorted[i]
+	}
+	paired := make([]*program.Region, len(own))
+	for i, region := range theirs {
+		paired[i] = pairs[region]
+	}
+	return paired
+}
+
+// First prepares the first of the Parts.
 func (w *Plan) First() (Workload, error) { return w.Workload(w.Parts()[0]) }
 
 // Inputs lists the files besides the source that the plan was made from: those that it
@@ -261,6 +293,8 @@ func prepare(p *program.Program, o Options, load loader) (*Plan, error) {
 		return nil, l.blame(l.Init[0], errors.New("@init gives values to a program that is executed, and here regions are repeated"))
 	}
 	w.Regions, err = p.Regions(region)
+	w.Scope = p.Scope(region)
+	w.ranked = sync.OnceValue(func() []*program.Region { return rank.Regions(p, w.Scope, w.Regions) })
 	return w, l.blame(l.Region, whyMissing(p.File, err))
 }
 

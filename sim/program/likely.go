@@ -8,16 +8,19 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 )
 
-// The likeliest path is the shortest, when an edge's length is minus the logarithm of its
-// probability. Probabilities come from the profile if there is one, and else from how
-// compilers lay code out: the common case falls through, loops go round, and calls and cold
-// sections are for the rare case.
+// The likeliest path takes the likelier way at each branch. Where that leads nowhere, it is the
+// shortest, when an edge's length is the logarithm of how much less likely it is than the best from
+// its block. Odds come from the profile if there is one, and else from how compilers lay code out,
+// much as in Ball and Larus's "Branch Prediction for Free" (1993).
 const (
-	fallThroughWeight = 1.5
-	backwardWeight    = 3
-	callWeight        = 0.3
-	coldWeight        = 0.01
-	unsampledWeight   = 1e-4 // in percent of samples an instruction
+	fallThroughOdds = 2.25
+	backwardOdds    = 3   // within a loop
+	tableOdds       = 10  // for passing a switch's range check
+	defaultOdds     = 0.1 // for its default
+	callOdds        = 0.3
+	returnOdds      = 0.3
+	coldOdds        = 0.01
+	unsampledOdds   = 1e-4 // in percent of samples an instruction
 )
 
 // route is a search for the likeliest way through a loop, back to its header, or, with no
@@ -57,17 +60,20 @@ func (r route) complete(path []*Block) []*Block {
 
 // expand queues the steps out of a block. A step to nil is the end.
 func (r route) expand(queue *frontier, at step) {
-	b, total := at.block, 0.0
+	b, best := at.block, 0.0
 	for _, next := range b.Succs {
-		if r.allows(next) {
-			total += r.weight(b, next)
+		if r.allows(next) && (b.Loop == r.loop || !b.Repeats(next) || next.Loop == r.loop) {
+			best = max(best, r.odds(b, next))
 		}
 	}
 	for _, next := range b.Succs {
 		if !r.allows(next) {
 			continue
 		}
-		length := at.length - math.Log(r.weight(b, next)/total)
+		length := at.length
+		if b.Loop == r.loop || b.Loop.Holds(next) || next.doomed { // an inner loop has to be left
+			length += math.Log(max(1, best/r.odds(b, next)))
+		}
 		if r.loop != nil && next == r.loop.Header {
 			next = nil
 		}
@@ -78,7 +84,7 @@ func (r route) expand(queue *frontier, at step) {
 	}
 }
 
-func (r route) weight(b, next *Block) float64 {
+func (r route) odds(b, next *Block) float64 {
 	if r.profiled && b.Flow == isa.Branch && b.Target != nil && b.Next != nil {
 		other := b.Target
 		if other == next {
@@ -88,23 +94,83 @@ func (r route) weight(b, next *Block) float64 {
 			if len(next.Preds) > 1 && len(other.Preds) == 1 {
 				heat -= other.heat() // next is where both ways meet
 			}
-			return max(heat, unsampledWeight)
+			return max(heat, unsampledOdds)
 		}
 	}
-	weight := 1.0
+	return b.Odds(next)
+}
+
+// Odds weighs one of a block's successors against the others, with no profile.
+func (b *Block) Odds(next *Block) float64 {
+	odds, alone := 1.0, len(next.Preds) == 1
 	switch {
+	case b.indirect && !alone && len(b.Preds) > 0 && (b.Preds[0].Target == next || b.Preds[0].Next == next):
+		odds = defaultOdds
+	case b.indirect:
 	case next == b.Next:
-		weight = fallThroughWeight
-	case next.First <= b.First && next.Loop == r.loop && r.loop != nil:
-		weight = backwardWeight
+		odds = fallThroughOdds
+	case b.Repeats(next), next.First <= b.First && b.Loop != nil && next.Loop == b.Loop:
+		odds = backwardOdds
 	}
-	if next.calls && len(next.Preds) == 1 {
-		weight *= callWeight
+	if next.indirect && len(next.Succs) > 1 && !b.indirect {
+		odds *= tableOdds
 	}
-	if next.cold && !b.cold || next.Flow == isa.Halt && r.loop == nil {
-		weight *= coldWeight
+	if next.calls && alone {
+		odds *= callOdds
 	}
-	return weight
+	if next.Flow == isa.Return && !next.calls && next.size <= shortExit && !b.rejoins(next) {
+		odds *= returnOdds
+	}
+	if next.cold && !b.cold || next.doomed {
+		odds *= coldOdds
+	}
+	return odds
+}
+
+// shortExit is the most instructions in a block that does no more than return.
+const shortExit = 10
+
+// rejoins reports whether the other way from a branch also just returns.
+func (b *Block) rejoins(next *Block) bool {
+	return slices.ContainsFunc(b.Succs[:min(2, len(b.Succs))], func(other *Block) bool { return other != next && other.Flow == isa.Return && other.size <= next.size })
+}
+
+// Repeats reports whether an edge goes back to the header of a loop.
+func (b *Block) Repeats(next *Block) bool {
+	return next.Loop != nil && next.Loop.Header == next && next.Loop.Holds(b)
+}
+
+// Doomed reports whether every way on from a block ends in a trap, or in a call that never returns.
+func (b *Block) Doomed() bool { return b.doomed }
+
+// Size is the number of its operations.
+func (b *Block) Size() int { return b.size }
+
+// Calls reports whether it has a call that returns.
+func (b *Block) Calls() bool { return b.calls }
+
+// findDoomed marks a function's error paths.
+func findDoomed(f *Function) {
+	var doomed []*Block
+	for _, b := range f.Blocks {
+		if b.Flow == isa.Halt {
+			doomed = append(doomed, b)
+		}
+	}
+	if doomed == nil {
+		return
+	}
+	lost := make([]int, len(f.Blocks)) // how many of a block's successors are doomed
+	for i := 0; i < len(doomed); i++ {
+		for _, b := range doomed[i].Preds {
+			if lost[b.Index]++; lost[b.Index] == len(b.Succs) && !b.Leaves {
+				doomed = append(doomed, b)
+			}
+		}
+	}
+	for _, b := range doomed {
+		b.doomed = true
+	}
 }
 
 // heat is the block's share of samples for each instruction.

@@ -112,6 +112,7 @@ type Block struct {
 	percent  float32
 	calls    bool
 	cold     bool
+	doomed   bool
 	indirect bool
 }
 
@@ -152,6 +153,7 @@ func load(file *syntax.File, delays func(statement int) bool) *Program {
 	p.resolveTargets()
 	p.findFunctions(p.cutBlocks())
 	for _, f := range p.Functions {
+		findDoomed(f)
 		if findLoops(f); file.Flags.Compiled != "" && !file.Listing {
 			f.Name = plainName(f.Name)
 		}

@@ -82,12 +82,16 @@ func TestRegions(t *testing.T) {
 		{"irreducible", "f:|je .L2|.L1: inc %eax|.L2: dec %ecx|jne .L1|ret", "", "f .L1: 3 4 5> ↺"},
 		{"side exits", "L: cmp %eax,%ebx|je out|js missing|dec %ecx|jmp L|out: ret", "", "L: 1 2 3 4 5> ↺"},
 		{"calls are rare", "L: test %eax,%eax|je M|call g|M: dec %ecx|jne L", "", "L: 1 2> 4 5> ↺"},
-		{"no loop through abort", "f:|je .L2|.L1: call abort@PLT|.L2: dec %ecx|jmp .L1", "", "f: 2> 4 5> 3>"},
+		{"no loop through abort", "f:|je .L2|.L1: call abort@PLT|.L2: dec %ecx|jmp .L1", "", "f: 2 3>"},
 		{"a tail call is no loop", ".globl f,g|.type g,@function|f: jmp g|g: jmp f", "", "f: 3>; g: 4>"},
 		{"spinning is no work", "addi a0,a0,1|end: j end", "", "lines 1-2: 1 2>"},
 		{"data is not code", ".data|x: .word 1|.text|L: addi a0,a0,-1|.data|y: .word 2|.text|bnez a0,L", "", "L: 4 8> ↺"},
 		{"cold part", "f:|.L1: test %eax,%eax|jne .L3|.L2: dec %ecx|jne .L1|ret|.section .text.unlikely|f.cold:|.L3: inc %eax|jmp .L2", "", "f .L1: 2 3 4 5> ↺"},
 		{"jump table", "f:|.L1: jmp *.L9(,%rax,8)|.section .rodata|.L9: .quad .L2|.quad .L3|.text|.L2: inc %eax|jmp .L1|.L3: ret", "", "f .L1: 2> 7 8> ↺"},
+		{"a switch, not its range check", "f:|.L1: cmp $1,%eax|ja .L1|jmp *.L9(,%rax,8)|.section .rodata|.L9: .quad .L1,.L2,.L3|.text|.L2: inc %eax|jmp .L1|.L3: ret", "", "f .L1: 2 3 4> 8 9> ↺"},
+		{"not an early exit", "f:|cmp $1,%eax|jg .L1|ret|.L1: test %ebx,%ebx|je .L2|inc %eax|.L2: ret", "", "f: 2 3> 5 6 7 8>"},
+		{"nor the way with fewest branches", "f:|.L1: je .L3|js .L2|jo .L2|jp .L2|inc %eax|.L2: inc %ebx|.L3: dec %ecx|jne .L1|ret", "", "f .L1: 2 3 4 5 6 7 8 9> ↺"},
+		{"growing Go's stack is no loop", "f:|.L1: cmp 16(%r14),%rsp|jbe .L2|ret|.L2: call runtime.morestack|jmp .L1", "", "f: 2 3 4>"},
 		{"numeric offset", "addi a0,a0,1|addi a1,a1,-1|bne a1,zero,-8", "", "line 1: 1 2 3> ↺"},
 		{"delay slot", ".set noreorder|L: addiu $4,$4,-1|bnez $4,L|sw $4,0($5)|jr $31|nop", "", "L: 2 3> 4 ↺"},
 		{"label in another case", "Loop: DADDUI R1,R1,#-8|BNEZ R1,loop", "", "Loop: 1 2> ↺"},
@@ -180,7 +184,7 @@ func TestListings(t *testing.T) {
 	}
 	const profile = ` Percent :	Source code & Disassembly|         : 5    0000000000001170 <f>:|    1.00 :   1170:   dec %ebx|    0.00 :   1172:   jne 1170 <f>|` +
 		`   30.00 :   1174:   test %eax,%eax|    0.00 :   1176:   je 117c <f+0xc>|    0.10 :   1178:   inc %edx|    0.00 :   117a:   inc %edx|   60.00 :   117c:   dec %ecx|    8.90 :   117e:   jne 1174 <f+0x4>`
-	if diff := cmp.Diff([]string{"f 0x1174: 5 6> 9 10> ↺"}, selected(t, load(t, profile), "")); diff != "" {
+	if diff := cmp.Diff([]string{"f: 3 4> ↺", "f 0x1174: 5 6> 9 10> ↺"}, selected(t, load(t, profile), "")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -52,6 +52,9 @@ func (p *Program) All() []*Region {
 	return all
 }
 
+// Loops lists every loop, the outer ones included, in text order. The list must not be changed.
+func (p *Program) Loops() []*Region { return p.loopRegions() }
+
 // MaxNest is the deepest nest that a loop may hold and be a region. The path of each loop
 // runs through all those in it, so with no bound the time to list them would be quadratic.
 const MaxNest = 32
@@ -81,7 +84,8 @@ func (p *Program) loopRegion(loop *Loop, path []*Block) *Region {
 		}
 		r.Percent += b.percent
 	}
-	r.Name = p.nameFrom(r.Blocks()[0])
+	blocks := r.Blocks() // the first may be an inner loop's, and name that
+	r.Name = p.nameFrom(blocks[slices.IndexFunc(blocks, func(b *Block) bool { return b.Loop == loop })])
 	return r
 }
 

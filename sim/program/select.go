@@ -11,8 +11,8 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Regions returns what to simulate. With an empty selector these are the marked regions,
-// else every innermost loop (the hot one, in a profile), else the straight-line code.
+// Regions returns the code that a selector names, in text order; package rank orders it for showing. With an empty selector these are the marked regions,
+// else every innermost loop, else the straight-line code.
 // A selector is a region's, function's or label's name, FIRST-LAST in lines, or a line of source such as dot.c:12.
 func (p *Program) Regions(selector string) ([]*Region, error) {
 	if len(p.Functions) == 0 {
@@ -44,21 +44,13 @@ func (p *Program) Regions(selector string) ([]*Region, error) {
 
 // defaults picks the loops of some functions that are worth simulating, or else their code.
 func (p *Program) defaults(functions []*Function) (regions []*Region) {
-	var hottest *Region
 	for _, r := range p.loopRegions() {
 		if len(functions) < len(p.Functions) && !slices.Contains(functions, r.Function) {
 			continue
 		}
-		if hottest == nil || r.Percent > hottest.Percent {
-			hottest = r
-		}
-		// A jump to itself is how a program stops, not work.
-		if r.Loop.Innermost && (r.Size > 1 || r.Loop.Header.Flow != isa.Jump) {
+		if r.Loop.Innermost && !r.Spins() {
 			regions = append(regions, r)
 		}
-	}
-	if hottest != nil && hottest.Percent > 0 {
-		return []*Region{hottest}
 	}
 	if regions == nil {
 		for _, f := range functions {
@@ -70,22 +62,11 @@ func (p *Program) defaults(functions []*Function) (regions []*Region) {
 
 // named tries the selector as a marked region, a function, a loop, and then any label or address.
 func (p *Program) named(name string, marked []*Region) []*Region {
-	if sought := p.File.Sought; name == sought.Name {
-		var functions []*Function
-		for _, entry := range sought.Entries {
-			functions = append(functions, p.BlockAt(entry).Function)
-		}
-		return p.defaults(slices.Compact(functions))
-	}
 	other := func(r *Region) bool { return r.Name != name }
 	if regions := slices.DeleteFunc(slices.Clone(marked), other); len(regions) > 0 {
 		return regions
 	}
-	functions := slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool { return f.Name != name })
-	if len(functions) == 0 {
-		functions = slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool { return !answersTo(f.Name, name) })
-	}
-	if len(functions) > 0 {
+	if functions := p.functionsNamed(name); len(functions) > 0 {
 		return p.defaults(functions)
 	}
 	regions := slices.DeleteFunc(slices.Clone(p.loopRegions()), other)
@@ -96,6 +77,35 @@ func (p *Program) named(name string, marked []*Region) []*Region {
 	}
 	return regions
 }
+
+func (p *Program) functionsNamed(name string) (functions []*Function) {
+	if sought := p.File.Sought; name == sought.Name {
+		for _, entry := range sought.Entries {
+			functions = append(functions, p.BlockAt(entry).Function)
+		}
+		return slices.Compact(functions)
+	}
+	if exact := slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool { return f.Name != name }); len(exact) > 0 {
+		return exact
+	}
+	return slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool { return !answersTo(f.Name, name) })
+}
+
+// Scope returns the functions among whose loops a selector leaves the choice open. It is empty if the
+// user has chosen, by markers or by a place.
+func (p *Program) Scope(selector string) []*Function {
+	marked, _ := p.marked()
+	switch selector = strings.TrimSpace(selector); {
+	case slices.ContainsFunc(marked, func(r *Region) bool { return selector == "" || r.Name == selector }):
+		return nil
+	case selector == "":
+		return p.Functions
+	}
+	return p.functionsNamed(selector)
+}
+
+// Spins reports whether a region is a jump to itself, which is how a program stops, and no work.
+func (r *Region) Spins() bool { return r.Loop != nil && r.Size == 1 && r.Loop.Header.Flow == isa.Jump }
 
 func (p *Program) labelled(name string) (blocks []*Block) {
 	statements := p.labels[name]

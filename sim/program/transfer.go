@@ -106,7 +106,8 @@ func (s *scanner) isDirect(t *Transfer, syntax syntax.Syntax, head string) bool 
 	return flow != isa.Next
 }
 
-// neverReturns knows the run-time routines after whose calls compilers put unrelated code.
+// neverReturns knows the run-time routines after whose calls compilers put unrelated code. Go's
+// morestack does return, but only to start the function again, which is no loop.
 func neverReturns(symbol string) bool {
 	name, _, _ := strings.Cut(strings.TrimLeft(symbol, "_"), "@")
 	switch name {
@@ -114,5 +115,5 @@ func neverReturns(symbol string) bool {
 		"longjmp", "longjmp_chk", "siglongjmp", "cxa_throw", "cxa_rethrow", "Unwind_Resume", "ZSt9terminatev":
 		return !strings.ContainsAny(symbol, "+-")
 	}
-	return syntax.HasPrefix(name, "runtime.panic", "runtime.gopanic", "std::__throw_") || strings.HasPrefix(name, "ZSt") && strings.Contains(name, "__throw_")
+	return syntax.HasPrefix(name, "runtime.panic", "runtime.gopanic", "runtime.goPanic", "runtime.throw", "runtime.fatal", "runtime.morestack", "std::__throw_") || strings.HasPrefix(name, "ZSt") && strings.Contains(name, "__throw_")
 }

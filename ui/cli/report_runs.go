@@ -31,13 +31,17 @@ type run struct {
 	region   *program.Region // nil for an executed program
 	place    int             // among its plan's
 	optional bool            // its machine was only one of all
+	brief    bool            // it ranks below another, and gets only a row in that one's report
 	subject  *report.Subject
 	err      error
 }
 
 func (r *run) prepare(ctx context.Context, input *execute.Input, options report.Options) {
+	if r.brief {
+		options = report.Options{Format: options.Format}
+	}
 	var w job.Workload
-	options.Brief = r.place >= fullRegions
+	options.Brief = r.brief || r.place >= fullRegions
 	if w, r.err = r.plan.Workload(r.region); r.err == nil {
 		r.subject, r.err = report.Prepare(ctx, w, input, options)
 	}
@@ -49,8 +53,10 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 	if err != nil {
 		return err
 	}
+	compares := workloads > 1 && options.Compares()
 	var inputs []string
 	for _, r := range runs {
+		r.brief = r.place > 0 && r.plan.Ranks() && options.Abridges() && !compares
 		if r.place == 0 {
 			inputs = append(inputs, report.Inputs(r.plan)...)
 		}
@@ -83,14 +89,22 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 	var subjects []*report.Subject
 	var groups [][]*report.Subject
 	var problems []error
+	leaders := map[*job.Plan]*report.Subject{}
 	for _, r := range runs {
+		if r.brief && r.err == nil && leaders[r.plan] == nil { // all before it failed
+			r.brief = false
+			r.prepare(ctx, input, options)
+		}
 		switch {
 		case r.err != nil && r.optional:
 			message, _ := syntax.SplitHint(r.err)
 			printError(fmt.Errorf("left out %s: %s", r.plan.Machine.Name, message))
 		case r.err != nil:
 			problems = append(problems, r.err)
+		case r.brief:
+			leaders[r.plan].Others = append(leaders[r.plan].Others, r.subject)
 		default:
+			leaders[r.plan] = r.subject
 			groups = append(groups, make([][]*report.Subject, max(0, r.place+1-len(groups)))...)
 			subjects, groups[r.place] = append(subjects, r.subject), append(groups[r.place], r.subject)
 			problems = append(problems, r.subject.Analysis.Stopped)
@@ -99,7 +113,7 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 	switch {
 	case len(subjects) == 0:
 		problems = append(problems, runs[0].err)
-	case workloads > 1 && options.Compares():
+	case compares:
 		groups = slices.DeleteFunc(groups, func(group []*report.Subject) bool { return group == nil })
 		err = out.write(func(w io.Writer) error { return report.WriteComparison(w, groups, options) })
 	default:
@@ -109,6 +123,7 @@ func reportRuns(ctx context.Context, out output, sources []source, flags *simFla
 }
 
 func planRuns(sources []source, flags *simFlags) (runs []*run, workloads int, err error) {
+	var first *job.Plan
 	for _, s := range sources {
 		for _, options := range flags.each() {
 			planned, err := planWorkloads(s, options)
@@ -116,8 +131,10 @@ func planRuns(sources []source, flags *simFlags) (runs []*run, workloads int, er
 				return nil, 0, err
 			}
 			for _, w := range planned {
-				workloads++
-				for place, region := range w.Parts() {
+				if workloads++; first == nil {
+					first = w
+				}
+				for place, region := range w.PartsBeside(first) {
 					runs = append(runs, &run{plan: w, region: region, place: place, optional: options.CPU == allMachines})
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/words"
+	"github.com/pipescope/pipescope/ui/present"
 )
 
 // Compares reports whether several runs go into one table rather than a report each.
@@ -99,4 +100,26 @@ func compilations(group []*Subject) (notes []string) {
 		notes = append(notes, "An iteration may do more work in one than in another, if the compiler has unrolled or vectorised it.")
 	}
 	return notes
+}
+
+// others is the table of the regions that rank below a subject.
+func (s *Subject) others() section {
+	if len(s.Others) == 0 {
+		return section{}
+	}
+	const longestVerdict = 60
+	title := "Other loops, by likely work"
+	if s.Job.Region.Percent > 0 {
+		title = "Other hot code, by samples"
+	}
+	t := newTable("--region", ">samples", ">instructions", ">cycles", "limited by")
+	for _, other := range s.Others {
+		a, samples := other.Analysis, ""
+		if percent := other.Job.Region.Percent; percent > 0 {
+			samples = fmt.Sprintf("%.1f%%", percent)
+		}
+		verdict := strings.Join(append(a.Omitted.Clauses(), a.Verdict.List()), " · ")
+		t.add(syntax.Printable(other.Job.Name), samples, fmt.Sprint(len(a.Info.Code)), a.Cost().Number(), present.Shorten(verdict, longestVerdict))
+	}
+	return section{title: title, table: t.withoutEmptyColumns()}
 }

@@ -1,11 +1,13 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/program/rank"
 	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/present"
 )
@@ -91,4 +93,40 @@ func jsonHot(info *sim.Info, profile *sim.Profile, grain explain.Grain) (list []
 		}
 	}
 	return list
+}
+
+// samples says how much of a profile a region has, or nothing.
+func (s *Subject) samples() string {
+	switch region := s.Job.Region; {
+	case region == nil || region.Percent == 0:
+		return ""
+	case rank.SharesAreLocal(s.Job.Program):
+		return fmt.Sprintf("It has %.1f%% of its function's samples. The listing does not weigh one function against another, so they keep its order.", region.Percent)
+	}
+	return fmt.Sprintf("It has %.1f%% of the samples.", s.Job.Region.Percent)
+}
+
+// shares gives, by slot, the profile's percentage for each instruction, and beside it the model's, out of the
+// same total. Both are nil if the path has no samples.
+func (s *Subject) shares() (sampled, modelled []float64) {
+	if s.Sampled == nil {
+		return nil, nil
+	}
+	var total float64
+	for _, in := range s.info().Code {
+		sampled = append(sampled, float64(in.File.Statements[in.Statement].Percent))
+		total += sampled[len(sampled)-1]
+	}
+	for _, share := range s.Sampled {
+		modelled = append(modelled, share*total)
+	}
+	return sampled, modelled
+}
+
+// percentAt writes a slot's percentage, unless there is none or it rounds to 0.
+func percentAt(percents []float64, slot int) string {
+	if percents == nil || percents[slot] < 0.05 {
+		return ""
+	}
+	return fmt.Sprintf("%.1f%%", percents[slot])
 }

@@ -48,6 +48,7 @@ type regionJSON struct {
 	LeftOut     []string      `json:"left_out,omitempty"`
 	Changes     []object      `json:"code_changes,omitempty"`
 	Risks       []object      `json:"hangs_on_data,omitempty"`
+	Samples     float32       `json:"samples_percent,omitempty"`
 	Bounds      []limitJSON   `json:"bounds,omitempty"`
 	Waits       object        `json:"wait_cycles"`
 	Resources   []object      `json:"resources,omitempty"`
@@ -127,13 +128,15 @@ type limitJSON struct {
 }
 
 type codeJSON struct {
-	Line     int    `json:"line"`
-	Text     string `json:"text"`
-	Runs     int64  `json:"runs"`
-	MicroOps int    `json:"micro_ops"`
-	Latency  int    `json:"latency"`
-	Units    string `json:"units"`
-	Waits    object `json:"wait_cycles"`
+	Line     int      `json:"line"`
+	Text     string   `json:"text"`
+	Runs     int64    `json:"runs"`
+	MicroOps int      `json:"micro_ops"`
+	Latency  int      `json:"latency"`
+	Units    string   `json:"units"`
+	Waits    object   `json:"wait_cycles"`
+	Samples  *float64 `json:"samples_percent,omitempty"`
+	Modelled *float64 `json:"model_percent,omitempty"`
 	*spotJSON
 	whereJSON
 }
@@ -275,6 +278,12 @@ func (s *Subject) json() regionJSON {
 	}
 	region.Lesson, region.LeftOut = jsonLesson(s.Job.Taught), s.Analysis.Omitted.Callees
 	region.addCode(info, total)
+	if sampled, modelled := s.shares(); sampled != nil {
+		region.Samples = s.Job.Region.Percent
+		for slot := range region.Code {
+			region.Code[slot].Samples, region.Code[slot].Modelled = new(rounded(sampled[slot])), new(rounded(modelled[slot]))
+		}
+	}
 	region.addVerdict(s)
 	if s.Job.Iterations > 0 {
 		region.Iterations, region.Pace = s.Job.Iterations, &s.Analysis.Pace
@@ -294,7 +303,7 @@ func (s *Subject) json() regionJSON {
 func (region *regionJSON) addCode(info *sim.Info, total *sim.Summary) {
 	for slot, in := range info.Code {
 		cost, sum := info.Costs[slot], total.Slot(slot)
-		code := codeJSON{in.Counted(), in.Text, sum.Count, cost.MicroOps, cost.Latency, present.Units(info, cost), jsonWaits(sum.Waited), nil, jsonWhere(in)}
+		code := codeJSON{in.Counted(), in.Text, sum.Count, cost.MicroOps, cost.Latency, present.Units(info, cost), jsonWaits(sum.Waited), nil, nil, nil, jsonWhere(in)}
 		if total.Profile != nil && total.Profile.Spots[slot] != nil {
 			code.spotJSON = jsonSpot(info, in.Number(), slot, total.Profile.Spots[slot])
 		}

@@ -157,3 +157,6 @@ func FormatOf(path string) (string, error) {
 	}
 	return "", fmt.Errorf("there is no format for %s files; there are %s", extension, strings.Join(known, ", "))
 }
+
+// Abridges reports whether only the first of a file's ranked regions is given in full.
+func (o Options) Abridges() bool { return o.Format == "text" || o.Format == "markdown" }

@@ -67,7 +67,7 @@ func (s *Subject) sections(o Options) ([]section, error) {
 		bounds := section{title: "Bounds: the cycles an iteration that each alone would take", table: newTable("", ">", "").chart(present.Bounds(s.Analysis, mostBounds))}
 		stack := section{title: "CPI stack", table: newTable("", ">cycles", ">CPI", "").chart(present.Stack(s.Analysis))}
 		all = slices.Concat([]section{s.lead(), s.totals(), s.changes(), bounds, stack}, s.hotSpots(chosen),
-			[]section{s.whatIf(o), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model()})
+			[]section{s.whatIf(o), s.criticalPath(), s.code(chosen), s.pressure(), status, timeline, s.output(), s.registers(), s.model(), s.others()})
 	}
 	return slices.DeleteFunc(all, section.empty), nil
 }
@@ -100,6 +100,9 @@ func (s *Subject) totals() section {
 	notes := append([]string{line}, eventLines(a.Total.Counters.Events)...)
 	if command := s.Job.Program.File.Flags.Compiled; command != "" {
 		notes = append(notes, "Compiled by: "+command)
+	}
+	if samples := s.samples(); samples != "" {
+		notes = append(notes, samples)
 	}
 	if a.Flagged != "" {
 		notes = append(notes, a.Flagged)
@@ -142,9 +145,10 @@ func (s *Subject) criticalPath() section {
 
 func (s *Subject) code(chosen selection) section {
 	info, total, added := s.info(), s.total(), s.Analysis.Adds(s.Path)
-	t := newTable(">line", "instruction", ">runs", ">µops", ">latency", ">adds", ">wait", "mostly for", "units")
+	t := newTable(">line", "instruction", ">samples", ">model", ">runs", ">µops", ">latency", ">adds", ">wait", "mostly for", "units")
 	t.sources = map[int]string{}
 	var last syntax.Place
+	sampled, modelled := s.shares()
 	for slot, in := range info.Code {
 		sum, cost := total.Slot(slot), info.Costs[slot]
 		if sum.Count == 0 || in.File.Excerpt || !chosen.filter.MatchCode(slot) {
@@ -170,7 +174,7 @@ func (s *Subject) code(chosen selection) section {
 		if in.File.HasPlaces() && origin.Line > 0 { // the file's name is above it
 			number = strings.TrimPrefix(number, origin.File+":")
 		}
-		t.add(number, present.Shorten(in.Text, 44), runs, microOps, fmt.Sprint(cost.Latency), adds, wait, cause, present.Shorten(present.Units(info, cost), 32))
+		t.add(number, present.Shorten(in.Text, 44), percentAt(sampled, slot), percentAt(modelled, slot), runs, microOps, fmt.Sprint(cost.Latency), adds, wait, cause, present.Shorten(present.Units(info, cost), 32))
 	}
 	return section{title: "Code", table: t.withoutEmptyColumns()}
 }

@@ -28,6 +28,8 @@ type Subject struct {
 	Changes     []advise.Change
 	Experiments []explain.Experiment
 	Path        explain.Path
+	Sampled     []float64  // by slot, where the region has a profile: what the model expects of it
+	Others      []*Subject // the regions that rank below it, where they get only a row each
 }
 
 // Prepare does the simulations that a report on a workload needs.
@@ -42,6 +44,11 @@ func Prepare(ctx context.Context, w job.Workload, input *execute.Input, o Option
 	}
 	if s.Analysis, err = explain.Analyse(ctx, w, input); err != nil {
 		return nil, err
+	}
+	if r, ok := w.(*job.Repetition); ok && r.Region.Percent > 0 {
+		if s.Sampled, err = explain.AsSampled(ctx, r); err != nil {
+			return nil, err
+		}
 	}
 	if o.WhatIf || !o.Brief && !s.Job.LikeLLVMMCA {
 		if err = s.Analysis.WeighRisks(ctx, w); err != nil {

@@ -17,6 +17,7 @@ var Arch = &isa.Arch{
 		InstructionBytes: 4, DelaySlots: false, Marker: "\xd5\x03\x20\x1f", TrapReturns: "eret drps", Abort: "", Anchors: "", Reaching: nil, ComputedTarget: nil,
 	},
 	DataFlow: isa.DataFlow{
+		Masks:       "and tst",
 		GeneralName: "general", Formula: formula, WritesBack: true, Merges: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,
 		Addends:     isa.Roles{isa.AnyOperand: "fadd", 0: "fmla fmls mla mls sdot udot smlal umlal saba uaba sadalp uadalp", 1: "fsub", 3: "fmadd fmsub madd msub"},
 		Associative: "add mul fmul fmin fmax smin smax umin umax orr eor", Zeroing: nil,

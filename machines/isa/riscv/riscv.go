@@ -21,6 +21,7 @@ var Arch = &isa.Arch{
 		InstructionBytes: 4, DelaySlots: false, Marker: "", TrapReturns: "mret sret uret dret mnret", Abort: "", Anchors: "auipc", Reaching: nil, ComputedTarget: nil,
 	},
 	DataFlow: isa.DataFlow{
+		Masks:       "and c.and",
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: vectors{},
 		Addends:     isa.Roles{isa.AnyOperand: "fadd vfadd vadd", 0: "vfmacc vmacc vfwmacc vwmacc", 1: "fsub", 3: "fmadd"},
 		Associative: "mul fmul fmin fmax min max or xor", Zeroing: nil,

@@ -17,6 +17,7 @@ var Arch = &isa.Arch{
 		InstructionBytes: 0, DelaySlots: false, Marker: "\x64\x67\x90", TrapReturns: "iret uiret", Abort: "", Anchors: "", Reaching: reaching, ComputedTarget: nil,
 	},
 	DataFlow: isa.DataFlow{
+		Masks:       "and test",
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, RegisterStack: x87, PairedDoubles: false, Vectors: nil,
 		Addends: isa.Roles{
 			isa.AnyOperand: "adds addp vadds vaddp paddb paddw paddd paddq vpaddb vpaddw vpaddd vpaddq",

@@ -64,7 +64,7 @@ func TestPaths(t *testing.T) {
 		{"a stub for what is elsewhere", "f: inc %eax|jmp g", "f", "1 2; g is left out"},
 		{"a snippet's missing label", "f: inc %eax|jmp .L3", "f", "1 2"},
 		{"delay slots", ".set noreorder|L: jal f|nop|bnez $4,L|nop|jr $31|nop|f: jr $31|addiu $4,$4,-1", "", "2 3 8 9 4 5"},
-		{"RISC-V", "L: call f|bnez a0,L|ret|f: tail g|.globl g|g: ret", "", "1 4 6 2"},
+		{"RISC-V", "L: call f|bnez a0,L|ret|f: tail g|.globl g|g: ret", "", "1 1 4 4 6 2"},
 		{"through the PLT", "0000000000001000 <f@plt>:| 1000:\tjmp *0x2000(%rip)|0000000000001010 <f>:| 1010:\tret|0000000000001020 <L>:| 1020:\tcall 1000 <f@plt>| 1025:\tjmp 1020 <L>", "", "6 4 7"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

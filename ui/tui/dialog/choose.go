@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/rank"
 	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/lessons"
 	"github.com/pipescope/pipescope/ui/tui/session"
@@ -52,8 +53,9 @@ func regionChoices(d *session.Desk, s session.Subject) (choices []choice) {
 	if whole {
 		choices = append(choices, choice{name: "the whole program", detail: "executed from its start", current: !s.Repeats(), choose: choose(nil)})
 	}
-	for _, region := range hottestFirst(p.All()) {
+	for _, region := range rank.All(p) {
 		c := choice{name: region.Name, value: "function", choose: choose(region), current: s.Repeats() && s.Setup.Name == region.Name}
+		c.measure = func(ctx context.Context) string { return paceOf(ctx, s, region) }
 		switch {
 		case region.Loop != nil && region.Loop.Innermost:
 			c.value = "inner loop"
@@ -83,15 +85,16 @@ func regionChoices(d *session.Desk, s session.Subject) (choices []choice) {
 	return choices
 }
 
-// hottestFirst puts loops before functions, each by a profile's samples if there are any.
-func hottestFirst(regions []*program.Region) []*program.Region {
-	promise := func(r *program.Region) float32 {
-		if r.Loop != nil {
-			return r.Percent + 100
-		}
-		return r.Percent
+// paceOf writes a region's cycles an iteration, with a + if a callee is left out.
+func paceOf(ctx context.Context, s session.Subject, region *program.Region) string {
+	switch pace, whole, err := s.Pace(ctx, region); {
+	case err != nil:
+		return "cannot run"
+	case whole:
+		return fmt.Sprintf("%.2f cycles", pace)
+	default:
+		return fmt.Sprintf("%.2f+ cycles", pace)
 	}
-	return slices.SortedStableFunc(slices.Values(regions), func(a, b *program.Region) int { return cmp.Compare(promise(b), promise(a)) })
 }
 
 // Machines offers those that run the code, and hands the change to use.

@@ -1,6 +1,8 @@
 package dialog
 
 import (
+	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -23,15 +25,18 @@ type picker struct {
 	list       list.Model
 	query      field
 	aboutLines int // under the list, for the choice at the cursor
+	measuring  bool
 }
 
 type choice struct {
 	name, value, detail string
 	current             bool
 	choose              func()
-	about               func() string // more than detail says, found only for the choice at the cursor
-	unseen              string        // more words that find it
+	about               func() string                // more than detail says, found only for the choice at the cursor
+	unseen              string                       // more words that find it
+	measure             func(context.Context) string // a figure, found in the background once the choice is on screen
 
+	figure string
 	folded string // what the query is matched against
 }
 
@@ -62,7 +67,7 @@ func (p *picker) offer(choices []choice, at int) {
 	for i := range choices {
 		c := &choices[i]
 		items[i], c.folded = c, strings.ToLower(c.name+" "+c.value+" "+c.detail+c.unseen)
-		widths = columns{max(widths.name, present.Width(c.name)), max(widths.value, present.Width(c.value))}
+		widths = columns{max(widths.name, present.Width(c.name)), max(widths.value, present.Width(c.value)), widths.figures || c.measure != nil}
 	}
 	p.list.Filter = func(query string, _ []string) []list.Rank { return search(query, choices) }
 	p.list.SetDelegate(widths)
@@ -125,6 +130,7 @@ func (p *picker) Draw(l session.Screen) {
 	p.list.SetSize(rows.W-1, rows.H)
 	rows.Paste(p.list.View())
 	first := p.list.Index() - p.list.Cursor()
+	p.measure(p.list.VisibleItems()[min(first, shown):min(first+rows.H, shown)])
 	rows.Sub(0, 0, rows.W-1, rows.H).OnClick(func(_, y int) { p.choose(first + y) })
 	widget.Scrollbar(rows, min(first, shown-rows.H), shown)
 	about.Row(0).Fill('─', widget.Border)
@@ -139,6 +145,34 @@ func (p *picker) Draw(l session.Screen) {
 	widget.Hints(l.Footer.From(1), widget.Hint("↑↓", "select"), widget.Hint("enter", "choose"), widget.Hint("esc", "close"))
 }
 
+// measure starts on the figures that some rows lack, unless others are in hand. Drawing their result asks again.
+func (p *picker) measure(rows []list.Item) {
+	var lacking []*choice
+	for _, row := range rows {
+		if c := row.(*choice); c.measure != nil && c.figure == "" {
+			lacking = append(lacking, c)
+		}
+	}
+	if p.measuring || lacking == nil {
+		return
+	}
+	p.measuring = true
+	p.desk.Start(p.desk.Context, "timing loops", func(ctx context.Context) session.Update {
+		figures := make([]string, len(lacking))
+		for i, c := range lacking {
+			figures[i] = c.measure(ctx)
+		}
+		return func() {
+			if p.measuring = false; ctx.Err() != nil {
+				return
+			}
+			for i, c := range lacking {
+				c.figure = figures[i]
+			}
+		}
+	})
+}
+
 // window draws a titled box, of at most a size, over the dimmed view, and returns its inside.
 func window(view canvas.Area, width, height int, title string) canvas.Area {
 	view.Restyle(func(canvas.Style) canvas.Style { return widget.Border })
@@ -151,7 +185,10 @@ func window(view canvas.Area, width, height int, title string) canvas.Area {
 }
 
 // columns draws the list's rows, with names and values of at most these widths.
-type columns struct{ name, value int }
+type columns struct {
+	name, value int
+	figures     bool
+}
 
 func (columns) Height() int                         { return 1 }
 func (columns) Spacing() int                        { return 0 }
@@ -169,6 +206,9 @@ func (widths columns) Render(w io.Writer, l list.Model, _ int, item list.Item) {
 	row := canvas.Line{widget.Accent.Of(mark), widget.Plain.Of(fit(keepingLastWord(c.name, names), names))}
 	if widths.value > 0 {
 		row = append(row, widget.Accent.Of(fit(c.value, min(widths.value, l.Width()/6))))
+	}
+	if widths.figures {
+		row = append(row, widget.Strong.Of(fmt.Sprintf("%*s  ", len("100.00+ cycles"), c.figure)))
 	}
 	io.WriteString(w, append(row, widget.Muted.Of(fit(c.detail, l.Width()-row.Width()))).Escaped())
 }

@@ -50,7 +50,12 @@ func (d *Desk) open(documents []Document) error {
 		if i > 0 && document.Name == documents[0].Name {
 			s.input = d.Sides[0].input // one program on two machines writes its files once
 		}
-		if len(documents) == 1 && !s.Edit && s.plan != nil && len(s.plan.Regions) >= libraryRegions {
+		if i > 0 && s.plan != nil && d.Sides[0].plan != nil {
+			if paired := s.plan.PartsBeside(d.Sides[0].plan)[0]; paired != s.plan.Parts()[0] {
+				s.region = paired
+			}
+		}
+		if len(documents) == 1 && !s.Edit && s.plan != nil && len(s.plan.Regions) >= libraryRegions && !s.isRanked() {
 			d.Library = &s
 		} else if err := s.begin(); err != nil {
 			return err
@@ -63,6 +68,12 @@ func (d *Desk) open(documents []Document) error {
 		}
 	}
 	return nil
+}
+
+// isRanked reports whether the first of a subject's regions is the one to open: they are a profile's, or
+// those of one function.
+func (s Subject) isRanked() bool {
+	return s.plan.Ranks() && (len(s.plan.Scope) == 1 || s.Options.Region != "" || s.plan.Program.Profiled)
 }
 
 // StartOver shows a document in place of everything, as it would be on opening.

@@ -2,12 +2,14 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/lesson"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/execute"
+	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/recording/replay"
@@ -61,6 +63,17 @@ func (s Subject) Parts() (_ *program.Program, whole bool) {
 		return s.program, false
 	}
 	return s.plan.Program, s.plan.Executes
+}
+
+// Pace simulates one of the parts on the subject's machine, and says whether all that it calls was
+// followed. It may take a while.
+func (s Subject) Pace(ctx context.Context, region *program.Region) (_ float64, whole bool, err error) {
+	r, err := s.plan.Repeat(region)
+	if err != nil {
+		return 0, false, err
+	}
+	pace, err := explain.Pace(ctx, r)
+	return pace, r.Path.LeftOut == nil, err
 }
 
 // Change makes other choices for a copy of a subject. It may take a while.
