@@ -143,7 +143,8 @@ func memoryOperand(in *isa.Instruction) *syntax.Operand {
 // isTransfer reports whether an instruction only loads, or only stores.
 func isTransfer(in *isa.Instruction) bool {
 	values := slices.ContainsFunc(in.Reads, func(read isa.Access) bool { return !read.Address })
-	return in.Kind == isa.MemoryLoad && !values && len(in.Writes) == 1 && !in.Has(isa.MayStore) || in.Kind == isa.MemoryStore && len(in.Writes) == 0 && !in.Has(isa.MayLoad)
+	fills := len(in.Writes) == 1 && in.Writes[0].Span.From < in.Writes[0].Span.To // a comparison names no result
+	return in.Kind == isa.MemoryLoad && !values && fills && !in.Has(isa.MayStore) || in.Kind == isa.MemoryStore && len(in.Writes) == 0 && !in.Has(isa.MayLoad)
 }
 
 // promote moves a variable to a register. Its loads and stores go: what read a load's result reads the
