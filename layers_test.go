@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"ui/interrupt"},
 	{"ui/present", "ui/save"},
 	{"ui/figure", "ui/figure/"},
-	{"ui/report", "ui/lessons", "ui/machinecode"},
+	{"ui/report", "ui/report/", "ui/lessons", "ui/machinecode"},
 	{"ui/tui", "ui/tui/"},
 	{"ui/cli", "ui/cli/"},
 	{"."},

@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/machines"
-	"github.com/pipescope/pipescope/ui/report"
+	"github.com/pipescope/pipescope/ui/report/catalogue"
 )
 
 func machinesCommand() *cli.Command {
@@ -28,7 +28,7 @@ func machinesCommand() *cli.Command {
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			names := cmd.Args().Slice()
 			if len(names) == 0 {
-				return report.WriteMachines(os.Stdout)
+				return catalogue.Write(os.Stdout)
 			}
 			m, err := machines.Load(names[0], likeLLVMMCA)
 			if err == nil {

@@ -30,3 +30,12 @@ func Wrap(text string, width, indent int, measure func(string) int) (pieces []st
 	}
 	return append(pieces, text)
 }
+
+// Paragraph breaks text into lines, and indents those after the first.
+func Paragraph(text string, width int) (lines []string) {
+	indent := ""
+	for _, piece := range Wrap(strings.Join(strings.Fields(text), " "), width, 2, Width) {
+		lines, indent = append(lines, indent+strings.TrimSpace(piece)), "  "
+	}
+	return lines
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/trace"
+	"github.com/pipescope/pipescope/ui/report/kanata"
 )
 
 // Options say what goes into a report.
@@ -160,3 +161,12 @@ func FormatOf(path string) (string, error) {
 
 // Abridges reports whether only the first of a file's ranked regions is given in full.
 func (o Options) Abridges() bool { return o.Format == "text" || o.Format == "markdown" }
+
+func writeKanata(w *bufio.Writer, subjects []*Subject, o Options) error {
+	s := subjects[0]
+	chosen, err := s.selection(o)
+	if err == nil {
+		kanata.Write(w, s.info(), chosen.records(), s.total)
+	}
+	return err
+}

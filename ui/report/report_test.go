@@ -228,7 +228,7 @@ func TestColumnsLineUpBesideWideCharacters(t *testing.T) {
 	if got := table.lines(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got, want := wrap("循环 循环 循环", 9), []string{"循环 循环", "  循环"}; !slices.Equal(got, want) {
+	if got, want := present.Paragraph("循环 循环 循环", 9), []string{"循环 循环", "  循环"}; !slices.Equal(got, want) {
 		t.Errorf("wrapped to %q, want %q", got, want)
 	}
 }

@@ -44,18 +44,9 @@ func (s section) writeText(w *bufio.Writer, blank bool) {
 		lines = s.diagram.lines(blank)
 	}
 	for _, note := range s.paragraphs() {
-		lines = append(lines, wrap(note, textWidth-len(indent))...)
+		lines = append(lines, present.Paragraph(note, textWidth-len(indent))...)
 	}
 	for _, line := range lines {
 		fmt.Fprintln(w, strings.TrimRight(indent+line, " "))
 	}
-}
-
-// wrap breaks a paragraph into lines, and indents those after the first.
-func wrap(text string, width int) (lines []string) {
-	indent := ""
-	for _, piece := range present.Wrap(strings.Join(strings.Fields(text), " "), width, 2, present.Width) {
-		lines, indent = append(lines, indent+strings.TrimSpace(piece)), "  "
-	}
-	return lines
 }

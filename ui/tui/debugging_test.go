@@ -19,7 +19,9 @@ func onEveryPipeline(t *testing.T, document func(cpu string) session.Document, c
 }
 
 func factorial(t *testing.T) func(string) session.Document {
-	return func(cpu string) session.Document { return sample(t, "factorial.s", job.Options{CPU: cpu, Execute: true}) }
+	return func(cpu string) session.Document {
+		return sample(t, "factorial.s", job.Options{CPU: cpu, Execute: true})
+	}
 }
 
 func TestSteppingOverAndOutOfCalls(t *testing.T) {

@@ -1,4 +1,5 @@
-package report
+// Package catalogue prints the list of built-in machines.
+package catalogue
 
 import (
 	"bufio"
@@ -10,8 +11,8 @@ import (
 	"github.com/pipescope/pipescope/ui/present"
 )
 
-// WriteMachines lists the built-in machines, those with the same figures together.
-func WriteMachines(w io.Writer) error {
+// Write lists the built-in machines, those with the same figures together.
+func Write(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	heading := ""
 	for _, family := range machines.Families() {
@@ -44,10 +45,10 @@ func WriteMachines(w io.Writer) error {
 		if m.Checked != "" {
 			details = append(details, "against hardware: "+m.Checked)
 		}
-		const nameWidth = 20
+		const textWidth, nameWidth = 80, 20
 		name := m.Name
 		for _, detail := range details {
-			for _, line := range wrap(detail, textWidth-nameWidth-3) {
+			for _, line := range present.Paragraph(detail, textWidth-nameWidth-3) {
 				fmt.Fprintf(out, "  %s %s\n", present.Pad(name, nameWidth), line)
 				name = ""
 			}

@@ -1,9 +1,11 @@
-package report
+// Package kanata writes records in the format of the Konata viewer.
+package kanata
 
 import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -12,50 +14,45 @@ import (
 	"github.com/pipescope/pipescope/sim"
 )
 
-// kanataLog writes the Konata viewer's format. Its time only moves forward, so each record's
-// commands wait in a queue until no later record can come before them.
-type kanataLog struct {
+// writer has a queue, since a log's time only moves forward: each record's commands wait there
+// until no later record can come before them.
+type writer struct {
 	*bufio.Writer
 	info    *sim.Info
-	queue   []kanataCommand
+	queue   []line
 	now     sim.Cycle
 	started sim.Cycle // when the last instruction did
-	listed  []kanataRun
+	listed  []stretch
 	count   int
 	retired int
 }
 
-// kanataRun is a stretch of instructions with no gap, of which the first has an id.
-type kanataRun struct {
+// stretch is a run of instructions with no gap, of which the first has an id.
+type stretch struct {
 	from, to sim.Seq
 	id       int
 }
 
-type kanataCommand struct {
+type line struct {
 	at   sim.Cycle
 	text string
 }
 
-const kanataBatch = 4096
+const batch = 4096
 
-func writeKanata(w *bufio.Writer, subjects []*Subject, o Options) error {
-	s := subjects[0]
-	chosen, err := s.selection(o)
-	if err != nil {
-		return err
-	}
-	log := kanataLog{Writer: w, info: s.info(), now: sim.Never}
+// Write logs some records, in order. It asks for the run's total only if one is still in flight.
+func Write(w *bufio.Writer, info *sim.Info, records iter.Seq[*sim.Record], total func() *sim.Summary) {
+	log := writer{Writer: w, info: info, now: sim.Never}
 	w.WriteString("Kanata\t0004\n")
-	for r := range chosen.records() {
-		if log.add(r, s.total); log.count%kanataBatch == 0 {
+	for r := range records {
+		if log.add(r, total); log.count%batch == 0 {
 			log.flush(log.started)
 		}
 	}
 	log.flush(math.MaxInt64)
-	return nil
 }
 
-func (l *kanataLog) add(r *sim.Record, total func() *sim.Summary) {
+func (l *writer) add(r *sim.Record, total func() *sim.Summary) {
 	id, end := l.count, r.End
 	// A reader keeps what never ends in flight through the log's last cycle.
 	if end == sim.Never {
@@ -68,10 +65,10 @@ func (l *kanataLog) add(r *sim.Record, total func() *sim.Summary) {
 	if n := len(l.listed); n > 0 && l.listed[n-1].to == r.Seq {
 		l.listed[n-1].to++
 	} else {
-		l.listed = append(l.listed, kanataRun{r.Seq, r.Seq + 1, id})
+		l.listed = append(l.listed, stretch{r.Seq, r.Seq + 1, id})
 	}
 	command := func(at sim.Cycle, format string, args ...any) {
-		l.queue = append(l.queue, kanataCommand{max(min(at, end), l.started), fmt.Sprintf(format, args...)})
+		l.queue = append(l.queue, line{max(min(at, end), l.started), fmt.Sprintf(format, args...)})
 	}
 	command(0, "I\t%d\t%d\t0\nL\t%d\t0\t%s", id, r.Seq, id, r.Inst.Text)
 	for _, p := range r.Producers {
@@ -110,7 +107,7 @@ func (l *kanataLog) add(r *sim.Record, total func() *sim.Summary) {
 }
 
 // idOf finds an instruction that has been listed.
-func (l *kanataLog) idOf(seq sim.Seq) (int, bool) {
+func (l *writer) idOf(seq sim.Seq) (int, bool) {
 	i := sort.Search(len(l.listed), func(i int) bool { return l.listed[i].to > seq })
 	if i == len(l.listed) || seq < l.listed[i].from {
 		return 0, false
@@ -119,8 +116,8 @@ func (l *kanataLog) idOf(seq sim.Seq) (int, bool) {
 }
 
 // flush writes the commands before a cycle.
-func (l *kanataLog) flush(before sim.Cycle) {
-	slices.SortStableFunc(l.queue, func(a, b kanataCommand) int { return cmp.Compare(a.at, b.at) })
+func (l *writer) flush(before sim.Cycle) {
+	slices.SortStableFunc(l.queue, func(a, b line) int { return cmp.Compare(a.at, b.at) })
 	for ; len(l.queue) > 0 && l.queue[0].at < before; l.queue = l.queue[1:] {
 		next := l.queue[0]
 		if l.now == sim.Never {
