@@ -51,6 +51,7 @@ type Stage struct {
 	Cell    string // what a timeline shows in its first cycle: D, EX
 	Then    string // and in later cycles that no wait covers: e, ·
 	Meaning string // for the legend: "executing"
+	Later   string // the meaning of Then, if it has its own
 	Doing   string // follows "It" for an instruction that is there; empty if "is in" and the name will do
 }
 

@@ -9,11 +9,14 @@ package figure
 //	╭ Sets ─────────────╮ ╭ Accesses ─────────────╮
 //	│  set  V D tag     │ │ 0  nnxxxx             │
 //	│ ▶  0  1 0 0x5     │ │ 1                     │
+//
+// A wide figure saves two lines for the sets: its verdict is beside the address, and its legend on the borders.
 
 import (
 	"fmt"
 	"image"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,8 +26,10 @@ import (
 )
 
 const (
-	leastCloseup = 58 // columns
-	addressLines = 5  // the heading, the address's fields and the verdict
+	leastCloseup = 58  // columns
+	addressLines = 4   // the heading and the address's fields
+	wideCache    = 116 // columns
+	mapLegend    = len("  . hit   n compulsory   c capacity   x conflict   ") + 4*len("999999999")
 	leastMap     = 24 // columns
 	widestMap    = 110
 	tagRoom      = len("0x10010000")
@@ -34,26 +39,30 @@ type cacheFigure struct {
 	Figure
 	*closeup.Cache
 	cycle sim.Cycle
+	wide  bool
 }
 
 func layCache(c *closeup.Cache, scene Scene, size image.Point) *Figure {
-	const around = 4 // lines: a box's borders and headings, and the legend
-	room := size.Y - addressLines - around
-	if size.X < leastCloseup || room < min(2, c.Sets) {
-		return nil
-	}
-	f := &cacheFigure{Cache: c, cycle: scene.Cycle}
+	const around = 3 // lines: a box's borders and headings
+	f := &cacheFigure{Cache: c, cycle: scene.Cycle, wide: size.X >= wideCache}
 	margin := 2 + len(strconv.Itoa(c.Sets-1)) + foldGap // for an arrow and a set's number
 	across := max(1, min(c.Ways, (size.X-2-leastMap-1-frame-margin+foldGap)/f.wayWidth()))
 	across = ceilDiv(c.Ways, ceilDiv(c.Ways, across)) // so that a set's lines are equally long
+	right := 1 + frame + margin + across*f.wayWidth() - foldGap/2
+	onBorders := f.wide && size.X-right-2 >= mapLegend
+	top, below := addressLines+btoi(!f.wide), btoi(!onBorders)
+	room := size.Y - top - around - below
+	if size.X < leastCloseup || room < min(2, c.Sets) {
+		return nil
+	}
 	rows := min(room, c.Sets*ceilDiv(c.Ways, across), ceilDiv(len(c.Lines), across))
-	sets := image.Rect(1, addressLines, 1+frame+margin+across*f.wayWidth()-foldGap/2, addressLines+rows+3)
-	f.Size = image.Pt(min(size.X, sets.Max.X+widestMap), sets.Max.Y+1)
+	sets := image.Rect(1, top, right, top+rows+around)
+	f.Size = image.Pt(min(size.X, sets.Max.X+widestMap), sets.Max.Y+below)
 	f.drawHeading()
 	f.drawAddress()
 	f.drawSets(sets, margin, across)
 	f.drawMap(image.Rect(sets.Max.X+1, sets.Min.Y, f.Size.X-1, sets.Max.Y))
-	f.drawLegend()
+	f.drawLegend(sets, onBorders)
 	return &f.Figure
 }
 
@@ -121,7 +130,11 @@ func (f *cacheFigure) drawAddress() {
 		inside := f.box(r, title, Idle)
 		f.centre(inside, 2, keepEnd(number, inside.Dx()), Plain)
 	}
-	f.drawVerdict(image.Pt(1, 4))
+	if f.wide {
+		f.drawVerdict(image.Pt(x+foldGap, 1))
+	} else {
+		f.drawVerdict(image.Pt(1, addressLines))
+	}
 }
 
 // keepEnd cuts digits from the start of a number that is too long.
@@ -135,7 +148,7 @@ func keepEnd(number string, width int) string {
 func (f *cacheFigure) drawVerdict(at image.Point) {
 	a := f.Last
 	if a == nil {
-		f.write(at, f.Size.X-2, "Nothing has used it yet.", Quiet)
+		f.write(at.Add(image.Pt(0, btoi(f.wide))), f.Size.X-2, "Nothing has used it yet.", Quiet)
 		return
 	}
 	place := fmt.Sprint("set ", a.Set)
@@ -154,8 +167,12 @@ func (f *cacheFigure) drawVerdict(at image.Point) {
 		what = fmt.Sprintf("evicts victim %#x (%s).", a.Victim.Tag, place)
 	}
 	_, look := outcomeMark(a.Outcome)
+	left := at.X
 	at.X = f.label(at, f.Size.X, strings.ToUpper(kind[:1])+kind[1:], look)
-	f.write(at, f.Size.X-1-at.X, fmt.Sprintf(" %s: %s", when(a.Cycle, f.cycle), what), Plain)
+	if at.X = f.write(at, f.Size.X-1-at.X, " "+when(a.Cycle, f.cycle)+": ", Plain); f.wide {
+		at = image.Pt(left, at.Y+1)
+	}
+	f.write(at, f.Size.X-1-at.X, what, Plain)
 }
 
 func outcomeMark(o closeup.Outcome) (string, Look) {
@@ -183,7 +200,7 @@ func (f *cacheFigure) drawSets(r image.Rectangle, margin, across int) {
 	for way := range across {
 		heading := columns
 		if perSet == 1 && f.Ways > 1 {
-			heading += fmt.Sprint(" way ", way)
+			heading += fmt.Sprint(", way ", way)
 		}
 		f.write(inside.Min.Add(image.Pt(margin+way*f.wayWidth(), 0)), f.wayWidth()-1, heading, Quiet)
 	}
@@ -215,10 +232,20 @@ func (f *cacheFigure) drawSets(r image.Rectangle, margin, across int) {
 // drawMap has a column for each access, the latest at the right, and a row for each set or run of sets.
 func (f *cacheFigure) drawMap(r image.Rectangle) {
 	inside := f.box(r, "Accesses", Idle)
-	perRow, margin := ceilDiv(f.Sets, inside.Dy()-1), max(len("set"), len(strconv.Itoa(f.Sets-1)))+1
+	perRow := ceilDiv(f.Sets, inside.Dy()-1)
+	name := func(first int) string {
+		if last := min(first+perRow, f.Sets) - 1; last > first {
+			return fmt.Sprint(first, "-", last)
+		}
+		return strconv.Itoa(first)
+	}
+	margin := len("set ")
+	for first := 0; first < f.Sets; first += perRow {
+		margin = max(margin, len(name(first))+1)
+	}
 	f.write(inside.Min, inside.Dx(), fmt.Sprintf("%*s earlier → later", margin-1, "set"), Quiet)
 	for row := 0; row*perRow < f.Sets; row++ {
-		f.write(inside.Min.Add(image.Pt(0, 1+row)), margin, fmt.Sprintf("%*d", margin-1, row*perRow), Quiet)
+		f.write(inside.Min.Add(image.Pt(0, 1+row)), margin, fmt.Sprintf("%*s", margin-1, name(row*perRow)), Quiet)
 	}
 	for i, visit := range f.Recent[max(0, len(f.Recent)-inside.Dx()+margin):] {
 		mark, look := outcomeMark(visit.Outcome)
@@ -226,14 +253,29 @@ func (f *cacheFigure) drawMap(r image.Rectangle) {
 	}
 }
 
-func (f *cacheFigure) drawLegend() {
+// drawLegend explains the map's marks and the sets' bits on the last line, which may be that of their borders.
+func (f *cacheFigure) drawLegend(sets image.Rectangle, onBorders bool) {
 	at := image.Pt(1, f.Size.Y-1)
-	for outcome, count := range f.Counts {
-		mark, look := outcomeMark(closeup.Outcome(outcome))
-		f.explain(&at, mark, look, fmt.Sprint(closeup.Outcome(outcome), " ", count))
+	// explain writes some entries. On a border they start at a column, over spaces that hide the line.
+	explain := func(column int, entries func()) {
+		if !onBorders {
+			entries()
+			return
+		}
+		first := len(f.Labels)
+		at.X = column + 1
+		entries()
+		f.Labels = slices.Insert(f.Labels, first, Label{At: image.Pt(column, at.Y), Text: strings.Repeat(" ", at.X-column-1), Look: toned(Plain)})
 	}
-	plain := toned(Plain)
-	if f.explain(&at, "V", plain, "valid"); f.WritesBack {
-		f.explain(&at, "D", plain, "dirty")
-	}
+	explain(sets.Max.X+2, func() {
+		for outcome, count := range f.Counts {
+			mark, look := outcomeMark(closeup.Outcome(outcome))
+			f.explain(&at, mark, look, fmt.Sprint(closeup.Outcome(outcome), " ", count))
+		}
+	})
+	explain(sets.Min.X+1, func() {
+		if f.explain(&at, "V", toned(Plain), "valid"); f.WritesBack {
+			f.explain(&at, "D", toned(Plain), "dirty")
+		}
+	})
 }

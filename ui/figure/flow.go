@@ -105,6 +105,7 @@ type flow struct {
 	blocks    map[sim.PartID]*block
 	markWidth int // with the space that keeps stages' names apart
 	textWidth int // of an instruction with its number
+	nameRoom  int // the least that a lane's name gets, if it needs as much
 	legend    flowLegend
 }
 
@@ -115,7 +116,7 @@ func layFlow(d *sim.Diagram, scene Scene, size image.Point) *Figure {
 		f.add(&block{Part: &d.Parts[i], folds: 1})
 	}
 	room := size.Sub(image.Pt(2, 1)) // for the margins and the legend
-	if !f.fold(room) {
+	if !f.fold(room, longestName+1) && !f.fold(room, shortName) {
 		return nil
 	}
 	f.placeAcross(room.X)
@@ -141,8 +142,12 @@ func (f *flow) add(b *block) {
 	(*row)[b.Column], f.blocks[b.ID] = append((*row)[b.Column], b), b
 }
 
-// fold finds the fewest folds with which the boxes fit, and reports whether there are any.
-func (f *flow) fold(room image.Point) bool {
+// fold finds the fewest folds with which the boxes fit, given the room for names, and reports whether there are any.
+func (f *flow) fold(room image.Point, nameRoom int) bool {
+	f.nameRoom = nameRoom
+	for _, b := range f.blocks {
+		b.folds = 1
+	}
 	for {
 		var tallest *block
 		lines := 0

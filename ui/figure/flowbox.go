@@ -78,21 +78,31 @@ func (b *block) titled() *sim.Lane {
 }
 
 func (f *flow) blockWidth(b *block) wants {
-	title := present.Width(b.Title) + frame
+	title := always(present.Width(b.Title) + frame)
 	if lane := b.titled(); lane != nil {
-		title += 1 + countWidth(lane)
+		count := 1 + countWidth(lane)
+		title = title.plus(wants{0, count, count, count})
 	}
-	var widest wants
-	for i := range b.Lanes {
-		widest = widest.atLeast(f.laneWidth(&b.Lanes[i], nameWidth(b.Lanes, &b.Lanes[i])))
+	columns := f.columnWidths(b)
+	return total(columns).plus(always(frame + foldGap*(len(columns)-1))).atLeast(title)
+}
+
+// columnWidths is what each of a box's columns of lanes wants.
+func (f *flow) columnWidths(b *block) (all []wants) {
+	for _, lanes := range b.columns() {
+		var widest wants
+		for i := range lanes {
+			widest = widest.atLeast(f.laneWidth(&lanes[i], nameWidth(lanes, &lanes[i])))
+		}
+		all = append(all, widest)
 	}
-	width := always(frame - foldGap)
-	for range b.folds {
-		width = width.plus(widest).plus(always(foldGap))
-	}
-	width = width.atLeast(always(title))
-	width[least] = max(width[least]-(title-present.Width(b.Title)-frame), b.folds*(widest[least]+foldGap)+frame-foldGap) // the count can go
-	return width
+	return all
+}
+
+// insides is the width that each of them has.
+func (f *flow) insides(b *block) []int {
+	columns := f.columnWidths(b)
+	return dealAll(b.Dx()-frame-foldGap*(len(columns)-1), columns)
 }
 
 func (f *flow) laneWidth(lane *sim.Lane, name int) wants {
@@ -118,7 +128,7 @@ func (f *flow) laneWidth(lane *sim.Lane, name int) wants {
 			width[marked] = max(width[marked], name+countWidth(lane)+2)
 		}
 	}
-	width[least] = min(name, len(lane.Name)+1, shortName) + f.bodyWidth(lane)
+	width[least] = min(name, len(lane.Name)+1, f.nameRoom) + f.bodyWidth(lane)
 	return width.atLeast(always(width[least]))
 }
 
@@ -135,15 +145,13 @@ func (f *flow) bodyWidth(lane *sim.Lane) int {
 	return countWidth(lane)
 }
 
-// inside is the width of each of a box's columns of lanes.
-func (b *block) inside() int { return max(1, (b.Dx()-frame+foldGap)/b.folds-foldGap) }
-
 func (f *flow) blockHeight(b *block) (height wants) {
 	if b.Bus {
 		return always(3)
 	}
-	for _, lanes := range b.columns() {
-		height = height.atLeast(total(f.laneHeights(lanes, b.inside())))
+	widths := f.insides(b)
+	for fold, lanes := range b.columns() {
+		height = height.atLeast(total(f.laneHeights(lanes, widths[fold])))
 	}
 	return height.plus(always(2))
 }
@@ -201,16 +209,30 @@ func (f *flow) drawBlock(b *block) {
 	if lane := b.titled(); lane != nil && count(lane) != "" && x+len(count(lane))+2 <= b.Max.X {
 		f.write(image.Pt(x, b.Min.Y), b.Dx(), count(lane)+" ", alarmed(lane, Quiet))
 	}
+	widths := f.insides(b)
+	r := image.Rect(b.Min.X+2, b.Min.Y+1, b.Min.X+2, b.Max.Y-1)
 	for fold, lanes := range b.columns() {
-		at, width := b.Min.Add(image.Pt(2+fold*(b.inside()+foldGap), 1)), b.inside()
-		shares, left := deal(b.Dy()-2, f.laneHeights(lanes, width))
-		if i := slices.IndexFunc(lanes, func(l sim.Lane) bool { return l.Kind == sim.Queue || l.Kind == sim.Tags }); i >= 0 {
-			shares[i] += left
-		}
-		for i, lines := range shares {
-			f.drawLane(&lanes[i], image.Rectangle{at, at.Add(image.Pt(width, lines))}, nameWidth(lanes, &lanes[i]))
-			at.Y += lines
-		}
+		r.Max.X = r.Min.X + widths[fold]
+		f.drawColumn(lanes, r, b.rows())
+		r.Min.X = r.Max.X + foldGap
+	}
+}
+
+// drawColumn gives spare lines to the first lane that can use them. If none can, the lanes are spread
+// about the middle, in step with the box's longest column, which has some number of rows.
+func (f *flow) drawColumn(lanes []sim.Lane, r image.Rectangle, rows int) {
+	shares, left := deal(r.Dy(), f.laneHeights(lanes, r.Dx()))
+	between := 0
+	if i := slices.IndexFunc(lanes, func(l sim.Lane) bool { return l.Kind == sim.Queue || l.Kind == sim.Tags }); i >= 0 {
+		shares[i] += left
+	} else {
+		between = btoi(2*rows-1 <= r.Dy())
+		r.Min.Y += (r.Dy() - rows - between*(rows-1)) / 2
+	}
+	for i, lines := range shares {
+		r.Max.Y = r.Min.Y + lines
+		f.drawLane(&lanes[i], r, nameWidth(lanes, &lanes[i]))
+		r.Min.Y = r.Max.Y + between
 	}
 }
 
@@ -241,7 +263,10 @@ func (f *flow) drawBus(b *block) {
 
 func (f *flow) drawLane(lane *sim.Lane, r image.Rectangle, name int) {
 	tone := Quiet
-	if len(lane.Tokens) > 0 && lane.Kind != sim.Remark {
+	switch {
+	case lane.Kind == sim.Queue:
+		tone = Heading // over the lines of its instructions
+	case len(lane.Tokens) > 0:
 		tone = Plain
 	}
 	name = min(name, r.Dx()-f.bodyWidth(lane))

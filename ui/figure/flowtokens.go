@@ -106,8 +106,13 @@ func (f *flow) drawQueue(lane *sim.Lane, r image.Rectangle, name int) {
 		}
 	}
 	marks = min(marks, max(min(r.Dy(), 2*fewMarkRows), r.Dy()-fewListed))
+	if lane.Capacity == 0 { // it has no free entries to draw
+		marks = min(marks, max(1, ceilDiv(len(lane.Tokens), f.marksIn(r.Dx()))))
+	}
 	f.drawMarks(lane, image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+marks))
-	r.Min.Y += marks
+	if r.Min.Y += marks; marks > 0 && r.Dx() < max(2, f.markWidth)+mnemonicRoom {
+		return // a list would cut every mnemonic
+	}
 
 	columns := f.listColumns(r.Dx())
 	pitch := (r.Dx() + listGap) / columns
@@ -207,18 +212,26 @@ func (f *flow) drawListed(token sim.Token, at image.Point, width int) {
 	mark := max(2, f.markWidth)
 	if r := f.find(token); r != nil && token.Tag == "" && width-mark >= f.textWidth {
 		if w := r.WaitAt(f.Cycle); w != nil && w.Cause != sim.Order {
-			token.Tag = present.Shorten(f.Info.Things[w.On].Name, max(noteRoom, width-mark-f.textWidth))
+			name, text := f.Info.Things[w.On].Name, number(token)+f.Info.Code[token.Slot].Text
+			if present.Width(name) <= max(noteRoom, width-mark-len(text)-1) {
+				token.Tag = name
+			}
 		}
 	}
 	f.drawCaption(token, at.Add(image.Pt(mark, 0)), width-mark)
 }
 
+// number is what goes before an instruction's text.
+func number(token sim.Token) string {
+	if token.Seq == sim.Nobody {
+		return ""
+	}
+	return "#" + strconv.FormatInt(int64(token.Seq), 10) + " "
+}
+
 // drawCaption writes as much of an instruction as there is room for, with its note at the right.
 func (f *flow) drawCaption(token sim.Token, at image.Point, width int) {
-	text, number := f.Info.Code[token.Slot].Text, "#"+strconv.FormatInt(int64(token.Seq), 10)+" "
-	if token.Seq == sim.Nobody {
-		number = ""
-	}
+	text, number := f.Info.Code[token.Slot].Text, number(token)
 	mnemonic, _, _ := strings.Cut(text, " ")
 	if note := present.Width(token.Tag); note > 0 && note+1+len(mnemonic) <= width {
 		f.write(at.Add(image.Pt(width-note, 0)), note, token.Tag, Quiet)

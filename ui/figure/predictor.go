@@ -2,10 +2,10 @@ package figure
 
 // A predictor is drawn as the state machine of the counter that was last trained, over each branch's history:
 //
-//	╭ 00 ───────╮ T  ╭ 01 ───────╮ T  ╭ 10 ───╮ T  ╭ 11 ─────╮
-//	│ strongly  │───▶│  weakly   │───▶│ weakly│───▶│ strongly│─╮T
+//	╭ 00 ───────╮ t  ╭ 01 ───────╮ t  ╭ 10 ───╮ t  ╭ 11 ─────╮
+//	│ strongly  │───▶│  weakly   │───▶│ weakly│───▶│ strongly│─╮t
 //	│ not taken │◀───│ not taken │◀───│ taken │◀───│  taken  │◀╯
-//	╰───────────╯ N  ╰───────────╯ N  ╰───────╯ N  ╰─────────╯
+//	╰───────────╯ n  ╰───────────╯ n  ╰───────╯ n  ╰─────────╯
 
 import (
 	"fmt"
@@ -47,8 +47,9 @@ func layPredictor(p *closeup.Predictor, scene Scene, size image.Point) *Figure {
 	f.drawMove(image.Pt(1, machineLines-1))
 	f.drawBranches(image.Rect(1, machineLines, f.Size.X-1, f.Size.Y-1))
 	at := image.Pt(1, f.Size.Y-1)
-	f.explain(&at, "t n", toned(Active), "taken or not, as guessed")
-	f.explain(&at, "T N", toned(Alarm), "guessed wrongly")
+	f.explain(&at, "t", toned(Active), "taken")
+	f.explain(&at, "n", toned(Active), "not taken")
+	f.explain(&at, "T N", toned(Alarm), "the same, but guessed wrongly")
 	return &f.Figure
 }
 
@@ -82,7 +83,7 @@ func (f *predictorFigure) drawStates() {
 			look.Tone, letter = Marked, Marked
 		}
 		f.Wires = append(f.Wires, Wire{Points: points, Arrow: true, Look: look})
-		f.write(label, 1, "NT"[btoi(taken):][:1], letter)
+		f.write(label, 1, "nt"[btoi(taken):][:1], letter)
 	}
 	for i, name := range names {
 		r := image.Rect(0, 1, width, 5).Add(image.Pt(1+loop+i*(width+gap), 0))
@@ -128,7 +129,7 @@ func (f *predictorFigure) drawMove(at image.Point) {
 
 // drawBranches gives each branch a line, and turns to the page with the last to resolve.
 func (f *predictorFigure) drawBranches(r image.Rectangle) {
-	const counterRoom, wrongRoom = len("[4095] 11 "), len("  999/9999")
+	const counterRoom, wrongRoom = len("counter  state  "), len("  999/9999")
 	rows, branches, title := r.Dy()-3, f.Branches, "Branches"
 	if len(branches) > rows {
 		last := slices.IndexFunc(branches, func(b closeup.Branch) bool { return b.Slot == f.Last.Slot })
@@ -139,7 +140,7 @@ func (f *predictorFigure) drawBranches(r image.Rectangle) {
 	text := min(inside.Dx()*3/8, 40)
 	counter, history, wrong := inside.Min.X+2+text, inside.Min.X+2+text+counterRoom, inside.Max.X-wrongRoom
 	f.write(inside.Min.Add(image.Pt(2, 0)), text, "branch", Quiet)
-	f.write(image.Pt(counter, inside.Min.Y), counterRoom, "counter", Quiet)
+	f.write(image.Pt(counter, inside.Min.Y), counterRoom, "counter  state", Quiet)
 	f.write(image.Pt(history, inside.Min.Y), wrong-history, "earlier → later", Quiet)
 	f.write(image.Pt(inside.Max.X-len("wrong"), inside.Min.Y), wrongRoom, "wrong", Quiet)
 	for i, b := range branches {
@@ -149,7 +150,7 @@ func (f *predictorFigure) drawBranches(r image.Rectangle) {
 			f.write(image.Pt(inside.Min.X, y), 1, "▶", tone)
 		}
 		f.write(image.Pt(inside.Min.X+2, y), text-1, fmt.Sprintf("%s: %s", in.Place(), in.Text), tone)
-		f.write(image.Pt(counter, y), counterRoom, fmt.Sprintf("[%d] %0*b", b.Counter, f.Bits, b.State), Plain)
+		f.write(image.Pt(counter, y), counterRoom, fmt.Sprintf("%7d  %0*b", b.Counter, f.Bits, b.State), Plain)
 		share := fmt.Sprintf("%d/%d", b.Wrongs, b.Runs)
 		if len(share) >= wrongRoom {
 			share = present.Percent(present.Ratio(b.Wrongs, b.Runs))

@@ -44,10 +44,14 @@ func Meaning(cause sim.Cause) string {
 }
 
 func (c Cell) Explain(info *sim.Info) string {
-	if c.Cause == sim.NoCause {
-		return info.Stages[c.Stage].Meaning
+	if c.Cause != sim.NoCause {
+		return Meaning(c.Cause)
 	}
-	return Meaning(c.Cause)
+	stage := &info.Stages[c.Stage]
+	if c.Text == stage.Then {
+		return cmp.Or(stage.Later, stage.Meaning)
+	}
+	return stage.Meaning
 }
 
 // Legend holds one cell of each kind that has been drawn, in the order in which to explain them.

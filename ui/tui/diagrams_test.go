@@ -45,7 +45,7 @@ func TestGoldenDiagrams(t *testing.T) {
 		{"scoreboard", 80, 24, lessonFile(t, "09-scoreboard.s"), ": 17 enter 2"},
 		{"scoreboard-tables", 80, 24, lessonFile(t, "09-scoreboard.s"), ": 17 enter 2 t"},
 		{"cache", 80, 24, lessonFile(t, "06-cache-conflict.s"), ": 100 enter 8"},
-		{"caches", 200, 50, swept("dcache.size=512", "dcache.line=16", "dcache.ways=4", "icache.size=64", "l2.size=32768"), "G 8"},
+		{"caches", 200, 50, swept("dcache.size=512", "dcache.line=16", "dcache.ways=4", "icache.size=64", "l2.size=32768"), "G 8 W"},
 		{"predictor", 80, 24, twoBits, ": 41 enter 8"},
 		{"predictor-1-bit", 80, 24, lessonFile(t, "05-prediction.s"), ": 60 enter 8"},
 	} {
@@ -98,6 +98,34 @@ func TestACacheShowsItsVictimAndTheKindOfMiss(t *testing.T) {
 func TestThePredictorShowsEachBranchsHistory(t *testing.T) {
 	e := explore(t, 80, 24, lessonFile(t, "05-prediction.s")).press("g", "8").shows("No branch has resolved yet")
 	e.press("G").shows("18 of 40 wrong", "TttNTttN", "16/32", "TttttttN", "2/8", "Counter 5: 1 → 0")
+}
+
+func TestPortsKeepTheirNamesOnASmallScreen(t *testing.T) {
+	const saxpy = "l: vmovups (%rsi,%rax), %ymm1; vfmadd213ps (%rdx,%rax), %ymm0, %ymm1; vmovups %ymm1, (%rdx,%rax); vaddps %ymm1, %ymm2, %ymm2; addq $32, %rax; cmpq %rcx, %rax; jne l"
+	explore(t, 80, 24, source(saxpy, job.Options{CPU: "znver3"})).press(":", "70", "enter", "2").shows("VectorLoad", "AGU0")
+}
+
+func TestTheScoreboardsMarksEachHaveTheirMeaning(t *testing.T) {
+	explore(t, 80, 24, lessonFile(t, "09-scoreboard.s")).press(":", "10", "enter", "2").shows("ex executing").press("left").shows("RO read operands")
+}
+
+func TestATableUnderTheDiagramIsNeverOnlyAHeading(t *testing.T) {
+	explore(t, 120, 36, lessonFile(t, "09-scoreboard.s")).press("2").shows("Instruction status").hides("Functional unit status")
+}
+
+func TestALessonsNoteIsWholeOrSaysThatItIsNot(t *testing.T) {
+	e := explore(t, 80, 24, lessonFile(t, "09-scoreboard.s")).press("g", "2", "t").shows("later instructions run …")
+	e.press(":", "17", "enter").shows("until DIV.D has read the old value.")
+}
+
+func TestACacheKeepsItsPlaceInTheWorkbench(t *testing.T) {
+	e := explore(t, 200, 50, lessonFile(t, "06-cache-conflict.s")).press("G", "8").shows("1 Timeline ─", "5 Code ─", "evicts victim 0x4 (set 1)", "15 0 0 _")
+	e.press("1").shows("8 Cache ─", "evicts victim").press("2").shows("2 Machine ─").hides("evicts victim")
+}
+
+func TestAsManyCachesShowAsHaveRoom(t *testing.T) {
+	small := swept("dcache.size=128", "dcache.line=16", "dcache.ways=2", "icache.size=64", "l2.size=1024")
+	explore(t, 120, 36, small).press("G", "8").shows("Data cache", "Instruction cache").hides("L2 cache 4 sets").press("]").shows("L2 cache 4 sets").hides("Data cache")
 }
 
 func TestAFigureStaysInsideAnySize(t *testing.T) {

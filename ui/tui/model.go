@@ -26,7 +26,8 @@ type model struct {
 	editing
 
 	width, height int
-	alone         bool // the user has put the workbench away
+	alone         bool                 // the user has put the workbench away
+	corners       [pane.Corners]string // the view that was last asked for in each
 	drawn         layout
 	screen        canvas.Canvas
 	painter       *canvas.Painter

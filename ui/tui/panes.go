@@ -30,8 +30,8 @@ func panes() []pane.Pane {
 		schedule.Pane(),
 		compare.Pane(),
 		profile.Pane(),
-		closeup.Caches(),
-		closeup.Predictor(),
+		placed(pane.LowerRight, closeup.Caches()),
+		placed(pane.LowerRight, closeup.Predictor()),
 	}
 }
 
@@ -53,5 +53,6 @@ func (m *model) shown() *pane.Pane {
 		i = max(0, slices.IndexFunc(tabs, func(p *pane.Pane) bool { return p.Opens != nil && p.Opens(m.Side()) }))
 	}
 	m.Show(tabs[i].Name)
+	m.corners[tabs[i].Corner] = tabs[i].Name
 	return tabs[i]
 }

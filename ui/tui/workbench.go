@@ -47,13 +47,14 @@ func placed(corner pane.Corner, p pane.Pane) pane.Pane {
 	return p
 }
 
-// inCorner returns the view on offer that has a corner, or nil.
-func (m *model) inCorner(corner pane.Corner) *pane.Pane {
-	tabs := m.tabs()
-	if i := slices.IndexFunc(tabs, func(p *pane.Pane) bool { return p.Corner == corner }); i >= 0 {
-		return tabs[i]
+// inCorner returns the view on offer that has a corner, or nil. Of several, that is the one last asked for, or else the first.
+func (m *model) inCorner(corner pane.Corner) (found *pane.Pane) {
+	for _, p := range m.tabs() {
+		if p.Corner == corner && (found == nil || p.Name == m.corners[corner]) {
+			found = p
+		}
 	}
-	return nil
+	return found
 }
 
 // fitsBench reports whether the screen can show the view in a workbench of two columns. Their costs

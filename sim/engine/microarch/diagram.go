@@ -84,11 +84,11 @@ func (s *Sketch) AddBackEnd(d *sim.Diagram, feeder sim.PartID, column int, queue
 	d.Connect(feeder, ports.ID, Started(ports.Lanes))
 
 	memory := sim.Part{ID: "memory", Title: "Memory", Column: column + 1}
-	for _, queue := range queues {
-		memory.AddLane(queue, "full")
-	}
 	if slices.ContainsFunc(m.Ops, func(op *Op) bool { return op != nil && op.Load != NoPart }) {
 		s.addLevels(&memory, misses)
+	}
+	for _, queue := range queues {
+		memory.AddLane(queue, "full")
 	}
 	if len(memory.Lanes) > 0 {
 		d.Add(memory)

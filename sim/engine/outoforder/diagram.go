@@ -83,7 +83,7 @@ func (e *Engine) renamePart(cycle sim.Cycle, stall sim.Wait) sim.Part {
 	microarch.Stall(&part, stall.Cause)
 	for _, buffer := range e.buffersOf(microarch.RegisterFile) {
 		if lane := e.bufferLane(buffer, stall, func(*instruction) bool { return false }); lane.Capacity > 0 {
-			lane.Kind, lane.Name = sim.Meter, strings.NewReplacer(" registers", "", "PRF", "", "Integer", "Int").Replace(lane.Name)
+			lane.Kind, lane.Name = sim.Meter, strings.NewReplacer(" registers", "", "PRF", "", "Integer", "Int", "Fp", "FP").Replace(lane.Name)
 			part.AddLane(lane, "no register")
 		}
 	}

@@ -38,7 +38,7 @@ func New(m *spec.Machine, stream sim.Stream) (*Engine, error) {
 	pools := &classroom.Pools{Model: classroom.NewModel(m, stream, classroom.Design{
 		Stages: []sim.Stage{
 			{Name: "issue", Cell: "IS", Then: "IS", Meaning: "issue", Doing: "has issued"},
-			{Name: "read", Cell: "RO", Then: "ex", Meaning: "read operands, then execute", Doing: "has read its operands"},
+			{Name: "read", Cell: "RO", Then: "ex", Meaning: "read operands", Later: "executing", Doing: "has read its operands"},
 			{Name: "exec_end", Cell: "EX", Then: "EX", Meaning: "execution ends", Doing: "is finishing its execution"},
 			{Name: "write", Cell: "WB", Then: "WB", Meaning: "write result", Doing: "is writing its result"},
 		},

@@ -7,9 +7,9 @@
 # @ next lesson runs the same code by Tomasulo's algorithm, in 57. In the Machine view, t shows
 # @ the book's three tables.
 
-# @cycle 2 The second load cannot issue: there is one integer unit, and the first load has it.
+# @cycle 2 The second load cannot issue: the first has the only integer unit.
 # @cycle 9 F2 was written in the last cycle, so MUL.D and SUB.D both read their operands.
-# @cycle 17 ADD.D has its result, but may not write F6: DIV.D has not read the old value yet.
+# @cycle 17 ADD.D has its result, but may not write F6 until DIV.D has read the old value.
 # @cycle 22 DIV.D read its operands in cycle 21, so ADD.D writes at last.
 
     L.D   F6, 34(R2)

@@ -63,6 +63,7 @@ const (
 	UpperRight
 	LowerLeft
 	LowerRight
+	Corners // how many there are
 )
 
 // Section is a part of the help.

@@ -41,11 +41,12 @@ type Board struct {
 }
 
 const (
-	LeastColumn     = 38
-	roomyColumn     = 46 // the least, where there are still several
-	ColumnGap       = 2
-	leastCut        = 6 // lines left to a card that is cut
-	notWorthCutting = 2 // lines
+	LeastColumn      = 38
+	roomyColumn      = 46 // the least, where there are still several
+	ColumnGap        = 2
+	leastCut         = 6 // lines left to a card that is cut
+	notWorthCutting  = 2 // lines
+	leastWorthSeeing = 3 // lines: a card's heading, its columns' and a row
 )
 
 type placement struct{ x, y, w, h int }
@@ -85,6 +86,9 @@ func (b *Board) Show(a canvas.Area, cards ...Card) {
 		grow(&places[i], places, cards[i], inner)
 	}
 	for i, p := range places {
+		if b.Fixed && p.y+min(p.h, leastWorthSeeing) > b.Scroll+a.H {
+			continue // no key would bring its rows into view
+		}
 		if p.y < b.Scroll+a.H && p.y+p.h > b.Scroll {
 			cards[i].Draw(inner.Sub(p.x, p.y-b.Scroll, p.w, p.h))
 		}

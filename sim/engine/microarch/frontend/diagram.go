@@ -11,7 +11,7 @@ const mostAhead = 16
 
 // Part shows the front end in a diagram: where instructions come from, and those that it has delivered.
 func (f *Feed) Part(cycle sim.Cycle) sim.Part {
-	route := "ideal"
+	route := "ideal fetch"
 	switch m := f.front; {
 	case m.limited && f.decoded:
 		route = "decoders"

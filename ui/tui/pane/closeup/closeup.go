@@ -65,27 +65,43 @@ func diagrams(s *session.Session, plan sim.Plan) (all []*sim.Diagram) {
 	return all
 }
 
-// draw shows as many diagrams as have a comfortable share of the area, from the one that was turned to.
+// draw shows the diagram that was turned to, and then as many of the others as have room for a useful
+// part of themselves, down the columns. A diagram's size is the same in every cycle, so they hold still.
 func draw(a canvas.Area, s *session.Session, all []*sim.Diagram) {
-	const roomyWidth, roomyHeight = 78, 16
+	const roomyWidth, roomyHeight = 78, 15
 	if len(all) == 0 {
 		return
 	}
-	columns := widget.Clamp(a.W/roomyWidth, 1, len(all))
-	rows := widget.Clamp(a.H/roomyHeight, 1, (len(all)+columns-1)/columns)
-	size, first := image.Pt(a.W/columns, a.H/rows), int(*session.Shared[turned](s))%len(all)+len(all)
-	for i := range min(len(all), rows*columns) {
-		place := a.Sub(i%columns*size.X, i/columns*size.Y, size.X, size.Y)
-		if i == len(all)-1 {
-			place = a.Sub(i%columns*size.X, i/columns*size.Y, a.W-i%columns*size.X, size.Y)
+	first := (int(*session.Shared[turned](s))%len(all) + len(all)) % len(all)
+	all = slices.Concat(all[first:], all[:first])
+	lay := func(d *sim.Diagram, width, height int) *figure.Figure {
+		return figure.Lay(d, machine.SceneOf(s), image.Pt(width, height))
+	}
+	for columns := widget.Clamp(a.W/roomyWidth, 1, len(all)); columns > 0; columns-- {
+		var column canvas.Area
+		column, a = a.SplitX(a.W / columns)
+		// Each has its useful lines first. What is left goes between them, and then to the earliest.
+		var heights []int
+		left := column.H
+		for _, d := range all[:(len(all)+columns-1)/columns] {
+			f := lay(d, column.W, min(column.H, roomyHeight))
+			if f == nil || f.Size.Y > left {
+				break
+			}
+			heights, left = append(heights, f.Size.Y), left-f.Size.Y
 		}
-		if i/columns < rows-1 {
-			place, _ = place.SplitY(place.H - 1)
+		if len(heights) == 0 {
+			column.Text(1, 0, widget.Muted.Of("This needs a larger window. Machine has it as a table."))
+			return
 		}
-		if f := figure.Lay(all[(first+i)%len(all)], machine.SceneOf(s), image.Pt(place.W, place.H)); f != nil {
-			widget.DrawFigure(place, f, sim.Nobody, nil)
-		} else {
-			place.Text(1, 0, widget.Muted.Of("This needs a larger window. Machine has it as a table."))
+		gap := min(1, left/max(1, len(heights)-1))
+		left -= gap * (len(heights) - 1)
+		for i, height := range heights {
+			f := lay(all[i], column.W, height+left)
+			widget.DrawFigure(column, f, sim.Nobody, nil)
+			_, column = column.SplitY(f.Size.Y + gap)
+			left -= f.Size.Y - height
 		}
+		all = all[len(heights):]
 	}
 }

@@ -3,6 +3,7 @@ package why
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/ui/tui/canvas"
@@ -48,6 +49,10 @@ func DrawNote(a canvas.Area, s *session.Session, pointed int) (rest canvas.Area)
 	if rest.W == 0 {
 		a, rest = a.SplitY(1 + len(lines))
 	}
-	widget.Heading(a, title...).Lines(lines)
+	body := widget.Heading(a, title...)
+	if last := body.H - 1; last >= 0 && last < len(lines)-1 {
+		lines[last] = slices.Concat(lines[last], canvas.Line{widget.Muted.Of("…")})
+	}
+	body.Lines(lines)
 	return rest
 }
