@@ -13,6 +13,9 @@ type Stride struct {
 
 // Repeat is the stream that runs a path over and over, with no values.
 type Repeat struct {
+	// Encodings assembles the path's code, by slot. It is nil, or returns that, if the code cannot be assembled.
+	Encodings func() []Encoding
+
 	path       *program.Path
 	strides    []Stride
 	iterations int64
@@ -40,6 +43,14 @@ func (r *Repeat) Strides() []Stride { return r.strides }
 
 func (r *Repeat) Code() []*program.Instruction { return r.path.Code }
 func (r *Repeat) Path() *program.Path          { return r.path }
+
+// Encoded returns a slot's instruction as memory would hold it, as far as that is known.
+func (r *Repeat) Encoded(slot int32) Encoding {
+	if r.Encodings == nil || r.Encodings() == nil {
+		return Encoding{}
+	}
+	return r.Encodings()[slot]
+}
 
 func (r *Repeat) Fetch(op *Op) bool {
 	if r.iteration == r.iterations || r.astray {

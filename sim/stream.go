@@ -62,3 +62,13 @@ type Op struct {
 	Stored    int32 // bytes that an executing program changed from Address on, which a system call may too
 	Depth     int32 // the calls that it is within, in an executing program
 }
+
+// Encoding is an instruction as memory holds it. Its Length is 0 if nothing is known of that.
+type Encoding struct {
+	Address, Length uint64
+	Word            uint32
+	HasWord         bool   // the books have some instructions for which there is none
+	Constant        uint64 // what it gives the ALU beside its registers
+	Target          uint64 // the address to which it branches, if HasTarget
+	HasTarget       bool
+}

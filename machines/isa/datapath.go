@@ -6,6 +6,8 @@ type Datapath struct {
 	Extender string
 	// FromNext says that a branch's offset counts instructions from the next, and not bytes from its own address.
 	FromNext bool
+	// Absolute lists the jumps that give all of their target but its highest four bits.
+	Absolute Words
 	// Fields returns the format of a machine word, from its highest bit.
 	Fields func(word uint32) []Field
 	// Destination returns RegDst, which chooses the field that names the result's register. It is

@@ -36,7 +36,9 @@ func (c *core) systemCall(in *instruction) {
 		}
 	}
 	c.system.Statement = it.Statement
-	c.out[0] = c.system.Serve(&c.Process, s, convention)
+	if c.out[0] = c.system.Serve(&c.Process, s, convention); im.called[c.pc] == nil {
+		c.out[0] = c.Regs[im.Dialect.Convention.Result] // which withCallRegisters takes it to write, whatever the service
+	}
 	c.Raised.Cause = sim.NoTrap // a service that fails may be half done
 }
 

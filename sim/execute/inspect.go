@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
+	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/assemble"
 	"github.com/pipescope/pipescope/sim/execute/alu"
 	"github.com/pipescope/pipescope/sim/program"
@@ -94,13 +95,44 @@ func (im *Image) FarBranches() (count int) {
 // HasScreen reports whether the program has a bitmap display or an LED matrix.
 func (im *Image) HasScreen() bool { return im.screen != nil }
 
-// Encoded returns an instruction's machine word, its length, and the constant that it gives the ALU.
-// The books have some instructions for which there is no word.
-func (s *Stream) Encoded(slot int32) (word uint32, hasWord bool, length, constant uint64) {
-	im := s.image
-	if int(slot) >= im.assembled {
-		return im.words[slot], true, im.Length(im.words[slot]), im.code[slot].Imm
+// Encoded returns a slot's instruction as memory holds it.
+func (s *Stream) Encoded(slot int32) sim.Encoding { return s.image.encoded(int(slot)) }
+
+func (im *Image) encoded(slot int) sim.Encoding {
+	in := &im.code[slot]
+	e := sim.Encoding{Address: im.listing[slot].Address, Constant: in.Imm, HasTarget: in.Direct && in.Target >= 0}
+	if e.HasTarget {
+		e.Target = im.listing[in.Target].Address
 	}
-	code := im.Instructions[slot].Code
-	return code.Word, code.Name != "", uint64(code.Size), im.code[slot].Imm
+	if slot >= im.assembled {
+		e.Word, e.HasWord, e.Length = im.words[slot], true, im.Length(im.words[slot])
+	} else {
+		code := im.Instructions[slot].Code
+		e.Word, e.HasWord, e.Length = code.Word, code.Name != "", uint64(code.Size)
+	}
+	return e
+}
+
+// Encodings assembles a source for the sake of a path through it, which is repeated and not executed. It
+// returns nil if that fails, as it does when the source names what another file defines.
+func Encodings(p *program.Program, path []*program.Instruction) []sim.Encoding {
+	im, err := Assemble(p, Options{DelaySlot: slices.ContainsFunc(path, func(in *program.Instruction) bool { return in.Delayed })})
+	if err != nil {
+		return nil
+	}
+	slots := map[int][]int{} // by statement, of which a pseudo-instruction has several
+	for slot, in := range im.listing[:im.assembled] {
+		slots[in.Statement] = append(slots[in.Statement], slot)
+	}
+	encodings := make([]sim.Encoding, len(path))
+	var unmatched []int
+	for i, in := range path {
+		if len(unmatched) == 0 || path[i-1].Statement != in.Statement {
+			unmatched = slots[in.Statement]
+		}
+		if at := slices.IndexFunc(unmatched, func(slot int) bool { return im.listing[slot].Opcode == in.Opcode }); at >= 0 {
+			encodings[i], unmatched = im.encoded(unmatched[at]), unmatched[at+1:]
+		}
+	}
+	return encodings
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
@@ -21,6 +22,8 @@ type Repetition struct {
 	Setup
 	Path    *program.Path
 	strides []sim.Stride
+
+	encodings func() []sim.Encoding // only a picture of the datapath asks for them
 }
 
 // Repeat prepares a region with the code that it calls, which llvm-mca leaves out.
@@ -96,6 +99,9 @@ func (p *Plan) orOn(cpu string, r *Repetition) *Repetition {
 func (r *Repetition) OnPath(path *program.Path) *Repetition {
 	other := *r
 	other.Path, other.Notes, other.Instructions = path, path.Notes, r.Iterations*int64(len(path.Code))
+	if p := r.Program; p.ISA.Classroom != nil {
+		other.encodings = sync.OnceValue(func() []sim.Encoding { return execute.Encodings(p, path.Code) })
+	}
 	if core, ok := r.Machine.Spec.(*spec.Core); !ok || core.Memory.ByAddress {
 		var assumed []string
 		other.strides, assumed = dataflow.Strides(r.Program.ISA, path)
@@ -116,6 +122,7 @@ func (r *Repetition) Circuit() *dataflow.Circuit {
 // OnSketch is OnPath for code whose addresses are given, since its text does not tell them.
 func (r *Repetition) OnSketch(path *program.Path, strides []sim.Stride) *Repetition {
 	other := *r
+	other.encodings = nil
 	if other.Path, other.Instructions = path, r.Iterations*int64(len(path.Code)); r.strides != nil {
 		other.strides = strides
 	}
@@ -130,7 +137,11 @@ func (r *Repetition) Repeated(iterations int64) *Repetition {
 }
 
 // Repeat is Stream, for a caller that wants to steer it.
-func (r *Repetition) Repeat() *sim.Repeat { return sim.NewRepeat(r.Path, r.strides, r.Iterations) }
+func (r *Repetition) Repeat() *sim.Repeat {
+	stream := sim.NewRepeat(r.Path, r.strides, r.Iterations)
+	stream.Encodings = r.encodings
+	return stream
+}
 
 func (r *Repetition) Stream(*execute.Input) sim.Stream                  { return r.Repeat() }
 func (r *Repetition) Start(*execute.Input) (sim.Engine, error)          { return r.StartOn(r.Repeat()) }

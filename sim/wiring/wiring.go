@@ -32,6 +32,8 @@ const (
 	LongUnits sim.PartID = "long units"
 	EXMEM     sim.PartID = "EX/MEM"
 
+	DestinationMux sim.PartID = "RegDst mux"
+
 	Data  sim.PartID = "data memory"
 	MEMWB sim.PartID = "MEM/WB"
 
@@ -54,6 +56,8 @@ var (
 	FetchAt    = Wire{PC, Code, ""}
 	CountFrom  = Wire{PC, Increment, ""}
 	Fetched    = Wire{Code, IFID, ""}
+	// It is there only while a trap is taken.
+	Handler = Wire{"", PCMux, "handler"}
 	// A branch's offset is added to one of these.
 	KeepPC     = Wire{PC, IFID, ""}
 	KeepNextPC = Wire{Increment, IFID, ""}
@@ -89,6 +93,31 @@ var (
 	LateTarget = Wire{LateAdder, PCMux, ""}
 	KeepTarget = Wire{LateAdder, EXMEM, ""}
 	KeptTarget = Wire{EXMEM, PCMux, ""}
+)
+
+// The wires that take a jump's register to the adder for targets. The book lacks them, so a diagram has
+// one only while such a jump is there.
+var (
+	EarlyJump  = Wire{Comparator, EarlyAdder, ""}
+	ChosenJump = Wire{MuxA, LateAdder, ""}
+	DirectJump = Wire{IDEX, LateAdder, "register"}
+)
+
+// The wires for the number of a result's register. A pair is for MIPS's rt and rd, between which RegDst chooses.
+var (
+	// In a single cycle.
+	FieldToRegisters  = Wire{IFID, Registers, "destination"}
+	Fields            = [2]Wire{{IFID, DestinationMux, "rt"}, {IFID, DestinationMux, "rd"}}
+	ChosenToRegisters = Wire{DestinationMux, Registers, ""}
+
+	// In a pipeline.
+	KeepFields        = [2]Wire{{IFID, IDEX, "rt"}, {IFID, IDEX, "rd"}}
+	KeptFields        = [2]Wire{{IDEX, DestinationMux, "rt"}, {IDEX, DestinationMux, "rd"}}
+	ChosenDestination = Wire{DestinationMux, EXMEM, ""}
+	DestinationInID   = Wire{IFID, IDEX, "destination"}
+	DestinationInEX   = Wire{IDEX, EXMEM, "destination"}
+	DestinationInMEM  = Wire{EXMEM, MEMWB, "destination"}
+	DestinationInWB   = Wire{MEMWB, Registers, ""}
 )
 
 // The wires of EX.

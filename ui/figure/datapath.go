@@ -18,25 +18,40 @@ type datapath struct {
 	scene                  Scene
 	pipelined              bool
 	moreColumns, moreLines int
+	band                   int // how many of those lines it has
 	routes                 map[wiring.Wire]route
 }
 
 func layDatapath(diagram *sim.Diagram, scene Scene, size image.Point) *Figure {
 	d := &datapath{Diagram: diagram, scene: scene}
-	d.pipelined = d.has(wiring.IFID)
-	least := d.line(planHeight-1) + 1
+	if d.pipelined = d.has(wiring.IFID); !d.pipelined {
+		d.band = 1 // which keeps the last wire apart
+	}
+	least, wanted := d.line(planHeight-1)+1, d.band
 	if size.X < leastPlanWidth || size.Y < least {
 		return nil
 	}
-	d.moreColumns, d.moreLines = min(max(0, size.X-planWidth), mostColumns()), min(size.Y-least, len(lineSeams))
+	if d.has(wiring.DestinationMux) {
+		wanted = bandLines
+	} else if d.pipelined {
+		wanted = 2
+	}
+	hasBand := size.Y >= least+wanted-d.band
+	if hasBand {
+		least, d.band = least+wanted-d.band, wanted
+	}
+	// The band takes the place of the seams that matter least, to leave room for tables.
+	d.moreColumns, d.moreLines = min(max(0, size.X-planWidth), mostColumns()), min(size.Y-least, len(lineSeams)-min(d.band, 3))
 	if !d.pipelined {
 		d.moreColumns, d.moreLines = d.moreColumns/2, min(d.moreLines, 1) // it has one heading, and less to label
 	}
 	d.Size = image.Pt(min(size.X, planWidth+d.moreColumns), d.line(planHeight-1)+1)
-	d.routes = routes(d.pipelined)
+	d.routes = routes(d.pipelined, hasBand)
 	d.headings()
 	for i := range d.Parts {
-		d.part(&d.Parts[i])
+		if hasBand || d.Parts[i].ID != wiring.DestinationMux {
+			d.part(&d.Parts[i])
+		}
 	}
 	d.wires()
 	d.signals()
@@ -67,7 +82,7 @@ func (d *datapath) column(x int) int {
 
 // line returns where one of the plan's is in the figure.
 func (d *datapath) line(y int) int {
-	at := headingLines + y
+	at := headingLines + y - max(0, min(y+1-bandTop, bandLines)-d.band)
 	if !d.pipelined && y >= firstHazardLine {
 		at -= planHeight - 1 - firstHazardLine
 	}
@@ -118,7 +133,7 @@ func (d *datapath) inUse(id sim.PartID) bool {
 }
 
 func (d *datapath) part(p *sim.Part) {
-	s := siteOf(p.ID)
+	s := siteOf(p.ID, d.pipelined)
 	if p.ID == wiring.LongUnits && d.has(wiring.LateAdder) {
 		d.tokens(besideLateAdder, p.Tokens)
 		return
@@ -129,7 +144,7 @@ func (d *datapath) part(p *sim.Part) {
 		border, title, note = Alarm, Alarm, Alarm
 	case s.shape == Bar:
 		border, title = Plain, Heading
-	case d.inUse(p.ID) || len(p.Tokens) > 0:
+	case d.inUse(p.ID) || len(p.Tokens) > 0 || p.ID == wiring.ALU && p.Note != "":
 		border, title, note = Plain, Heading, Plain
 	}
 	// A box grows only by the seams inside it.
@@ -152,7 +167,7 @@ func (d *datapath) part(p *sim.Part) {
 	for i, input := range s.inputs {
 		line, tone := s.top+1+i, Quiet
 		for _, link := range d.Links {
-			if r := d.routes[wiring.Of(&link)]; link.Seq != sim.Nobody && r.points[len(r.points)-1] == image.Pt(s.left, line) {
+			if r := d.routes[wiring.Of(&link)]; link.Seq != sim.Nobody && link.To == p.ID && r.points[len(r.points)-1] == image.Pt(s.left, line) {
 				tone = Heading
 			}
 		}
@@ -196,7 +211,10 @@ func (d *datapath) tokens(s slot, tokens []sim.Token) {
 func (d *datapath) wires() {
 	for i := range d.Links {
 		link := &d.Links[i]
-		r := d.routes[wiring.Of(link)]
+		r, hasRoom := d.routes[wiring.Of(link)]
+		if !hasRoom {
+			continue
+		}
 		wire := Wire{Arrow: d.has(link.To) && !r.bare, Look: Look{Tone: r.tone, Seq: link.Seq}}
 		for _, p := range r.points {
 			wire.Points = append(wire.Points, image.Pt(d.column(p.X), d.line(p.Y)))
@@ -228,7 +246,7 @@ func (d *datapath) signals() {
 		} else if s.Asserted {
 			tone = Control
 		}
-		if slots := signalSlots(s.At); placed[s.At] < len(slots) {
+		if slots := d.signalSlots(s.At); placed[s.At] < len(slots) {
 			d.write(slots[placed[s.At]], s.Name+"="+s.Value, tone)
 			placed[s.At]++
 		}

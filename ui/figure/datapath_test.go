@@ -17,6 +17,7 @@ import (
 const (
 	busyRISCV = ".data\nv: .word 0x12345678, -5\n.text\nmain: la s10, v\nli s11, 2\nloop: lw t0, 0(s10)\nsw t0, 4(s10)\nmul t1, t0, t0\nadd t2, t0, s10\n" +
 		"add t3, t2, t0\nadd t3, t2, t3\nsub t4, t3, t2\njal leaf\naddi s11, s11, -1\nbne s11, zero, loop\nli a7, 10\necall\nleaf: ret\n"
+	trapping = "main: la t0, h\ncsrw utvec, t0\ncsrsi ustatus, 1\nlw t2, 1(t0)\nnop\nh: nop\n"
 	busyMIPS = ".data\nv: .word 0x12345678, -5\n.text\nmain: la $s0, v\nli $s1, 2\nloop: lw $t0, 0($s0)\nsw $t0, 4($s0)\nmult $t0, $t0\nmflo $t1\n" +
 		"addu $t3, $t1, $t0\njal leaf\naddi $s1, $s1, -1\nbne $s1, $zero, loop\nli $v0, 10\nsyscall\nleaf: jr $ra\n"
 )
@@ -52,9 +53,9 @@ func TestTheDatapathsTextsHaveTheirOwnCells(t *testing.T) {
 		"five-stage", "five-stage forwarding=false", "five-stage hazard_detection=false", "five-stage branch.resolve=MEM branch.predictor=taken",
 		"five-stage dcache.size=64 icache.size=64", "ripes", "winmips64", "single-cycle", "single-cycle dcache.size=64 icache.size=64",
 	} {
-		for _, source := range []string{busyRISCV, busyMIPS} {
+		for _, source := range []string{busyRISCV, busyMIPS, trapping} {
 			run := finishedRun(t, source, machine)
-			for _, size := range []image.Point{{leastPlanWidth, 23}, {120, 23}, {137, 25}, {250, 60}} {
+			for _, size := range []image.Point{{leastPlanWidth, 23}, {120, 23}, {137, 25}, {120, 27}, {250, 60}} {
 				var boxes []image.Rectangle
 				for cycle := run.Info().FirstCycle; cycle < min(run.Extent().End, 120); cycle++ {
 					d, f := datapathAt(run, cycle, size)
@@ -68,7 +69,7 @@ func TestTheDatapathsTextsHaveTheirOwnCells(t *testing.T) {
 			}
 		}
 	}
-	for wire := range routes(true) {
+	for wire := range routes(true, true) {
 		if !used[wire] {
 			t.Errorf("nothing used %v", wire)
 		}
@@ -110,6 +111,17 @@ func TestADatapathThatDoesNotFitIsNotDrawn(t *testing.T) {
 			if _, f := datapathAt(run, 3, least.Sub(short)); (f != nil) != fits {
 				t.Errorf("%s at %v: drawn is %v", machine, least.Sub(short), f != nil)
 			}
+		}
+	}
+}
+
+func TestRegDstHasItsMultiplexerWhereThereIsRoom(t *testing.T) {
+	for machine, lines := range map[string]int{"five-stage": 27, "single-cycle": 23} {
+		run := finishedRun(t, busyMIPS, machine)
+		_, with := datapathAt(run, 3, image.Pt(120, lines))
+		_, without := datapathAt(run, 3, image.Pt(120, lines-1))
+		if len(with.Boxes) != len(without.Boxes)+1 || with.Size.Y != lines {
+			t.Errorf("%s has %d boxes in %d lines, and %d in fewer", machine, len(with.Boxes), with.Size.Y, len(without.Boxes))
 		}
 	}
 }

@@ -14,7 +14,7 @@ var Arch = &isa.Arch{
 	Name: "mips", Syntaxes: []syntax.Syntax{syntax.MIPS}, Open: open, Tables: "", Machine: "five-stage", MachineFor: nil, NoRewriting: "",
 	Classroom: &isa.Classroom{
 		IsTextbook: IsTextbook, RegisterOf: RegisterOf, Untrapped: untrapped, LocalPrefix: "$L", GNUNumber: "$", GNULengthens: false,
-		Datapath: isa.Datapath{Extender: "Sign ext.", FromNext: true, Fields: fields, Destination: destination},
+		Datapath: isa.Datapath{Extender: "Sign ext.", FromNext: true, Absolute: "j jal", Fields: fields, Destination: destination},
 	},
 	ControlFlow: isa.ControlFlow{InstructionBytes: 4, DelaySlots: true, Marker: "", TrapReturns: "eret", Abort: "", Anchors: "", Reaching: nil, ComputedTarget: nil},
 	DataFlow: isa.DataFlow{

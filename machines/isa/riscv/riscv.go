@@ -15,7 +15,7 @@ var Arch = &isa.Arch{
 	Classroom: &isa.Classroom{
 		IsTextbook: isTextbook, RegisterOf: registerOf, Untrapped: func(mnemonic string, _ bool) string { return mnemonic },
 		LocalPrefix: ".L", GNUNumber: "", GNULengthens: true,
-		Datapath: isa.Datapath{Extender: "Imm gen", FromNext: false, Fields: fields, Destination: nil},
+		Datapath: isa.Datapath{Extender: "Imm gen", FromNext: false, Absolute: "", Fields: fields, Destination: nil},
 	},
 	ControlFlow: isa.ControlFlow{
 		InstructionBytes: 4, DelaySlots: false, Marker: "", TrapReturns: "mret sret uret dret mnret", Abort: "", Anchors: "auipc", Reaching: nil, ComputedTarget: nil,

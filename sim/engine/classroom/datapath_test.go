@@ -125,6 +125,9 @@ func passages(all []picture) map[sim.Seq]*passage {
 		note(func(s *passage) *string { return &s.result }, wiring.Result)
 		note(func(s *passage) *string { return &s.address }, wiring.Address)
 		note(func(s *passage) *string { return &s.stored }, wiring.Stored)
+		if link := p.on(wiring.ForwardToMEM); link.Seq != sim.Nobody {
+			_, seen[link.Seq].stored, _ = strings.Cut(link.Value, " = ")
+		}
 		note(func(s *passage) *string { return &s.loaded }, wiring.Loaded)
 		note(func(s *passage) *string { return &s.written }, wiring.WriteBack)
 		if link := p.on(wiring.Second); seen[link.Seq] != nil {
@@ -182,8 +185,14 @@ func TestTheDatapathCarriesTheProgramsValues(t *testing.T) {
 			case s.result != "" && name != "" && value != s.result:
 				t.Fatalf("#%d %s makes %s and writes %s", r.Seq, r.Inst.Text, s.result, value)
 			}
-			if delete(registers, name); value != "" && !strings.Contains(name, "lo") { // a multiplication's second result has no wire
-				registers[name] = value
+			if r.Inst.Syntax.Mnemonic == "mul" { // which on MIPS spoils these, with no wire
+				delete(registers, "hi")
+				delete(registers, "lo")
+			}
+			for i, name := range strings.Split(name, ":") {
+				if delete(registers, name); value != "" {
+					registers[name] = strings.Split(value, ":")[i]
+				}
 			}
 		}
 		for name, want := range all[len(all)-1].registers {
@@ -221,7 +230,7 @@ func checkForwarding(t *rapid.T, p picture, run outcome, seen map[sim.Seq]*passa
 		}
 		for label := range strings.SplitSeq(link.Value, ", ") {
 			made := func(from sim.Producer) bool {
-				s := seen[from.Seq] // a system call's result shows only its register
+				s := seen[from.Seq]
 				return s != nil && s.written != "" && strings.HasPrefix(strings.Replace(label, "=", "←", 1)+" ", s.written+" ")
 			}
 			if count++; !slices.ContainsFunc(run.records[link.Seq].Producers, made) {
@@ -263,6 +272,65 @@ func checkEdge(t *rapid.T, cycle int, now, next picture) {
 
 const loadUse = ".data\nv: .word 20\n.text\nmain: lui a0, 0x10010\nnop\nnop\nlw t0, 0(a0)\naddi t1, t0, 1\nsw t1, 4(a0)\nbeq a0, a0, end\nli t2, 1\nend: li t3, 2\n"
 
+const trap = "main: la t0, h\ncsrw utvec, t0\ncsrsi ustatus, 1\nlw t2, 1(t0)\nnop\nh: nop\n"
+
+func TestWhatTheWiresCarry(t *testing.T) {
+	const (
+		product = "li $t0, 6\nli $t1, 7\nmult $t0, $t1\n"
+		sbrk    = "main: li $a0, 8\nli $v0, 9\nsyscall\n"
+		unknown = "main: li $t0, 1\nmove $v0, $t0\nsyscall\n" // it prints, and leaves $v0 as it was
+		jump    = "main: la t0, end\njalr t1, 4(t0)\nend: nop\nnop\n"
+		call    = "main: jal end\naddu $t0, $t0, $t0\nend: nop\n"
+		move    = "main: lw $t0, 0($sp)\nsw $t0, -4($sp)\naddu $t1, $t2, $t3\n"
+		idle    = "idle"
+	)
+	for _, c := range []struct {
+		source, machine string
+		cycle           int
+		want            map[wiring.Wire]string
+	}{
+		{product, "single-cycle", 3, map[wiring.Wire]string{wiring.WriteBack: "hi:lo ← 0:42", wiring.ChosenToRegisters: idle}},
+		{sbrk, "single-cycle", 3, map[wiring.Wire]string{wiring.WriteBack: "$v0 ← 0x10020000"}},
+		{unknown, "five-stage", 7, map[wiring.Wire]string{wiring.WriteBack: "$v0 ← 1"}},
+		{jump, "five-stage", 5, map[wiring.Wire]string{wiring.EarlyJump: "0x40000c", wiring.EarlyOffset: "4", wiring.EarlyTarget: "target = 0x400010"}},
+		{jump, "single-cycle", 3, map[wiring.Wire]string{wiring.DirectJump: "0x40000c", wiring.Direct[0]: idle, wiring.KeepPC: idle, wiring.FieldToRegisters: "t1"}},
+		{call, "five-stage", 2, map[wiring.Wire]string{wiring.EarlyBase: "PC[31:28] = 0", wiring.EarlyOffset: "1048578×4"}},
+		{trap, "five-stage", 8, map[wiring.Wire]string{wiring.Handler: "handler = 0x400018", wiring.Sequential: idle}},
+		{trap, "single-cycle", 5, map[wiring.Wire]string{wiring.Handler: "handler = 0x400018", wiring.Sequential: idle}},
+		{move, "five-stage", 5, map[wiring.Wire]string{
+			wiring.ForwardToMEM: "$t0 = 0", wiring.Stored: idle,
+			wiring.KeptFields[0]: idle, wiring.KeptFields[1]: "", wiring.ChosenDestination: "$t1", wiring.DestinationInMEM: idle, wiring.DestinationInWB: "$t0",
+		}},
+	} {
+		p := pictures(simulate(t, c.source, on(c.machine)))[c.cycle]
+		for wire, want := range c.want {
+			got := p.on(wire).Value
+			if p.on(wire).Seq == sim.Nobody {
+				got = idle
+			}
+			if got != want {
+				t.Errorf("%q on %s, cycle %d: %v has %q, want %q", c.source, c.machine, c.cycle, wire, got, want)
+			}
+		}
+	}
+}
+
+func TestARepeatedRegionHasItsAddressesAndWords(t *testing.T) {
+	o := on("single-cycle")
+	o.Iterations = 2
+	const loop = "li t3, 0x12345\nloop: add t0, t0, t1\naddi t2, t0, 4\nbne t3, t4, loop\n"
+	all := pictures(simulate(t, loop, o))
+	if step := all[2].Steps[0]; step.Place != "0x40000c" || step.Word != 0x00428393 || all[2].on(wiring.Constant).Value != "4" {
+		t.Errorf("addi is %+v, with the wires %v", step, all[2].Links)
+	}
+	if got := all[3].on(wiring.LateTarget).Value; got != "target = 0x400008" {
+		t.Errorf("bne has %q", got)
+	}
+	if step := pictures(simulate(t, loop+"call elsewhere\n", o))[2].Steps[0]; step.Place != "line 3" || step.Fields != nil {
+		t.Errorf("in a source that cannot be linked, addi is %+v", step)
+	}
+}
+
 func TestTheSignalsAreTheBooks(t *testing.T) {
 	const mips = ".data\nv: .word 20\n.text\nmain: lui $a0, 0x1001\nlw $t0, 0($a0)\nadd $t1, $t0, $t0\nsw $t1, 4($a0)\nbeq $t1, $t1, end\nnop\nend: nop\n"
 	for _, c := range []struct {
@@ -275,6 +343,9 @@ func TestTheSignalsAreTheBooks(t *testing.T) {
 		{loadUse, "five-stage", 8, "ForwardA=01 ForwardB=00 RegWrite=1 MemtoReg=1 MemRead=0"},
 		{loadUse, "five-stage", 9, "ForwardA=00 ForwardB=10 Branch=1 PCSrc=1 IF.Flush=1 RegWrite=0"},
 		{loadUse, "five-stage", 10, "MemWrite=1 PCSrc=0 IF.Flush=0 RegWrite=1 MemtoReg=0"},
+		{"add t0, t1, t2\nadd t3, t1, t2\n", "five-stage", 4, "PCWrite=X"},
+		{trap, "five-stage", 8, "PCSrc=1 PCWrite=1 MemRead=0"},
+		{"mult $t0, $t1\n", "single-cycle", 1, "RegDst=X RegWrite=1"},
 		{loadUse, "ripes", 10, "Branch=1 PCSrc=1 IF.Flush=1 ID.Flush=1 ALUOp=01"},
 		{loadUse, "five-stage branch.resolve=MEM", 10, "Branch=0 PCSrc=0"},
 		{loadUse, "five-stage branch.resolve=MEM", 11, "Branch=1 PCSrc=1 ID.Flush=1 EX.Flush=1"},

@@ -1,23 +1,20 @@
 package classroom
 
-import "github.com/pipescope/pipescope/machines/isa"
+import (
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/sim"
+)
 
-// Encoding is an instruction as memory holds it. Only an executing program has one.
-type Encoding struct {
-	Word     uint32
-	HasWord  bool
-	Length   uint64
-	Constant uint64 // what it gives the ALU beside its registers
-}
-
-// Encoding returns that of an instruction with values.
-func (c *Core) Encoding(f *Flight) (e Encoding) {
-	e.Word, e.HasWord, e.Length, e.Constant = c.stream.(encoder).Encoded(f.Slot)
-	return e
+// Encoding returns an instruction as memory holds it, if the stream knows.
+func (c *Core) Encoding(f *Flight) sim.Encoding {
+	if stream, knows := c.stream.(encoder); knows {
+		return stream.Encoded(f.Slot)
+	}
+	return sim.Encoding{}
 }
 
 type encoder interface {
-	Encoded(slot int32) (word uint32, hasWord bool, length, constant uint64)
+	Encoded(slot int32) sim.Encoding
 }
 
 // ISA is the instruction set of the code, or nil if there is none.

@@ -21,12 +21,21 @@ func (m *Model) Input(f *Flight, read int) string {
 	return m.Format(access.Reg, f.Op.In[read])
 }
 
-// Result returns the name and value of an instruction's first result, as far as it has them.
+// Result returns the name and value of an instruction's result, as far as it has them. One that fills two
+// registers, as that of MIPS's mult does, is written as in "hi:lo" and "0:42".
 func (m *Model) Result(f *Flight) (name, value string) {
 	if len(f.Form.Writes) == 0 {
 		return "", ""
 	}
-	write := &f.Form.Writes[0]
+	first, last := &f.Form.Writes[0], &f.Form.Writes[len(f.Form.Writes)-1]
+	if name, value = m.written(f, first); last.Access == first.Access || first.Class != isa.SpecialRegs || last.Class != isa.SpecialRegs {
+		return name, value
+	}
+	lowName, low := m.written(f, last)
+	return name + ":" + lowName, strings.TrimSuffix(value+":"+low, ":")
+}
+
+func (m *Model) written(f *Flight, write *Operand) (name, value string) {
 	if f.Op.Valued && write.Access < len(f.Op.Out) {
 		value = m.Format(f.Inst.Writes[write.Access].Reg, f.Op.Out[write.Access])
 	}

@@ -40,18 +40,20 @@ func (e *Engine) schematic() sim.Table {
 	}
 	p.seat()
 	deciding := p.in[e.resolves]
-	redirects := p.redirects(deciding)
+	redirects, trapping := p.redirects(deciding), p.trapping()
 	for stage := range p.in {
 		p.Steps = append(p.Steps, p.stepIn(stage))
 	}
 	fetched := p.in[stageIF]
-	p.fetch(fetched, !redirects && p.followed(fetched))
+	p.fetch(fetched, !redirects && trapping == nil && p.followed(fetched))
+	p.keepPC(fetched)
 	p.decodeStage()
 	p.executeStage()
-	p.branch(p.in[min(e.resolves, stageEX)], deciding, redirects)
+	p.branch(p.in[min(e.resolves, stageEX)], deciding, trapping, redirects)
 	p.memoryStage()
 	p.writeBack(p.in[stageWB])
-	p.interlocks(redirects)
+	p.carryDestinations()
+	p.interlocks(redirects || trapping != nil)
 	return p.table()
 }
 
@@ -117,6 +119,16 @@ func (p *pipeSketch) redirects(f *classroom.Flight) bool {
 	return p.e.Misguessed(f) || p.flushed(p.in[stageIF])
 }
 
+// trapping returns the instruction whose trap is taken at the end of this cycle, if any.
+func (p *pipeSketch) trapping() *classroom.Flight {
+	for _, f := range p.all[stageMEM] {
+		if f.Traps() && p.leaves(f, stageMEM) {
+			return f
+		}
+	}
+	return nil
+}
+
 // followed reports whether fetch goes on to the address after an instruction's.
 func (p *pipeSketch) followed(f *classroom.Flight) bool {
 	if !p.leaves(f, stageIF) || f.EndsGroup {
@@ -130,7 +142,7 @@ func (p *pipeSketch) stepIn(stage int) sim.Step {
 	f := p.in[stage]
 	step := p.step(p.e.Stages[stage].Name, f)
 	switch {
-	case f == nil && (p.cycle-p.e.Info().FirstCycle < sim.Cycle(stage) || p.drained(stage)):
+	case f == nil && p.e.outsideRun(stage):
 		step.State = "empty"
 	case f == nil:
 		step.State, step.Alarm = "bubble", true
@@ -150,16 +162,6 @@ func (p *pipeSketch) stepIn(stage int) sim.Step {
 		step.State = "guess" // the predictor turns fetch elsewhere
 	}
 	return step
-}
-
-// drained reports whether the last instruction of the run has passed a stage.
-func (p *pipeSketch) drained(stage int) bool {
-	for f := range p.e.Shown() {
-		if f.Evaluated && f.Op.Next < 0 && !f.Wrong && f.Stage > stage {
-			return true
-		}
-	}
-	return false
 }
 
 // reads lists an operand's places in its instruction's Form.Reads: one for each register unit.
@@ -214,7 +216,12 @@ func (p *pipeSketch) decodeStage() {
 	if p.resolves != stageID {
 		return
 	}
-	p.part(wiring.Comparator, "cmp")
+	if p.jumpOf(f).fromRegister {
+		p.part(wiring.Comparator, "reg")
+		p.wire(wiring.EarlyJump, when(!p.lacks(&operands[0]), f), operands[0].value)
+	} else {
+		p.part(wiring.Comparator, "cmp")
+	}
 	var taken []operand
 	for port, o := range operands {
 		decides := f != nil && f.Form.Control
@@ -311,11 +318,31 @@ func (p *pipeSketch) longUnits() {
 
 func (p *pipeSketch) memoryStage() {
 	f := p.in[stageMEM]
-	p.access(f, f != nil && !p.stays(f, stageMEM))
-	if p.forwards && p.e.spec.Store.Data != "EX" {
-		data := p.operandsOf(f)[1]
+	data := p.operandsOf(f)[1]
+	bypassed := p.forwards && p.e.spec.Store.Data != "EX"
+	p.access(f, f != nil && !p.stays(f, stageMEM), bypassed && p.source(&data) != 0)
+	if bypassed {
 		p.wire(wiring.ForwardToMEM, when(p.source(&data) != 0, f), forwarded(data))
 	}
+}
+
+// carryDestinations takes the number of each result's register along with its instruction.
+func (p *pipeSketch) carryDestinations() {
+	carry := func(wire wiring.Wire, stage int) {
+		user, name := p.destination(p.in[stage])
+		p.wire(wire, user, name)
+	}
+	if p.book.Destination != nil {
+		for _, wire := range wiring.KeepFields {
+			p.wire(wire, p.in[stageID], "")
+		}
+		p.chooseDestination(p.in[stageEX], wiring.KeptFields, wiring.ChosenDestination)
+	} else {
+		carry(wiring.DestinationInID, stageID)
+		carry(wiring.DestinationInEX, stageEX)
+	}
+	carry(wiring.DestinationInMEM, stageMEM)
+	carry(wiring.DestinationInWB, stageWB)
 }
 
 // interlocks are the pipeline registers, and what holds or clears them.
@@ -329,9 +356,12 @@ func (p *pipeSketch) interlocks(redirects bool) {
 		}
 	}
 	holdsPC := !redirects && !p.flushed(fetched) && !p.leaves(fetched, stageIF)
-	stalls := holdsPC && (fetched != nil || !p.drained(stageIF))
+	writesPC := bit(!holdsPC)
+	if fetched == nil && held == nil && p.e.outsideRun(stageIF) {
+		writesPC = dontCare
+	}
 	p.Signals = append(p.Signals,
-		sim.Signal{Name: "PCWrite", Value: bit(!holdsPC), At: wiring.PC, Alarm: stalls},
+		sim.Signal{Name: "PCWrite", Value: writesPC, At: wiring.PC, Alarm: writesPC == "0"},
 		sim.Signal{Name: "IF/IDWrite", Value: bit(held == nil), At: wiring.Hazards, Alarm: held != nil})
 	if !p.e.spec.HazardDetection {
 		return

@@ -6,6 +6,7 @@ import (
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/classroom"
+	"github.com/pipescope/pipescope/sim/wiring"
 )
 
 // singleCycle is the same datapath with no latches between its steps. An instruction waits for
@@ -116,13 +117,22 @@ func (e *singleCycle) schematic(f *classroom.Flight) sim.Table {
 	}
 	operands := s.operandsOf(decoded)
 	s.Steps = append(s.Steps, step)
-	s.fetch(f, done != nil && !(done.Form.Control && done.Op.Taken) && !s.diverted(done))
+	trapping := when(done != nil && done.Traps(), done)
+	redirects := done != nil && trapping == nil && done.Form.Control && done.Op.Taken
+	s.fetch(f, done != nil && trapping == nil && !redirects && !s.diverted(done))
+	s.keepPC(when(s.jumpOf(decoded).fromPC, decoded))
 	s.decode(decoded, operands)
 	s.supply(decoded, operands)
 	s.compute(decoded, operands, "ALU")
 	s.result(decoded)
-	s.branch(decoded, decoded, done != nil && done.Form.Control && done.Op.Taken)
-	s.access(decoded, done != nil)
+	s.branch(decoded, decoded, trapping, redirects)
+	s.access(decoded, done != nil, false)
 	s.writeBack(done)
+	if s.book.Destination != nil {
+		s.chooseDestination(decoded, wiring.Fields, wiring.ChosenToRegisters)
+	} else {
+		user, name := s.destination(decoded)
+		s.wire(wiring.FieldToRegisters, user, name)
+	}
 	return s.table()
 }

@@ -1,6 +1,7 @@
 package fivestage
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -19,7 +20,7 @@ type sketch struct {
 	book      isa.Datapath
 	resolves  int  // the stage in which branches are decided
 	forwards  bool // EX has the multiplexers for that
-	addressed bool // the instructions have addresses
+	addressed bool // the source gives addresses, as a listing does
 
 	sequential *classroom.Flight // the one in IF, if the PC takes the address after it
 }
@@ -92,26 +93,29 @@ func (s *sketch) step(name string, f *classroom.Flight) sim.Step {
 	return step
 }
 
-func (s *sketch) encoding(f *classroom.Flight) classroom.Encoding {
-	if f == nil || !f.Op.Valued {
-		return classroom.Encoding{}
+func (s *sketch) encoding(f *classroom.Flight) sim.Encoding {
+	if f == nil {
+		return sim.Encoding{}
 	}
 	return s.core.Encoding(f)
 }
 
 func (s *sketch) address(f *classroom.Flight) string {
-	if f == nil || !s.addressed && !f.Op.Valued {
-		return ""
+	switch e := s.encoding(f); {
+	case e.Length > 0:
+		return classroom.Hex(e.Address)
+	case f != nil && s.addressed:
+		return classroom.Hex(f.Inst.Address)
 	}
-	return classroom.Hex(f.Inst.Address)
+	return ""
 }
 
 // following is the address after an instruction's.
 func (s *sketch) following(f *classroom.Flight) string {
-	if f == nil || !f.Op.Valued {
-		return ""
+	if e := s.encoding(f); e.Length > 0 {
+		return classroom.Hex(e.Address + e.Length)
 	}
-	return classroom.Hex(f.Inst.Address + s.encoding(f).Length)
+	return ""
 }
 
 // diverted reports whether the program goes elsewhere after an instruction that is no branch: one that
@@ -167,41 +171,54 @@ func (s *sketch) addsToPC(f *classroom.Flight) bool {
 
 // constant is what the extender makes of an instruction that takes one.
 func (s *sketch) constant(f *classroom.Flight) string {
+	e := s.encoding(f)
 	switch {
-	case f == nil || !f.Op.Valued:
+	case e.Length == 0:
 		return ""
 	case s.addsToPC(f): // the assembler has done the sum
-		return classroom.Integer(uint64(int32(s.encoding(f).Constant - f.Inst.Address)))
+		return classroom.Integer(uint64(int32(e.Constant - e.Address)))
 	}
-	return classroom.Integer(s.encoding(f).Constant)
+	return classroom.Integer(e.Constant)
 }
 
-// jump is how a branch finds its target. Its texts are empty where they are not known.
+// jump is how a branch finds its target: it adds an offset to the PC or to a register. Its texts are empty
+// where they are not known.
 type jump struct {
-	relative, indirect   bool
-	base, offset, target string
+	fromPC, fromRegister, hasOffset bool
+	base, offset, target            string
 }
 
 func (s *sketch) jumpOf(f *classroom.Flight) (j jump) {
 	if f == nil || !f.Form.Control {
 		return j
 	}
-	j.indirect = f.Inst.Target == nil
-	j.relative = !j.indirect && (!s.book.FromNext || f.Inst.Flow == isa.Branch)
-	switch {
-	case !f.Op.Valued:
-	case j.indirect && len(f.Inst.Reads) > 0:
-		j.target = classroom.Hex((f.Op.In[0] + s.encoding(f).Constant) &^ 1)
-	case !j.indirect && f.Op.Target >= 0:
-		to := s.core.Info().Code[f.Op.Target].Address
-		distance := int64(to - f.Inst.Address)
-		j.base, j.offset, j.target = s.address(f), strconv.FormatInt(distance, 10), classroom.Hex(to)
-		if s.book.FromNext {
-			j.base, j.offset = s.following(f), strconv.FormatInt(distance/4-1, 10)+"×4"
+	j.fromPC = f.Inst.Target != nil
+	j.fromRegister = !j.fromPC && len(f.Inst.Reads) > 0
+	j.hasOffset = j.fromPC || j.fromRegister && !s.book.FromNext
+	e := s.encoding(f)
+	if j.fromRegister {
+		if j.offset = s.constant(f); f.Op.Valued {
+			j.target = classroom.Hex((f.Op.In[0] + e.Constant) &^ 1)
 		}
 	}
+	if !j.fromPC || !e.HasTarget {
+		return j
+	}
+	const keptByJump = 28 // an absolute jump replaces the PC's bits below this one
+	switch distance := int64(e.Target - e.Address); {
+	case !s.book.FromNext:
+		j.base, j.offset = s.address(f), strconv.FormatInt(distance, 10)
+	case s.book.Absolute.Has(f.Inst.Opcode):
+		j.base, j.offset = fmt.Sprint("PC[31:28] = ", uint32(e.Target)>>keptByJump), fmt.Sprint(e.Target%(1<<keptByJump)/4, "×4")
+	default:
+		j.base, j.offset = s.following(f), fmt.Sprint(distance/4-1, "×4")
+	}
+	j.target = classroom.Hex(e.Target)
 	return j
 }
+
+// jumps picks out a transfer of control that has no condition.
+func jumps(f *classroom.Flight) bool { return f != nil && f.Form.Control && f.Inst.Flow != isa.Branch }
 
 // writes is RegWrite. An instruction that traps has no result.
 func writes(f *classroom.Flight) bool { return f != nil && len(f.Form.Writes) > 0 && !f.Traps() }
@@ -211,10 +228,7 @@ func (s *sketch) written(f *classroom.Flight) (name, value string) {
 	if !writes(f) {
 		return "", ""
 	}
-	if name, value = s.core.Result(f); f.Inst.Syntax.Mnemonic == s.core.ISA().SystemCall {
-		return name, "" // one whose service is not known beforehand is only taken to write it
-	}
-	return name, value
+	return s.core.Result(f)
 }
 
 // naming joins a register's name to its value, if that is known.

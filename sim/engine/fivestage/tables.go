@@ -32,12 +32,24 @@ func (e *Engine) latches() sim.Table {
 			row.Changed = row.Changed || f.Stages[stage].At == e.Shows()
 			row.Cells = append(append(row.Cells, f.Inst.Text), e.activity(f, stage)...)
 		}
-		if row.Seq == sim.Nobody {
+		if row.Seq == sim.Nobody && e.outsideRun(stage) {
+			row.Cells = append(row.Cells, "(empty)")
+		} else if row.Seq == sim.Nobody {
 			row.Cells = append(row.Cells, "(bubble)")
 		}
 		table.Rows = append(table.Rows, row)
 	}
 	return table
+}
+
+// outsideRun reports whether the run's first instruction cannot have reached a stage yet, or its last has passed it.
+func (e *Engine) outsideRun(stage int) bool {
+	for f := range e.Shown() {
+		if f.Evaluated && f.Op.Next < 0 && !f.Wrong && f.Stage > stage {
+			return true
+		}
+	}
+	return e.Shows()-e.Info().FirstCycle < sim.Cycle(stage)
 }
 
 // activity says what an instruction is doing in a stage.
