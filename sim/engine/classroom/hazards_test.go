@@ -113,3 +113,12 @@ func TestRelaxRelieves(t *testing.T) {
 		}
 	}
 }
+
+// The multiplier has its turn for MEM before the branch's unit does, so it is held once more in the cycle of the squash.
+func TestASquashedInstructionWaitsNoLongerThanItLives(t *testing.T) {
+	run := simulate(t, "beq t0, t0, end\nmul t1, t2, t3\nend: nop\n", on("five-stage memory.priority=multiplier branch.resolve=EX latency.int=4 latency.mul=1"))
+	mul := run.records[1]
+	if !mul.Squashed || mul.End != 7 || len(mul.Waits) != 1 || mul.Waits[0].From != 5 || mul.Waits[0].To != 7 {
+		t.Errorf("mul ends at %d, with the waits %+v", mul.End, mul.Waits)
+	}
+}
