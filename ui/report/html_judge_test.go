@@ -19,8 +19,10 @@ func TestThePageStepsAndExplainsInChromium(t *testing.T) {
 		const during = signals();
 		press("Enter"); press("ArrowLeft");
 		const lit = during + " then " + signals() + " on " + document.querySelector("#picture .selected").textContent;
+		const height = () => document.querySelector("#picture").clientHeight, before = height();
+		press("z"); const grew = height() > before; press("z");
 		press("t");
-		document.title = [stall, say(), lit, document.querySelector("#tables").innerText.includes("Registers") + " tables", document.images.length + " images"].join(" // ");
+		document.title = [stall, say(), lit, document.querySelector("#tables").innerText.includes("Registers") + " tables", document.images.length + " images", grew + " grew"].join(" // ");
 	</script>`
 	dir := t.TempDir()
 	page := filepath.Join(dir, "page.html")
@@ -38,7 +40,7 @@ func TestThePageStepsAndExplainsInChromium(t *testing.T) {
 	}
 	_, title, _ := strings.Cut(string(dom), "<title>")
 	title, _, _ = strings.Cut(title, "</title>")
-	for _, want := range []string{"#2 add t2,t1,t1, in cycle 5 It needs t1 from #1 lw", "// #1 lw t1,0(a0), in cycle 4 It is in EX", "// PCWrite=1 then PCWrite=0 on lw t1,0(a0)", "// true tables", "// 0 images"} {
+	for _, want := range []string{"#2 add t2,t1,t1, in cycle 5 It needs t1 from #1 lw", "// #1 lw t1,0(a0), in cycle 4 It is in EX", "// PCWrite=1 then PCWrite=0 on lw t1,0(a0)", "// true tables", "// 0 images", "// true grew"} {
 		if !strings.Contains(title, want) {
 			t.Errorf("%q lacks %q", title, want)
 		}

@@ -87,12 +87,20 @@ func writePicture(w *bufio.Writer, s *Subject, cycle sim.Cycle, closeup string) 
 	if f == nil {
 		return fmt.Errorf("%s has tables but no picture; --format html steps through those", machineName(s.Job))
 	}
-	const top = 56
-	title, size := fmt.Sprintf("%s, cycle %d", s.Title(), cycle), svg.Size(f)
-	width := max(size.X, present.Width(title)*svgCharacter*6/5) + 2*svgMargin
+	const titleCharacter = svgCharacter * 6.0 / 5
+	size := svg.Size(f)
+	// A long title is wrapped, since a wider picture would be shown smaller.
+	title := present.Wrap(fmt.Sprintf("%s, cycle %d", s.Title(), cycle), int(float64(size.X)/titleCharacter), 0, present.Width)
+	top, width := 30+len(title)*svgRow, size.X
+	for _, line := range title {
+		width = max(width, int(float64(present.Width(strings.TrimSpace(line)))*titleCharacter))
+	}
+	width += 2 * svgMargin
 	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" %s>`+"\n", width, top+size.Y+svgMargin, svg.Font)
 	fmt.Fprintln(w, `<rect width="100%" height="100%" fill="#fff"/>`)
-	fmt.Fprintf(w, `<text x="%d" y="32" font-size="18" font-weight="bold">%s</text>`+"\n", svgMargin, html.EscapeString(title))
+	for i, line := range title {
+		fmt.Fprintf(w, `<text x="%d" y="%d" font-size="18" font-weight="bold">%s</text>`+"\n", svgMargin, 32+i*svgRow, html.EscapeString(line))
+	}
 	fmt.Fprintf(w, `<g transform="translate(%d,%d)">`+"\n", svgMargin, top)
 	for _, shape := range svg.Shapes(f) {
 		fmt.Fprintln(w, shape.Markup)

@@ -60,6 +60,29 @@ func TestGoldenPicture(t *testing.T) {
 	}
 }
 
+func TestALongTitleDoesNotShrinkThePicture(t *testing.T) {
+	width := func(name string) string {
+		_, box, _ := strings.Cut(written(t, subject(t, name, loadUse), pictureAt(3)), `viewBox="0 0 `)
+		return strings.Fields(box)[0]
+	}
+	if short, long := width("a.s"), width(strings.Repeat("week one ", 20)+".s"); short != long {
+		t.Errorf("the picture is %s wide, and %s under a long title", short, long)
+	}
+}
+
+func TestAWorksheetSaysHowOperandsArrive(t *testing.T) {
+	for settings, want := range map[string]string{
+		"":                        "Results are forwarded.",
+		"# @set forwarding=false": "no forwarding, but ID can read a register in the cycle",
+		"# @set forwarding=false\n# @set split_cycle=false": "no forwarding, and ID can read a register only after",
+	} {
+		sheet := written(t, subject(t, "a.s", "# @pipescope 1\n"+settings+"\n"+loadUse), Options{Format: "markdown", Blank: true})
+		if !strings.Contains(sheet, want) {
+			t.Errorf("the worksheet lacks %q:\n%s", want, sheet)
+		}
+	}
+}
+
 func TestAPictureRefusesWhatItCannotDraw(t *testing.T) {
 	s := subject(t, "a.s", loadUse)
 	html, blank := pictureAt(3), pictureAt(3)

@@ -48,6 +48,9 @@ func (s *Subject) givens(rows []diagramRow) (givens []string) {
 	for _, setting := range s.Job.Machine.Settings() {
 		values[setting.Key] = setting.Value
 	}
+	if values["single_cycle"] == "false" {
+		givens = append(givens, forwardingRule(values))
+	}
 	for _, cache := range [][2]string{{"icache", "instruction cache"}, {"dcache", "data cache"}, {"l2", "L2 cache"}} {
 		if penalty := values[cache[0]+".penalty"]; penalty != "" && values[cache[0]+".size"] != "0" {
 			givens = append(givens, fmt.Sprintf("A miss in the %s adds %s cycles.", cache[1], penalty))
@@ -60,9 +63,23 @@ func (s *Subject) givens(rows []diagramRow) (givens []string) {
 		if stage := values["branch.resolve"]; stage != "" {
 			givens = append(givens, "Branches are resolved in the "+stage+" stage.")
 		}
+		if values["branch.delay_slot"] == "true" {
+			givens = append(givens, "Each has a delay slot.")
+		}
 		givens = append(givens, "Instructions on a wrong path, if any are fetched, are not listed.")
 	}
 	return givens
+}
+
+// forwardingRule says how a five-stage pipeline with some settings gets its operands.
+func forwardingRule(values map[string]string) string {
+	switch {
+	case values["forwarding"] == "true":
+		return "Results are forwarded."
+	case values["split_cycle"] == "true":
+		return "There is no forwarding, but ID can read a register in the cycle in which WB writes it."
+	}
+	return "There is no forwarding, and ID can read a register only after the cycle in which WB writes it."
 }
 
 // latencies gives each mnemonic's, or each instruction's where those of one mnemonic differ.
