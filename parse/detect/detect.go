@@ -33,7 +33,7 @@ var mnemonicClues = [...]struct {
 	allow Set
 	words string
 }{
-	{RISCV | MIPS, " lw sw lb lbu lh lhu sb sh ld sd li la lui addi subi andi ori xori slt sltu slti sltiu sll srl sra j jr jal jalr beqz bnez bltu bgeu bgez blez bgtz bltz "},
+	{RISCV | MIPS, " lw sw lb lbu lh lhu sb sh ld sd li la lui move addi subi andi ori xori slt sltu slti sltiu sll srl sra j jr jal jalr beqz bnez bltu bgeu bgez blez bgtz bltz "},
 	{RISCV | MIPS | AArch64, " beq bne blt bge bgt ble b "},
 	{X86 | RISCV | MIPS, " or xor not div "},
 	{X86 | MIPS, " syscall "},
@@ -43,7 +43,7 @@ var mnemonicClues = [...]struct {
 	{ATT, " movl addl subl addq subq cmpq cmpl leaq pushq popq retq callq cltq cqto cltd "},
 	{AArch64, " ldr str ldp stp ldur stur ldrb strb orr eor bl blr br cbz cbnz tbz tbnz adrp adr subs adds csel cset lsl lsr asr fmov fmla movk sdiv udiv umulh smulh svc dmb isb .req "},
 	{RISCV, " ecall ebreak auipc mv slli srli srai addiw fld fsd flw fsw fence csrr csrw vsetvli vsetivli tail .option .attribute "},
-	{MIPS, " addu addiu subu move mult multu mfhi mflo nor halt dadd daddu daddi daddiu daddui dsub dsubu dsubi dsubui dmul ddiv dsll subui addui addd subd multd muld divd addf subf multf divf lf sf " +
+	{MIPS, " addu addiu subu mult multu mfhi mflo nor halt dadd daddu daddi daddiu daddui dsub dsubu dsubi dsubui dmul ddiv dsll subui addui addd subd multd muld divd addf subf multf divf lf sf " +
 		"l.d s.d l.s s.s add.d sub.d mul.d mult.d div.d mov.d add.s sub.s mul.s div.s mtc1 mfc1 lwc1 swc1 ldc1 sdc1 bc1t bc1f .code .word32 .word64 .ent .frame .abicalls "},
 	{GPU, " exp .amdgcn_target .amdhsa_code_object_version .amdhsa_kernel "},
 }
@@ -194,6 +194,9 @@ func Elect(f *syntax.File, b *Ballot, allowed []syntax.Syntax) error {
 		if (len(allowed) == 0 || slices.Contains(allowed, s)) && (f.Syntax == 0 || b.Votes[s] > b.Votes[f.Syntax]) {
 			f.Syntax = s
 		}
+	}
+	if earlier := f.Flags.Earlier; earlier != 0 && 2*b.Votes[earlier] >= b.Votes[favourite] {
+		f.Syntax = earlier
 	}
 	if 2*b.Votes[f.Syntax] >= b.Votes[favourite] {
 		return nil

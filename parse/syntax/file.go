@@ -110,6 +110,8 @@ type Flags struct {
 	Compiled string
 	// HasArguments says that the program will be given some, which dialects lay out differently.
 	HasArguments bool
+	// Earlier is the syntax of a version before this. If it is set, it wins any vote that is close.
+	Earlier Syntax
 	// Whole says that it is no snippet, even if it has no sections.
 	Whole bool
 }

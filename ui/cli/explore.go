@@ -52,6 +52,9 @@ output piped it prints the report.`,
 			case explores && edit && len(paths) == 0:
 				return tui.Run(documentsOf(source{name: "untitled.s"}, &flags, true)...)
 			case explores && len(paths) == 1 && isNewSource(paths[0], edit):
+				if hint := suggestFile(paths[0]); hint != "" && !edit {
+					return fmt.Errorf("there is no file %s; %s\nto start a new file of that name, add --edit", paths[0], hint)
+				}
 				return tui.Run(documentsOf(source{name: paths[0], path: paths[0]}, &flags, true)...)
 			case explores:
 				return explore(ctx, paths, &flags, edit)
@@ -98,6 +101,18 @@ func isNewSource(path string, edit bool) bool {
 	folder, folderErr := os.Stat(filepath.Dir(path))
 	named := slices.Contains([]string{".s", ".asm"}, strings.ToLower(filepath.Ext(path)))
 	return path != standardInput && errors.Is(err, fs.ErrNotExist) && folderErr == nil && folder.IsDir() && (edit || named)
+}
+
+// suggestFile asks whether a missing file is a slip for another in its folder, or returns "".
+func suggestFile(path string) string {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	var names []string
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return syntax.Suggest(filepath.Base(path), slices.Values(names))
 }
 
 // misspeltCommand catches a first argument that is no file, but nearly a command.

@@ -3,8 +3,11 @@ package tui
 // What the editor needs of the model: the keys, the screen, and the terminal for another program.
 
 import (
+	"bytes"
 	"os/exec"
+	"reflect"
 	"sync/atomic"
+	"unicode/utf8"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -18,6 +21,23 @@ import (
 type editing struct {
 	editor *editor.Editor
 	lent   atomic.Bool // another program has the terminal
+	split  []byte      // the start of a character
+}
+
+// rejoin makes a key of the last byte of a character that came in two reads. Where a terminal does not mark
+// a paste, Bubble Tea sends each byte of such a character alone, in a type that it does not export.
+func (e *editing) rejoin(message tea.Msg) tea.Msg {
+	value := reflect.ValueOf(message)
+	if value.Kind() != reflect.Uint8 {
+		return message
+	}
+	if utf8.RuneStart(byte(value.Uint())) {
+		e.split = nil
+	}
+	if e.split = append(e.split, byte(value.Uint())); utf8.Valid(e.split) {
+		return tea.KeyMsg{Type: tea.KeyRunes, Runes: bytes.Runes(e.split)}
+	}
+	return message
 }
 
 // returned is the message that the other program has ended, and what is to be done then.

@@ -162,7 +162,7 @@ func TestMarksFollowTheirLines(t *testing.T) {
 func TestStartingFromNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	document := session.Document{Name: "new.s", Path: "new.s", Edit: true}
-	if e := explore(t, 80, 24, document).shows("Type or paste"); !e.quits("esc") {
+	if e := explore(t, 80, 24, document).shows("Type or paste", "There is no file new.s"); !e.quits("esc") {
 		t.Error("it did not quit")
 	}
 	e := explore(t, 80, 24, document).press("addi a0, a0,").shows("✗").press(" 1", "enter").shows("5 cycles")
@@ -264,4 +264,29 @@ func BenchmarkEditorKey(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestAHalfTypedLineDoesNotChangeTheSyntax(t *testing.T) {
+	e := explore(t, 80, 24, onDisk(t, "addi a0, a0, 1\nlw t0, 0(sp)\n")).press("E", "ctrl+end")
+	for _, slip := range []string{"mult a0", "add r1"} {
+		e.press(slip).shows("✗ 3 " + slip).hides("✗ 1").press("ctrl+u")
+	}
+	e.press("move a0, a1").hides("✗").press("ctrl+u")
+	e.press("ctrl+home", "ctrl+k", "addi $a0, $a0, 1", "down", "home", "ctrl+k", "lw $t0, 0($sp)").hides("✗")
+}
+
+func TestAFileThatIsDeletedMeanwhile(t *testing.T) {
+	e := explore(t, 80, 24, onDisk(t, loadUse)).press("E")
+	if err := os.Remove("a.s"); err != nil {
+		t.Fatal(err)
+	}
+	e.await("a.s has been deleted").press("ctrl+s").holds("a.s", loadUse)
+}
+
+func TestALessonIsNotTheFileThatItWasSavedAs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	e := explore(t, 80, 24).press("load-use", "enter")
+	name := e.Side().Name
+	e.press("E", "home", "# mine", "enter", "ctrl+s", "ctrl+u", name, "enter").shows("Saved")
+	e.press("esc", "o", "load-use", "enter", "E").shows("Editing").hides("# mine")
 }

@@ -59,7 +59,7 @@ func (m *model) listen() tea.Msg {
 
 func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	m.command = nil
-	switch message := message.(type) {
+	switch message := m.rejoin(message).(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = message.Width, message.Height
 	case tea.KeyMsg:

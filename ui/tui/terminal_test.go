@@ -155,6 +155,17 @@ func TestTerminal(t *testing.T) {
 			t.Errorf("the file holds %q", data)
 		}
 	})
+	t.Run("loses no character of a paste that the terminal does not mark", func(t *testing.T) {
+		path, text := filepath.Join(t.TempDir(), "a.s"), strings.Repeat("# 行 é 😀☃\n", 60)
+		launch(t, nil, nil, binary, path).shows("Type or paste").send(text + "\x13").shows("Saved").send("\x03").leaves()
+		if data, _ := os.ReadFile(path); string(data) != text {
+			t.Errorf("the file holds %q", data)
+		}
+	})
+	t.Run("takes a name that is nearly a file's for a slip", func(t *testing.T) {
+		launch(t, nil, nil, binary, "../../testdata/dto.s").shows("did you mean dot.s?").leavesWith(2)
+		launch(t, nil, nil, binary, "../../testdata/dto.s", "--edit").shows("Type or paste").send("\x03").leaves()
+	})
 	t.Run("keeps unsaved text when a signal ends it", func(t *testing.T) {
 		folder := t.TempDir()
 		term := launch(t, nil, nil, binary, filepath.Join(folder, "a.s")).shows("Type or paste").send("nop").shows("(unsaved)")

@@ -88,6 +88,8 @@ func checkSize(bytes, lineEnds int) error {
 // Len counts the lines, with the empty one that follows a final newline.
 func (t Text) Len() int { return len(t.lines) }
 
+func (t Text) IsEmpty() bool { return t.size == 0 }
+
 // Line is a line without its end. Rows count from 0.
 func (t Text) Line(row int) string { return t.lines[row].text }
 

@@ -80,9 +80,13 @@ func (e *Editor) subject() session.Subject {
 	return e.desk.Unrun[0]
 }
 
-// refresh catches up with what other programs have saved since the last visit.
+// refresh catches up with what other programs have saved since the last visit. It also forgets a file
+// whose name the subject now has, as a lesson can after it was saved.
 func (e *Editor) refresh() {
-	e.files = slices.DeleteFunc(e.files, func(f *file) bool { return !f.modified() && f.hasChanged() })
+	subject := e.subject()
+	e.files = slices.DeleteFunc(e.files, func(f *file) bool {
+		return !f.modified() && (f.hasChanged() || f.name == subject.Name && f.path != subject.Path)
+	})
 }
 
 // fileNamed finds or opens the subject's own file, or one that it includes.
@@ -147,6 +151,8 @@ func (e *Editor) visit(f *file) {
 	}
 	if f.readOnly {
 		e.desk.Notice = f.title() + " is read-only. You can try changes, and save them under another name."
+	} else if f.isMissing() {
+		e.desk.Notice = "There is no file " + f.name + ". Press ctrl+s to make it, or esc to leave."
 	}
 }
 
@@ -175,7 +181,10 @@ func (e *Editor) try(delay time.Duration) {
 func (e *Editor) savedElsewhere(path string) {
 	for _, f := range e.files {
 		switch {
-		case f.path != path || !f.hasChanged():
+		case f.path != path:
+		case f.isMissing() && !f.saved.IsEmpty():
+			e.desk.Notice = f.title() + " has been deleted or renamed. Press ctrl+s to write it again."
+		case !f.hasChanged():
 		case f.modified():
 			e.desk.Notice = f.title() + " has changed on disk. Saving will ask which version to keep."
 		default:

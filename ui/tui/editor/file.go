@@ -67,7 +67,11 @@ func isReadOnly(path string) bool {
 
 func (f *file) title() string { return filepath.Base(f.name) }
 
-func (f *file) isEmpty() bool { return f.Len() == 1 && f.Line(0) == "" }
+// isMissing reports whether the file has a path, and nothing is there.
+func (f *file) isMissing() bool {
+	_, err := os.Stat(f.path)
+	return f.path != "" && errors.Is(err, fs.ErrNotExist)
+}
 
 func (f *file) modified() bool { return !f.Equal(f.saved) }
 

@@ -20,7 +20,6 @@ import (
 func (e *Editor) save(then func()) {
 	f := e.file
 	overwrite := func() { e.report(e.write(save.Target{Path: f.path, Overwrite: true}, then)) }
-	_, err := os.Stat(f.path)
 	switch f.readOnly = isReadOnly(f.path); {
 	case f.path == "" || f.readOnly:
 		e.askName(then)
@@ -33,7 +32,7 @@ func (e *Editor) save(then func()) {
 				e.try(0)
 			}},
 			dialog.Answer{Key: "s", Meaning: "save as", Do: func() { e.askName(then) }})
-	case f.modified() || err != nil:
+	case f.modified() || f.isMissing():
 		overwrite()
 	default:
 		e.desk.Notice = "There are no changes to save."
@@ -115,7 +114,7 @@ func (e *Editor) leave() {
 		return
 	}
 	e.askAbout(func() {
-		if f := e.file; !f.included && f.isEmpty() {
+		if f := e.file; !f.included && f.IsEmpty() {
 			e.host.Quit() // nor is there once all that was typed in a new file is discarded
 		}
 		e.close()

@@ -106,7 +106,7 @@ func drawRun(l layout, s *session.Session) {
 }
 
 func (e *Editor) isBlank() bool {
-	return len(e.desk.Sides) == 0 && e.file.isEmpty()
+	return len(e.desk.Sides) == 0 && e.file.IsEmpty()
 }
 
 func (e *Editor) drawHeader(a canvas.Area) {

@@ -35,7 +35,20 @@ type Trial struct {
 
 type start struct {
 	Subject
-	breaks Breakpoints
+	breaks   Breakpoints
+	lastRead syntax.Syntax // of the last version that ran; 0 if there is none, or it was compiled
+}
+
+// revise makes a version of a side. In a short text, one half-typed line can swing the vote on the syntax,
+// and so put errors on all the others. The errors are therefore those of the syntax that last ran.
+func (from start) revise(edits []Edit) (Subject, error) {
+	s, err := from.after(revised(edits))()
+	if err != nil && from.lastRead != 0 {
+		from.Options.Source.Earlier = from.lastRead
+		_, inEarlier := from.after(revised(edits))()
+		err = cmp.Or(inEarlier, err)
+	}
+	return s, err
 }
 
 // Edit is a file in the editor.
@@ -71,7 +84,7 @@ func (d *Desk) BeginTrial(onSave func(path string)) *Trial {
 	d.opening.stop()
 	for _, s := range d.Sides {
 		s.loading.stop()
-		t.starts = append(t.starts, start{s.Subject, s.Breaks})
+		t.starts = append(t.starts, start{Subject: s.Subject, breaks: s.Breaks})
 	}
 	if len(d.Sides) == 0 {
 		for _, s := range d.Unrun {
@@ -95,6 +108,11 @@ func (t *Trial) Busy() bool { return t.desk.trying != nil }
 // Try simulates some edits, unless others come within a pause. It calls shown if they run.
 func (t *Trial) Try(edits []Edit, pause time.Duration, shown func()) {
 	d, starts := t.desk, slices.Clone(t.starts)
+	for side, s := range d.Sides[:min(len(d.Sides), len(starts))] {
+		if s.Simulated() && s.CompiledBy() == "" {
+			starts[side].lastRead = s.program.File.Syntax
+		}
+	}
 	d.trying.stop()
 	var this *Task
 	this = d.Start(d.Context, "assembling", func(ctx context.Context) Update {
@@ -133,7 +151,7 @@ func (d *Desk) build(ctx context.Context, starts []start, edits []Edit) (made []
 	for _, from := range starts {
 		s := from.Subject
 		if err = ctx.Err(); err == nil && s.CheckEditable() == nil {
-			s, err = s.after(revised(edits))()
+			s, err = from.revise(edits)
 		}
 		if made = append(made, s); err != nil {
 			break
