@@ -10,6 +10,15 @@ type Table struct {
 	Picture        Picture  // of a Screen
 	Diagram        *Diagram // of a Schematic or a Closeup
 	Used, Capacity int      // of a buffer; Capacity is 0 if it has no limit
+	// LookUp, for a State table, gives the values at any location, whether or not it has a row. Each
+	// comes as two cells: its offset in the location, and the value.
+	LookUp func(Location) []Row
+}
+
+// Location is a register of an executing program, by name, or else the addresses From <= a < To.
+type Location struct {
+	Register string
+	From, To uint64
 }
 
 func (t *Table) Heading() string {

@@ -143,6 +143,8 @@ func (s *Stream) follow(in *instruction, op *sim.Op, inSlot bool) {
 		return
 	}
 	switch made := &s.image.code[transfer]; {
+	case s.frame != nil && s.frame.Back == s.pc && !s.image.namesTarget(transfer): // even by jalr, which students write for jr
+		s.frame = s.frame.Caller
 	case s.image.listing[transfer].Flow == isa.Call:
 		s.frame = s.frame.Enter(frames.Frame{Call: transfer, Entry: s.pc, Back: in.Next, SP: s.Regs[s.image.Dialect.Convention.SP]})
 	case made.class != jumps && made.class != branches: // it returns from a trap
@@ -150,6 +152,11 @@ func (s *Stream) follow(in *instruction, op *sim.Op, inSlot bool) {
 	case !made.Direct:
 		s.frame = s.frame.Leave(s.pc)
 	}
+}
+
+// namesTarget reports whether a jump's line says where it goes, as that of a call in two instructions does.
+func (im *Image) namesTarget(slot int32) bool {
+	return im.code[slot].Direct || slot > 0 && im.Instructions[slot-1].Statement == im.Instructions[slot].Statement
 }
 
 // recover deals with an instruction that failed. It has no effect; on a wrong path the run

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/pipescope/pipescope/machines/isa/mips"
 	"github.com/pipescope/pipescope/sim"
@@ -80,7 +81,7 @@ func TestWrongPathsLeaveNoTrace(t *testing.T) {
 		}
 		plain.Tick()
 		s.Tick()
-		if diff := cmp.Diff(plain.Result(), s.Result()) + cmp.Diff(plain.Tables(), s.Tables()); diff != "" {
+		if diff := cmp.Diff(plain.Result(), s.Result()) + cmp.Diff(plain.Tables(), s.Tables(), cmpopts.IgnoreFields(sim.Table{}, "LookUp")); diff != "" {
 			t.Errorf("%s: %s", c.name, diff)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/isa/riscv"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim"
@@ -26,6 +27,7 @@ const (
 	mostDataRows    = 512
 	mostStackRows   = 128
 	mostConsoleRows = 500
+	mostLookedUp    = 32
 )
 
 func (s *Stream) Tables() []sim.Table {
@@ -39,7 +41,12 @@ func (s *Stream) Tables() []sim.Table {
 	if v.regs[process.RemarkedReg] != 0 {
 		screen = fmt.Appendf(screen, "\n(%s)", s.transcript.remarked())
 	}
-	all := []sim.Table{v.registerTable(), v.dataTable(), v.stackTable(), consoleTable(screen, v.setRegs[process.PrintedReg] || v.setRegs[process.ConsumedReg])}
+	v.memory = new(s.Memory.Clone()) // for lookUp, which outlives this cycle
+	all := []sim.Table{v.registerTable(), v.dataTable(), v.stackTable()}
+	for i := range all {
+		all[i].LookUp = v.lookUp
+	}
+	all = append(all, consoleTable(screen, v.setRegs[process.PrintedReg] || v.setRegs[process.ConsumedReg]))
 	all = slices.DeleteFunc(all, func(t sim.Table) bool { return t.Rows == nil && (s.image.Bare || t.Role != sim.Console) })
 	if s.image.screen != nil {
 		all = append(all, v.screenTable())
@@ -58,20 +65,9 @@ type registerView struct {
 func (v *state) registers() (list []registerView) {
 	im := v.image
 	for r := assemble.Reg(1); r < process.SinkReg; r++ {
-		view := registerView{bits: v.regs[r], size: im.WordBytes, changed: v.setRegs[r]}
-		use := im.uses[r]
-		if use == unused && view.bits == 0 || use == highHalf {
-			continue
+		if use := im.uses[r]; use != highHalf && (use != unused || v.regs[r] != 0) {
+			list = append(list, v.register(r))
 		}
-		view.name, view.number = im.RegisterNames(r)
-		view.value = strconv.FormatInt(int64(view.bits), 10)
-		if r >= assemble.FloatRegs && r < assemble.HiReg {
-			if use == lowHalf {
-				view.bits, view.changed = v.regs[r+1]<<32|alu.Low32(view.bits), view.changed || v.setRegs[r+1]
-			}
-			view.value, view.size = im.describeFloat(view.bits, use == lowHalf)
-		}
-		list = append(list, view)
 	}
 	if fcsr := v.regs[process.FCSRReg]; fcsr != 0 && im.Dialect.Arch == riscv.Arch {
 		list = append(list, registerView{"fcsr", "", strconv.FormatUint(fcsr, 10), fcsr, 1, v.setRegs[process.FCSRReg]})
@@ -80,6 +76,44 @@ func (v *state) registers() (list []registerView) {
 		list = append(list, registerView{r.Name, "", strconv.FormatInt(int64(r.Value), 10), r.Value, im.WordBytes, v.setRegs[r.Reg]})
 	}
 	return list
+}
+
+func (v *state) register(r assemble.Reg) registerView {
+	im := v.image
+	view := registerView{bits: v.regs[r], size: im.WordBytes, changed: v.setRegs[r]}
+	view.name, view.number = im.RegisterNames(r)
+	view.value = strconv.FormatInt(int64(view.bits), 10)
+	if r >= assemble.FloatRegs && r < assemble.HiReg {
+		if im.uses[r] == lowHalf {
+			view.bits, view.changed = v.regs[r+1]<<32|alu.Low32(view.bits), view.changed || v.setRegs[r+1]
+		}
+		view.value, view.size = im.describeFloat(view.bits, im.uses[r] == lowHalf)
+	}
+	return view
+}
+
+// lookUp implements sim.Table's. It cuts memory into the largest aligned pieces that fit, so that a byte
+// shows without its neighbours.
+func (v *state) lookUp(l sim.Location) (rows []sim.Row) {
+	im := v.image
+	named := func(name string) isa.Reg {
+		name = strings.ToLower(strings.TrimPrefix(name, "$"))
+		return cmp.Or(im.program.ISA.Names[name], im.program.ISA.Names["$"+name])
+	}
+	for r := assemble.ZeroReg; r < process.SinkReg && named(l.Register) != 0; r++ {
+		if view := v.register(r); named(view.name) == named(l.Register) {
+			return []sim.Row{{Cells: []string{"0", view.value}, Changed: view.changed}}
+		}
+	}
+	size := im.accessBytes()
+	for l.From%uint64(size) != 0 || size > 1 && uint64(size) > l.To-l.From {
+		size /= 2
+	}
+	for address := l.From; address < l.To && len(rows) < mostLookedUp; address += uint64(size) {
+		bits, changed := v.word(address, size)
+		rows = append(rows, sim.Row{Cells: []string{strconv.FormatUint(address-l.From, 10), im.describeWord(bits, size)}, Changed: changed})
+	}
+	return rows
 }
 
 // use is how a program's instructions name a register.

@@ -121,7 +121,7 @@ func checkReplay(t TB, e sim.Engine, want []sim.Record, counters sim.Counters) {
 			return
 		}
 		samePlace := cmp.Comparer(func(a, b *program.Instruction) bool { return a == b })
-		if diff := cmp.Diff(want, got, samePlace, cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(want, got, samePlace, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(sim.Table{}, "LookUp")); diff != "" {
 			t.Fatalf("%s differs from running:\n%s", what, diff)
 		}
 	}

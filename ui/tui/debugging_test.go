@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/pipescope/pipescope/sim/job"
@@ -66,4 +67,46 @@ li $s1, 2
 	e := explore(t, 100, 36, session.Document{Name: "a.s", Data: []byte(text), Options: job.Options{CPU: "five-stage", Settings: []string{"branch.delay_slot=true"}}})
 	e.press("i", "hi", "enter", "esc", "g", ".", ".").shows("on line 6,").press(".").shows("on line 7,")
 	e.press("R", "b+2", "enter").shows("on line 13,", "f, from line 5").press("O").shows("on line 7,")
+}
+
+func homework(t *testing.T, text string) explorer {
+	e := explore(t, 100, 36, session.Document{Name: "a.s", Data: []byte(strings.ReplaceAll(text, " / ", "\n")), Options: job.Options{CPU: "five-stage", Execute: true}})
+	e.Show("State")
+	return e.press("esc", "g")
+}
+
+func TestAWatchShowsItsValueWithOrWithoutARow(t *testing.T) {
+	e := homework(t, ".data / c: .byte 1 / d: .byte 2 / .align 2 / full: .word 9:1000 / last: .word 7 / none: .space 8 / .text / main: li s0, 5 / li a7, 10 / ecall")
+	for name, want := range map[string]string{"c": "1", "last": "7", "none": "0 +4: 0", "full+3996": "9", "fp": "5", "s9": "0"} {
+		e.press("G", "a", name, "enter").shows("◉ "+name+" = "+want+" Console").press("a", name, "enter")
+	}
+}
+
+func TestRunningBackFollowsTheBytesThatWereLoaded(t *testing.T) {
+	e := homework(t, ".data / b: .space 4 / .text / main: la t0, b / sb t0, 0(t0) / sb t0, 1(t0) / lb a0, 0(t0) / li a7, 10 / ecall")
+	e.press(".", ".", ".", ".", ".").shows("on line 7,").press("R", "enter").shows("on line 5,")
+}
+
+func TestRunningBackFromABadAddress(t *testing.T) {
+	for _, access := range []string{"lw t0, 0(t1)", "sw t0, 0(t1)"} {
+		homework(t, ".text / main: li t1, 64 / li t0, 1 / "+access).press(".", ".", ".", "R").shows("t1, or any").press("enter").shows("on line 2,")
+	}
+}
+
+func TestSteppingOverACallThatDoesNotComeBack(t *testing.T) {
+	const text = ".text / main: jal ask / jal end / ask: li a7, 5 / ecall / ret / end: li a7, 10 / ecall"
+	e := homework(t, text).press(".", ".").shows("waits for input before that", "on line 2,")
+	e.press("i", "1", "enter", "esc", "g", ".", ".").shows("on line 3,").press(".").shows("never returns, so the step went into it", "on line 7,")
+	e.press("O").shows("This call never returns.").press(".", ".").shows("No later instruction.", "on line 8,")
+}
+
+func TestSteppingOverACallStopsAtAFilter(t *testing.T) {
+	e := explore(t, 100, 36, factorial(t)("five-stage"))
+	e.Show("State")
+	e.press("B", "op:mul", "enter", "g", ".", ".", ".").shows("on line 23,")
+}
+
+func TestAReturnThatLinksIsStillAReturn(t *testing.T) {
+	homework(t, ".text / main: jal f / li $v0, 10 / syscall / f: move $t0, $ra / jalr $t0").press(".", ".").shows("on line 3,")
+	homework(t, ".text / main: call f / end: li a7, 10 / ecall / f: call end").press("G").shows("end, from line 5 f, from line 2")
 }

@@ -59,9 +59,9 @@ func (m *Memory) significance(offset, size uint64) uint64 {
 	return offset
 }
 
-// clone changes m only if it has been written since it was last cloned, so a checkpoint may be
+// Clone changes m only if it has been written since it was last cloned, so a checkpoint may be
 // cloned by several goroutines at once.
-func (m *Memory) clone() Memory {
+func (m *Memory) Clone() Memory {
 	clone := Memory{directories: maps.Clone(m.directories), pages: m.pages, flip: m.flip}
 	if m.owner != nil {
 		clone.unshared = m.owner.pages

@@ -63,7 +63,7 @@ type Process struct {
 func (p *Process) Clone() Process {
 	clone := *p
 	clone.StoredText = assemble.Span{} // what is stored to set a program up has no line
-	clone.Memory, clone.changes = p.Memory.clone(), slices.Clone(p.Live())
+	clone.Memory, clone.changes = p.Memory.Clone(), slices.Clone(p.Live())
 	return clone
 }
 

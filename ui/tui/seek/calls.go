@@ -5,6 +5,7 @@ package seek
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -12,26 +13,50 @@ import (
 )
 
 // StepOver goes to the next instruction, one way, that is not within a call, or else to a breakpoint in
-// the call. Going forwards, it first finishes the selected instruction.
+// the call. Going forwards, it first finishes the selected instruction, and it enters a call that never returns.
 func StepOver(way Direction, breaks func(*sim.Record) bool) Motion {
 	return func(ctx context.Context, c *Cursor) {
 		switch from := c.current(); {
 		case from == nil:
 		case way == Forward && (!c.place.Pinned || from.Seq != c.place.Selected || c.lastCycle(from) > c.place.Cycle):
 			Visit(from.Seq, c.lastCycle(from))(ctx, c)
+		case c.walk(ctx, from.Seq, way, func(r *sim.Record) bool { return r.Depth <= from.Depth || breaks(r) }):
+		case way == Backward:
+			c.notice = "No earlier instruction."
+		case c.hasEnded() && c.walk(ctx, from.Seq, way, func(*sim.Record) bool { return true }):
+			c.notice = "This call never returns, so the step went into it."
 		default:
-			none := map[Direction]string{Backward: "No earlier instruction.", Forward: "No later instruction outside a call."}[way]
-			c.walk(ctx, from.Seq, way, none, func(r *sim.Record) bool { return r.Depth <= from.Depth || breaks(r) })
+			c.sayEnd("No later instruction.")
 		}
 	}
 }
 
 // StepOut goes to the first instruction after the selected one's function has returned.
 func StepOut(ctx context.Context, c *Cursor) {
-	if from := c.current(); from != nil && from.Depth == 0 {
+	switch from := c.current(); {
+	case from == nil:
+	case from.Depth == 0:
 		c.notice = "This is not within a call."
-	} else if from != nil {
-		c.walk(ctx, from.Seq, Forward, "This call does not return.", func(r *sim.Record) bool { return r.Depth < from.Depth })
+	case !c.walk(ctx, from.Seq, Forward, func(r *sim.Record) bool { return r.Depth < from.Depth }):
+		c.sayEnd("This call never returns.")
+	}
+}
+
+// hasEnded reports whether the run can go no further, even with more input.
+func (c *Cursor) hasEnded() bool {
+	err := c.source.Extent().Err
+	return err != nil && !errors.Is(err, sim.ErrNeedsInput)
+}
+
+// sayEnd says why there is nothing further on, in the given words if the run has ended.
+func (c *Cursor) sayEnd(ended string) {
+	switch {
+	case c.hasEnded():
+		c.notice = ended
+	case c.source.Extent().Err != nil:
+		c.notice = "The program waits for input before that. Press i to type it."
+	default:
+		c.notice = "The simulation was stopped before that."
 	}
 }
 
@@ -43,8 +68,9 @@ func LastWrite(writes Filter, name string) Motion {
 		if !c.place.Pinned {
 			edge, cycle = min(c.source.SeqAt(c.place.Cycle)+mostInFlight, c.source.Extent().Records), c.place.Cycle
 		}
-		c.scan(ctx, edge, Backward, writes.MayMatch, "Nothing before this wrote "+name+"; it still has its first value.",
-			func(r *sim.Record) bool { return writes.Match(r) && c.lastCycle(r) <= cycle })
+		if !c.scan(ctx, edge, Backward, writes.MayMatch, func(r *sim.Record) bool { return writes.Match(r) && c.lastCycle(r) <= cycle }) {
+			c.notice = "Nothing before this wrote " + name + "; it still has its first value."
+		}
 	}
 }
 
@@ -69,17 +95,20 @@ func (c *Cursor) lastCycle(r *sim.Record) sim.Cycle {
 }
 
 // walk scans every record beyond one.
-func (c *Cursor) walk(ctx context.Context, from sim.Seq, way Direction, none string, stops func(*sim.Record) bool) {
-	c.scan(ctx, from+sim.Seq(max(0, way)), way, func(*sim.Summary) bool { return true }, none, stops)
+func (c *Cursor) walk(ctx context.Context, from sim.Seq, way Direction, stops func(*sim.Record) bool) (done bool) {
+	return c.scan(ctx, from+sim.Seq(max(0, way)), way, func(*sim.Summary) bool { return true }, stops)
 }
 
-// scan finishes the first instruction beyond an edge at which to stop, or else says that there is none.
-func (c *Cursor) scan(ctx context.Context, edge sim.Seq, way Direction, mayHold func(*sim.Summary) bool, none string, stops func(*sim.Record) bool) {
+// scan finishes the first instruction beyond an edge at which to stop. It is done if there is one, or if
+// it is cancelled.
+func (c *Cursor) scan(ctx context.Context, edge sim.Seq, way Direction, mayHold func(*sim.Summary) bool, stops func(*sim.Record) bool) (done bool) {
 	for ctx.Err() == nil {
+		if way == Forward {
+			c.await(ctx, 0, edge)
+		}
 		var batch []sim.Record
 		if batch, edge = c.batch(edge, way, mayHold); len(batch) == 0 {
-			c.notice = none
-			return
+			return ctx.Err() != nil
 		}
 		order := slices.All(batch)
 		if way == Backward {
@@ -88,8 +117,9 @@ func (c *Cursor) scan(ctx context.Context, edge sim.Seq, way Direction, mayHold 
 		for i := range order {
 			if r := &batch[i]; !r.Squashed && stops(r) {
 				Visit(r.Seq, c.lastCycle(r))(ctx, c)
-				return
+				return true
 			}
 		}
 	}
+	return true
 }

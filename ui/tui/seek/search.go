@@ -94,7 +94,13 @@ func (s *search) run(ctx context.Context, c *Cursor) {
 	for edge := oldest; ctx.Err() == nil; {
 		var batch []sim.Record
 		if batch, edge = c.batch(edge, Forward, s.MayHold); len(batch) == 0 {
-			break
+			if s.way == Backward || s.found {
+				break
+			}
+			if c.await(ctx, 0, edge); !c.View.Growing || c.source.Extent().Records <= edge {
+				break
+			}
+			continue
 		}
 		s.consider(batch)
 		last := &batch[len(batch)-1]

@@ -32,12 +32,17 @@ func (b Breakpoints) rebound(info *sim.Info, moved moves) Breakpoints {
 	return b
 }
 
+// StopAt reports whether an instruction is at one of the breakpoints.
+func (b Breakpoints) StopAt(r *sim.Record) bool {
+	return b.Lines[r.Inst.Line] && !r.Squashed || b.Filter != nil && b.Filter.Match(r)
+}
+
 // Target is the breakpoints as something to search for.
 func (b Breakpoints) Target(info *sim.Info) seek.Target {
 	return seek.Target{
 		Name: "breakpoint",
 		Cycles: func(r *sim.Record) []sim.Cycle {
-			if !(b.Lines[r.Inst.Line] && !r.Squashed || b.Filter != nil && b.Filter.Match(r)) {
+			if !b.StopAt(r) {
 				return nil
 			}
 			return []sim.Cycle{max(r.Begin(), r.Stages[0].At)}

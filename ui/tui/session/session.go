@@ -34,6 +34,7 @@ type Session struct {
 	ctx              context.Context // ends when the session is no longer shown
 	end              context.CancelFunc
 	own              store
+	located          located
 	cursor           *seek.Cursor // only the fetch touches it
 	pending          []seek.Motion
 	viewed           seek.View // what Frame was fetched for

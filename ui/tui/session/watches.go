@@ -15,46 +15,61 @@ import (
 // Location is a register or some memory, as the user named it. Names are what is kept, since saving the
 // source can move a label.
 type Location struct {
-	Name     string
-	Register string // empty for memory
-	From, To uint64
-	writes   *filter.Filter
+	sim.Location
+	Name   string
+	writes *filter.Filter
 }
 
 // Locate reads the name of a register, a label of data, an address, or a label and an offset. A label
 // alone stands for all that lies under it, and an address for a word.
-func (s *Session) Locate(name string) (l Location, err error) {
-	l.Name = strings.TrimSpace(name)
+func (s *Session) Locate(name string) (Location, error) {
 	base, offset, moved := strings.Cut(strings.ReplaceAll(name, " ", ""), "+")
 	from, to, labelled := s.Setup.Extent(base)
 	if address, err := strconv.ParseUint(base, 0, 64); err == nil {
 		from, labelled, moved = address, true, true
 	}
 	by, badOffset := strconv.ParseUint(cmp.Or(offset, "0"), 0, 32)
-	if l.From, l.To = from+by, max(to, from+1); moved {
-		l.To = l.From + s.Setup.WordBytes
+	at := sim.Location{Register: base}
+	if labelled && moved {
+		at = sim.Location{From: from + by, To: from + by + s.Setup.WordBytes}
+	} else if labelled {
+		at = sim.Location{From: from, To: max(to, from+1)}
 	}
-	term := fmt.Sprintf("%#x..%#x", l.From, l.To-1)
-	if !labelled {
-		l.To, l.Register, term = 0, base, strconv.Quote(base)
-	}
-	if l.writes, err = filter.Compile("writes:"+term, s.Info); err != nil || badOffset != nil || moved && !labelled {
+	l, err := s.Called(strings.TrimSpace(name), at)
+	if err != nil || badOffset != nil || moved && !labelled {
 		return l, fmt.Errorf("there is no register or label of data called %s\ntype a name such as t0 or total, or an address such as 0x10010000 or table+8", l.Name)
 	}
 	return l, nil
 }
 
-// Watched lists the locations being watched that this run has.
-func (s *Session) Watched() (list []Location) {
-	for _, name := range s.Watches {
-		if !s.ReadsInput() {
-			break
-		}
-		if l, err := s.Locate(name); err == nil {
-			list = append(list, l)
+// Called gives a location a name. It fails for a register that the program does not have.
+func (s *Session) Called(name string, at sim.Location) (Location, error) {
+	term := strconv.Quote(at.Register)
+	if at.From != at.To {
+		term = fmt.Sprintf("%#x..%#x", at.From, at.To-1)
+	}
+	writes, err := filter.Compile("writes:"+term, s.Info)
+	return Location{at, name, writes}, err
+}
+
+// Watched lists the locations being watched that this run has. Finding one takes a pass over the code, so
+// they are kept.
+func (s *Session) Watched() []Location {
+	if s.ReadsInput() && !slices.Equal(s.located.names, s.Watches) {
+		s.located = located{names: slices.Clone(s.Watches)}
+		for _, name := range s.Watches {
+			if l, err := s.Locate(name); err == nil {
+				s.located.list = append(s.located.list, l)
+			}
 		}
 	}
-	return list
+	return s.located.list
+}
+
+// located is what some names stand for in a run.
+type located struct {
+	names []string
+	list  []Location
 }
 
 // ToggleWatch starts or stops watching a location.
@@ -71,18 +86,17 @@ func (s *Session) ToggleWatch(name string) error {
 }
 
 // RunBackToWrite goes to the instruction that gave a location its value, and leaves a trail.
-func (s *Session) RunBackToWrite(name string) error {
-	l, err := s.Locate(name)
-	if err == nil {
-		s.Trail = append(s.Trail, s.Frame.Place)
-		s.Do(seek.LastWrite(l.writes, l.Name))
-	}
-	return err
+func (s *Session) RunBackToWrite(l Location) {
+	s.Trail = append(s.Trail, s.Frame.Place)
+	s.Do(seek.LastWrite(l.writes, l.Name))
 }
 
 // withWatches adds to a target the cycles in which a write to one of some locations finishes.
 func withWatches(t seek.Target, watched []Location) seek.Target {
 	cycles, mayHold := t.Cycles, t.MayHold
+	if watched != nil {
+		t.Name += ", or write to what is watched"
+	}
 	t.Cycles = func(r *sim.Record) []sim.Cycle {
 		if r.End != sim.Never && slices.ContainsFunc(watched, func(l Location) bool { return l.writes.Match(r) }) {
 			return append(cycles(r), r.End-1)

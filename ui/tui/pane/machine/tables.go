@@ -192,7 +192,11 @@ func drawTableRow(a canvas.Area, s *session.Session, columns []int, row sim.Row,
 	}
 	drawCells(a, columns, row.Cells, style)
 	if markInstruction(a, s, row.Seq); t.Role == sim.State && !t.Heads(row) {
-		a.OnClick(func(int, int) { _ = s.RunBackToWrite(row.Cells[0][strings.LastIndex(row.Cells[0], " ")+1:]) }) // control registers have no writer to find
+		a.OnClick(func(int, int) {
+			if l, err := s.Locate(row.Cells[0][strings.LastIndex(row.Cells[0], " ")+1:]); err == nil { // control registers have no writer to find
+				s.RunBackToWrite(l)
+			}
+		})
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines"
@@ -31,10 +30,7 @@ func debuggingKeys() []pane.Binding {
 	return keys
 }
 
-func stepOver(s *session.Session, way int) {
-	lines := s.Breaks.Lines
-	s.Do(seek.StepOver(seek.Direction(way), func(r *sim.Record) bool { return lines[r.Inst.Line] }))
-}
+func stepOver(s *session.Session, way int) { s.Do(seek.StepOver(seek.Direction(way), s.Breaks.StopAt)) }
 
 const examples = "a register, a label or an address"
 
@@ -53,35 +49,46 @@ func askWatch(s *session.Session) {
 
 // askWriter offers what the selected instruction reads, so that enter follows a wrong value to its source.
 func askWriter(s *session.Session) {
-	hint, usual := examples, ""
-	if r := s.Frame.Record; r != nil {
-		usual = operandOf(r)
-	}
-	if usual != "" {
-		hint = usual + ", or any " + strings.TrimPrefix(examples, "a ")
+	hint, usual := examples, operandOf(s.Frame.Record)
+	if usual.Name != "" {
+		hint = usual.Name + ", or any " + strings.TrimPrefix(examples, "a ")
 	}
 	dialog.Ask(s.Desk, "What wrote", hint, "", func(text string) error {
-		if text = cmp.Or(strings.TrimSpace(text), usual); text == "" {
+		now := s.Side() // a save may have replaced the run meanwhile
+		l, err := now.Called(usual.Name, usual.Location)
+		if strings.TrimSpace(text) != "" {
+			l, err = now.Locate(text)
+		} else if usual.Name == "" {
 			return nil
 		}
-		return s.Side().RunBackToWrite(text)
+		if err == nil {
+			now.RunBackToWrite(l)
+		}
+		return err
 	})
 }
 
-// operandOf names where an instruction's value came from: the address of a load, or else its first register.
-func operandOf(r *sim.Record) string {
-	if r.Inst.Has(isa.MayLoad) && r.Address != 0 {
-		return fmt.Sprintf("%#x", r.Address)
+// operandOf names where an instruction's value came from: the bytes that a load read, or else its first
+// register. If an access failed, it is the register that gave the address.
+func operandOf(r *sim.Record) session.Location {
+	if r == nil {
+		return session.Location{}
+	}
+	accessed := r.Address != 0 && len(r.Inst.Memory) > 0
+	if accessed && r.Inst.Has(isa.MayLoad) {
+		loaded := sim.Location{From: r.Address, To: r.Address + uint64(max(1, r.Inst.Memory[0].Size))}
+		return session.Location{Name: fmt.Sprintf("%#x", r.Address), Location: loaded}
 	}
 	registers := machines.ArchOf(r.Inst.Syntax.Syntax).Load().Registers
-	for _, address := range []bool{false, true} {
+	for _, address := range []bool{!accessed, accessed} {
 		for _, read := range r.Inst.Reads {
 			if reg := &registers[read.Reg]; read.Address == address && !reg.Constant {
-				return cmp.Or(r.Inst.Syntax.Text[read.Span.From:read.Span.To], reg.Name)
+				name := cmp.Or(r.Inst.Syntax.Text[read.Span.From:read.Span.To], reg.Name)
+				return session.Location{Name: name, Location: sim.Location{Register: reg.Name}}
 			}
 		}
 	}
-	return ""
+	return session.Location{}
 }
 
 // drawPlace shows the selected instruction and the watched values, and returns the area that is left.
@@ -104,35 +111,21 @@ func drawPlace(a canvas.Area, s *session.Session) canvas.Area {
 	return rest
 }
 
-// valuesAt finds a location among the rows of the program's state, which leave out words that are zero.
+// valuesAt gives what a location holds, each value after the first with its offset.
 func valuesAt(l session.Location, s *session.Session) (line canvas.Line) {
-	for _, t := range s.Frame.Tables {
-		value := slices.Index(t.Columns, "value")
-		for _, row := range t.Rows {
-			if t.Role != sim.State || !shows(row, l, s.Setup.WordBytes) {
-				continue
-			}
-			style := widget.Plain
-			if row.Changed {
-				style = widget.Changed
-			}
-			if address, _ := strconv.ParseUint(row.Cells[0], 0, 64); address > l.From {
-				line = append(line, widget.Muted.Of(fmt.Sprintf("+%d: ", address-l.From)))
-			}
-			line = append(line, style.Of(row.Cells[value]+"  "))
-		}
+	i := slices.IndexFunc(s.Frame.Tables, func(t sim.Table) bool { return t.LookUp != nil })
+	if i < 0 {
+		return nil
 	}
-	if line == nil {
-		return canvas.Line{widget.Muted.Of("not among the rows below")}
+	for n, row := range s.Frame.Tables[i].LookUp(l.Location) {
+		style := widget.Plain
+		if row.Changed {
+			style = widget.Changed
+		}
+		if n > 0 {
+			line = append(line, widget.Muted.Of("  +"+row.Cells[0]+": "))
+		}
+		line = append(line, style.Of(row.Cells[1]))
 	}
 	return line
-}
-
-func shows(row sim.Row, l session.Location, wordBytes uint64) bool {
-	if address, err := strconv.ParseUint(row.Cells[0], 0, 64); err == nil {
-		return address < l.To && l.From < address+wordBytes
-	}
-	return slices.ContainsFunc(strings.Fields(row.Cells[0]), func(name string) bool {
-		return strings.EqualFold(strings.TrimPrefix(name, "$"), strings.TrimPrefix(l.Register, "$"))
-	})
 }
