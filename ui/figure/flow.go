@@ -116,8 +116,10 @@ func layFlow(d *sim.Diagram, scene Scene, size image.Point) *Figure {
 		f.add(&block{Part: &d.Parts[i], folds: 1})
 	}
 	room := size.Sub(image.Pt(2, 1)) // for the margins and the legend
-	if !f.fold(room, longestName+1) && !f.fold(room, shortName) {
-		return nil
+	for f.nameRoom = longestName + 1; !f.fold(room); f.nameRoom-- {
+		if f.nameRoom == shortName {
+			return nil
+		}
 	}
 	f.placeAcross(room.X)
 	f.placeDown(room.Y)
@@ -142,12 +144,9 @@ func (f *flow) add(b *block) {
 	(*row)[b.Column], f.blocks[b.ID] = append((*row)[b.Column], b), b
 }
 
-// fold finds the fewest folds with which the boxes fit, given the room for names, and reports whether there are any.
-func (f *flow) fold(room image.Point, nameRoom int) bool {
-	f.nameRoom = nameRoom
-	for _, b := range f.blocks {
-		b.folds = 1
-	}
+// fold finds the fewest folds with which the boxes fit, and reports whether there are any. Shorter
+// names make no box lower, so after they are cut it can go on from the folds that it had.
+func (f *flow) fold(room image.Point) bool {
 	for {
 		var tallest *block
 		lines := 0

@@ -44,14 +44,16 @@ func (f *flow) measureCode() {
 	f.textWidth = number + text
 }
 
-// nameWidth is the room for a lane's name, which lines up with those of its kind.
-func nameWidth(lanes []sim.Lane, of *sim.Lane) (width int) {
-	for _, lane := range lanes {
-		if lane.Name != "" && of.Name != "" && lane.Kind == of.Kind {
-			width = max(width, min(present.Width(lane.Name), longestName)+1)
-		}
+// nameWidths is the room for each lane's name, which lines up with those of its kind.
+func nameWidths(lanes []sim.Lane) []int {
+	widest, widths := map[sim.LaneKind]int{}, make([]int, len(lanes))
+	for i := range lanes {
+		widest[lanes[i].Kind] = max(widest[lanes[i].Kind], min(present.Width(lanes[i].Name), longestName)+1)
 	}
-	return width
+	for i := range lanes {
+		widths[i] = widest[lanes[i].Kind] * btoi(lanes[i].Name != "")
+	}
+	return widths
 }
 
 // count is how full a lane is, and countWidth the most room that it can take.
@@ -91,8 +93,8 @@ func (f *flow) blockWidth(b *block) wants {
 func (f *flow) columnWidths(b *block) (all []wants) {
 	for _, lanes := range b.columns() {
 		var widest wants
-		for i := range lanes {
-			widest = widest.atLeast(f.laneWidth(&lanes[i], nameWidth(lanes, &lanes[i])))
+		for i, name := range nameWidths(lanes) {
+			widest = widest.atLeast(f.laneWidth(&lanes[i], name))
 		}
 		all = append(all, widest)
 	}
@@ -157,10 +159,10 @@ func (f *flow) blockHeight(b *block) (height wants) {
 }
 
 func (f *flow) laneHeights(lanes []sim.Lane, width int) (all []wants) {
-	for i := range lanes {
+	for i, name := range nameWidths(lanes) {
 		height := always(1)
 		if lane := &lanes[i]; lane.Kind == sim.Queue {
-			head, marks := f.queueShape(lane, nameWidth(lanes, lane), width)
+			head, marks := f.queueShape(lane, name, width)
 			listed := func(most int) int {
 				return ceilDiv(min(entries(lane), most*f.listColumns(width)), f.listColumns(width))
 			}
@@ -229,9 +231,9 @@ func (f *flow) drawColumn(lanes []sim.Lane, r image.Rectangle, rows int) {
 		between = btoi(2*rows-1 <= r.Dy())
 		r.Min.Y += (r.Dy() - rows - between*(rows-1)) / 2
 	}
-	for i, lines := range shares {
-		r.Max.Y = r.Min.Y + lines
-		f.drawLane(&lanes[i], r, nameWidth(lanes, &lanes[i]))
+	for i, name := range nameWidths(lanes) {
+		r.Max.Y = r.Min.Y + shares[i]
+		f.drawLane(&lanes[i], r, name)
 		r.Min.Y = r.Max.Y + between
 	}
 }

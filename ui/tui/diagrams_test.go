@@ -103,6 +103,7 @@ func TestThePredictorShowsEachBranchsHistory(t *testing.T) {
 func TestPortsKeepTheirNamesOnASmallScreen(t *testing.T) {
 	const saxpy = "l: vmovups (%rsi,%rax), %ymm1; vfmadd213ps (%rdx,%rax), %ymm0, %ymm1; vmovups %ymm1, (%rdx,%rax); vaddps %ymm1, %ymm2, %ymm2; addq $32, %rax; cmpq %rcx, %rax; jne l"
 	explore(t, 80, 24, source(saxpy, job.Options{CPU: "znver3"})).press(":", "70", "enter", "2").shows("VectorLoad", "AGU0")
+	explore(t, 80, 24, source(saxpy, job.Options{CPU: "znver5"})).press(":", "70", "enter", "2").shows("VectorL")
 }
 
 func TestTheScoreboardsMarksEachHaveTheirMeaning(t *testing.T) {
@@ -126,6 +127,15 @@ func TestACacheKeepsItsPlaceInTheWorkbench(t *testing.T) {
 func TestAsManyCachesShowAsHaveRoom(t *testing.T) {
 	small := swept("dcache.size=128", "dcache.line=16", "dcache.ways=2", "icache.size=64", "l2.size=1024")
 	explore(t, 120, 36, small).press("G", "8").shows("Data cache", "Instruction cache").hides("L2 cache 4 sets").press("]").shows("L2 cache 4 sets").hides("Data cache")
+}
+
+func BenchmarkManyStations(b *testing.B) {
+	document := lessonFile(b, "11-speculation.s")
+	document.Options.Settings = []string{"stations.load=32", "stations.integer=32", "stations.multiply=32"}
+	e := explore(b, 200, 50, document).press(":", "12", "enter", "2", "W").shows("Mult32")
+	for b.Loop() {
+		e.draw()
+	}
 }
 
 func TestAFigureStaysInsideAnySize(t *testing.T) {
