@@ -15,6 +15,7 @@ import (
 // drawHeader puts the answer first, then what is simulated and the cycle, then the tabs.
 // Compared sides have titles of their own.
 func (m *model) drawHeader(a canvas.Area) {
+	whole := a
 	a = a.Inset(1, 0)
 	s, top, lead := m.Side(), a.Row(0), m.lead()
 	a.Sub(0, 1, a.W, len(lead)).Lines(lead)
@@ -24,51 +25,72 @@ func (m *model) drawHeader(a canvas.Area) {
 		clock := top.Right(top.W, 0, widget.Keycap.Of("  cycle "+words.Thousands(s.Frame.Cycle)))
 		top.Sub(0, 0, clock, 1).Text(0, 0, widget.Title(s)...)
 	case m.Comparing():
-		x := top.Text(0, 0, compare.Headline(m.Desk, m.width >= widget.WideScreen)...)
-		if tabs := m.drawTabs(a.Row(1)); tabs < x {
+		x := top.Text(0, 0, compare.Headline(m.Desk, top.W)...)
+		if tabs := m.drawTabs(whole.Row(1 + len(lead))); tabs < x {
 			m.drawClock(a.Row(1).From(tabs))
 		} else {
 			m.drawClock(top.From(x))
 		}
 	default:
-		top.Text(0, 0, widget.Headline(s)...)
+		top.Text(0, 0, m.answer()[0]...)
 		title := a.Sub(0, 1, a.W-len("  cycle 10,000 of 10,000"), 1)
 		m.drawClock(a.Row(1).From(title.Text(0, 0, widget.Title(s)...)))
-		m.drawTabs(a.Row(2))
+		m.drawTabs(whole.Row(2 + len(lead)))
 	}
 }
 
-// lead is the lines that follow the answer, where there is room for them.
+// leadHeight is the least height of a screen that has lines to spare under the answer.
+const leadHeight = 20
+
+// answer is the headline, on two lines if it needs them and the screen can spare one.
+func (m *model) answer() []canvas.Line {
+	headline := widget.Headline(m.Side())
+	if headline.Width() <= m.width-2 || m.height < leadHeight {
+		return []canvas.Line{headline}
+	}
+	lines := headline.Wrap(m.width-2, 2)
+	if len(lines) > 2 {
+		lines = []canvas.Line{lines[0], append(lines[1], widget.Muted.Of(" …"))}
+	}
+	return lines
+}
+
+// lead is the lines that follow the first, where there is room for them.
 func (m *model) lead() []canvas.Line {
-	const leastHeight = 20
 	switch {
-	case len(m.Sides) == 0 || m.Presenting || m.height < leastHeight:
+	case len(m.Sides) == 0 || m.Presenting || m.height < leadHeight:
 		return nil
 	case m.Comparing():
 		return compare.Lead(m.Desk, m.width-2)
 	}
-	return widget.Lead(m.Side(), m.width-2)
+	return append(m.answer()[1:], widget.Lead(m.Side(), m.width-2)...)
 }
 
-// drawTabs returns the column after them. Short of room they close up, and then the longest names lose
-// their ends.
+// drawTabs returns their width. Short of room they close up and take the margins, then lose the space after
+// each number, and then the longest names lose their ends.
 func (m *model) drawTabs(a canvas.Area) (x int) {
 	const longestName, leastName = 16, 3
 	tabs, shown := m.tabs(), m.shown()
-	labels := func(gap string, longest int) (all []canvas.Line, width int) {
+	labels := func(padding, gap string, longest int) (all []canvas.Line, width int) {
 		for i, t := range tabs {
 			name := present.Shorten(t.Name, longest)
-			label := canvas.Line{widget.Keycap.Of(gap + fmt.Sprint(i+1)), widget.Plain.Of(gap + name + gap), widget.Plain.Of(" "[len(gap):])}
+			label := canvas.Line{widget.Keycap.Of(padding + fmt.Sprint(i+1)), widget.Plain.Of(gap + name + padding), widget.Plain.Of(" "[len(padding):])}
 			if t == shown {
-				label[0].Style, label[1] = widget.Chosen, widget.Chosen.Of(gap+t.Name+gap)
+				label[0].Style, label[1] = widget.Chosen, widget.Chosen.Of(gap+t.Name+padding)
 			}
 			all, width = append(all, label), width+label.Width()
 		}
 		return all, width - 1
 	}
-	all, width := labels(" ", longestName)
+	all, width := labels(" ", " ", longestName)
+	if width > a.W-2 {
+		all, width = labels("", " ", longestName)
+	}
 	for longest := longestName; width > a.W && longest >= leastName; longest-- {
-		all, width = labels("", longest)
+		all, width = labels("", "", longest)
+	}
+	if width < a.W {
+		a = a.From(1)
 	}
 	for i, label := range all {
 		a.Sub(x, 0, label.Width(), 1).OnClick(func(int, int) { m.Show(tabs[i].Name) })

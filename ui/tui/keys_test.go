@@ -261,7 +261,7 @@ func TestAddingAPane(t *testing.T) {
 		t.Fatal(err)
 	}
 	e.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
-	e.await("count 0, lines 6").shows("1Counter", "enter more").press("enter").click("count 1").shows("count 11")
+	e.await("count 0, lines 6").shows("1 Counter", "enter more").press("enter").click("count 1").shows("count 11")
 	e.press("2", "enter").shows("▸ 9 addss").press("1", "m", "znver3", "enter").shows("on znver3", "count 11").press("?").shows("count one more")
 }
 

@@ -21,10 +21,11 @@ import (
 //	footer   keys, or a notice; work in hand
 type layout struct {
 	session.Screen
-	header canvas.Area
-	titles []canvas.Area // of the sides
-	tiles  []tile
-	rules  []rule
+	header  canvas.Area
+	titles  []canvas.Area // of the sides
+	tiles   []tile
+	rules   []rule
+	details canvas.Area // for what Code has below it, where the workbench has room for that and Why
 }
 
 // lowScreen is the height below which a screen keeps its lines for the view.
@@ -109,7 +110,7 @@ func (m *model) draw() {
 	} else {
 		m.drawHeader(l.header)
 		m.drawSides(l)
-		m.drawBelow(l.Below)
+		m.drawBelow(l)
 		for _, rule := range l.rules {
 			rule.Set(0, 0, rule.head, widget.Border)
 		}
@@ -145,13 +146,16 @@ func (m *model) drawSides(l layout) {
 }
 
 // drawBelow gives a lesson's note if there is one, and then the pane's explanation.
-func (m *model) drawBelow(a canvas.Area) {
-	s := m.Side()
+func (m *model) drawBelow(l layout) {
+	s, a := m.Side(), l.Below
 	if a.H > 0 && s.Lesson != nil && (!m.Comparing() || a.W >= widget.WideScreen) {
 		a = why.DrawNote(a, s, m.pointedLine())
 	}
 	below := m.shown().Below
-	if below == nil {
+	if l.details.H > 0 {
+		m.inCorner(pane.UpperLeft).Below(l.details, s)
+	}
+	if below == nil || l.details.H > 0 {
 		below = why.Draw // the workbench keeps the room whichever view has the keys
 	}
 	if a.H >= 2 {

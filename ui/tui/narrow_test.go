@@ -39,8 +39,8 @@ func TestLongNamesKeepTheirLoopsApartInThePicker(t *testing.T) {
 }
 
 func TestEveryTabKeepsItsName(t *testing.T) {
-	explore(t, 80, 24, drawing(t)).shows("1Timeline", "4Bottleneck", "7Display", "8Schedule").click("Schedule").shows("Its edges")
-	explore(t, 80, 24, drawing(t), drawing(t)).shows("4Bottleneck", "8Compare")
+	explore(t, 80, 24, drawing(t)).shows("1 Timeline", "4 Bottleneck", "7 Display", "8 Schedule").click("Schedule").shows("Its edges")
+	explore(t, 80, 24, drawing(t), drawing(t)).shows("4 Bottleneck", "8 Compare")
 }
 
 func TestCodeLeavesOutALessonsComments(t *testing.T) {
@@ -60,4 +60,29 @@ func TestCodeShowsWhichLineIsToBlameForEveryWait(t *testing.T) {
 
 func TestWhyKeepsTheFutureWhilePresenting(t *testing.T) {
 	explore(t, 80, 24, classroom(t, "sum.s", "five-stage")).press("n").shows("can go on in").press("P").shows("It needs").hides("can go on")
+}
+
+// recurrence has a long verdict on the scoreboard.
+const recurrence = "fld f4, 0(sp); li t1, 5; L: fld f0, 8(sp); fmul.d f2, f0, f4; fdiv.d f6, f2, f0; fadd.d f4, f6, f4; fsd f4, 0(sp); addi sp, sp, 8; addi t1, t1, -1; bnez t1, L"
+
+func TestALongVerdictIsWhole(t *testing.T) {
+	program := source(recurrence, job.Options{CPU: "scoreboard"})
+	e := explore(t, 80, 24, program)
+	e.shows(e.Side().Analysis.Value.Verdict.List())
+	e = explore(t, 80, 24, program, program)
+	for _, limit := range e.Side().Analysis.Value.Verdict {
+		e.shows(limit.Phrase)
+	}
+}
+
+func TestPressureNamesItsColumns(t *testing.T) {
+	explore(t, 80, 24, source(recurrence, job.Options{CPU: "scoreboard"})).press("3").shows("integer unit multiplier adder divider u r m")
+}
+
+func TestCodesLastPageEndsWithTheCode(t *testing.T) {
+	code := strings.Repeat("addq $1, %rbx; ", 11) + "imulq %rcx, %rcx" + strings.Repeat("; # after", 30)
+	e := explore(t, 80, 24, source(code, dot(t).Options)).press("G", "5")
+	if after := strings.Count(e.text(), "# after"); after > 3 {
+		t.Errorf("%d lines after the code are in view:\n%s", after, e.text())
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
@@ -120,6 +121,32 @@ func TestGoldenDocs(t *testing.T) {
 	}
 	text := replaceBetween(string(page), heading, "\n\n", strings.TrimSuffix(table, "\n"))
 	golden(t, path, replaceBetween(text, "```\n", "```\n", e.trimmed()))
+}
+
+// TestGoldenTutorial follows docs/tutorial.md, whose screens are the blocks that start with a space. Each
+// shows as many of the first lines as it has.
+func TestGoldenTutorial(t *testing.T) {
+	const path, fence = "../../docs/tutorial.md", "```"
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	loop := explore(t, 80, 24, sample(t, "../../../testdata/dot.s", job.Options{CPU: "skylake"}))
+	program := explore(t, 80, 24, sample(t, "../../../testdata/sum.s", job.Options{}))
+	screens := []string{
+		loop.trimmed(), loop.press("enter", "u", "4").trimmed(),
+		program.press("i", "3", "enter", "g", "1", "n").trimmed(), program.press("right", "2").trimmed(),
+	}
+	parts := strings.Split(string(page), fence)
+	for i := 1; i < len(parts); i += 2 {
+		if strings.HasPrefix(parts[i], "\n ") {
+			lines := slices.Collect(strings.Lines(screens[0]))
+			parts[i], screens = "\n"+strings.Join(lines[:strings.Count(parts[i], "\n")-1], ""), screens[1:]
+		}
+	}
+	golden(t, path, strings.Join(parts, fence))
+	program.press("S").shows("38 cycles → 32 cycles").press("esc", "s", "forw", "enter", "esc").shows("56 cycles")
+	program.press("m", "tomasulo", "enter").shows("Reservation stations")
 }
 
 func replaceBetween(text, open, shut, with string) string {

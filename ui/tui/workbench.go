@@ -14,7 +14,7 @@ import (
 //
 //	Code  │ Timeline       Code │ Timeline       Timeline
 //	State │ Machine        Why  │ Machine        Machine
-//	Why                                          Why
+//	Why                    Line │                Why
 //
 // The last is for a screen, or a side of a comparison, that has no room for two columns. Its Machine is
 // smaller than that view would like, so there it only accompanies the Timeline, and is alone when asked for.
@@ -25,6 +25,7 @@ const (
 	stackWidth              = 96      // of the least side that has one view over another
 	diagramWidth            = 120     // that the largest diagram needs
 	diagramHeight           = 24      // likewise, with its title
+	detailsHeight           = 8       // of what Code says of its line, under Why
 )
 
 // tile is a view's place on the screen.
@@ -84,7 +85,7 @@ func (m *model) tileBench(l *layout) {
 		if p := m.inCorner(left); p != nil {
 			l.add(p, 0, first, true)
 		} else {
-			l.Below = first
+			l.Below, l.details = first.SplitY(first.H - min(detailsHeight, first.H/3))
 		}
 		l.add(m.inCorner(right), 0, second, true)
 		l.rules = append(l.rules, rule{first.From(width - 1), head})
@@ -102,15 +103,21 @@ func (m *model) tileBench(l *layout) {
 // tileSide gives a side's area to the view, and to the one that accompanies it if there is room.
 func (m *model) tileSide(l *layout, side int, a canvas.Area) {
 	if !m.alone && m.fitsStack() {
-		const leastUpper, chartMargins = 13, 2
-		height := max(leastUpper, a.H-diagramHeight)
+		const usualUpper, leastLower, chartMargins = 13, 14, 2
+		height := max(min(usualUpper, a.H-leastLower), a.H-diagramHeight)
+		under := m.inCorner(pane.LowerRight)
+		if under.Suffices != nil && a.H-height < diagramHeight {
+			if lines := under.Suffices(m.Sides[side]); lines > 0 {
+				height = a.H - 1 - lines
+			}
+		}
 		// A short program leaves the rest of its room to the machine.
 		if extent := m.Sides[side].Frame.Extent; extent.Err != nil && !m.Presenting {
 			height = min(height, int(extent.Records)+chartMargins)
 		}
 		var lower canvas.Area
 		a, lower = a.SplitY(height)
-		l.add(m.inCorner(pane.LowerRight), side, lower, false)
+		l.add(under, side, lower, false)
 	}
 	l.tiles = append(l.tiles, tile{pane: m.shown(), side: side, area: a})
 }

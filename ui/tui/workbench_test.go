@@ -80,3 +80,15 @@ func TestALessonsIntroductionIsWholeOnLargeScreens(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoRegistersTheWorkbenchExplainsBothTheWaitAndTheLine(t *testing.T) {
+	explore(t, 200, 50, dot(t)).shows("Why is #15", "Line 15 addss").press("5", "down").shows("Why is #15", "Line 16 cmpq")
+}
+
+func TestThePipelinesBoxesLeaveTheRestToTheTimeline(t *testing.T) {
+	explore(t, 120, 36, classroom(t, "sum.s", "five-stage")).shows("╭ IF", "14 ").hides("Registers")
+}
+
+func TestALessonLeavesRoomForTheDiagramUnderTheTimeline(t *testing.T) {
+	explore(t, 120, 36, lessonFile(t, "11-speculation.s")).press("1").shows("Reorder buffer").hides("Instruction status")
+}

@@ -32,6 +32,9 @@ type Pane struct {
 	Pairs bool // it stays in view when a comparison opens
 	// Corner is its place on a screen that has room for several views.
 	Corner Corner
+	// Suffices is the most lines that it can use under the Timeline,
+	// where it cannot have all that it would like; 0 for any number.
+	Suffices func(*session.Session) int
 
 	// Below explains the focused side, under the pane.
 	Below func(canvas.Area, *session.Session)

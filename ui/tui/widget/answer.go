@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -30,7 +31,7 @@ func Headline(s *session.Session) canvas.Line {
 		if len(h.Verdict) == 0 {
 			return canvas.Line{Strong.Of(h.String())}
 		}
-		return append(canvas.Line{Strong.Of(strings.Join(h.Figures, " · ") + " · ")}, Verdict(s)...)
+		return append(canvas.Line{Strong.Of(strings.Join(h.Figures, " · ") + " · ")}, Verdict(s, true)...)
 	}
 	line := canvas.Line{
 		Strong.Of(fmt.Sprintf("IPC %.2f", present.Ratio(total.Instructions(), total.To-total.From))),
@@ -47,12 +48,18 @@ func Headline(s *session.Session) canvas.Line {
 }
 
 // Verdict is the headline without its figures. It is nil if that names no limit.
-func Verdict(s *session.Session) canvas.Line {
+func Verdict(s *session.Session, withLines bool) canvas.Line {
 	if !s.Analysis.Ready || s.Fault() != nil || s.AwaitsInput() {
 		return nil
 	}
 	if h := s.Analysis.Value.Headline(); len(h.Verdict) > 0 {
-		return canvas.Line{Plain.Of(h.Lead + " "), Limiting.Of(h.Verdict.List())}
+		limits := slices.Clone(h.Verdict)
+		for i := range limits {
+			if !withLines {
+				limits[i].Lines = nil
+			}
+		}
+		return canvas.Line{Plain.Of(h.Lead + " "), Limiting.Of(limits.List())}
 	}
 	return nil
 }

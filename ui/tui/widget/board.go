@@ -75,7 +75,14 @@ func grow(p *placement, all []placement, c Card, a canvas.Area) {
 func (b *Board) Show(a canvas.Area, cards ...Card) {
 	cards = slices.DeleteFunc(cards, func(c Card) bool { return c.Draw == nil })
 	inner := a.Inset(1, 0)
-	places, height := b.arrange(cards, inner)
+	places, height, cut := b.arrange(cards, inner)
+	if cut != uncut {
+		// Narrow cards may fill the room beside a tall one, which a wide card between them would waste.
+		other := slices.SortedStableFunc(slices.Values(cards), func(a, b Card) int { return span(a, inner.W) - span(b, inner.W) })
+		if p, h, c := b.arrange(other, inner); c > cut && h <= a.H {
+			cards, places, height = other, p, h
+		}
+	}
 	for i, p := range places {
 		if y := p.y + cards[i].Cursor; y > p.y {
 			b.Scroll = Clamp(b.Scroll, y+1-a.H, y)
@@ -86,8 +93,8 @@ func (b *Board) Show(a canvas.Area, cards ...Card) {
 		grow(&places[i], places, cards[i], inner)
 	}
 	for i, p := range places {
-		if b.Fixed && p.y+min(p.h, leastWorthSeeing) > b.Scroll+a.H {
-			continue // no key would bring its rows into view
+		if (b.Fixed || cards[i].Shrinks && p.y > b.Scroll) && p.y+min(p.h, leastWorthSeeing) > b.Scroll+a.H {
+			continue // only its headings would show
 		}
 		if p.y < b.Scroll+a.H && p.y+p.h > b.Scroll {
 			cards[i].Draw(inner.Sub(p.x, p.y-b.Scroll, p.w, p.h))
@@ -98,26 +105,30 @@ func (b *Board) Show(a canvas.Area, cards ...Card) {
 	}
 }
 
-func (b *Board) arrange(cards []Card, a canvas.Area) (places []placement, height int) {
+const uncut = math.MaxInt32
+
+// arrange also returns the height to which it cut the cards that shrink.
+func (b *Board) arrange(cards []Card, a canvas.Area) (places []placement, height, cut int) {
 	roomy := slices.Clone(cards)
 	for i, c := range roomy {
 		roomy[i].Width = max(c.Width, c.Roomy)
 	}
-	if places, height = pack(roomy, a.W, math.MaxInt32, 1); height <= a.H {
-		return places, height
+	if places, height = pack(roomy, a.W, uncut, 1); height <= a.H {
+		return places, height, uncut
 	}
 	if b.Whole || !slices.ContainsFunc(cards, func(c Card) bool { return c.Shrinks }) {
-		return pack(cards, a.W, math.MaxInt32, 1)
+		places, height = pack(cards, a.W, uncut, 1)
+		return places, height, uncut
 	}
 	for cut := max(a.H, leastCut); cut >= leastCut; cut-- {
 		if places, height = pack(cards, a.W, cut, 1); height <= a.H {
-			return places, height
+			return places, height, cut
 		}
 	}
 	if tight, height := pack(cards, a.W, leastCut, 0); height <= a.H {
-		return tight, height
+		return tight, height, leastCut
 	}
-	return places, height
+	return places, height, leastCut
 }
 
 // Half is the width of a card that takes half of a wide board, and all of a narrow one.
@@ -137,16 +148,21 @@ func Fit(a canvas.Area, cards []Card) bool {
 	return height <= a.H
 }
 
+// span is how many columns a card takes on a board of some width.
+func span(c Card, width int) int {
+	columns, taken := Columns(width), 1
+	for taken < columns && taken*(width+ColumnGap)/columns-ColumnGap < c.Width {
+		taken++
+	}
+	return taken
+}
+
 func pack(cards []Card, width, cut, gap int) (places []placement, height int) {
 	columns := Columns(width)
 	edge := func(column int) int { return column * (width + ColumnGap) / columns }
 	bottoms := make([]int, columns)
 	for _, c := range cards {
-		span := 1
-		for span < columns && edge(span)-ColumnGap < c.Width {
-			span++
-		}
-		first := 0
+		first, span := 0, span(c, width)
 		for i := range columns - span + 1 {
 			if slices.Max(bottoms[i:i+span]) < slices.Max(bottoms[first:first+span]) {
 				first = i
@@ -192,10 +208,11 @@ func (l *Rows) Centre(height int) {
 	}
 }
 
-// Page scrolls to the page that holds the cursor, where one page starts just above a given row. Unlike
+// Page scrolls to the page that holds the cursor, among those that cover the rows from first to last. Unlike
 // Centre, it gives the same view however the cursor came there.
-func (l *Rows) Page(start, height int) {
+func (l *Rows) Page(first, last, height int) {
 	const margin = 2
 	page := max(1, height-2*margin)
-	l.Top = l.Cursor - ((l.Cursor-start)%page+page)%page - margin
+	start := first + max(0, l.Cursor-first)/page*page
+	l.Top = max(first, min(start, last+1-page)) - margin
 }

@@ -57,8 +57,8 @@ func (c Chart) Card() Card {
 	for _, m := range c.meters {
 		labels, values = max(labels, canvas.Width(m.label)), max(values, canvas.Width(m.value))
 	}
-	const leastBar = 6
-	return Card{Width: min(LeastColumn, labels+values+leastBar), Roomy: labels + values + leastBar + 3, Height: FixedHeight(1 + len(c.meters)), Draw: func(a canvas.Area) {
+	const leastBar, usualBar = 2, 6
+	return Card{Width: min(LeastColumn, labels+values+usualBar), Roomy: labels + values + usualBar + 3, Height: FixedHeight(1 + len(c.meters)), Draw: func(a canvas.Area) {
 		Titled(a, c.Title, c.Note)
 		labels := min(labels, a.W-values-leastBar-3)
 		for i, m := range c.meters {

@@ -3,6 +3,7 @@ package bottleneck
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
@@ -69,7 +70,7 @@ func draw(a canvas.Area, s *session.Session) {
 	const mostBounds = 7
 	b, analysis := session.Own[view](s), s.Analysis.Value
 	var verdict widget.Card
-	if headline := widget.Headline(s); headline.Width() > a.W-2 {
+	if headline := widget.Headline(s); s.Comparing() && headline.Width() > a.W-2 {
 		verdict = widget.TextCard("Verdict", a.W, headline)
 	}
 	b.Show(a, verdict, codeChanges(s, a.W), onOtherData(analysis, a.W), limitedCode(s, analysis, a.W/2-widget.ColumnGap, max(7, a.H/2-2)),
@@ -131,7 +132,8 @@ func pathSteps(s *session.Session) widget.Card {
 		chart.Note = "near the cursor"
 	}
 	for _, step := range path[:min(most, len(path))] {
-		label := s.Info.Code[step.From].Number() + "→" + s.Info.Code[step.To].Number() + " "
+		from, to := s.Info.Code[step.From].Number(), s.Info.Code[step.To].Number()
+		label := from + "→" + strings.TrimPrefix(to, from[:strings.LastIndex(from, ":")+1]) + " " // a file is named once
 		if step.Carried {
 			label += "↻ "
 		}

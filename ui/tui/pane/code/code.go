@@ -154,7 +154,7 @@ func move(s *session.Session, lines int) {
 func (c *view) rows(s *session.Session, height int, withPhis, beside bool) (rows []codeRow) {
 	shown := c.listing.Value.shown
 	if c.scroll.Cursor = sort.SearchInts(shown, c.line); !s.Frame.Pinned && c.line == s.SelectedLine() {
-		c.scroll.Page(sort.SearchInts(shown, s.Info.Code[0].Line), height)
+		c.scroll.Page(sort.SearchInts(shown, c.listing.Value.first), sort.SearchInts(shown, c.listing.Value.last), height)
 	} else if c.jumped {
 		c.scroll.Centre(height)
 	}

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,15 +17,16 @@ import (
 
 // listing is a file as the Code view shows it.
 type listing struct {
-	program    *program.Program
-	analyser   *dataflow.Analyser
-	statements []int32               // by line, from 1: its first instruction, else its first label; or -1
-	shown      []int                 // lines
-	width      int                   // of the widest line that is simulated, without its comment
-	unnoted    map[int]string        // by line: what stands before a lesson's comment
-	hasSource  bool                  // some instruction's line of source is known, with its text
-	function   *program.Function     // the last that the cursor was in
-	flow       session.Finding[flow] // of that function
+	program     *program.Program
+	analyser    *dataflow.Analyser
+	statements  []int32               // by line, from 1: its first instruction, else its first label; or -1
+	shown       []int                 // lines
+	first, last int                   // of the lines that are simulated
+	width       int                   // of the widest line that is simulated, without its comment
+	unnoted     map[int]string        // by line: what stands before a lesson's comment
+	hasSource   bool                  // some instruction's line of source is known, with its text
+	function    *program.Function     // the last that the cursor was in
+	flow        session.Finding[flow] // of that function
 }
 
 func newListing(p *program.Program, simulated []*program.Instruction, isLesson bool) *listing {
@@ -45,6 +47,7 @@ func newListing(p *program.Program, simulated []*program.Instruction, isLesson b
 		l.hideNotes()
 	}
 	for _, in := range simulated {
+		l.first, l.last = min(cmp.Or(l.first, in.Line), in.Line), max(l.last, in.Line)
 		text, start := l.text(in.Line)
 		if start >= 0 {
 			text = text[:min(len(text), start+len(l.statement(in.Line).Text))]

@@ -31,20 +31,24 @@ var (
 )
 
 // Title names a side, with its answer. Short of room it leaves out the figures, which the headline of
-// the comparison has, and then what the two sides' names have in common, to keep what limits each.
+// the comparison has, then what the two sides' names have in common, and then the limits' lines, to keep
+// what limits each.
 func Title(d *session.Desk, side, room int) canvas.Line {
 	s, chip := d.Sides[side], widget.Chip(sideStyles[side]).Of(" "+sideNames[side]+" ")
 	name, answer := widget.Title(s), widget.Headline(s)
 	line := func() canvas.Line {
 		return slices.Concat(canvas.Line{chip, widget.Plain.Of(" ")}, name, canvas.Line{widget.Muted.Of(" · ")}, answer)
 	}
-	if verdict := widget.Verdict(s); line().Width() > room && verdict != nil {
+	if verdict := widget.Verdict(s, true); line().Width() > room && verdict != nil {
 		answer = verdict
 	}
 	if line().Width() > room {
 		name = distinct(name, widget.Title(d.Sides[1-side]))
 	}
-	const leastName = 24
+	const shortName, leastName = 24, 16
+	if verdict := widget.Verdict(s, false); line().Width()-max(0, name.Width()-shortName) > room && verdict != nil {
+		answer = verdict
+	}
 	if over := line().Width() - room; over > 0 && len(name) > 0 {
 		var text strings.Builder
 		for _, span := range name {
@@ -74,8 +78,8 @@ func differences(d *session.Desk) *explain.Comparison {
 	return nil
 }
 
-// Headline is the answer for two sides. If there is room, it gives the main change.
-func Headline(d *session.Desk, roomy bool) canvas.Line {
+// Headline is the answer for two sides. It gives the main change if that fits beside the clock.
+func Headline(d *session.Desk, room int) canvas.Line {
 	c := differences(d)
 	if c == nil {
 		return widget.Headline(d.Side())
@@ -92,7 +96,7 @@ func Headline(d *session.Desk, roomy bool) canvas.Line {
 		style = widget.Warning
 	}
 	line := canvas.Line{widget.Strong.Of(c.Before.String() + " → " + c.After.String() + ": "), style.Of(c.Speedup())}
-	if roomy && len(c.Changes) > 0 {
+	if len(c.Changes) > 0 && line.Width()+canvas.Width(" · "+c.Changes[0]+"  cycle 10,000") <= room {
 		line = append(line, widget.Plain.Of(" · "+c.Changes[0]))
 	}
 	return line
@@ -116,10 +120,10 @@ func Lead(d *session.Desk, width int) []canvas.Line {
 
 func draw(a canvas.Area, s *session.Session) {
 	var summary []canvas.Line
-	if c := differences(s.Desk); c != nil && len(c.Changes) > 0 {
-		summary = append(summary, canvas.Line{widget.Plain.Of(strings.Join(c.Changes, "; ") + ".")})
-	}
 	if c := differences(s.Desk); c != nil {
+		if len(c.Changes) > 0 {
+			summary = append(summary, canvas.Line{widget.Plain.Of(widget.Capitalised(strings.Join(c.Changes, "; "), false) + ".")})
+		}
 		for _, each := range c.Cases {
 			summary = append(summary, canvas.Line{widget.Plain.Of(widget.Capitalised(each.String(), false) + ".")})
 		}

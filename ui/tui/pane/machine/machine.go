@@ -15,7 +15,7 @@ import (
 
 func Pane() pane.Pane {
 	return pane.Pane{
-		Name: "Machine", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares,
+		Name: "Machine", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares, Suffices: suffices,
 		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables, view.Nearby = true, true },
 		Move:  move, Selects: true, Scrolls: func(s *session.Session) bool { return !session.Own[view](s).drawn },
 		Keys: []pane.Binding{why.Culprit(), switchKey(true), switchKey(false), InFull()},
@@ -62,6 +62,14 @@ func spares(s *session.Session) int {
 		return 2 // for the lesson's note
 	}
 	return 5
+}
+
+// suffices is room for a pipeline's boxes and the arrows under them.
+func suffices(s *session.Session) int {
+	if latches := TableOf(s.SampleTables(), sim.Latches); latches != nil && len(latches.Rows) > 1 {
+		return 9
+	}
+	return 0
 }
 
 // inFull is set while tables that can scroll are not cut short.

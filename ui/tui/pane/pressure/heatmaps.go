@@ -97,17 +97,15 @@ func unitsByInstruction(s *session.Session, units []int, width int) widget.Card 
 	lost := []sim.Cause{sim.Unit, sim.Register, sim.Memory}
 	return widget.Card{Width: width, Height: widget.FixedHeight(2 + len(slots)), Draw: func(a canvas.Area) {
 		widget.Titled(a, "By instruction", "cycles on each unit; mean waits: unit, register, memory")
-		const waitPitch, leastLabel = 5, 14
-		pitch := widget.Clamp((a.W-min(s.TextWidth, a.W/4)-waitPitch*len(lost))/len(units), 3, 12)
-		labels := widget.Clamp(a.W-pitch*len(units)-waitPitch*len(lost)-1, leastLabel, s.TextWidth+1)
-		unitEnd := func(i int) int { return labels + (i+1)*pitch }
+		const waitPitch, leastLabel, shortLabel = 5, 14, 24
+		room, wanted := a.W-waitPitch*len(lost)-1, min(s.TextWidth+1, shortLabel)
+		pitch := widget.Clamp((room-wanted)/len(units), 3, waitPitch)
+		headings, widths := unitHeadings(s.Info, units, pitch, room-wanted)
+		labels := widget.Clamp(room-widget.Sum(widths), leastLabel, s.TextWidth+1)
+		unitEnd := func(i int) int { return labels + widget.Sum(widths[:i+1]) }
 		waitEnd := func(i int) int { return unitEnd(len(units)-1) + 1 + (i+1)*waitPitch }
-		for i, id := range units {
-			name := s.Info.Things[id].Name
-			if canvas.Width(name) >= pitch {
-				name = fmt.Sprint(i) // as the chart above numbers it
-			}
-			a.Right(unitEnd(i), 1, widget.Muted.Of(name))
+		for i, heading := range headings {
+			a.Right(unitEnd(i), 1, widget.Muted.Of(heading))
 		}
 		for i, cause := range lost {
 			a.Right(waitEnd(i), 1, widget.CauseKey(cause)[0])
@@ -128,6 +126,21 @@ func unitsByInstruction(s *session.Session, units []int, width int) widget.Card 
 			}
 		}
 	}}
+}
+
+// unitHeadings names the columns of some units, each at least a pitch wide. If the names do not all fit,
+// it gives the numbers that the units have in the chart over time.
+func unitHeadings(info *sim.Info, units []int, pitch, room int) (headings []string, widths []int) {
+	for _, id := range units {
+		name := info.Things[id].Name
+		headings, widths = append(headings, name), append(widths, max(pitch, canvas.Width(name)+1))
+	}
+	if widget.Sum(widths) > room {
+		for i := range units {
+			headings[i], widths[i] = fmt.Sprint(i), pitch
+		}
+	}
+	return headings, widths
 }
 
 // amount writes a figure as precisely as a width allows, or a dot for none.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/words"
@@ -93,7 +94,7 @@ func timePerStage(s *session.Session) widget.Card {
 	chart := widget.Chart{Title: "Time per stage", Note: "mean cycles"}
 	for stage, b := range present.StageTimes(s.Info, s.Frame.Total) {
 		if b.Share > 0 {
-			chart.Add(b.Label, b.Figures[0], b.Share, widget.StageStyle(s.Info, stage))
+			chart.Add(strings.ReplaceAll(b.Label, "_", " "), b.Figures[0], b.Share, widget.StageStyle(s.Info, stage))
 		}
 	}
 	return chart.Card()

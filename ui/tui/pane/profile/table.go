@@ -94,7 +94,13 @@ func newTable(s *session.Session, rows []row, width int) *table {
 			t.counts, t.names = append(t.counts, c), t.names-c.width
 		}
 	}
-	t.names = min(t.names, 100)
+	// The counts stay near the names, unless a long one needs the room.
+	const usualNames = 100
+	longest := usualNames
+	for i := range rows {
+		longest = max(longest, rows[i].depth+len("+ ")+t.label(&rows[i], widget.Plain).Width()+1)
+	}
+	t.names = min(t.names, longest)
 	return t
 }
 

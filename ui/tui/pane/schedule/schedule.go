@@ -117,8 +117,8 @@ func draw(a canvas.Area, s *session.Session) {
 	choice := choices[p.choice]
 
 	top, reason := a.SplitY(a.H - 4)
-	graph, side := top.SplitX(widget.Clamp(top.W*3/5, 0, 2*widget.LeastColumn))
-	graph = graph.Sub(1, 0, graph.W-1, graph.H)
+	graph, side := top.SplitX(widget.Clamp(top.W*3/5+1, 0, 2*widget.LeastColumn))
+	graph = graph.Inset(1, 0)
 	title := "Dependencies"
 	if options.PlainMemory {
 		title = "In plain memory"
