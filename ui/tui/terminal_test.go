@@ -193,8 +193,8 @@ func TestTerminal(t *testing.T) {
 		term.send("g\x1b[C\x1b[Cl").shows("cycle 3 of").send("\x03").leaves()
 	})
 	t.Run("takes the mouse and a resize", func(t *testing.T) {
-		term := launch(t, nil, nil, onDot...).shows(verdict)
-		term.send("\x1b[<0;18;3M\x1b[<0;18;3m").shows("Reorder buffer")
+		term := launch(t, nil, nil, onDot...).shows("Try:") // the tabs stand under it
+		term.send("\x1b[<0;18;4M\x1b[<0;18;4m").shows("Reorder buffer")
 		term.until("the resize", func() bool {
 			term.screen.Resize(40, 10)
 			return pty.Setsize(term.pty, &pty.Winsize{Cols: 40, Rows: 10}) == nil
