@@ -100,7 +100,7 @@ func (s *Stream) Execute(op *sim.Op) error {
 		if s.execute(in, op); s.Err != nil && !s.astray {
 			s.rescue(in, op)
 		}
-		if op.Stored = 0; in.class != computes && s.Err == nil || inSlot {
+		if op.Stored = 0; in.class >= stores && s.Err == nil || inSlot {
 			s.follow(in, op, inSlot)
 		}
 	}
@@ -125,10 +125,12 @@ func (s *Stream) Execute(op *sim.Op) error {
 func (s *Stream) follow(in *instruction, op *sim.Op, inSlot bool) {
 	if in.class == stores && op.Trap == sim.NoTrap {
 		op.Stored = op.Size
-	} else if from, to := s.StoredBy(s.Seq); from < to && op.Size > 0 {
-		op.Stored = op.Size
-	} else if from < to {
-		op.Address, op.Stored = from, int32(min(to-from, math.MaxInt32))
+	} else if in.class == performs {
+		if from, to := s.StoredBy(s.Seq); from < to && op.Size > 0 {
+			op.Stored = op.Size
+		} else if from < to {
+			op.Address, op.Stored = from, int32(min(to-from, math.MaxInt32))
+		}
 	}
 	transfer := op.Slot
 	switch {

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/assemble"
@@ -25,45 +26,63 @@ const Steps = 200_000
 // Check returns a remark at the line where the result comes to depend on what is unstated, or nil.
 // It takes only the input that has been recorded, and writes no file.
 func Check(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
-	for _, check := range []func(*execute.Image, execute.Options, *execute.Input) (int, *syntax.Error){checkPadding, checkMachine, checkAddresses} {
-		if line, remark := check(im, o, input); remark != nil {
-			return line, remark
+	usual := sync.OnceValue(func() outcome { return try(im, input) })
+	if line, remark = checkPadding(im, o, input); remark == nil {
+		line, remark = checkMachine(im, o, input, usual)
+	}
+	if remark == nil {
+		line, remark = checkAddresses(im, o, input, usual)
+	}
+	return line, remark
+}
+
+// outcome is a run as far as it is compared.
+type outcome struct {
+	*execute.Trial
+	output string
+}
+
+func try(im *execute.Image, input *execute.Input) outcome {
+	var output strings.Builder
+	t := im.Probe(input, &output)
+	t.RunTo(Steps)
+	return outcome{t, output.String()}
+}
+
+// agree reports whether two outputs are the same as far as both go.
+func agree(a, b string) bool { return strings.HasPrefix(a, b) || strings.HasPrefix(b, a) }
+
+// checkAddresses remarks on the first output that differs where another dialect that fits would put the program.
+func checkAddresses(im *execute.Image, o execute.Options, input *execute.Input, usual func() outcome) (line int, remark *syntax.Error) {
+	for _, o.MapOf = range im.Rivals {
+		if im.Bare || o.MapOf.MemoryMap == im.Dialect.MemoryMap || usual().output == "" {
+			continue
+		}
+		moved, err := execute.Load(im.File, o)
+		if err != nil {
+			continue
+		}
+		// A program that fails over there is not written for it.
+		if other := try(moved, input); other.Err == nil && !agree(usual().output, other.output) {
+			return remarkAt(im, &im.File.Statements[firstToPrintOtherThan(other.output, im, input)],
+				im.Dialect.Differs(&o.MapOf.Profile, "the addresses of code and data, which change what is printed here"))
 		}
 	}
 	return 0, nil
 }
 
-// checkAddresses remarks on the first output that differs where another dialect that fits would put the program.
-func checkAddresses(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
-	for _, o.MapOf = range im.Rivals {
-		if im.Bare || o.MapOf.MemoryMap == im.Dialect.MemoryMap {
-			continue
+// firstToPrintOtherThan returns the statement at which a program's output parts from a text.
+func firstToPrintOtherThan(text string, im *execute.Image, input *execute.Input) (statement int) {
+	var output strings.Builder
+	for t := im.Probe(input, &output); t.Running() && t.Steps < Steps; output.Reset() {
+		statement = t.Statement()
+		finish(t)
+		var same bool
+		if text, same = strings.CutPrefix(text, output.String()); !same {
+			break
 		}
-		other, err := execute.Load(im.File, o)
-		if err != nil {
-			continue
-		}
-		var first, second strings.Builder
-		t := other.Probe(input, &second)
-		t.RunTo(Steps)
-		s := im.Probe(input, &first)
-		s.RunTo(t.Steps)
-		// A program that fails over there is not written for it.
-		if t.Err != nil || strings.HasPrefix(first.String(), second.String()) || strings.HasPrefix(second.String(), first.String()) {
-			continue
-		}
-		first.Reset()
-		statement := 0
-		for s = im.Probe(input, &first); s.Running() && s.Steps < Steps; {
-			printed := first.Len()
-			statement = s.Statement()
-			if finish(s); !strings.HasPrefix(second.String()[printed:], first.String()[printed:]) {
-				break
-			}
-		}
-		return remarkAt(im, &im.File.Statements[statement], im.Dialect.Differs(&o.MapOf.Profile, "the addresses of code and data, which change what is printed here"))
 	}
-	return 0, nil
+	return statement
 }
 
 func remarkAt(im *execute.Image, s *syntax.Statement, text string) (line int, remark *syntax.Error) {
@@ -84,21 +103,17 @@ func checkPadding(im *execute.Image, o execute.Options, input *execute.Input) (l
 			return 0, nil
 		}
 	}
-	if sameResult(layouts[0], layouts[1], input) && sameLoads(layouts[0], layouts[1], input) {
+	if padded, packed := try(layouts[0], input), try(layouts[1], input); sameResult(im, padded, packed) && sameLoads(padded, packed) {
 		return 0, nil
 	}
 	return remarkAt(im, im.OffBoundary, im.Dialect.Differs(&rival.Profile, "the padding that aligns data such as this, which changes the result"))
 }
 
 // sameLoads compares the registers of a program that prints nothing, but for the addresses of its data.
-func sameLoads(a, b *execute.Image, input *execute.Input) bool {
-	var output strings.Builder
-	s, t := a.Probe(input, &output), b.Probe(input, &output)
-	s.RunTo(Steps)
-	t.RunTo(Steps)
-	data := assemble.Span{From: a.Dialect.Data, To: max(a.Heap, b.Heap) + assemble.MaxMemory}
+func sameLoads(s, t outcome) bool {
+	data := assemble.Span{From: s.Exe.Dialect.Data, To: max(s.Exe.Heap, t.Exe.Heap) + assemble.MaxMemory}
 	for r := range assemble.HiReg {
-		if x, y := s.Regs[r], t.Regs[r]; output.Len() == 0 && x != y && !(data.Holds(x) && data.Holds(y)) {
+		if x, y := s.Regs[r], t.Regs[r]; s.output == "" && x != y && !(data.Holds(x) && data.Holds(y)) {
 			return false
 		}
 	}
@@ -106,7 +121,7 @@ func sameLoads(a, b *execute.Image, input *execute.Input) bool {
 }
 
 // checkMachine tries the other byte order or width.
-func checkMachine(im *execute.Image, o execute.Options, input *execute.Input) (line int, remark *syntax.Error) {
+func checkMachine(im *execute.Image, o execute.Options, input *execute.Input, usual func() outcome) (line int, remark *syntax.Error) {
 	file := *im.File
 	what, how := "", ""
 	switch d := im.Dialect; {
@@ -125,7 +140,7 @@ func checkMachine(im *execute.Image, o execute.Options, input *execute.Input) (l
 		return 0, nil
 	}
 	other, err := execute.Load(&file, o)
-	if err != nil || other.BigEndian == im.BigEndian && other.WordBytes == im.WordBytes || sameResult(im, other, input) {
+	if err != nil || other.BigEndian == im.BigEndian && other.WordBytes == im.WordBytes || sameResult(im, usual(), try(other, input)) {
 		return 0, nil
 	}
 	statement, ok := firstDifference(im, other, input)
@@ -136,21 +151,16 @@ func checkMachine(im *execute.Image, o execute.Options, input *execute.Input) (l
 }
 
 // sameResult compares what two runs print and how they end or, for snippets, their registers.
-func sameResult(a, b *execute.Image, input *execute.Input) bool {
-	var first, second strings.Builder
-	s, t := a.Probe(input, &first), b.Probe(input, &second)
-	s.RunTo(Steps)
-	t.RunTo(Steps)
+func sameResult(im *execute.Image, s, t outcome) bool {
 	switch {
 	case s.Regs[process.RemarkedReg] != t.Regs[process.RemarkedReg]: // one has printed only part of a value
 		return false
 	case s.Running() || t.Running():
-		n := min(first.Len(), second.Len())
-		return first.String()[:n] == second.String()[:n]
-	case a.Bare:
-		return sameValues(a, s, t, 0, assemble.FloatRegs)
+		return agree(s.output, t.output)
+	case im.Bare:
+		return sameValues(im, s.Trial, t.Trial, 0, assemble.FloatRegs)
 	}
-	return first.String() == second.String() && s.Status() == t.Status() && (s.Err == nil) == (t.Err == nil)
+	return s.output == t.output && s.Status() == t.Status() && (s.Err == nil) == (t.Err == nil)
 }
 
 // sameValues compares some registers. Addresses of code may differ, since li may be longer in one.
