@@ -31,17 +31,20 @@ const (
 	// Compilers and people unroll and inline where time is spent, so a loop's bulk says more than its own cost.
 	sizePower   = 2.0 / 3
 	bulkPower   = 2
+	mostBulk    = 4 // times what an iteration runs: the rest is for rare cases
 	branchPower = -0.6
 	stridePower = 0.125
 	widestStep  = 256 // bytes of stride that still count
 
 	vectorWeight = 2
 	streamWeight = 3   // a loop that loads bytes, or counts through vectors, is most often going through the input
-	callsWeight  = 0.3 // one that calls leaves the work to others
-	stillWeight  = 0.6 // no address advances
+	callsWeight  = 0.5 // one that calls leaves the work to others
 
-	// matrixTrips is those of a loop that every iteration of the one around it runs to a count that is not known.
-	matrixTrips = 32
+	// For a loop that only drives another:
+	thinBulk     = 20  // the most operations that are too few to matter
+	sweepTrips   = 32  // of an inner loop that runs to a count which is not known
+	oftenEntered = 0.4 // the share of its iterations that must reach the inner loop
+	drivenLead   = 1.2 // by how much the inner loop then outweighs it
 )
 
 // estimate is the likely work of one call of a function.
@@ -60,6 +63,7 @@ type loopFlow struct {
 	bulk      int       // all those that it has there
 	latest    *loopFlow // of the loops just inside it, the last that flow has reached
 	remainder bool      // it may only finish what a loop with a wider stride left
+	tangled   bool      // it is also entered in the middle
 }
 
 func (r *ranker) estimate(f *program.Function) *estimate {
@@ -71,15 +75,27 @@ func (r *ranker) estimate(f *program.Function) *estimate {
 		}
 	}
 	e := &estimate{runs: follow(f, flows), work: map[*program.Loop]float64{}}
+	busiest, drives := map[*program.Loop]float64{}, map[*program.Loop]bool{} // by the loop around
 	for _, loop := range f.Loops {
-		flow, outer := flows[loop], flows[loop.Parent]
-		e.work[loop] = flow.work()
-		// In a plain nest, as over a matrix, bulk must not put the outer loop first.
-		if loop.Parent != nil && flow.isPlain() && flow.trips == 0 && flow.entered > outer.entered/2 && flow.size*matrixTrips > outer.size {
-			e.work[loop] = max(e.work[loop], e.work[loop.Parent]*(1+flow.size/outer.size))
+		e.work[loop] = flows[loop].work()
+		if outer := loop.Parent; outer != nil {
+			busiest[outer], drives[outer] = max(busiest[outer], e.work[loop]), drives[outer] || flows[outer].drives(flows[loop])
+		}
+	}
+	// Bulk must not put first a loop that only drives others. They rise together, and so keep their order.
+	for _, loop := range f.Loops {
+		if outer := loop.Parent; drives[outer] && busiest[outer] > 0 {
+			e.work[loop] *= max(1, drivenLead*e.work[outer]/busiest[outer])
 		}
 	}
 	return e
+}
+
+// drives reports whether a loop does little but run one inside it: it is thin, as in an insertion sort, or
+// the other sweeps through an array, as over a matrix.
+func (s *loopFlow) drives(inner *loopFlow) bool {
+	sweeps := inner.isPlain() && inner.trips == 0 && !inner.calls && !inner.tangled && !s.tangled && inner.size*sweepTrips > s.size
+	return inner.entered > s.entered*oftenEntered && (s.bulk <= thinBulk || sweeps)
 }
 
 // follow fills in the flows, and returns how often each block runs.
@@ -88,6 +104,9 @@ func follow(f *program.Function, flows map[*program.Loop]*loopFlow) (runs []floa
 		for _, next := range b.Succs {
 			if left := outermostLeft(b, next); left != nil {
 				flows[left].exits += flows[left].exitOdds(b, next, left)
+			}
+			for l, depth := next.Loop, 0; l != nil && !l.Holds(b) && depth <= program.MaxNest; l, depth = l.Parent, depth+1 {
+				flows[l].tangled = flows[l].tangled || l.Header != next
 			}
 		}
 	}
@@ -98,7 +117,8 @@ func follow(f *program.Function, flows map[*program.Loop]*loopFlow) (runs []floa
 		if b.Loop != nil && b.Loop.Header == b {
 			reach[b.Index] = max(reach[b.Index], leastReach)
 			outer := flows[b.Loop.Parent]
-			flow.entered, flow.times = reach[b.Index], outer.times*flow.likelyTrips(b.Loop)
+			// Tangled loops within each other are one loop of the source, whose tail a compiler has copied.
+			flow.entered, flow.times = reach[b.Index], outer.times*weigh(!flow.tangled || !outer.tangled, flow.likelyTrips(b.Loop))
 			flow.remainder = outer.latest != nil && outer.latest.isPlain() && flow.isPlain() && outer.latest.stride > flow.stride
 			outer.latest = flow
 		}
@@ -127,10 +147,10 @@ func follow(f *program.Function, flows map[*program.Loop]*loopFlow) (runs []floa
 }
 
 func (s *loopFlow) work() float64 {
-	work := math.Pow(s.entered, reachPower) * s.times * math.Pow(s.size, sizePower) * math.Pow(float64(s.bulk), bulkPower)
+	work := math.Pow(s.entered, reachPower) * s.times * math.Pow(s.size, sizePower) * math.Pow(min(float64(s.bulk), s.size*mostBulk), bulkPower)
 	work *= math.Pow(float64(1+s.branches), branchPower) * math.Pow(float64(max(1, min(s.stride, widestStep))), stridePower)
 	streams := (s.bytes || s.vector && s.isPlain()) && !s.remainder && (s.trips == 0 || s.trips > plainTrips)
-	return work * weigh(s.vector, vectorWeight) * weigh(streams, streamWeight) * weigh(s.calls, callsWeight) * weigh(s.stride == 0, stillWeight)
+	return work * weigh(s.vector, vectorWeight) * weigh(streams, streamWeight) * weigh(s.calls, callsWeight)
 }
 
 // weigh is a factor that applies only if something holds.
