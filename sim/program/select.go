@@ -11,8 +11,8 @@ import (
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// Regions returns the code that a selector names, in text order; package rank orders it for showing. With an empty selector these are the marked regions,
-// else every innermost loop, else the straight-line code.
+// Regions returns the code that a selector names, in text order; package rank orders it for showing.
+// With an empty selector these are the marked regions, else every innermost loop, else the straight-line code.
 // A selector is a region's, function's or label's name, FIRST-LAST in lines, or a line of source such as dot.c:12.
 func (p *Program) Regions(selector string) ([]*Region, error) {
 	if len(p.Functions) == 0 {

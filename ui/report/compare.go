@@ -113,13 +113,17 @@ func (s *Subject) others() section {
 		title = "Other hot code, by samples"
 	}
 	t := newTable("--region", ">samples", ">instructions", ">cycles", "limited by")
+	var notes []string
 	for _, other := range s.Others {
 		a, samples := other.Analysis, ""
 		if percent := other.Job.Region.Percent; percent > 0 {
 			samples = fmt.Sprintf("%.1f%%", percent)
 		}
-		verdict := strings.Join(append(a.Omitted.Clauses(), a.Verdict.List()), " · ")
-		t.add(syntax.Printable(other.Job.Name), samples, fmt.Sprint(len(a.Info.Code)), a.Cost().Number(), present.Shorten(verdict, longestVerdict))
+		cycles := a.Cost().Number()
+		if a.Omitted.Any() {
+			cycles, notes = "≥ "+cycles, []string{"≥ marks cycles that leave out a callee, or the repetition of its loops."}
+		}
+		t.add(syntax.Printable(other.Job.Name), samples, fmt.Sprint(len(a.Info.Code)), cycles, present.Shorten(a.Verdict.List(), longestVerdict))
 	}
-	return section{title: title, table: t.withoutEmptyColumns()}
+	return section{title: title, table: t.withoutEmptyColumns(), notes: notes}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -116,6 +117,14 @@ func TestLibraryOpensOnItsList(t *testing.T) {
 	e := explore(t, 80, 24, session.Document{Name: "lib.s", Path: path, Data: []byte(source.String()), Options: dot(t).Options}).shows("Functions and loops of lib.s")
 	write(t, path, strings.ReplaceAll(source.String(), "f2", "g2"))
 	e.await("g2 .L2").press("f7 inner", "enter").shows("dekq", "Functions and loops").press("g21 inner", "enter").shows("g21 .L21", "cycles/iteration")
+}
+
+func TestThePickerRanksLoopsAndTimesThem(t *testing.T) {
+	const code = ".globl f; f:; .La: call exp; decq %rbx; jne .La; .Lb: imulq (%rdi), %rax; addq $8, %rdi; cmpq %rdi, %rsi; jne .Lb; ret"
+	e := explore(t, 80, 24, source(code, job.Options{CPU: "skylake"})).shows("f .Lb").press("r").await("3.00 cycles")
+	if want := regexp.MustCompile(`f \.Lb +inner loop +3\.00 cycles.*\n.*f \.La +inner loop +≥ \d\.\d\d cycles`); !want.MatchString(e.text()) {
+		t.Errorf("got:\n%s", e.text())
+	}
 }
 
 func TestOperandDefinitionsAndUses(t *testing.T) {

@@ -28,6 +28,9 @@ func OmittedFrom(path *program.Path) Omitted {
 	return o
 }
 
+// Any reports whether anything is lacking, so that the real pace is slower.
+func (o Omitted) Any() bool { return o.Callees != nil || o.LoopsIn != nil }
+
 // Clauses are what a verdict must add: "exp is left out".
 func (o Omitted) Clauses() (clauses []string) {
 	if len(o.Callees) == 1 {

@@ -85,7 +85,7 @@ func regionChoices(d *session.Desk, s session.Subject) (choices []choice) {
 	return choices
 }
 
-// paceOf writes a region's cycles an iteration, with a + if a callee is left out.
+// paceOf writes a region's cycles an iteration, as a lower bound if some of what it calls is not timed.
 func paceOf(ctx context.Context, s session.Subject, region *program.Region) string {
 	switch pace, whole, err := s.Pace(ctx, region); {
 	case err != nil:
@@ -93,7 +93,7 @@ func paceOf(ctx context.Context, s session.Subject, region *program.Region) stri
 	case whole:
 		return fmt.Sprintf("%.2f cycles", pace)
 	default:
-		return fmt.Sprintf("%.2f+ cycles", pace)
+		return fmt.Sprintf("≥ %.2f cycles", pace)
 	}
 }
 

@@ -208,7 +208,7 @@ func (widths columns) Render(w io.Writer, l list.Model, _ int, item list.Item) {
 		row = append(row, widget.Accent.Of(fit(c.value, min(widths.value, l.Width()/6))))
 	}
 	if widths.figures {
-		row = append(row, widget.Strong.Of(fmt.Sprintf("%*s  ", len("100.00+ cycles"), c.figure)))
+		row = append(row, widget.Strong.Of(fmt.Sprintf("%*s  ", present.Width("≥ 100.00 cycles"), c.figure)))
 	}
 	io.WriteString(w, append(row, widget.Muted.Of(fit(c.detail, l.Width()-row.Width()))).Escaped())
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pipescope/pipescope/sim/explain"
 	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/sim/program"
+	"github.com/pipescope/pipescope/sim/program/calls"
 	"github.com/pipescope/pipescope/sim/recording/replay"
 )
 
@@ -66,14 +67,14 @@ func (s Subject) Parts() (_ *program.Program, whole bool) {
 }
 
 // Pace simulates one of the parts on the subject's machine, and says whether all that it calls was
-// followed. It may take a while.
+// timed. It may take a while.
 func (s Subject) Pace(ctx context.Context, region *program.Region) (_ float64, whole bool, err error) {
 	r, err := s.plan.Repeat(region)
 	if err != nil {
 		return 0, false, err
 	}
 	pace, err := explain.Pace(ctx, r)
-	return pace, r.Path.LeftOut == nil, err
+	return pace, !calls.OmittedFrom(r.Path).Any(), err
 }
 
 // Change makes other choices for a copy of a subject. It may take a while.
