@@ -73,15 +73,21 @@ func Regions(p *program.Program, functions []*program.Function, plain []*program
 }
 
 // All lists every region that a user might pick: the marked ones in their order, then the loops, first
-// what matters most, and then the functions.
-func All(p *program.Program) []*program.Region {
+// what matters most, and then the functions. The loops of the functions asked for come before the others.
+func All(p *program.Program, asked []*program.Function) []*program.Region {
+	isAsked := map[*program.Function]bool{}
+	for _, f := range asked {
+		isAsked[f] = true
+	}
 	likely, sampled := byWork(newRanker(p).likelyWork(p.Functions, map[*program.Function]float64{})), bySamples(p)
 	kind := func(r *program.Region) int {
 		switch {
-		case r.Loop != nil:
+		case r.Loop != nil && isAsked[r.Function]:
 			return 1
-		case r.Blocks() != nil:
+		case r.Loop != nil:
 			return 2
+		case r.Blocks() != nil:
+			return 3
 		}
 		return 0
 	}

@@ -82,8 +82,17 @@ func TestOrder(t *testing.T) {
 
 func TestMarkedRegionsKeepTheirOrder(t *testing.T) {
 	p := load(t, "f:|# LLVM-MCA-BEGIN z|nop|# LLVM-MCA-END|# LLVM-MCA-BEGIN a|"+sum(".La")+"# LLVM-MCA-END|ret")
-	if got := names(rank.All(p)); got != "z, a, .La, f" || p.Scope("") != nil {
+	if got := names(rank.All(p, nil)); got != "z, a, .La, f" || p.Scope("") != nil {
 		t.Errorf("got %q, and the scope %v", got, p.Scope(""))
+	}
+}
+
+func TestTheFunctionAskedForLeadsTheList(t *testing.T) {
+	p := load(t, "f:|.La: call g|dec %ebx|jne .La|ret|g:|"+sum(".Lb")+"ret")
+	for selector, want := range map[string]string{"": "g .Lb, .La, f, g", "f": ".La, g .Lb, f, g"} {
+		if got := names(rank.All(p, p.Scope(selector))); got != want {
+			t.Errorf("for %q got %q, want %q", selector, got, want)
+		}
 	}
 }
 
@@ -96,7 +105,7 @@ func BenchmarkAll(b *testing.B) {
 		p := load(b, text.String())
 		b.Run(fmt.Sprint(functions), func(b *testing.B) {
 			for b.Loop() {
-				rank.All(p)
+				rank.All(p, nil)
 			}
 		})
 	}

@@ -53,7 +53,7 @@ func regionChoices(d *session.Desk, s session.Subject) (choices []choice) {
 	if whole {
 		choices = append(choices, choice{name: "the whole program", detail: "executed from its start", current: !s.Repeats(), choose: choose(nil)})
 	}
-	for _, region := range rank.All(p) {
+	for _, region := range rank.All(p, p.Scope(s.Options.Region)) {
 		c := choice{name: region.Name, value: "function", choose: choose(region), current: s.Repeats() && s.Setup.Name == region.Name}
 		c.measure = func(ctx context.Context) string { return paceOf(ctx, s, region) }
 		switch {
