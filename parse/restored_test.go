@@ -14,6 +14,17 @@ func TestWhatIsWorkedOut(t *testing.T) {
 			"0000000000001000 <f> (File Offset: 0x1000):|    1000:\tff c8 \tdec %eax|    1002:\t75 fc \tjne 1000 <f> (File Offset: 0x1000)",
 			"1000 f:|1000 dec %eax [ffc8]|1002 jne 0x1000 <f> [75fc]",
 		},
+		"objdump -F --prefix-addresses": {
+			"0000000000001000 <f> (File Offset: 0x1000) dec %eax|0000000000001002 <f+0x2> (File Offset: 0x1002) jne 0000000000001000 <f> (File Offset: 0x1000)",
+			"1000 f:|1000 dec %eax|1002 jne 0x0000000000001000 <f>",
+		},
+		"sections without addresses": {
+			"<g>:|\tc3 \tret|Disassembly of section .text:|<f>:|\teb fe \tjmp <f>", "0 g:|0 ret [c3]|40 .section .text|40 f:|40 jmp 0x40 <f> [ebfe]",
+		},
+		"go tool objdump's padding": {
+			"TEXT main.f(SB) /a.go|  a.go:3\t0x10\t\td65f03c0\t\tRET // ret|  a.go:3\t0x14\t\t00000000\t\t?\t|  a.go:3\t0x18\t\taa1f03e2\t\tMOVD ZR, R2 // mov x2, xzr",
+			"10 main.f:|10 ret [c0035fd6] {a.go 3 }|18 mov x2, xzr [e2031faa] {a.go 3 }",
+		},
 		"objdump --no-addresses": {
 			"<g>:|\t48 b8 01 02 03 04 05 \tmovabs $0x807060504030201,%rax|\t06 07 08 |<f>:|\t90 \tnop|\tff c8 \tdec %eax|\t75 fc \tjne <f+0x1>|\teb 00 \tjmp <g>",
 			"0 g:|0 movabs $0x807060504030201,%rax [48b80102030405060708]|a f:|a nop [90]|b dec %eax [ffc8]|d jne 0xb <f+0x1> [75fc]|f jmp 0x0 <g> [eb00]",

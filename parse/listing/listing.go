@@ -72,7 +72,7 @@ func Read(f *syntax.File, lines []string, allowed []syntax.Syntax) (taken bool, 
 	if r.last < 0 {
 		return true, &syntax.Error{
 			File: f.Name, Line: 1, Message: "this listing gives its instructions without their addresses or bytes, or in a syntax that is not read",
-			Hint: "branches name addresses, so leave them in: use objdump -d, or go tool objdump -gnu",
+			Hint: "branches name addresses, which can be counted only from bytes: use objdump -d, with at most one of --no-addresses and --no-show-raw-insn, or go tool objdump -gnu",
 		}
 	}
 	r.endFunction()
@@ -124,6 +124,9 @@ func (r *listingReader) readRow(row row, line string, number int) {
 			f.Statements[r.last].Bytes += bytes // a long encoding runs over
 		}
 		return
+	}
+	if r.layout.style == goStyle && row.text == "?" && row.bytes == "00000000" {
+		return // padding, which would join its function to the next
 	}
 	if row.function != "" {
 		r.label(row.function, number)
@@ -240,10 +243,11 @@ func (r *listingReader) readSourceLine(text string) {
 	}
 	location, _, _ := strings.Cut(text, " (discriminator ")
 	call, inlined := strings.CutPrefix(text, "inlined by ")
-	call, _, _ = strings.Cut(call, " (")
 	word, rest := chars.FirstWord(text)
-	if place, ok := cutLocation(call); ok && inlined { // objdump --inlines
-		r.pending.calls = append(r.pending.calls, place)
+	if inlined { // objdump --inlines
+		if place, ok := cutCall(call); ok {
+			r.pending.calls = append(r.pending.calls, place)
+		}
 	} else if place, ok := cutLocation(location); ok {
 		r.pending = shown{Place: place}
 	} else if line, err := strconv.Atoi(word); err == nil && r.numbered {
@@ -254,6 +258,18 @@ func (r *listingReader) readSourceLine(text string) {
 		r.pending.text = text
 	}
 	r.moved = true
+}
+
+// cutCall matches file.c:12, with any "(function)" after it. A folder's name may have brackets too.
+func cutCall(text string) (_ object.Place, ok bool) {
+	for end := range len(text) {
+		if strings.HasPrefix(text[end:], " (") && chars.IsDigit(chars.ByteAt(text, max(0, end-1))) {
+			if place, ok := cutLocation(text[:end]); ok {
+				return place, true
+			}
+		}
+	}
+	return cutLocation(text)
 }
 
 // cutLocation matches file.c:12.

@@ -24,7 +24,7 @@ func restore(f *syntax.File, lines []string, l layout) map[int][]row {
 	}
 	rows := countAddresses(lines)
 	if len(rows) > 0 {
-		f.Notes = append(f.Notes, "the listing has no addresses, so they are counted from its first instruction, which is taken to be aligned")
+		f.Notes = append(f.Notes, "the listing has no addresses, so they are counted from the start of each section, which is taken to be aligned")
 	}
 	return rows
 }
@@ -44,6 +44,7 @@ func unaddressedRow(line string, fixedLength bool) (r row, length int, ok bool) 
 
 // countAddresses lays the functions end to end, and leads each branch to the offset that it names.
 func countAddresses(lines []string) map[int][]row {
+	const sectionAlignment = 64
 	fixedLength := slices.ContainsFunc(lines, func(line string) bool {
 		_, format, named := strings.Cut(line, "file format ")
 		return named && (strings.Contains(format, "aarch64") || strings.Contains(format, "arm64"))
@@ -54,6 +55,8 @@ func countAddresses(lines []string) map[int][]row {
 	for i, line := range lines {
 		if name, ok := bareHeading(withoutFileOffset(line)); ok && line[0] == '<' {
 			current, starts[name] = function{name, address}, address
+		} else if strings.HasPrefix(line, "Disassembly of section ") {
+			address = (address + sectionAlignment - 1) &^ (sectionAlignment - 1)
 		} else if r, length, ok := unaddressedRow(line, fixedLength); ok && current.name != "" {
 			r.address, address = address, address+uint64(length)
 			rows[i], within[i] = []row{r}, current

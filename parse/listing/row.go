@@ -78,7 +78,8 @@ func addressedRow(line string, withBytes bool) (r row, ok bool) {
 		return r, false
 	}
 	if note = chars.Trim(strings.TrimSuffix(note[:len(note)-len(line[end:])], ":")); len(note) > 2 && !strings.ContainsAny(note, "+-") {
-		r.function = note[1 : len(note)-1]
+		note, _, _ = strings.Cut(note, " (File Offset: ")
+		r.function = strings.TrimSuffix(note[1:], ">")
 	}
 	r.at = chars.Skip(line, end, isGutter)
 	if withBytes {
@@ -102,8 +103,12 @@ func addressColumnEnd(line string, at, digits int) int {
 		return -1
 	}
 	for _, closer := range [...]string{">:\t", ">: ", "> "} {
-		if i := strings.Index(line[at:], closer); i >= 0 && (closer != "> " || !strings.HasSuffix(chars.Trim(line), ">:")) {
-			return at + i + len(closer) - 1
+		if i := strings.Index(line[at:], closer); i >= 0 && (closer != "> " || !strings.HasSuffix(withoutFileOffset(chars.Trim(line)), ">:")) {
+			end := at + i + len(closer) - 1
+			if strings.HasPrefix(line[end:], " (File Offset: ") { // objdump -F
+				end += strings.IndexByte(line[end:], ')') + 1
+			}
+			return end
 		}
 	}
 	return -1

@@ -60,7 +60,7 @@ func TestOrigins(t *testing.T) {
 		"own inlined code": {fmt.Sprintf(inlining, "mine.h"), []string{"f.c:8", "mine.h:210 < f.c:9", "f.c:10"}},
 		"library":          {fmt.Sprintf(inlining, "/usr/include/c++/12/bits/stl_function.h"), []string{"f.c:8", "f.c:9", "f.c:10"}},
 		"objdump --inlines": {
-			"0000000000000000 <f>:|f():|/usr/include/c++/12/bits/stl_function.h:210|inlined by /src/f.cc:9 (f)|   0:\t48 0f af 07 \timul   (%rdi),%rax|/src/f.cc:10 (discriminator 1)|return s;|   4:\tc3 \tret",
+			"0000000000000000 <f>:|f():|/usr/include/c++/12/bits/stl_function.h:210|inlined by /src (2)/f.cc:9 (f(int (*)()))|   0:\t48 0f af 07 \timul   (%rdi),%rax|/src/f.cc:10 (discriminator 1)|return s;|   4:\tc3 \tret",
 			[]string{"f.cc:9", "f.cc:10 return s;"},
 		},
 	} {
