@@ -2,7 +2,6 @@ package origin
 
 import (
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 func (t *Table) ReadAssembly() {
 	statements := t.file.Statements
 	files, located := fileTable(statements)
-	if !located && !slices.ContainsFunc(statements, func(s syntax.Statement) bool { _, _, ok := commented(&s); return ok }) {
-		return
-	}
 	callsAt := inlinedCalls(t.file, files)
 	texts := map[syntax.Place]string{}
 	sites := map[string][]object.Place{} // by CodeView's number for an inlined function
@@ -47,7 +43,7 @@ func (t *Table) ReadAssembly() {
 				last = 0
 			}
 		case syntax.Comment:
-			if place, text, ok := commented(s); ok {
+			if place, text, ok := commented(s.Text); ok {
 				if text != "" {
 					texts[syntax.Place{File: Name(place.Path), Line: place.Line}] = text
 				}
@@ -131,12 +127,18 @@ func placeIn(files, words []string, at int) object.Place {
 	return object.Place{Path: files[file], Line: line}
 }
 
+// NamesLine reports whether ReadAssembly would take a comment for a line of source.
+func NamesLine(comment string) bool {
+	_, _, ok := commented(comment)
+	return ok
+}
+
 // commented reads a comment such as "f.c:4: s += a[i];".
-func commented(s *syntax.Statement) (place object.Place, text string, ok bool) {
-	if s.Kind != syntax.Comment {
+func commented(comment string) (place object.Place, text string, ok bool) {
+	file, rest, found := strings.Cut(comment, ":")
+	if !found {
 		return place, "", false
 	}
-	file, rest, _ := strings.Cut(s.Text, ":")
 	digits := chars.Skip(rest, 0, chars.IsDigit)
 	text, ok = strings.CutPrefix(rest[digits:], ": ")
 	line, _ := strconv.Atoi(rest[:min(digits, 9)])

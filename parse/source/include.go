@@ -30,6 +30,7 @@ type includer struct {
 	named        int           // how many of those the user named
 	main         *cpp.Source   // the one of them that is being read
 	preprocessed bool
+	located      bool                   // a statement names a line of high-level source
 	system       func() []string        // the folders of the system's headers
 	found        map[string]*cpp.Source // by the path tried; nil if there is no such file
 	loaded       map[string]*cpp.Source // by the path without links

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/internal/chars"
+	"github.com/pipescope/pipescope/parse/origin"
 	"github.com/pipescope/pipescope/parse/source/cpp"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
@@ -48,11 +49,7 @@ type sourceReader struct {
 
 // Read takes any text for an assembler's source.
 func Read(f *syntax.File, text []string, allowed []syntax.Syntax) (taken bool, err error) {
-	if err := readAll(f, text, allowed); err != nil {
-		return true, err
-	}
-	Origins(f).ReadAssembly()
-	return true, nil
+	return true, readAll(f, text, allowed)
 }
 
 func readAll(f *syntax.File, text []string, allowed []syntax.Syntax) error {
@@ -65,10 +62,13 @@ func readAll(f *syntax.File, text []string, allowed []syntax.Syntax) error {
 		return err
 	}
 	r := newSourceReader(files)
-	if err := r.readUnit(lines); err != nil || len(files.units) == 1 {
-		return err
+	if err = r.readUnit(lines); err == nil && len(files.units) > 1 {
+		err = readOthers(r)
 	}
-	return readOthers(r)
+	if err == nil && files.located {
+		Origins(f).ReadAssembly()
+	}
+	return err
 }
 
 func newSourceReader(files *includer) *sourceReader {
@@ -201,6 +201,7 @@ func (r *sourceReader) read(p piece) error {
 		}
 		return nil
 	case p.kind != syntax.Operation:
+		r.files.located = r.files.located || origin.NamesLine(p.text)
 		r.emit(p.kind, p)
 		return nil
 	}
@@ -249,6 +250,8 @@ func (r *sourceReader) directive(p piece) (err error) {
 	case ".eqv":
 		r.file.NoteIdiom(name, p.line)
 		return r.alias(cutName(arguments))
+	case ".loc", ".cv_loc":
+		r.files.located = true
 	case ".unreq":
 		delete(r.aliases, arguments)
 		delete(r.defined, "%"+arguments)
