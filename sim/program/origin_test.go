@@ -3,6 +3,10 @@ package program_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/pipescope/pipescope/parse"
+	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/program"
 )
 
 func TestRegionsBySourceLine(t *testing.T) {
@@ -34,5 +38,20 @@ func TestRegionsBySourceLine(t *testing.T) {
 	}
 	if _, err := load(t, "f: inc %eax").Regions("f.c:3"); err == nil || !strings.Contains(err.Error(), "-g") {
 		t.Errorf("with no lines: %v", err)
+	}
+}
+
+func TestACompiledFileOpensOnItsOwnFunctions(t *testing.T) {
+	const text = `.file 1 "f.cc"|.file 2 "/usr/include/sort.h"|.globl sort|sort:|.loc 2 90|.L1: dec %ecx|jne .L1|ret|.globl f|f:|.loc 1 3|.L2: dec %edx|jne .L2|ret`
+	file, err := parse.ReadWith(syntax.Flags{Compiled: "c++"}, "f.cc", []byte(strings.ReplaceAll(text, "|", "\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := program.Load(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if scope := p.Scope(""); len(scope) != 1 || scope[0].Name != "f" {
+		t.Errorf("loops are ranked among %d functions", len(scope))
 	}
 }

@@ -99,7 +99,7 @@ func (p *Program) Scope(selector string) []*Function {
 	case slices.ContainsFunc(marked, func(r *Region) bool { return selector == "" || r.Name == selector }):
 		return nil
 	case selector == "":
-		return p.Functions
+		return p.ownFunctions()
 	}
 	return p.functionsNamed(selector)
 }

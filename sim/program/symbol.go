@@ -16,6 +16,9 @@ import (
 // or mangling.
 func answersTo(symbol, name string) bool {
 	bare := plainName(symbol)
+	if open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']'); open > 0 && open < end && !strings.ContainsAny(symbol[:open], " :") && !strings.Contains(name, "[") {
+		bare = plainName(symbol[:open] + symbol[end+1:]) // Go's type arguments
+	}
 	if bare == name || bare == "_"+name {
 		return true
 	}

@@ -8,6 +8,7 @@ func TestASymbolAnswersToItsOwnNameOnly(t *testing.T) {
 		"_ZN2ns3dotIfEET_RKSt6vectorIS1_SaIS1_EES6_", "_ZN1r3dot17h0aa2b669512e17f3E", "r::dot::h0aa2b669512e17f3",
 		"_RNvCs1234_1r3dot", "_Z3dotB5cxx11v", "_Z3dotPfi@@V1", "_Z3dotPfi.constprop.0", "_ZN12_GLOBAL__N_13dotEi", "_ZN2ns3VecISt4pairIiNS_3sumEEE3dotEv",
 		"?dot@ns@@YAMPEAMH@Z", "??$dot@M@ns@@YAMPEAM@Z", "(anonymous namespace)::dot(int)",
+		"example.com/k.dot[go.shape.[]int]", "k.(*T[go.shape.func(sum) int]).dot",
 		"float ns::dot<std::pair<int, ns::sum>>(std::vector<float> const&)",
 	} {
 		if !answersTo(symbol, "dot") || answersTo(symbol, "ot") || answersTo(symbol, "sum") || answersTo(symbol, "ns") {
