@@ -25,6 +25,8 @@ func compileCXX(ctx context.Context, r Request) (*Result, error) {
 }
 
 func (d drivers) compile(ctx context.Context, r Request) (*Result, error) {
+	var left []string
+	r.Flags, left = cFlags(r.Flags)
 	compiler, t, err := d.choose(ctx, r)
 	if err != nil {
 		return nil, err
@@ -34,12 +36,15 @@ func (d drivers) compile(ctx context.Context, r Request) (*Result, error) {
 	if !slices.ContainsFunc(r.Flags, func(flag string) bool { return syntax.HasPrefix(flag, "-march=", "-mcpu=") }) {
 		var core string
 		core, result.Notes = t.nearest(filepath.Base(compiler.words[0]), func(name string) bool {
-			_, _, err := c.with(t.cpuFlag+name, "-fsyntax-only", "-x", "c", os.DevNull).run(ctx)
+			_, _, err := c.with(targetFlags(r.Flags)...).with(t.cpuFlag+name, "-fsyntax-only", "-x", "c", os.DevNull).run(ctx)
 			return err == nil
 		})
 		if core != "" {
 			c = c.with(t.cpuFlag + core)
 		}
+	}
+	if left != nil {
+		result.Notes = append(result.Notes, fmt.Sprintf("the compiler was not given %s, since only this file's assembly is wanted", command{words: left}))
 	}
 	for _, folder := range r.Folders {
 		c = c.with("-I" + folder)
@@ -48,7 +53,7 @@ func (d drivers) compile(ctx context.Context, r Request) (*Result, error) {
 		c = c.with("-D" + define)
 	}
 	c = c.with(r.Flags...)
-	shown := c.with("-S", filepath.Base(r.Path))
+	shown := c.with("-S", r.Path)
 	flags, path, err := r.forC()
 	if err != nil {
 		return nil, err
@@ -80,7 +85,7 @@ func (d drivers) choose(ctx context.Context, r Request) (command, target, error)
 	if !installed(own.words[0]) {
 		return own, target{}, notInstalled(r, cmp.Or(own.words[0], "a compiler"), fmt.Sprintf("install %s or %s, or name a compiler in $%s", d.gcc, d.clang, d.variable))
 	}
-	aimed := slices.DeleteFunc(slices.Clone(r.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "--target=") })
+	aimed := targetFlags(r.Flags)
 	usual := own.with(aimed...).with("-dumpmachine").ask(ctx)
 	if usual == "" {
 		return own, target{}, fmt.Errorf("%s does not answer -dumpmachine, as gcc and clang do\nname one of those in $%s, or compile %s yourself", own.with(aimed...), d.variable, r.Path)

@@ -27,13 +27,13 @@ type Request struct {
 	Defines []string // -D
 	Unsaved []byte   // an editor's text, to compile in place of the file's; or nil
 
-	scratch string // the folder for a copy of that
+	scratch string // a folder for a copy of that, and for the compiler's own files
 }
 
 // Result is the compiler's output, as assembly or a listing.
 type Result struct {
 	Text    []byte
-	Command string   // as it might be typed in the source's folder
+	Command string   // as it might be typed
 	Inputs  []string // the other files that were read, without the system's
 	Notes   []string
 }
@@ -75,13 +75,11 @@ func (l *Language) Compile(ctx context.Context, r Request) (*Result, error) {
 	if strings.HasPrefix(r.Path, "-") || strings.HasPrefix(r.Path, "@") || strings.HasPrefix(r.Path, "+") {
 		r.Path = "." + string(filepath.Separator) + r.Path
 	}
-	if r.Unsaved != nil {
-		var err error
-		if r.scratch, err = os.MkdirTemp("", "pipescope"); err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(r.scratch)
+	var err error
+	if r.scratch, err = os.MkdirTemp("", "pipescope"); err != nil {
+		return nil, err
 	}
+	defer os.RemoveAll(r.scratch)
 	return l.compile(ctx, r)
 }
 
@@ -107,7 +105,7 @@ func (e *Error) Error() string {
 type command struct {
 	words       []string
 	environment []string // beside the user's
-	folder      string   // empty for the working folder
+	unshown     []string // more of it, which a user need not repeat
 }
 
 func (c command) with(arguments ...string) command {
@@ -130,8 +128,9 @@ func (c command) String() string {
 func (c command) run(ctx context.Context) (out, complaint []byte, err error) {
 	var stdout, stderr bounded
 	process := exec.CommandContext(ctx, c.words[0], c.words[1:]...)
-	process.Dir, process.Env, process.Stdout, process.Stderr = c.folder, append(os.Environ(), c.environment...), &stdout, &stderr
-	process.WaitDelay = time.Second // a driver that is stopped leaves its parts holding the pipes
+	process.Env, process.Stdout, process.Stderr = slices.Concat(os.Environ(), c.environment, c.unshown), &stdout, &stderr
+	process.WaitDelay = time.Second // a driver's parts may outlive it, and hold the pipes
+	stopWhole(process)
 	err = process.Run()
 	if stdout.full || stderr.full {
 		return nil, nil, errTooMuch

@@ -59,6 +59,7 @@ func TestGo(t *testing.T) {
 		"a.go":     "package k\n\nfunc Product(a []int, s int) int {\n\tfor _, x := range a {\n\t\ts *= other(x)\n\t}\n\treturn s\n}\n",
 		"b.go":     "package k\n\n//go:noinline\nfunc other(x int) int { return x }\n",
 		"alone.go": "//go:build ignore\n\npackage alone\n\nfunc square(x int) int { return x * x }\n",
+		"cgo.go":   "package k\n\nimport \"C\"\n",
 		"bad.go":   "//go:build ignore\n\npackage alone\n\nvar x int = \"\"\n",
 	})
 	for cpu, want := range map[string]syntax.Syntax{"skylake": syntax.ATT, "neoverse-v2": syntax.AArch64, "sifive-u74": syntax.RISCV} {
@@ -76,6 +77,44 @@ func TestGo(t *testing.T) {
 	_, err := LanguageOf("bad.go").Compile(t.Context(), Request{Path: filepath.Join(folder, "bad.go"), CPU: "skylake"})
 	if failed, ok := errors.AsType[*Error](err); !ok || !strings.Contains(failed.Output, "bad.go:5") {
 		t.Errorf("a bad file gives %v", err)
+	}
+	if _, err := LanguageOf("cgo.go").Compile(t.Context(), Request{Path: filepath.Join(folder, "cgo.go"), CPU: "skylake"}); err == nil || !strings.Contains(err.Error(), "cgo is off") {
+		t.Errorf("a file that needs cgo gives %v", err)
+	}
+}
+
+// Line 6 is inlined at line 8, and the library's code at line 6.
+func TestGoInlinedCodeKeepsTheUsersLine(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "k (copy)")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	write(t, folder, map[string]string{
+		"a.go": "package k\n\nimport \"math/bits\"\n\nfunc mix[T ~uint32](x T) T {\n\treturn T(bits.Reverse32(uint32(x))) * 77777 }\n\nfunc F(x uint32) uint32 { return mix(x) + 1 }\n",
+	})
+	_, f := read(t, Request{Path: filepath.Join(folder, "a.go"), CPU: "skylake", Flags: []string{"-gcflags", "all=-B"}})
+	start := slices.IndexFunc(f.Statements, func(s syntax.Statement) bool { return s.Kind == syntax.Label && s.Text == "F" })
+	for _, mnemonic := range []string{"bswap", "imul"} {
+		i := start + slices.IndexFunc(f.Statements[start:], func(s syntax.Statement) bool { return strings.HasPrefix(s.Text, mnemonic) })
+		if got := f.OriginAt(f.Statements[i].Line).Place().String(); got != "a.go:6" || !f.ComesFrom(i, syntax.Place{File: "a.go", Line: 8}) {
+			t.Errorf("%s is at %s, or was not inlined at line 8", mnemonic, got)
+		}
+	}
+}
+
+func TestSplitFlags(t *testing.T) {
+	for text, want := range map[string][]string{
+		" -O3  -g ":                    {"-O3", "-g"},
+		`-I"my dir" -Imy\ dir ''`:      {"-Imy dir", "-Imy dir", ""},
+		`-DA=\"x\" '-DB="$y *"' "\"'"`: {`-DA="x"`, `-DB="$y *"`, `"'`},
+		`-IC:\inc\new -I\\host\`:       {`-IC:\inc\new`, `-I\\host\`},
+	} {
+		if got, err := SplitFlags(text); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: %q, %v", text, got, err)
+		}
+	}
+	if got, err := SplitFlags("-DA='x"); err == nil {
+		t.Errorf("an open quote gives %q", got)
 	}
 }
 
@@ -106,6 +145,19 @@ func TestChoosingACompilerForAnotherInstructionSet(t *testing.T) {
 		if err != nil && !strings.Contains(err.Error(), test.want) || err == nil && result.Command != test.want {
 			t.Errorf("want %s, got %+v, %v", test.want, result, err)
 		}
+	}
+}
+
+func TestTheCoreIsNamedForATargetInTheFlags(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in is a shell script")
+	}
+	folder := t.TempDir()
+	write(t, folder, map[string]string{"cc": "#!/bin/sh\ncase \"$*\" in *--target=aarch64*) echo aarch64;; *) exit 1;; esac\n"})
+	t.Setenv("CC", filepath.Join(folder, "cc"))
+	result, err := LanguageOf("a.c").Compile(t.Context(), Request{Path: "-a.c", CPU: "neoverse-v2", Flags: []string{"-target", "aarch64"}})
+	if err != nil || !strings.HasSuffix(result.Command, " -mcpu=neoverse-v2 --target=aarch64 -S ./-a.c") {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }
 

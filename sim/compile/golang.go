@@ -1,12 +1,15 @@
 package compile
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // compileGo compiles a file with the rest of its package or, if it belongs to none, alone. Cgo is off,
@@ -18,18 +21,22 @@ func compileGo(ctx context.Context, r Request) (*Result, error) {
 		return nil, fmt.Errorf("%s is Go, which has no macros for -D\ngive build tags as --cflags -tags=NAME", r.Path)
 	}
 	folder, file := filepath.Dir(r.Path), filepath.Base(r.Path)
-	tool := command{words: []string{"go"}, folder: folder, environment: []string{"CGO_ENABLED=0"}}
-	usual, complaint, err := tool.with("env", "GOARCH").run(ctx)
+	tool := command{words: []string{"go"}, environment: []string{"CGO_ENABLED=0"}, unshown: []string{"GOTMPDIR=" + r.scratch}}
+	if folder != "." {
+		tool = tool.with("-C", folder)
+	}
+	settings, complaint, err := tool.with("env", "GOARCH", "GOROOT").run(ctx)
 	if err != nil {
 		return nil, failure(tool.with("env"), complaint, err)
 	}
-	t, err := targetOf(r, strings.TrimSpace(string(usual)))
+	usual, root, _ := strings.Cut(strings.TrimSpace(string(settings)), "\n")
+	t, err := targetOf(r, usual)
 	if err != nil {
 		return nil, err
 	} else if t.goarch == "" {
 		return nil, fmt.Errorf("%s cannot be compiled for %s\nchoose an x86-64, AArch64 or RISC-V CPU", r.Path, t.arch)
 	}
-	if !t.builds(string(usual)) {
+	if !t.builds(usual) {
 		tool.environment = append(tool.environment, "GOOS=linux", "GOARCH="+t.goarch)
 	}
 	if level := t.amd64Level(); level != "" && os.Getenv("GOAMD64") == "" {
@@ -52,7 +59,7 @@ func compileGo(ctx context.Context, r Request) (*Result, error) {
 			result.Inputs = append(result.Inputs, filepath.Join(folder, other))
 		}
 	}
-	shown := tool.with(verb...).with(flags...).with(unit)
+	shown := tool.with(verb...).with(r.Flags...).with(unit)
 	c := tool.with("list", "-export") // which compiles as build does, but links nothing
 	if len(verb) > 1 {
 		c = tool.with(verb...).with("-o", os.DevNull)
@@ -61,26 +68,16 @@ func compileGo(ctx context.Context, r Request) (*Result, error) {
 	if err != nil {
 		failed := failure(shown, printed, err)
 		failed.Inputs = result.Inputs
+		if text, _ := syntax.ReadFile(r.Path, syntax.MaxFileBytes); bytes.Contains(text, []byte(`import "C"`)) {
+			failed.Hint = "cgo is off, since its comments choose flags: build the program, and open the binary"
+		}
 		return nil, failed
 	}
 	if folder, err = filepath.Abs(folder); err != nil {
 		return nil, err
 	}
-	result.Text, result.Command = listGo(string(printed), t.set, folder), shown.String()
+	result.Text, result.Command = listGo(string(printed), t.set, folder, root), shown.String()
 	return result, nil
-}
-
-// goFlags adds to the user's the one that prints the code. At level 2, inlined code has the line of its call.
-func goFlags(given []string) (flags []string) {
-	compilers := "-gcflags=-S=2"
-	for _, flag := range given {
-		if more, ok := strings.CutPrefix(flag, "-gcflags="); ok { // of which the last alone would count
-			compilers += " " + more
-		} else {
-			flags = append(flags, flag)
-		}
-	}
-	return append(flags, compilers)
 }
 
 // amd64Level is the most that Go may assume of an x86-64 core. It makes no use of v4.

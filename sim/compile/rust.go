@@ -59,13 +59,12 @@ func compileRust(ctx context.Context, r Request) (*Result, error) {
 		c = c.with("--cfg=" + define)
 	}
 	c = c.with(r.Flags...)
-	shown := c.with("--emit=asm", filepath.Base(r.Path))
+	shown := c.with("--emit=asm", r.Path)
 
-	scratch, err := os.MkdirTemp("", "pipescope")
+	scratch, err := os.MkdirTemp(r.scratch, "out") // apart from the links to the source's neighbours
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
 	rules := filepath.Join(scratch, "rules")
 	if !strings.Contains(given, "--crate-name") { // which a file's name need not be fit for
 		c = c.with("--crate-name=" + crateName(r.Path))

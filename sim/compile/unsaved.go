@@ -56,7 +56,7 @@ func (r Request) forGo() (flags []string, err error) {
 // withoutScratch gives the paths of files that were reached through the scratch folder.
 func (r Request) withoutScratch(paths []string) []string {
 	for i, path := range paths {
-		if rest, ok := strings.CutPrefix(path, r.scratch); ok && r.scratch != "" {
+		if rest, ok := strings.CutPrefix(path, r.scratch); ok {
 			paths[i] = filepath.Join(filepath.Dir(r.Path), rest)
 		}
 	}

@@ -13,6 +13,8 @@ import (
 type Compiler struct {
 	Flags  []string
 	AnyCPU bool // the same code is to run on every machine
+	// Attend, if set, runs each compilation, and may cancel it.
+	Attend func(compilation func(context.Context) error) error
 }
 
 // Compiles reports whether the options have a file compiled before it is read.
@@ -22,9 +24,17 @@ func (o Options) Compiles(name string) bool {
 
 // readCompiled compiles a file as it is on disk, or in an editor.
 func readCompiled(name string, o Options, allowed []syntax.Syntax) (*program.Program, error) {
-	result, err := compile.LanguageOf(name).Compile(context.Background(), compile.Request{
-		Path: name, CPU: o.CPU, AnyCPU: o.Compiler.AnyCPU, Flags: o.Compiler.Flags, Folders: o.Source.Folders, Defines: o.Source.Defines,
-		Unsaved: o.Source.Unsaved[name],
+	attend := o.Compiler.Attend
+	if attend == nil {
+		attend = func(compilation func(context.Context) error) error { return compilation(context.Background()) }
+	}
+	var result *compile.Result
+	err := attend(func(ctx context.Context) (err error) {
+		result, err = compile.LanguageOf(name).Compile(ctx, compile.Request{
+			Path: name, CPU: o.CPU, AnyCPU: o.Compiler.AnyCPU, Flags: o.Compiler.Flags, Folders: o.Source.Folders, Defines: o.Source.Defines,
+			Unsaved: o.Source.Unsaved[name],
+		})
+		return err
 	})
 	if err != nil {
 		return nil, err

@@ -78,6 +78,7 @@ func explore(ctx context.Context, paths []string, flags *simFlags, edit bool) er
 			isEmpty := len(sources) == 1 && s.path != "" && len(bytes.TrimSpace(s.data)) == 0
 			documents = append(documents, documentsOf(s, flags, edit || isEmpty)...)
 		}
+		defer flags.compilers.Stop()
 		return tui.Run(documents...)
 	})
 }

@@ -45,12 +45,7 @@ func (s source) plan(options job.Options) (*job.Plan, error) {
 	if s.recording != nil {
 		return job.Replaying(s.recording, options)
 	}
-	if !options.Compiles(s.name) {
-		return job.Open(s.name, s.data, options)
-	}
-	_, catcher := interrupt.Catch(context.Background()) // until the compiler's files have been removed
-	plan, err := job.Open(s.name, s.data, options)
-	return plan, cmp.Or(catcher.Release(), err)
+	return job.Open(s.name, s.data, options)
 }
 
 // readSource is readInput for the commands that need assembly.
@@ -84,7 +79,7 @@ func (f *simFlags) readInput(path string) (s source, err error) {
 		}
 	}
 	switch language := compile.LanguageOf(s.name); {
-	case language != nil && !f.compiles:
+	case language != nil && f.compilers == nil:
 		return s, fmt.Errorf("%s is %s, and this command needs assembly\ncompile it first; only the explorer, report and why do that", s.name, language.Name)
 	case language != nil && s.path == "":
 		return s, fmt.Errorf("%s is not an ordinary file, which a compiler needs", s.name)

@@ -5,23 +5,24 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/compile"
 	"github.com/pipescope/pipescope/sim/execute"
 	"github.com/pipescope/pipescope/sim/execute/files"
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/ui/interrupt"
 )
 
 // simFlags are the flags that say what to simulate. Each command has its own; they are Local
 // so that the others do not inherit the explorer's.
 type simFlags struct {
-	cpus     []string
-	kernels  bool // the command is for GPU code, where a binary has the host's too
-	compiles bool // the command takes high-level source
-	cflags   []string
+	cpus      []string
+	kernels   bool             // the command is for GPU code, where a binary has the host's too
+	compilers *interrupt.Group // nil unless the command takes high-level source
+	cflags    []string
 	job.Options
 }
 
@@ -84,9 +85,9 @@ func (f *simFlags) machine(more string) []cli.Flag {
 
 // all is every flag that says what to simulate.
 func (f *simFlags) all(more string) []cli.Flag {
-	f.compiles = true
+	f.compilers = interrupt.NewGroup()
 	return append(append(f.machine(more),
-		repeated(&f.cflags, "cflags", "give the compiler of C, C++, Rust or Go these `FLAGS`, parted by spaces"),
+		&cli.GenericFlag{Local: true, Name: "cflags", Value: flagList{(*list)(&f.cflags)}, Usage: "give the compiler of C, C++, Rust or Go these `FLAGS`, quoted as in a shell"},
 		&cli.StringFlag{Local: true, Name: "region", Destination: &f.Region, Usage: "a function's, loop's or marked region's `NAME`, dot.c:12, or lines FIRST-LAST"},
 		&cli.Int64Flag{Local: true, Name: "iterations", Destination: &f.Iterations, DefaultText: "100", Validator: upTo(job.MaxIterations), Usage: "repeat each region `N` times"},
 		&cli.BoolFlag{Local: true, Name: "execute", Destination: &f.Execute, Usage: "run a RISC-V program on a real core, instead of its loops"},
@@ -139,14 +140,23 @@ func (l *list) Set(value string) error {
 	return nil
 }
 
+// flagList is a list to which each value adds a compiler's flags.
+type flagList struct{ *list }
+
+func (l flagList) Set(value string) error {
+	flags, err := compile.SplitFlags(value)
+	*l.list = append(*l.list, flags...)
+	return err
+}
+
 // each returns the options for each machine named, or for the default.
 func (f *simFlags) each() []job.Options {
 	all := slices.Repeat([]job.Options{f.Options}, max(1, len(f.cpus)))
 	for i, cpu := range f.cpus {
 		all[i].CPU = cpu
 	}
-	for i := 0; i < len(all) && f.compiles; i++ {
-		all[i].Compiler = &job.Compiler{Flags: strings.Fields(strings.Join(f.cflags, " ")), AnyCPU: all[i].CPU == allMachines}
+	for i := 0; i < len(all) && f.compilers != nil; i++ {
+		all[i].Compiler = &job.Compiler{Flags: f.cflags, AnyCPU: all[i].CPU == allMachines, Attend: f.compilers.Do}
 	}
 	return all
 }

@@ -21,7 +21,7 @@ const libraryRegions = 9
 // One that is to be edited, and does not run, waits for the editor.
 func (d *Desk) Open(documents ...Document) error {
 	err := d.open(documents)
-	if err == nil || slices.ContainsFunc(documents, func(other Document) bool { return !other.Edit || other.Name != documents[0].Name }) {
+	if err == nil || errors.Is(err, context.Canceled) || slices.ContainsFunc(documents, func(other Document) bool { return !other.Edit || other.Name != documents[0].Name }) {
 		return err
 	}
 	for _, s := range d.Sides {
