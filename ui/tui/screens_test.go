@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,14 +11,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/pipescope/pipescope/sim/job"
+	"github.com/pipescope/pipescope/sim/simtest/judge"
 	"github.com/pipescope/pipescope/ui/tui/session"
 )
 
-var rewriteGolden = flag.Bool("update", false, "rewrite the golden screens and those in the docs, with its key table")
-
 func golden(t *testing.T, path, got string) {
 	t.Helper()
-	if *rewriteGolden {
+	if *judge.Update {
 		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
 			t.Fatal(err)
 		}

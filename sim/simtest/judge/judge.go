@@ -24,11 +24,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-var update = flag.Bool("update", false, "with -tags judge, rewrite the answers in testdata/judged")
+// Update is the flag -update. A package whose tests keep other answers too shares it.
+var Update = flag.Bool("update", false, "rewrite the expected output; with -tags judge, also the answers in testdata/judged")
 
 // Full reports whether a test should ask all that it can. Otherwise it asks only the sample of
 // its questions that is small enough to keep.
-func Full() bool { return Installed && !*update }
+func Full() bool { return Installed && !*Update }
 
 // Answers are those of one test and its subtests, which must not run in parallel.
 type Answers struct {
@@ -42,7 +43,7 @@ func For(t *testing.T) *Answers {
 	path := filepath.Join("testdata", "judged", strings.ReplaceAll(t.Name(), "/", "-")+".zst")
 	if !Installed {
 		check(t, a.read(path))
-	} else if *update {
+	} else if *Update {
 		if strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
 			t.Fatal("-update needs the whole test, or the other subtests' answers would be lost")
 		}
