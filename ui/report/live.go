@@ -168,7 +168,7 @@ func (f liveFunction) writeBlocks(out io.Writer) {
 	rows = rows[1:]
 	list := func(names []string) string { return cmp.Or(dataflow.Abridge(names), "nothing") }
 	for _, b := range f.Blocks {
-		fmt.Fprintf(out, "%s  live in: %s\n", cmp.Or(syntax.Printable(b.Label), f.file.NameLines(b.Line))+":", list(b.LiveIn))
+		fmt.Fprintf(out, "%s  live in: %s\n", cmp.Or(syntax.Printable(b.Label), nameInstruction(f.file, b.Line))+":", list(b.LiveIn))
 		var alike []string // registers whose values come from the same places
 		for i, phi := range b.Phis {
 			if alike = append(alike, phi.Register); i+1 < len(b.Phis) && slices.Equal(phi.From, b.Phis[i+1].From) {
@@ -196,7 +196,15 @@ func (s liveSource) name(file *syntax.File) string {
 	case dataflow.Phi:
 		return "φ at " + file.Number(s.Line)
 	}
-	return file.NameLines(s.Line)
+	return nameInstruction(file, s.Line)
+}
+
+// nameInstruction tells apart the many that a binary has from one line of source.
+func nameInstruction(file *syntax.File, line int) string {
+	if file.HasPlaces() {
+		return file.Number(line)
+	}
+	return file.NameLines(line)
 }
 
 // table has a row for each instruction, with ▲ beside each class's peak.
