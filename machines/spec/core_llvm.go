@@ -30,6 +30,9 @@ func CPUsOf(arch *isa.Arch) (cpus []CPU) {
 	return cpus
 }
 
+// CPU returns the one whose model a core was made from.
+func (c *Core) CPU() CPU { return c.model.cpu }
+
 // llvmModel is one of LLVM's scheduling models.
 type llvmModel struct {
 	cpu    CPU

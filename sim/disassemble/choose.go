@@ -81,10 +81,14 @@ func cutAddress(region string) (uint64, bool) {
 }
 
 // find returns the addresses of the functions that answer to a name, which may have Mach-O's underscore.
+// Of a library's versions of one, it takes that which a new program gets.
 func (r *reader) find(name string) (addresses []uint64) {
 	found, _ := names.Find(r.file, name)
 	if bare, ok := strings.CutPrefix(name, "_"); found == nil && ok && r.file.Underscored() {
 		found, _ = names.Find(r.file, bare)
+	}
+	if slices.ContainsFunc(found, func(f names.Function) bool { return !f.Outdated }) {
+		found = slices.DeleteFunc(found, func(f names.Function) bool { return f.Outdated })
 	}
 	for _, f := range found {
 		addresses = append(addresses, f.Address)

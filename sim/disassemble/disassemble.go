@@ -14,6 +14,7 @@ import (
 
 	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/binary"
 	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/syntax"
@@ -26,8 +27,9 @@ const maxCalled = 128 << 10
 type Request struct {
 	Region  string          // as --region gives it
 	Allowed []syntax.Syntax // of the machine; with none, any is
-	// Runs reports whether the machine has an instruction. Without it, it has them all.
-	Runs func(*isa.ISA, *isa.Instruction) bool
+	Whole   bool            // with no region, every function is listed, even of a large binary
+	// Core returns the one for which an IFUNC is resolved. With none, every extension is taken to be there.
+	Core func(*isa.ISA) *spec.Core
 }
 
 // reader is a binary, and the functions that have been decoded.

@@ -11,7 +11,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/pipescope/pipescope/machines"
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/program"
 	"github.com/pipescope/pipescope/sim/simtest/judge"
@@ -173,6 +175,25 @@ func TestCallsAreFollowedAcrossAnArchiveAndWithinADLL(t *testing.T) {
 	}
 }
 
+func TestTheTablesAndCallsOfLinkedMIPSAreFollowed(t *testing.T) {
+	answers := judge.For(t)
+	for _, c := range []struct{ target, link string }{
+		{"mipsel-linux -fno-pic -mno-abicalls", "-e run"}, {"mips-linux -fPIC", "-shared"}, {"mips64el-linux -fPIC", "-shared"},
+	} {
+		contents := build(t, answers, "clang-22 --target="+c.target+" -O2 -gdwarf-5 -ffile-prefix-map=$PWD=. -fno-unroll-loops -c a.c b.c && ld.lld-22 -z max-page-size=4096 a.o b.o -o out "+c.link, sources)
+		p := open(t, contents, Request{Region: "a.c:16"})
+		if !slices.ContainsFunc(p.Blocks, func(b *program.Block) bool {
+			return len(b.Succs) == 12 && !slices.ContainsFunc(b.Succs, func(to *program.Block) bool { return !strings.HasPrefix(to.Label, ".L") })
+		}) {
+			t.Errorf("%s: no jump has the table's 12 cases:\n%s", c.target, strings.Join(p.File.Lines, "\n"))
+		}
+		p = open(t, contents, Request{Region: "calls"})
+		if got := fmt.Sprint(callees(p)); got != "[+mix +outside]" {
+			t.Errorf("%s: the calls are %s in\n%s", c.target, got, strings.Join(p.File.Lines, "\n"))
+		}
+	}
+}
+
 func TestTheMachineChoosesTheSliceAndTheBundleGivesTheLines(t *testing.T) {
 	answers := judge.For(t)
 	const link = "for a in x86_64 arm64; do clang-22 --target=$a-apple-macos" + flags + "-c a.c" + dylib + "$a && mv out $a && dsymutil-22 --flat --oso-prepend-path=. $a; done; llvm-lipo-22 -create "
@@ -202,7 +223,7 @@ func TestTheMachineChoosesTheSliceAndTheBundleGivesTheLines(t *testing.T) {
 }
 
 func TestAnIFUNCStandsForTheBestThatTheMachineRuns(t *testing.T) {
-	contents := build(t, judge.For(t), "gcc -shared -nostdlib -Wl,-z,max-page-size=4096 a.s -o out", judge.Files{"a.s": `
+	contents := build(t, judge.For(t), "gcc -shared -nostdlib -Wl,-z,max-page-size=4096,--version-script=versions a.s -o out", judge.Files{"a.s": `
 .macro function name, body:vararg
 .type \name, @function
 \name: \body
@@ -210,20 +231,49 @@ ret
 .size \name, .-\name
 .endm
 function plain, paddd %xmm1, %xmm0
-function wide, vpaddd %ymm1, %ymm0, %ymm0
+function rounding, roundsd $9, %xmm0, %xmm0
+function narrow, vaddsd %xmm1, %xmm0, %xmm0
+function fused4, vfmaddsd %xmm2, %xmm1, %xmm0, %xmm0
+function fused, vfmadd231sd %xmm2, %xmm1, %xmm0
+function widest, vpaddd %zmm1, %zmm0, %zmm0
 function masked, vpcmpeqb %ymm1, %ymm0, %k1
-.globl add
-.type add, @gnu_indirect_function
-add: lea plain(%rip), %rax
-lea wide(%rip), %rax
-lea masked(%rip), %rax
+function old, nop
+.globl resolver, old
+.symver old, add@OLD
+.symver resolver, add@@NEW
+.type resolver, @gnu_indirect_function
+resolver:
+.irp name, plain, rounding, narrow, fused4, fused, widest, masked
+lea \name(%rip), %rax
+.endr
 ret
-`})
-	for lacks, want := range map[string]string{"nothing": "masked", "%zmm": "wide", "%ymm": "plain"} {
-		p := open(t, contents, Request{Region: "add", Runs: func(_ *isa.ISA, in *isa.Instruction) bool { return !strings.Contains(in.Syntax.Text, lacks) }})
+`, "versions": "OLD {}; NEW {} OLD;"})
+	for cpu, want := range map[string]string{
+		"core2": "plain", "nehalem": "rounding", "sandybridge": "narrow", "bdver2": "fused4", "haswell": "fused",
+		"alderlake": "fused", "znver3": "fused", "skylake-avx512": "masked", "znver5": "masked",
+	} {
+		m, err := machines.Load(cpu, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := open(t, contents, Request{Region: "add", Core: func(*isa.ISA) *spec.Core { return m.Spec.(*spec.Core) }})
 		regions, err := p.Regions("add")
-		if err != nil || regions[0].Name != want || !strings.Contains(p.File.Notes[0], "IFUNC") {
-			t.Errorf("lacking %s, it lists %v and notes %q: %v", lacks, functions(p), p.File.Notes, err)
+		if err != nil || len(regions) != 1 || regions[0].Name != want || !strings.Contains(p.File.Notes[0], "IFUNC") {
+			t.Errorf("on %s, it lists %v and notes %q: %v", cpu, functions(p), p.File.Notes, err)
+		}
+	}
+}
+
+func TestAnIFUNCIsResolvedAcrossAnArchive(t *testing.T) {
+	answers := judge.For(t)
+	for _, compiler := range []string{"gcc -fPIC", "gcc -fno-pic", "aarch64-linux-gnu-gcc -fPIC"} {
+		contents := build(t, answers, compiler+" -O2 -c a.c b.c && ar rcD out a.o b.o", judge.Files{"b.c": sources["b.c"], "a.c": `
+int outside(int);
+static void *pick(void) { return outside; }
+int scale(int) __attribute__((ifunc("pick")));
+`})
+		if got := functions(open(t, contents, Request{Region: "scale"})); !slices.Equal(got, []string{"outside"}) {
+			t.Errorf("%s: scale stands for %v", compiler, got)
 		}
 	}
 }
@@ -274,6 +324,11 @@ bulk: ret
 		if got := fmt.Sprint(functions(p)); got != want || !slices.ContainsFunc(p.File.Unlisted(), func(f syntax.Function) bool { return f.Name == "bulk" }) {
 			t.Errorf("of %d bytes it lists %s, and not %v", bytes, got, p.File.Unlisted())
 		}
+		if bytes == MaxWhole {
+			if got := fmt.Sprint(functions(open(t, contents, Request{Whole: true}))); got != "[bulk kernel]" {
+				t.Errorf("asked for the whole, it lists %s", got)
+			}
+		}
 	}
 }
 
@@ -286,6 +341,7 @@ func TestWhatIsNotReadIsNamed(t *testing.T) {
 		{"BC\xc0\xde\x35\x14", "", "LLVM bitcode"},
 		{"\xca\xfe\xba\xbe\x00\x00\x00\x3d", "", "Java class"},
 		{"\xca\xfe\xba\xbe\x00\x00\x00\x02", "", "cut short"},
+		{"/* GNU ld script\n*/ GROUP ( libc.so.6 )", "", "libc.so.6"},
 		{"!<arch>\n", "", "no object files"},
 		{"!<arch>\na.o/", "", "cut short"},
 		{string(build(t, answers, "gcc -flto -frandom-seed=1 -c a.c -o out", small)), "", "-fno-lto"},

@@ -6,31 +6,41 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/grammar"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
 // implementation picks one of the functions whose addresses an IFUNC's resolver works out, as the resolver
-// would on the machine: the one with the widest vectors of those that it can run.
+// would on the machine: the one for the latest extension that it has. Of equals it takes the shortest, as
+// the others are most often tuned for one maker's cores.
 func (r *reader) implementation(resolver object.Symbol) (object.Symbol, bool) {
-	d, t := r.decoder(), newTracker()
-	t.walk(r.file.Syntax, d.sweep(resolver), func(*exit, value) {})
+	d, t := r.decoder(), newTracker(r.file)
+	t.walk(d.sweep(resolver), func(*exit, value) {})
 	type candidate struct {
 		object.Symbol
 		merit int
 	}
 	var all []candidate
+	var core *spec.Core
+	if r.Core != nil {
+		core = r.Core(r.isa)
+	}
+	for i, address := range t.formed {
+		t.formed[i] = r.behind(address)
+	}
 	for _, address := range slices.Compact(slices.Sorted(slices.Values(t.formed))) {
 		if s, ok := r.pieceAt(address); ok && s.Address == address && address != 0 && r.isWork(s) && s.Size <= MaxWhole {
-			all = append(all, candidate{s, r.merit(d.decode(s))})
+			all = append(all, candidate{s, r.merit(d.decode(s), core)})
 		}
 	}
 	if all == nil {
 		r.notes = append(r.notes, r.title(resolver)+" is an IFUNC, and this is only its resolver, which does not show what it picks")
 		return object.Symbol{}, false
 	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.merit, a.merit) })
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.merit, a.merit), cmp.Compare(a.Size, b.Size)) })
 	note := fmt.Sprintf("%s is an IFUNC, for which the loader is taken to pick %s", r.title(resolver), r.title(all[0].Symbol))
 	var others []string
 	for _, c := range all[1:] {
@@ -43,36 +53,46 @@ func (r *reader) implementation(resolver object.Symbol) (object.Symbol, bool) {
 	return all[0].Symbol, true
 }
 
-// vectorMarks are what the instructions of each extension show, from the least preferred. The C library
-// keeps 512-bit registers for the few processors that they do not slow.
-var vectorMarks = [...]string{"%xmm", ".16b", "vsetvl", "pcmpistr", "%zmm", "%ymm", "%k", "whilelo"}
-
-// merit is least for a function that the machine cannot run, or that is for transactional memory.
-func (r *reader) merit(f *function) (merit int) {
-	wide := false
-	for _, in := range f.code {
-		for i, mark := range vectorMarks {
-			if strings.Contains(in.Text, mark) {
-				merit, wide = max(merit, i+1), wide || mark == "%zmm"
-			}
-		}
-		// A model gives figures even to the narrow forms of AVX-512 that its processor lacks, but not to the wide ones.
-		isEVEX := r.file.Syntax == syntax.ATT && in.Bytes[0] == 0x62
-		if in.Text == "xtest" || !r.runs(in.Text) || isEVEX && !r.runs("vpaddd %zmm0, %zmm1, %zmm2") {
-			return -1
-		}
+// behind returns the function that an address stands for, if it is that of a slot, or of a name that
+// another member of an archive defines.
+func (r *reader) behind(address uint64) uint64 {
+	name, imported := r.file.Imported(address)
+	if slot, ok := r.file.Slot(address); ok {
+		name, imported, address = slot.Name, slot.Address == 0, slot.Address
 	}
-	if wide {
-		return 1 + slices.Index(vectorMarks[:], "%zmm")
+	if s, ok := r.file.Exported(name); ok && imported {
+		return s.Address
 	}
-	return merit
+	return address
 }
 
-func (r *reader) runs(text string) bool {
+// merit grows with the latest extension that a function uses, and then with its use of x86's string
+// instructions beside its loops. It is least for one that the machine cannot run, or that is
+// for transactional memory.
+func (r *reader) merit(f *function, core *spec.Core) int {
+	latest, wide, repeats := baseline, false, false
+	for _, in := range f.code {
+		e := extensionOf(r.file.Syntax, in)
+		if in.Text == "xtest" || !r.runs(core, in.Text) || core != nil && r.file.Syntax == syntax.ATT && !hasX86(core.CPU(), e) {
+			return -1
+		}
+		latest, wide, repeats = max(latest, e), wide || e == avx512, repeats || strings.HasPrefix(in.Text, "rep")
+	}
+	if wide {
+		latest = avx512
+	}
+	return 2*int(latest) + int(syntax.Truth(repeats && f.loops))
+}
+
+// runs reports whether a core's model has figures for an instruction.
+func (r *reader) runs(core *spec.Core, text string) bool {
 	parsed, err := grammar.Instruction(r.file.Syntax, text)
 	if err != nil {
 		return false
 	}
 	parts, err := r.isa.Decode(parsed)
-	return err == nil && (r.Runs == nil || r.Runs(r.isa, parts[0]))
+	if err == nil && core != nil {
+		_, err = core.Timing(parts[0], isa.VectorType{})
+	}
+	return err == nil
 }

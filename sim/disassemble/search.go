@@ -17,7 +17,7 @@ import (
 
 // Limits, in bytes of code.
 const (
-	// MaxWhole is the most that is listed whole.
+	// MaxWhole is the most that is listed whole, unless the request is for all.
 	MaxWhole = 2 << 20
 	// MaxSearched is the most that is searched, and the most that a name may select.
 	MaxSearched = 16 << 20
@@ -31,7 +31,7 @@ func (r *reader) search() bool {
 	switch size := bytesOf(work); {
 	case size > MaxSearched:
 		return false
-	case size <= MaxWhole:
+	case size <= MaxWhole || r.Whole:
 		r.add(work)
 		return true
 	}
@@ -51,7 +51,7 @@ func (r *reader) search() bool {
 		}
 	}
 	r.addCallees(r.add(chosen), maxPromising/4)
-	r.notes = append(r.notes, fmt.Sprintf("the binary is large, so of its %s with loops only the %s most like kernels are read; --region names any other",
+	r.notes = append(r.notes, fmt.Sprintf("the binary is large, so of its %s with loops only the %s most like kernels are read; --region names any other, and --format json has them all",
 		words.Count(len(all), "function"), words.Thousands(len(chosen))))
 	return len(chosen) > 0
 }

@@ -21,12 +21,12 @@ func (d *decoder) followIndirect(f *function) {
 	}
 	var dispatches []dispatch
 	var starts []uint64
-	t := newTracker()
+	t := newTracker(d.file)
 	if slices.ContainsFunc(f.exits, func(e exit) bool { return !e.direct && e.flow == isa.Jump }) {
-		t.walk(d.file.Syntax, f, func(*exit, value) {}) // a table's address may be set later in the text
+		t.walk(f, func(*exit, value) {}) // a table's address may be set later in the text
 		clear(t.now)
 	}
-	t.walk(d.file.Syntax, f, func(e *exit, v value) {
+	t.walk(f, func(e *exit, v value) {
 		switch slot, filled := d.file.Slot(v.table); {
 		case v.isConstant():
 			e.target, e.known = v.base, true
@@ -68,7 +68,10 @@ func (d *decoder) cases(f *function, v value, count, budget int) (targets []uint
 	for i := range min(count, len(table)/v.size) {
 		var word [8]byte
 		copy(word[:], table[i*v.size:][:v.size])
-		entry, unused := binary.LittleEndian.Uint64(word[:]), 64-8*v.size
+		entry, unused := d.file.Order.Uint64(word[:]), 64-8*v.size
+		if d.file.Order == binary.BigEndian {
+			entry >>= unused
+		}
 		if v.size == 8 {
 			entry = d.file.Pointer(v.table+8*uint64(i), entry)
 		} else if v.signed {

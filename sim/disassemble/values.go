@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/binary/object"
 	"github.com/pipescope/pipescope/parse/syntax"
 	"github.com/pipescope/pipescope/sim/recording/listing"
 )
@@ -69,15 +70,16 @@ func load(address value, size int, signed bool) value {
 
 // tracker follows a function's registers.
 type tracker struct {
+	file      *object.File
 	now       map[string]value
 	fresh     map[string]bool   // written since the last transfer of control
 	constants map[string]uint64 // the last that each held
-	formed    []uint64          // every constant, in order
+	formed    []uint64          // every constant, and every address from which a pointer is loaded
 	compared  int               // the number in AArch64's last comparison, which bounds an index
 }
 
-func newTracker() *tracker {
-	return &tracker{now: map[string]value{}, fresh: map[string]bool{}, constants: map[string]uint64{}}
+func newTracker(file *object.File) *tracker {
+	return &tracker{file: file, now: map[string]value{}, fresh: map[string]bool{}, constants: map[string]uint64{}}
 }
 
 // get takes a register that another block has changed to hold its last constant. A table's address is
@@ -92,14 +94,16 @@ func (t *tracker) get(register string) value {
 func (t *tracker) set(register string, v value) {
 	if t.now[register], t.fresh[register] = v, true; v.isConstant() {
 		t.constants[register], t.formed = v.base, append(t.formed, v.base)
+	} else if v.size == 8 && !v.indexed {
+		t.formed = append(t.formed, v.table)
 	}
 }
 
 // walk calls visit with the destination of each indirect exit.
-func (t *tracker) walk(notation syntax.Syntax, f *function, visit func(*exit, value)) {
-	step := map[syntax.Syntax]func(listing.Instruction, bool) (string, value){syntax.ATT: t.x86, syntax.AArch64: t.aarch64, syntax.RISCV: t.riscv}[notation]
-	if step == nil {
-		return
+func (t *tracker) walk(f *function, visit func(*exit, value)) {
+	step := map[syntax.Syntax]func(listing.Instruction, bool) (string, value){syntax.ATT: t.x86, syntax.AArch64: t.aarch64, syntax.RISCV: t.riscv, syntax.MIPS: t.mips}[t.file.Syntax]
+	if t.file.Syntax == syntax.MIPS {
+		t.set("$t9", constant(f.Address)) // from which position-independent code finds its global offset table
 	}
 	next := 0
 	for i, in := range f.code {
@@ -138,7 +142,7 @@ func split(text string) (mnemonic string, operands []string) {
 	return mnemonic, append(strings.Split(rest, ", "), "", "", "", "")
 }
 
-// x86, like the two after it, returns the register that an instruction writes and the value. For a transfer
+// x86, like the three after it, returns the register that an instruction writes and the value. For a transfer
 // they are the register that it goes through, and where to.
 func (t *tracker) x86(in listing.Instruction, transfers bool) (string, value) {
 	if transfers {
@@ -251,19 +255,21 @@ func (t *tracker) aarch64(in listing.Instruction, transfers bool) (string, value
 	return to, value{}
 }
 
+// memory returns the register and the address in RISC-V's or MIPS's 8(a0).
+func (t *tracker) memory(operand string) (string, value) {
+	offset, base, ok := strings.Cut(strings.TrimSuffix(operand, ")"), "(")
+	if !ok {
+		offset, base = "0", offset
+	}
+	return base, sum(t.get(base), constant(number(offset)))
+}
+
 func (t *tracker) riscv(in listing.Instruction, transfers bool) (string, value) {
 	mnemonic, operands := split(in.Text)
-	memory := func(operand string) (string, value) {
-		offset, base, ok := strings.Cut(strings.TrimSuffix(operand, ")"), "(")
-		if !ok {
-			offset, base = "0", offset
-		}
-		return base, sum(t.get(base), constant(number(offset)))
-	}
 	upper := uint64(int32(number(operands[1]) << 12))
 	switch to := operands[0]; {
 	case transfers:
-		return memory(in.Text[strings.LastIndexByte(in.Text, ' ')+1:])
+		return t.memory(in.Text[strings.LastIndexByte(in.Text, ' ')+1:])
 	case mnemonic == "auipc":
 		return to, constant(in.Address + upper)
 	case mnemonic == "lui":
@@ -275,7 +281,35 @@ func (t *tracker) riscv(in listing.Instruction, transfers bool) (string, value) 
 	case syntax.HasPrefix(mnemonic, "sh2add", "sh3add"):
 		return to, sum(value{}, t.get(operands[2]))
 	case mnemonic == "lw" || mnemonic == "ld":
-		_, address := memory(operands[1])
+		_, address := t.memory(operands[1])
+		return to, load(address, map[string]int{"lw": 4, "ld": 8}[mnemonic], true)
+	case isa.Words("sb sh sw sd").Has(mnemonic):
+		return "", value{}
+	}
+	return operands[0], value{}
+}
+
+func (t *tracker) mips(in listing.Instruction, transfers bool) (string, value) {
+	mnemonic, operands := split(in.Text)
+	switch to := operands[0]; {
+	case transfers:
+		through := in.Text[strings.LastIndexByte(in.Text, ' ')+1:]
+		return through, t.now[through]
+	case mnemonic == "lui":
+		return to, constant(uint64(int32(number(operands[1]) << 16)))
+	case mnemonic == "move":
+		return to, t.now[operands[1]]
+	case mnemonic == "addiu" || mnemonic == "daddiu":
+		return to, t.get(operands[1]).offset(number(operands[2]))
+	case mnemonic == "addu" || mnemonic == "daddu":
+		return to, sum(t.get(operands[1]), t.get(operands[2]))
+	case mnemonic == "lw" || mnemonic == "ld":
+		base, address := t.memory(operands[1])
+		if to == "$gp" && (base == "$sp" || base == "$fp") { // it is restored after a call
+			return "", value{}
+		} else if held, ok := t.file.MIPSGlobal(address.base); ok && address.isConstant() {
+			return to, constant(held)
+		}
 		return to, load(address, map[string]int{"lw": 4, "ld": 8}[mnemonic], true)
 	case isa.Words("sb sh sw sd").Has(mnemonic):
 		return "", value{}

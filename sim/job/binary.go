@@ -17,21 +17,15 @@ var ErrUnsearched = errors.New("has too much code for a search for loops")
 
 // readBinary loads the part of a binary that the options' region calls for.
 func readBinary(name string, data []byte, o Options, allowed []syntax.Syntax, load loader) (*program.Program, error) {
-	var core *spec.Core
-	runs := func(set *isa.ISA, in *isa.Instruction) bool {
-		if core == nil {
-			m, err := load(cmp.Or(o.CPU, machines.Default(set.Arch)), o.LikeLLVMMCA, set.Arch)
-			if err != nil {
-				return true // planning reports it
-			}
-			if core, _ = m.Spec.(*spec.Core); core == nil {
-				return true
-			}
+	coreFor := func(set *isa.ISA) *spec.Core {
+		m, err := load(cmp.Or(o.CPU, machines.Default(set.Arch)), o.LikeLLVMMCA, set.Arch)
+		if err != nil {
+			return nil // planning reports it
 		}
-		_, err := core.Timing(in, isa.VectorType{})
-		return err == nil
+		core, _ := m.Spec.(*spec.Core)
+		return core
 	}
-	file, err := disassemble.Read(name, data, disassemble.Request{Region: o.Region, Allowed: allowed, Runs: runs})
+	file, err := disassemble.Read(name, data, disassemble.Request{Region: o.Region, Allowed: allowed, Whole: o.WholeBinary, Core: coreFor})
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,7 @@ type Options struct {
 	MaxData     uint64   // see execute.Options
 	Execute     bool
 	FindLoops   bool // in an executable, even on a machine that would execute it
+	WholeBinary bool // a large one is not cut down to its likeliest functions
 	LikeLLVMMCA bool
 	Source      syntax.Flags
 	Compiler    *Compiler // nil if nothing may be compiled

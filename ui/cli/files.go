@@ -127,6 +127,9 @@ type readCloser struct {
 
 // prepareBinary returns objdump's listing of a binary that needs it, and any other as it is.
 func (f *simFlags) prepareBinary(name string, data []byte) ([]byte, error) {
+	if f.asItIs {
+		return data, nil
+	}
 	wish, executing := binary.Wish{GPU: f.kernels}, 0
 	for _, o := range f.each() {
 		if !machines.IsFile(o.CPU) && strings.HasPrefix(o.CPU, "gfx") && wish.CPU == "" {
@@ -168,7 +171,7 @@ func (f *simFlags) assembly(path string) (source, job.Options, error) {
 
 // readProgram reads RISC-V or MIPS sources, linked in the order given, into one program.
 func readProgram(paths []string, flags syntax.Flags) (*syntax.File, error) {
-	s, _, err := (&simFlags{Options: job.Options{Execute: true}}).assembly(paths[0])
+	s, _, err := (&simFlags{asItIs: true}).assembly(paths[0])
 	if err != nil {
 		return nil, err
 	}

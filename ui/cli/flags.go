@@ -22,6 +22,7 @@ type simFlags struct {
 	cpus      []string
 	kernels   bool             // the command is for GPU code, where a binary has the host's too
 	compilers *interrupt.Group // nil unless the command takes high-level source
+	asItIs    bool             // the command has no use for a binary's listing
 	cflags    []string
 	job.Options
 }

@@ -62,6 +62,7 @@ its last uses and its dead writes. Calls follow the calling convention.`,
 
 // openFunctions reads a file, and returns the functions that hold the regions asked for.
 func openFunctions(path string, flags *simFlags) (*program.Program, []*program.Function, error) {
+	flags.WholeBinary = true
 	p, options, err := flags.read(path)
 	if err == nil && (options.CPU != "" || options.Settings != nil) { // the machine may have delay slots
 		var w *job.Plan

@@ -104,6 +104,7 @@ func writeReport(ctx context.Context, out output, paths []string, flags *simFlag
 		if sources[0].trace != nil {
 			return reportTraces(ctx, out, sources, options)
 		}
+		flags.WholeBinary = options.Format == "json" || options.Format == "csv" // they give every region
 		return reportRuns(ctx, out, sources, flags, options)
 	})
 }

@@ -167,8 +167,9 @@ func (f *elfFile) readSymbols() (code, data []Symbol) {
 			if f.linked != nil {
 				s.Value += section.Addr
 			}
-			name, _, _ := strings.Cut(s.Name, "@")
+			name, version, versioned := strings.Cut(s.Name, "@")
 			named := Symbol{Name: name, Address: s.Value, Size: s.Size, Indirect: kind == elf.STT_GNU_IFUNC, binding: elf.ST_BIND(s.Info), label: kind == elf.STT_NOTYPE}
+			named.Outdated = s.HasVersion && s.VersionIndex.IsHidden() || versioned && !strings.HasPrefix(version, "@")
 			switch {
 			case s.Value-section.Addr >= section.Size:
 			case section.Flags&elf.SHF_EXECINSTR != 0 && (kind == elf.STT_FUNC || named.Indirect || named.label):

@@ -107,9 +107,15 @@ func (f *File) readDWARF() *dwarfTable {
 	if err != nil {
 		return &dwarfTable{}
 	}
-	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
+	for _, name := range []string{"addr", "line_str", "rnglists"} {
 		data.AddSection(".debug_"+name, section(name)) // which only keeps it
 	}
+	// Until debug/dwarf has read where a unit's offsets start, it takes this section's header for two of
+	// them, and gives up if either lies beyond the names. One always does in a big-endian file.
+	const headerBytes = 8
+	offsets := slices.Clone(section("str_offsets"))
+	clear(offsets[:min(len(offsets), headerBytes)])
+	data.AddSection(".debug_str_offsets", offsets)
 	t := &dwarfTable{Data: data, text: [][]byte{names, info}}
 	if f.linked == nil {
 		t.lowest = 2

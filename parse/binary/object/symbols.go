@@ -13,6 +13,7 @@ type Symbol struct {
 	Name          string // as the linker has it, without a version
 	Address, Size uint64
 	Indirect      bool // an IFUNC: the loader calls it, and it returns the function to use
+	Outdated      bool // a version of the name that only programs linked long ago get
 	binding       elf.SymBind
 	label         bool // the source does not say that it is a function
 }
@@ -95,7 +96,7 @@ func (f *File) Exported(name string) (Symbol, bool) {
 func (f *File) readExports() map[string]Symbol {
 	exports := map[string]Symbol{}
 	for _, s := range f.Symbols() {
-		if other, taken := exports[s.Name]; s.binding != elf.STB_LOCAL && (!taken || other.binding == elf.STB_WEAK) {
+		if other, taken := exports[s.Name]; s.binding != elf.STB_LOCAL && (!taken || other.Outdated || other.binding == elf.STB_WEAK && !s.Outdated) {
 			exports[s.Name] = s
 		}
 	}
@@ -110,6 +111,20 @@ func (f *File) Slot(address uint64) (Symbol, bool) {
 	}
 	s, ok := f.owner(address).slots()[address]
 	return s, ok
+}
+
+// MIPSGlobal returns an entry of MIPS's global offset table, which the linker fills in for whatever the
+// file itself defines.
+func (f *File) MIPSGlobal(address uint64) (held uint64, ok bool) {
+	table, word := f.sections.holding(address), f.Bytes(address)
+	if table == nil || table.value.name != ".got" || len(word) < f.Bits/8 {
+		return 0, false
+	}
+	if held = uint64(f.Order.Uint32(word)); f.Bits == 64 {
+		held = f.Order.Uint64(word)
+	}
+	to := f.sections.holding(held)
+	return held, held != 0 && (to == nil || to.value.name != ".MIPS.stubs")
 }
 
 // Pointer returns what the word that is stored at an address points to, once the file is loaded.

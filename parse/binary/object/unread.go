@@ -27,6 +27,7 @@ var others = [...]struct{ magic, what string }{
 	{"\xca\xfe\xba\xbe", "is a Java class, which has no machine code\nrecord the program as it runs, with pipescope record"},
 	{"go object ", "is a package of Go's, which has yet to be linked\nopen a program that uses it, or its tests from go test -c"},
 	{"!<thin>\n", "is a thin archive, which only names other files\nopen one of those, which ar t lists, or the linked program"},
+	{"/* GNU ld script", "is a script for the linker, which only names other files\nopen one of those, such as libc.so.6 for libc.so"},
 	{"Microsoft C/C++ MSF", "is a PDB file, which is not read\nopen the program that it describes, and give --region an address or an exported name"},
 }
 

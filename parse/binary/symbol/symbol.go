@@ -162,6 +162,7 @@ func (n Name) Fit(symbol string) Fit {
 		full := demangle.Filter(symbol, demangle.NoClones, demangle.MaxLength(longest))
 		bare := demangle.Filter(symbol, demangle.NoParams, demangle.MaxLength(longest))
 		fit := max(fitOf(full, n.text), fitOf(strings.TrimSuffix(full, " const"), n.text), fitOf(bare, n.text))
+		fit = max(fit, fitOf(strings.ReplaceAll(full, "go.shape.", ""), n.text)) // Go's Sum[int] is Sum[go.shape.int]
 		if fit != None || !strings.HasSuffix(n.text, "()") || full != bare {
 			return fit
 		}

@@ -32,6 +32,7 @@ func TestFit(t *testing.T) {
 		{"a.org/b/zip.Work", "zip.Work", InScope}, {"runtime.work.abi0", "runtime.work", Whole},
 		{"main.(*T).work", "T.work", InMain}, {"main.(*T).work", "(*T).work", InMain}, {"main.(*T).work", "work", InScope},
 		{"main.work[go.shape.[]int]", "work", InMain}, {"main.(*T[go.shape.int]).work", "main.T.work", Whole},
+		{"main.work[go.shape.int]", "work[int]", InMain}, {"main.work[go.shape.float64]", "work[int]", None},
 	} {
 		if got := Parse(c.name).Fit(c.symbol); got != c.want {
 			t.Errorf("%s (plainly %s) fits %s by %d, want %d", c.symbol, Plain(c.symbol), c.name, got, c.want)

@@ -18,6 +18,7 @@ type Function struct {
 	Name          string // demangled
 	Address, Size uint64 // as linked
 	Indirect      bool   // an IFUNC: the loader calls it, and it returns the function to use
+	Outdated      bool   // see object.Symbol
 }
 
 // A search's errors wrap these. The second line of one says what to do.
@@ -44,7 +45,7 @@ func Find(file *object.File, function string) ([]Function, error) {
 				s.Size = laidOut.Address + laidOut.Size - s.Address
 			}
 		}
-		found = append(found, Function{Shown(s.Name), s.Address, s.Size, s.Indirect})
+		found = append(found, Function{Shown(s.Name), s.Address, s.Size, s.Indirect, s.Outdated})
 	}
 	// Go's main.search may have been inlined, and is not to be taken for another package's search.
 	if best == symbol.InScope && slices.ContainsFunc(file.Symbols(), func(s object.Symbol) bool { return s.Name == "main.main" }) {
