@@ -30,7 +30,9 @@ func (s *source) fixedAddress(n *node, at *syntax.Address) (int64, bool) {
 	if ok {
 		base, ok = s.plus(base, at.Displacement)
 	}
-	return base.address, ok
+	// A branch may be all that keeps a constant index within its array.
+	address := uint64(base.address)
+	return base.address, ok && s.image.Dialect.Data <= address && address < s.image.DataEnd
 }
 
 // plus adds a constant to an address, or completes one.

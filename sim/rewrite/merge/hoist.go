@@ -85,7 +85,7 @@ var hoistable = [...]isa.Words{
 	3: "add addi addu addiu addw addiw sub subi subu subiu subw and andi or ori xor xori nor mul mulw " +
 		"slt slti sltu sltiu sgt sgtu sge sgeu sle sleu seq sne sll slli sllv sllw slliw srl srli srlv srlw srliw sra srai srav sraw sraiw " +
 		"dadd daddi daddu daddiu daddui dsub dsubu dsll dsrl dsra dsllv dsrlv dsrav dsll32 dsrl32 dsra32 " +
-		"mulh mulhu mulhsu div divu rem remu divw divuw remw remuw " + // MIPS's of these write hi and lo too, and so are refused
+		"mulh mulhu mulhsu div divu rem remu divw divuw remw remuw " + // those of MIPS that write hi and lo too, or trap, are refused
 		"andn orn xnor min minu max maxu sh1add sh2add sh3add add.uw sh1add.uw sh2add.uw sh3add.uw slli.uw rol ror rori bext bexti czero.eqz czero.nez " +
 		"feq.s flt.s fle.s fgt.s fge.s feq.d flt.d fle.d fgt.d fge.d",
 }
@@ -125,6 +125,9 @@ func (h *hoister) canCopy(n *node) bool {
 	result := &h.ISA.Registers[h.ISA.Classroom.RegisterOf(&operands[0])]
 	// A comparison of NaNs raises a flag, and MIPS's doubles may be pairs.
 	if n.Code[0].Kind == isa.FloatAdd && h.readsFlags || h.ISA.PairedDoubles && result.Class != isa.GeneralRegs {
+		return false
+	}
+	if n.Code[0].Kind == isa.IntDivide && h.image.Dialect.TrapsDivision {
 		return false
 	}
 	const at = 1

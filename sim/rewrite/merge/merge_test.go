@@ -126,6 +126,28 @@ func TestGlobalsOfCompiledCodeAreSafeToLoadEarly(t *testing.T) {
 	}
 }
 
+// What a branch keeps from failing must not run before it, on an input that was not profiled.
+func TestWhatABranchGuardsStaysBehindIt(t *testing.T) {
+	for _, c := range []struct{ dialect, text, refusal string }{
+		{"edumips64", ".code / DADDI R2,R0,50 / DADDI R5,R0,3 / Loop: BEQZ R5,Two / DIV R4,R2,R5 / BGEZ R4,Two / DADDI R3,R3,2 / Two: DADDI R2,R2,-1 / BNEZ R2,Loop / HALT",
+			"the div on line 5, which cannot safely run early"},
+		{"gnu", `.file "a.c" / .text / .globl main / .type main, @function / main: li a3, 50 / li a1, 0 / lla a4, x+16 / .L1: bnez a1, .L2 / lw a2, 0(a4) / beqz a2, .L2 / addi a1, a1, 1 / ` +
+			`.L2: addi a3, a3, -1 / bnez a3, .L1 / li a0, 0 / ret / .size main, .-main / .bss / .align 3 / x: .zero 8 / .ident "GCC"`, "could fault"},
+	} {
+		w, err := job.Open("test.s", []byte(strings.ReplaceAll(c.text+"\n", " / ", "\n")), job.Options{CPU: "five-stage", Execute: true, Source: syntax.Flags{Dialect: c.dialect}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := Rewrite(t.Context(), w, execute.NewInput(strings.NewReader("")), DefaultBias)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if summary := strings.Join(r.Summary(), "\n"); !strings.Contains(summary, c.refusal) {
+			t.Errorf("%s:\n%s", c.dialect, summary)
+		}
+	}
+}
+
 func TestTextbookSourceKeepsItsSpellingAndComments(t *testing.T) {
 	const head, tail = `        .data
 flags:  .word 0   ; never set
