@@ -299,7 +299,11 @@ func (r *reference) forward(in *run) (sooner int32) {
 		load.Latency -= sooner
 		if f.On == r.Things.FailedForward {
 			if last := r.lastFailed; slices.Contains(r.window(), last) && last.Seq >= r.feed.Horizon() {
-				load.follow(last.parts[last.op.Load], int32(r.Core.Memory.ForwardFailed))
+				turn := int32(r.Core.Memory.ForwardFailed)
+				if older.Seq < last.Seq {
+					turn = 0
+				}
+				load.follow(last.parts[last.op.Load], turn)
 			}
 			r.lastFailed = in
 		}

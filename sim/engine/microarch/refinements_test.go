@@ -34,6 +34,8 @@ func TestMechanisms(t *testing.T) {
 		{"forwarding latency", "skylake", "addq %rax,(%rdi)", 5, "store forwarding", "memory.forward=9", 10},
 		{"an earlier iteration", "haswell", loop("movsd -16(%rdi),%xmm0;addsd %xmm1,%xmm0;movsd %xmm0,(%rdi);addq $8,%rdi"), 4.5, "store forwarding", "line.2.independent=true", 1.25},
 		{"failed forwarding", "skylake", "movl %eax,(%rdi);movq (%rdi),%rax", 14, "failed store forwarding", "memory.forward_failed=0", 4},
+		{"two failures in turn", "skylake", "movb %al,(%rdi);movl (%rdi),%ecx;movb %al,8(%rdi);movl 8(%rdi),%edx", 28, "failed store forwarding", "memory.forward_failed=0", 2},
+		{"two failures together", "skylake", "movb %al,(%rdi);movb %al,8(%rdi);movl (%rdi),%ecx;movl 8(%rdi),%edx", 14, "failed store forwarding", "memory.forward_failed=0", 2},
 		{"memory renaming", "znver5", loop("movq %rax,(%r14);movq (%r14),%rax;imulq %rbx,%rax"), 3, "memory renaming", "memory.rename=false", 10},
 		{"in-order forwarding", "sifive-u74", "ld a0,0(a1);addi a0,a0,1;sd a0,0(a1)", 4, "store forwarding", "memory.forward=10", 10},
 		{"split load", "skylake", "mulsd %xmm1,%xmm0;addsd (%rdi),%xmm0", 8, "its own load", "split.load=[]", 9},

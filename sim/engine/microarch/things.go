@@ -53,7 +53,7 @@ func nameThings(core *spec.Core, info *sim.Info) Things {
 	case memory.ByAddress:
 		t.Forward = add(sim.Memory, "store forwarding", "The load reads what that store writes.")
 		t.FailedForward = add(sim.Memory, "failed store forwarding",
-			"The store holds only part of what the load reads, so the load waits for it to reach the cache. Such loads go one at a time.", "memory.forward_failed=0")
+			"The store holds only part of what the load reads, so the load waits for it to reach the cache. Later stores queue behind it.", "memory.forward_failed=0")
 		t.RenamedStore = add(sim.Memory, "memory renaming", "The load takes its value straight from the register that was stored.")
 	case !core.InOrder:
 		t.StoreOrder = add(sim.Memory, "store order",

@@ -108,15 +108,19 @@ func (e *Engine) followStore(in *instruction, horizon sim.Seq) (sooner int32) {
 	}
 	in.Producers = append(in.Producers, sim.Producer{Seq: store.Seq, Latency: latency, On: forward.On})
 	if !in.forwarded {
-		e.followFailure(in, horizon)
+		e.followFailure(in, store.Seq, horizon)
 	}
 	return sooner
 }
 
-// followFailure makes the loads to which forwarding fails take turns, even where no chain joins them.
-func (e *Engine) followFailure(in *instruction, horizon sim.Seq) {
+// followFailure makes the loads to which forwarding fails take turns, even where no chain joins them: a store
+// cannot reach the cache until the loads before it have retired. Loads whose stores all came first wait together.
+func (e *Engine) followFailure(in *instruction, store, horizon sim.Seq) {
 	if last := e.memory.lastFailed; last >= max(horizon, e.oldest) {
 		latency, on, before := int32(e.model.Core.Memory.ForwardFailed), e.model.Things.FailedForward, e.instruction(last)
+		if store < last {
+			latency = 0
+		}
 		in.parts[in.op.Load].depend(&before.parts[before.op.Load], needs(latency, sim.Memory, on), e.now)
 		in.Producers = append(in.Producers, sim.Producer{Seq: last, Latency: latency, On: on})
 	}
