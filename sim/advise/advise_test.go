@@ -113,6 +113,8 @@ func TestNothingIsAdvisedThatCannotWork(t *testing.T) {
 		{"a merge that is meant", "skylake", "L: movb (%rdi),%al; imulq %rax,%rax" + next},
 		{"an atomic count", "skylake", "L: lock addq $1,(%rdx)" + next},
 		{"reloads, in no loop", "haswell", "movq 8(%rsp),%rax; movq 16(%rsp),%rdx"},
+		{"a bound that a store may change", "skylake", "L: movq (%rdi),%rdx; movl (%rdx,%rax,4),%edx; movb %dl,(%rsi,%rax); incq %rax; cmpq 8(%rdi),%rax; jl L"},
+		{"the same, loaded apart", "neoverse-n1", "L: ldr x3,[x0]; ldr w3,[x3,x2,lsl 2]; strb w3,[x1,x2]; add x2,x2,1; ldr x3,[x0,8]; cmp x3,x2; b.gt L"},
 		{"a list", "skylake", "L: movq (%rdi),%rdi; testq %rdi,%rdi; jne L"},
 		{"a callee that is left out", "skylake", "L: mulsd (%rbx),%xmm8; call exp; addq $8,%rbx; cmpq %rbx,%rbp; jne L"},
 	} {

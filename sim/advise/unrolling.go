@@ -21,7 +21,7 @@ func (l *loop) unrolling() *proposal {
 		return nil
 	}
 	return l.propose(Unrolling, upkeep[test:test+1], l.unrolled(times, upkeep, nil), fmt.Sprintf("unroll the loop at %%s by %d", times),
-		fmt.Sprintf("%d of its %d instructions only count and test. With `#pragma GCC unroll %d` before it, or -funroll-loops, they run once for %[3]d elements.",
+		fmt.Sprintf("%d of its %d instructions only count and test. Unrolled, they run once for %d elements. Try `#pragma GCC unroll %[3]d` before it; if it has other exits, that may have to be done by hand.",
 			len(upkeep), len(l.Code), times))
 }
 
@@ -47,9 +47,13 @@ func (l *loop) unrolled(times int, once []int, edit func(slot, copy int) *isa.In
 // jump to the top, and the steps of the counters and pointers that nothing else needs but as an address.
 func (l *loop) upkeep() (slots []int) {
 	invariant := l.Invariant()
+	// A compiler loads a bound again because a store may have changed it, and so must test it every time too.
+	reloads := func(slot int) bool {
+		return slices.ContainsFunc(l.Code[slot].Memory, func(m isa.MemoryOperand) bool { return m.Load && !l.OnStack(m) })
+	}
 	counts := func(slot int) bool {
-		return !l.LoadsData(slot) && !slices.ContainsFunc(l.Inputs[slot], func(in dataflow.Link) bool {
-			return !invariant[in.From] && !l.isCounter(in.From) && !(in.Stepped && !l.Scatters(in.From))
+		return !l.LoadsData(slot) && !reloads(slot) && !slices.ContainsFunc(l.Inputs[slot], func(in dataflow.Link) bool {
+			return (!invariant[in.From] || reloads(in.From)) && !l.isCounter(in.From) && !(in.Stepped && !l.Scatters(in.From))
 		})
 	}
 	for slot, in := range l.Code {
