@@ -87,6 +87,8 @@ type DataFlow struct {
 	Addends Roles
 	// Associative begins the other mnemonics whose operands may be grouped in any order.
 	Associative Words
+	// Narrowing is the instructions that keep only some bits of a value, besides Masks.
+	Narrowing Narrowing
 	// Reciprocal is the code that divides an integer by multiplying.
 	Reciprocal Reciprocal
 	// Zeroing writes, in the first syntax, what frees an instruction from the old value of its destination.
@@ -138,4 +140,12 @@ type Classroom struct {
 	GNULengthens bool
 	// Datapath is how Patterson and Hennessy build it.
 	Datapath Datapath
+}
+
+// Narrowing begins mnemonics. All but Bytes have a constant as their last operand.
+type Narrowing struct {
+	Shifts     Words // to the right, by that many bits
+	WordShifts Words // the same, of a register's low 32
+	Fields     Words // of that many bits
+	Bytes      Words
 }

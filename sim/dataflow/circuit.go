@@ -114,26 +114,6 @@ func (c *Circuit) OnStack(m isa.MemoryOperand) bool {
 	return m.Index == 0 && m.Base != 0 && (m.Base == c.set.Names[string(c.set.Stack)] || m.Base == c.set.Names[string(c.set.Frame)] && m.Displacement < 0)
 }
 
-// FromData tells which instructions' results, and which ones' addresses, follow from data that is loaded.
-func (c *Circuit) FromData() (results, addresses []bool) {
-	results, addresses = make([]bool, len(c.Code)), make([]bool, len(c.Code))
-	var changed []int
-	for slot := range c.Code {
-		if results[slot] = c.LoadsData(slot); results[slot] {
-			changed = append(changed, slot)
-		}
-	}
-	for ; len(changed) > 0; changed = changed[1:] {
-		for _, l := range c.Outputs[changed[0]] {
-			if (!l.Stepped || addresses[l.From]) && (!results[l.To] || l.IsAddress() && !addresses[l.To]) {
-				results[l.To], addresses[l.To] = true, addresses[l.To] || l.IsAddress()
-				changed = append(changed, l.To)
-			}
-		}
-	}
-	return results, addresses
-}
-
 // Invariant tells which instructions give the same result in every iteration.
 func (c *Circuit) Invariant() []bool {
 	invariant, unsettled := make([]bool, len(c.Code)), make([]int, len(c.Code))
@@ -156,33 +136,15 @@ func (c *Circuit) Invariant() []bool {
 	return invariant
 }
 
-// Hangs returns the slots whose timing hangs on data: the branches that test it, other than to leave
-// their loop, and the loads whose addresses come from it.
-func (c *Circuit) Hangs(p *program.Program) (branches, loads []int) {
-	results, addresses := c.FromData()
-	for slot, in := range c.Code {
-		indirect := (in.Flow == isa.Jump || in.Flow == isa.Call) && in.Target == nil
-		if results[slot] && (indirect || in.Flow == isa.Branch && !c.Exits(p, slot)) {
-			branches = append(branches, slot)
-		}
-	}
-	for slot, in := range c.Code {
-		// A search may choose its next address by a branch, and not work it out.
-		chosen := addresses[slot] || branches != nil && c.Scatters(slot)
-		prefetches := len(in.Writes) == 0 && !slices.ContainsFunc(in.Memory, func(m isa.MemoryOperand) bool { return m.Store })
-		if chosen && in.Flow == isa.Next && !prefetches && c.LoadsData(slot) {
-			loads = append(loads, slot)
-		}
-	}
-	return branches, loads
-}
-
 // Exits reports whether a conditional branch decides if its loop goes on.
 func (c *Circuit) Exits(p *program.Program, slot int) bool {
-	statement := c.Code[slot].Statement
-	i, _ := slices.BinarySearchFunc(p.Blocks, statement+1, func(b *program.Block, at int) int { return b.First - at })
-	if b := p.Blocks[max(0, i-1)]; b.Loop != nil {
+	if b := c.blockOf(p, slot); b.Loop != nil {
 		return !b.Loop.Holds(b.Target) || !b.Loop.Holds(b.Next)
 	}
 	return c.Loops && slot == len(c.Code)-1 // its label is missing
+}
+
+func (c *Circuit) blockOf(p *program.Program, slot int) *program.Block {
+	i, _ := slices.BinarySearchFunc(p.Blocks, c.Code[slot].Statement+1, func(b *program.Block, at int) int { return b.First - at })
+	return p.Blocks[max(0, i-1)]
 }

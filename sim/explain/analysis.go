@@ -26,7 +26,7 @@ type Analysis struct {
 	Pace    float64 // cycles an iteration, in the steady state
 	Bounds  []Limit // the pace that each limit alone would allow, slowest first
 	Omitted calls.Omitted
-	Risks   []Risk // what the pace would be on other data, once WeighRisks has been called
+	Risks   []Risk // how the pace hangs on data, once FindRisks or WeighRisks has been called
 	edges   []Dependence
 	repeats bool
 
@@ -195,6 +195,10 @@ func (h Headline) String() string {
 	}
 	parts := append(slices.Clip(h.Figures), h.Lead+" "+h.Verdict.List())
 	for _, risk := range h.Risks {
+		if !risk.Weighed() {
+			parts = append(parts, HangsOnData)
+			break
+		}
 		parts = append(parts, risk.Cost.Number()+" "+risk.Label())
 	}
 	return strings.Join(parts, " · ")

@@ -40,11 +40,17 @@ type Risk struct {
 	Contingency
 	Lines    []int
 	Settings []string // for --set, or Workload.With
-	Cost     Cost
+	Cost     Cost     // zero until it is weighed
 }
+
+// Weighed reports whether the pace has been worked out.
+func (r Risk) Weighed() bool { return r.Cost.PerIteration }
 
 // CoinToss is the setting of a branch on random data.
 const CoinToss = "mispredicted=0.5"
+
+// HangsOnData stands in for the paces that have not been worked out.
+const HangsOnData = "hangs on data"
 
 // ToKnow points to the way of settling a risk.
 const ToKnow = "`pipescope record` shows what real data does"
@@ -53,42 +59,58 @@ const ToKnow = "`pipescope record` shows what real data does"
 // buffer a few times.
 const mispredictedInstructions, missingInstructions = 400, 3000
 
-// WeighRisks fills in the Risks of a region that is repeated on a real core. It leaves out the lines
-// whose outcome is set already, and simulates nothing if the pace does not hang on data.
-func (a *Analysis) WeighRisks(ctx context.Context, w job.Workload) error {
+// FindRisks fills in the Risks of a region that is repeated on a real core, without their paces. It leaves
+// out the lines whose outcome is set already.
+func (a *Analysis) FindRisks(w job.Workload) {
 	r, repeats := w.(*job.Repetition)
 	levels := w.About().MissLevels()
 	if !repeats || levels == nil || !slices.ContainsFunc(r.Path.Code, func(in *program.Instruction) bool { return in.Has(isa.MayLoad) }) {
-		return nil
+		return
 	}
-	weigh := func(c Contingency, slots []int, setting string, instructions int64) error {
-		risk := Risk{Contingency: c, Cost: Cost{PerIteration: true}}
+	add := func(c Contingency, slots []int, setting string) {
+		risk := Risk{Contingency: c}
 		for _, slot := range slots {
 			if line := r.Path.Code[slot].Line; !r.Machine.Lines[line].SetsOutcome() && !slices.Contains(risk.Lines, line) {
 				risk.Lines, risk.Settings = append(risk.Lines, line), append(risk.Settings, lineSetting(a.Info, line, setting))
 			}
 		}
-		if risk.Lines == nil {
-			return nil
+		if risk.Lines != nil {
+			a.Risks = append(a.Risks, risk)
 		}
-		variant, err := r.With(risk.Settings...)
-		if err == nil {
-			risk.Cost.Cycles, err = PaceWithin(ctx, variant.(*job.Repetition), instructions)
-		}
-		// The mean of a short run may fall just under a pace that is exact.
-		risk.Cost.Cycles = max(risk.Cost.Cycles, a.Pace)
-		a.Risks = append(a.Risks, risk)
-		return err
 	}
 	branches, loads := r.Circuit().Hangs(r.Program)
-	err := weigh(Contingency{Cause: sim.Branch}, branches, CoinToss, mispredictedInstructions)
+	add(Contingency{Cause: sim.Branch}, branches, CoinToss)
 	for _, level := range levels {
-		if err == nil && level != sim.L3 { // which lies between the other two
-			err = weigh(Contingency{sim.Cache, level}, loads, "served="+level.String(), missingInstructions)
+		if level != sim.L3 { // which lies between the other two
+			add(Contingency{sim.Cache, level}, loads, "served="+level.String())
 		}
 	}
-	return err
 }
+
+// WeighRisks is FindRisks, with a simulation for the pace of each.
+func (a *Analysis) WeighRisks(ctx context.Context, w job.Workload) error {
+	a.FindRisks(w)
+	for i, risk := range a.Risks {
+		variant, err := w.With(risk.Settings...)
+		if err != nil {
+			return err
+		}
+		instructions := int64(missingInstructions)
+		if risk.Cause == sim.Branch {
+			instructions = mispredictedInstructions
+		}
+		pace, err := PaceWithin(ctx, variant.(*job.Repetition), instructions)
+		if err != nil {
+			return err
+		}
+		// The mean of a short run may fall just under a pace that is exact.
+		a.Risks[i].Cost = Cost{Cycles: max(pace, a.Pace), PerIteration: true}
+	}
+	return nil
+}
+
+// Unweighed reports whether the pace hangs on data, but by how much has not been worked out.
+func (a *Analysis) Unweighed() bool { return a.Risks != nil && !a.Risks[0].Weighed() }
 
 // mainRisks has one risk for each cause: the mildest that would be felt, or else the worst.
 func (a *Analysis) mainRisks() (main []Risk) {
@@ -110,8 +132,11 @@ func (a *Analysis) CostIf(c Contingency) Cost {
 	return a.Cost()
 }
 
-// Contingencies lists those that any of some runs may meet.
+// Contingencies lists those that any of some runs may meet, if the paces of all are known.
 func Contingencies(runs ...*Analysis) (all []Contingency) {
+	if slices.ContainsFunc(runs, (*Analysis).Unweighed) {
+		return nil
+	}
 	for _, a := range runs {
 		for _, risk := range a.Risks {
 			all = union(all, []Contingency{risk.Contingency})
@@ -123,6 +148,9 @@ func Contingencies(runs ...*Analysis) (all []Contingency) {
 
 // Caveats says in a sentence for each cause how the pace hangs on data.
 func (a *Analysis) Caveats() (sentences []string) {
+	if a.Unweighed() {
+		return []string{"The pace hangs on data: " + a.Dependent() + ". `--what-if` works out by how much."}
+	}
 	var misses []string
 	var loads []int
 	for _, risk := range a.Risks {
@@ -152,7 +180,7 @@ func (a *Analysis) Dependent() string {
 	var clauses []string
 	for _, risk := range a.mainRisks() {
 		if place := a.Info.File().NameLines(risk.Lines...); risk.Cause == sim.Branch {
-			clauses = append(clauses, "a branch on random data at "+place+" is mispredicted half the time")
+			clauses = append(clauses, "loaded data decides the branch at "+place)
 		} else {
 			clauses = append(clauses, "loaded data decides the address at "+place)
 		}

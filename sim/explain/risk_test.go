@@ -33,6 +33,18 @@ func TestWhatHangsOnData(t *testing.T) {
 		{"a conditional move", "skylake", cmoved, ""},
 		{"a list, whose exit is no risk", "skylake", chasing, "cache[1] cache[1]"},
 		{"a table", "skylake", lookups, "cache[2] cache[2]"},
+		{"a histogram of bytes", "skylake", "L: movzbl (%rdi),%eax; incl (%rcx,%rax,4)" + stepOn, ""},
+		{"a histogram of shorts", "skylake", "L: movzwl (%rdi),%eax; incl (%rcx,%rax,4)" + stepOn, "cache[2] cache[2]"},
+		{"a row for each byte", "skylake", "L: movzbl (%rdi),%eax; addl (%rdi,%rax,4),%edx" + stepOn, "cache[2] cache[2]"},
+		{"a table of two bytes", "skylake", "L: movzbl (%rdi),%eax; movzbl 1(%rdi),%edx; shll $8,%eax; orl %edx,%eax; incl (%rcx,%rax,4)" + stepOn, "cache[5] cache[5]"},
+		{"a CRC", "skylake", "L: movzbl (%rdi),%edx; xorl %eax,%edx; shrl $8,%eax; movzbl %dl,%edx; xorl (%rcx,%rdx,4),%eax" + stepOn, ""},
+		{"a word's top byte", "skylake", "L: movl (%rdi),%eax; shrl $24,%eax; xorl (%rcx,%rax,4),%edx" + stepOn, ""},
+		{"more of its bits", "skylake", "L: movq (%rdi),%rax; shrq $24,%rax; xorl (%rcx,%rax,4),%edx" + stepOn, "cache[3] cache[3]"},
+		{"a field", "neoverse-n1", "L: ldr w2,[x0],4; ubfx x2,x2,8,8; ldr w2,[x4,x2,lsl 2]; eor w3,w3,w2; cmp x0,x1; b.ne L", ""},
+		{"a narrow mask", "sifive-p670", "L: lw a5,0(a0); andi a5,a5,255; slli a5,a5,2; add a5,a2,a5; lw a4,0(a5); addi a0,a0,4; bne a0,a1,L", ""},
+		{"a wide mask", "sifive-p670", "L: lw a5,0(a0); andi a5,a5,-4; add a5,a2,a5; lw a4,0(a5); addi a0,a0,4; bne a0,a1,L", "cache[4] cache[4]"},
+		{"sqrt's test for errno", "skylake", "L: movsd (%rdi),%xmm0; ucomisd %xmm0,%xmm2; ja E; sqrtsd %xmm0,%xmm0; M: movsd %xmm0,(%rdi)" + stepOn + "; ret; E: call sqrt@PLT; jmp M", ""},
+		{"another call", "skylake", "L: movsd (%rdi),%xmm0; ucomisd %xmm0,%xmm2; ja E; sqrtsd %xmm0,%xmm0; M: movsd %xmm0,(%rdi)" + stepOn + "; ret; E: call cbrt@PLT; jmp M", "branch[3]"},
 		{"a search for a byte", "skylake", "L: incq %rdi; cmpb $0,(%rdi); jne L", ""},
 		{"a test of the counter", "skylake", "L: addq (%rdi),%rax; testb $8,%dil; je M; incq %rdx; M: nop" + stepOn, ""},
 		{"an invariant flag and base", "skylake", "L: movq 8(%rcx),%r8; addq (%r8,%rdi),%rax; cmpl $0,(%rcx); je M; incq %rdx; M: nop" + stepOn, ""},
@@ -65,6 +77,17 @@ func TestARisksSettingsGiveItsPaceAndItsCause(t *testing.T) {
 				t.Errorf("%v: nothing waits for that, or it is still a risk", risk.Settings)
 			}
 		}
+	}
+}
+
+func TestALoadFromMemoryAlsoMissesTheTLB(t *testing.T) {
+	pace := func(settings ...string) float64 {
+		_, a := analyse(chasing, "znver3", append(settings, "line.1.served=memory", "tlb.latency=7", "tlb.walk=10", "l3.latency=44")...)
+		return a.Pace
+	}
+	// A step of a walk takes L3's latency beyond the 4 cycles of a hit.
+	if free, native, nested := pace("tlb.data=0"), pace(), pace("tlb.nested=true"); native != free+7+10+40 || nested != native+40 {
+		t.Errorf("a node takes %v with no TLB, %v with one, and %v in a virtual machine", free, native, nested)
 	}
 }
 

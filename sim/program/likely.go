@@ -143,6 +143,24 @@ func (b *Block) Repeats(next *Block) bool {
 // Doomed reports whether every way on from a block ends in a trap, or in a call that never returns.
 func (b *Block) Doomed() bool { return b.doomed }
 
+// ChecksForError reports whether a block's branch has a way that sound data never takes: to a trap, or to
+// the routine that a compiler calls for the root of a negative number, or for a complex product that is NaN.
+func (p *Program) ChecksForError(b *Block) bool {
+	fallsBack := func(b *Block) bool {
+		for i := b.First; b.calls && len(b.Preds) == 1 && i < b.End; i++ {
+			if t := p.TransferAt(i); t != nil && isa.Words("sqrt sqrtf sqrtl mulsc3 muldc3 mulxc3").Has(routineName(t.symbol)) {
+				return true
+			}
+		}
+		return false
+	}
+	// Clang tests a product's two parts in turn.
+	leadsThere := func(next *Block) bool {
+		return next.size <= 4 && len(next.Preds) == 1 && slices.ContainsFunc(next.Succs, fallsBack)
+	}
+	return slices.ContainsFunc(b.Succs, func(next *Block) bool { return next.doomed && !b.doomed || fallsBack(next) || leadsThere(next) })
+}
+
 // Size is the number of its operations.
 func (b *Block) Size() int { return b.size }
 

@@ -109,11 +109,17 @@ func (s *scanner) isDirect(t *Transfer, syntax syntax.Syntax, head string) bool 
 // neverReturns knows the run-time routines after whose calls compilers put unrelated code. Go's
 // morestack does return, but only to start the function again, which is no loop.
 func neverReturns(symbol string) bool {
-	name, _, _ := strings.Cut(strings.TrimLeft(symbol, "_"), "@")
+	name := routineName(symbol)
 	switch name {
 	case "abort", "exit", "Exit", "stack_chk_fail", "assert_fail", "assert_rtn", "chk_fail", "fortify_fail", "libc_fatal",
 		"longjmp", "longjmp_chk", "siglongjmp", "cxa_throw", "cxa_rethrow", "Unwind_Resume", "ZSt9terminatev":
 		return !strings.ContainsAny(symbol, "+-")
 	}
 	return syntax.HasPrefix(name, "runtime.panic", "runtime.gopanic", "runtime.goPanic", "runtime.throw", "runtime.fatal", "runtime.morestack", "std::__throw_") || strings.HasPrefix(name, "ZSt") && strings.Contains(name, "__throw_")
+}
+
+// routineName strips what the platform adds to a symbol: _sqrt, sqrt@plt.
+func routineName(symbol string) string {
+	name, _, _ := strings.Cut(strings.TrimLeft(symbol, "_"), "@")
+	return name
 }

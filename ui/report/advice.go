@@ -38,7 +38,10 @@ func (s *Subject) jsonChanges() (list []object) {
 
 func (s *Subject) jsonRisks() (list []object) {
 	for _, r := range s.Analysis.Risks {
-		risk := object{"kind": "mispredicted", "lines": s.counted(r.Lines), "settings": r.Settings, "cycles_per_iteration": r.Cost.Cycles}
+		risk := object{"kind": "mispredicted", "lines": s.counted(r.Lines), "settings": r.Settings}
+		if r.Weighed() {
+			risk["cycles_per_iteration"] = r.Cost.Cycles
+		}
 		if r.Cause == sim.Cache {
 			risk["kind"], risk["served_by"] = "misses", r.Level.String()
 		}
@@ -65,6 +68,9 @@ func onOtherData(group []*Subject, names []string) section {
 	for _, c := range contingencies {
 		columns = append(columns, ">"+c.Label(), "")
 	}
+	if i := slices.IndexFunc(runs, (*explain.Analysis).Unweighed); i >= 0 {
+		return section{notes: []string{names[i] + ": " + runs[i].Caveats()[0] + " " + explain.ToKnow + "."}}
+	}
 	if contingencies == nil || slices.ContainsFunc(runs, func(a *explain.Analysis) bool { return !a.Cost().PerIteration }) {
 		return section{}
 	}
@@ -83,6 +89,9 @@ func onOtherData(group []*Subject, names []string) section {
 		if note := names[i] + ": " + cmp.Or(a.Dependent(), "nothing hangs on data") + "."; i == 0 || group[i].File != group[0].File {
 			notes = append(notes, note)
 		}
+	}
+	if contingencies[0].Cause == sim.Branch {
+		notes = append(notes, "Each such branch is mispredicted half the time.")
 	}
 	return section{title: "On other data, in cycles/iteration", table: t.withoutEmptyColumns(), notes: append(notes, explain.ToKnow+".")}
 }

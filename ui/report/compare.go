@@ -123,7 +123,11 @@ func (s *Subject) others() section {
 		if a.Omitted.Any() {
 			cycles, notes = "≥ "+cycles, []string{"≥ marks cycles that leave out a callee, or the repetition of its loops."}
 		}
-		t.add(syntax.Printable(other.Job.Name), samples, fmt.Sprint(len(a.Info.Code)), cycles, present.Shorten(a.Verdict.List(), longestVerdict))
+		verdict := a.Verdict.List()
+		if a.Risks != nil {
+			verdict = explain.HangsOnData + " · " + verdict
+		}
+		t.add(syntax.Printable(other.Job.Name), samples, fmt.Sprint(len(a.Info.Code)), cycles, present.Shorten(verdict, longestVerdict))
 	}
 	return section{title: title, table: t.withoutEmptyColumns(), notes: notes}
 }

@@ -57,6 +57,8 @@ func Prepare(ctx context.Context, w job.Workload, input *execute.Input, o Option
 		if s.Changes, err = advise.On(ctx, w, s.Analysis); err != nil {
 			return nil, err
 		}
+	} else {
+		s.Analysis.FindRisks(w)
 	}
 	if o.WhatIf {
 		if s.Experiments, err = explain.WhatIf(ctx, w, input, s.Analysis); err != nil {

@@ -18,6 +18,7 @@ var Arch = &isa.Arch{
 	},
 	DataFlow: isa.DataFlow{
 		Masks:       "and tst",
+		Narrowing:   isa.Narrowing{Shifts: "lsr asr", Fields: "ubfx ubfiz", Bytes: "uxtb sxtb"},
 		GeneralName: "general", Formula: formula, WritesBack: true, Merges: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,
 		Addends:     isa.Roles{isa.AnyOperand: "fadd", 0: "fmla fmls mla mls sdot udot smlal umlal saba uaba sadalp uadalp", 1: "fsub", 3: "fmadd fmsub madd msub"},
 		Associative: "add mul fmul fmin fmax smin smax umin umax orr eor", Zeroing: nil,

@@ -12,6 +12,7 @@ var Arch = &isa.Arch{
 	ControlFlow: isa.ControlFlow{InstructionBytes: 0, DelaySlots: false, Marker: "", TrapReturns: "", Abort: "s_trap 2", Anchors: "", Reaching: nil, ComputedTarget: longBranch},
 	DataFlow: isa.DataFlow{
 		Masks:       "s_and_b",
+		Narrowing:   isa.Narrowing{},
 		GeneralName: "scalar", Formula: func(*isa.Instruction) (isa.Formula, bool) { return isa.NotLinear, false }, WritesBack: false, Merges: nil,
 		Addends: isa.Roles{}, Associative: "", Reciprocal: isa.Reciprocal{}, Zeroing: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: nil,
 	},

@@ -19,6 +19,7 @@ var Arch = &isa.Arch{
 	ControlFlow: isa.ControlFlow{InstructionBytes: 4, DelaySlots: true, Marker: "", TrapReturns: "eret", Abort: "", Anchors: "", Reaching: nil, ComputedTarget: nil},
 	DataFlow: isa.DataFlow{
 		Masks:       "and",
+		Narrowing:   isa.Narrowing{WordShifts: "srl sra", Fields: "ext"},
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: nil, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: true, Vectors: nil,
 		Addends: isa.Roles{isa.AnyOperand: "add.s add.d"}, Associative: "mul.s mul.d", Reciprocal: isa.Reciprocal{}, Zeroing: nil,
 	},

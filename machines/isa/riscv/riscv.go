@@ -22,6 +22,7 @@ var Arch = &isa.Arch{
 	},
 	DataFlow: isa.DataFlow{
 		Masks:       "and c.and",
+		Narrowing:   isa.Narrowing{Shifts: "srl sra c.srl c.sra", WordShifts: "srliw sraiw", Bytes: "zext.b sext.b"},
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, UpperLanes: isa.Roles{}, RegisterStack: "", PairedDoubles: false, Vectors: vectors{},
 		Addends:     isa.Roles{isa.AnyOperand: "fadd vfadd vadd", 0: "vfmacc vmacc vfwmacc vwmacc", 1: "fsub", 3: "fmadd"},
 		Associative: "mul fmul fmin fmax min max or xor", Zeroing: nil,

@@ -18,6 +18,7 @@ var Arch = &isa.Arch{
 	},
 	DataFlow: isa.DataFlow{
 		Masks:       "and test",
+		Narrowing:   isa.Narrowing{Shifts: "shr sar"},
 		GeneralName: "general", Formula: formula, WritesBack: false, Merges: merges, RegisterStack: x87, PairedDoubles: false, Vectors: nil,
 		Addends: isa.Roles{
 			isa.AnyOperand: "adds addp vadds vaddp paddb paddw paddd paddq vpaddb vpaddw vpaddd vpaddq",

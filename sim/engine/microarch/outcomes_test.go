@@ -84,8 +84,8 @@ func TestALineCanMissOrBeMispredicted(t *testing.T) {
 	}{
 		{chase, []string{"line.1.served=L1"}, 4},
 		{chase, []string{"line.1.served=L2", "l2.latency=12"}, 12},
-		{chase, []string{"line.1.served=memory", "dram.latency=300"}, 300},
-		{"L: mov (%rbx),%rax;jmp L", []string{"line.1.served=memory", "dram.latency=203", "l1d.misses=10", "dram.cycles_per_line=1"}, 20},
+		{chase, []string{"line.1.served=memory", "dram.latency=300", "tlb.data=0"}, 300},
+		{"L: mov (%rbx),%rax;jmp L", []string{"line.1.served=memory", "dram.latency=203", "l1d.misses=10", "dram.cycles_per_line=1", "tlb.data=0"}, 20},
 		{"L: mov (%rbx),%rax;jmp L", []string{"line.1.served=memory", "dram.cycles_per_line=40"}, 40},
 		{branchy, []string{"line.2.mispredicted=1", "branch.penalty=15"}, 15},
 		{branchy, []string{"line.2.mispredicted=0.5", "branch.penalty=15"}, 8},

@@ -14,6 +14,7 @@ import (
 	"github.com/pipescope/pipescope/machines/isa"
 	"github.com/pipescope/pipescope/machines/spec"
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/engine/unit/memory"
 	"github.com/pipescope/pipescope/sim/engine/unit/outcome"
 )
 
@@ -106,7 +107,11 @@ func (f *Feed) override() {
 			if o.Fills = nil; level > sim.L1 {
 				// Each miss gets a line of its own, far from any real one and in the cache's next set.
 				f.madeUp++
-				o.Fills = []sim.Fill{{Address: f.madeUp * (1<<32 + spec.LineBytes), Lines: 1, Kind: sim.ForLoad, From: level}}
+				address := f.madeUp * (1<<32 + spec.LineBytes)
+				if level == sim.DRAM && !f.core.Executes { // data that outgrows the caches has outgrown the TLBs
+					o.Fills = memory.UsualWalk(&f.core.Core.Hierarchy, address)
+				}
+				o.Fills = append(o.Fills, sim.Fill{Address: address, Lines: 1, Kind: sim.ForLoad, From: level})
 			}
 		}
 	}

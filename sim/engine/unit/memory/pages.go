@@ -109,3 +109,19 @@ func (h *Hierarchy) walk(line uint64) {
 		read(3, page)
 	}
 }
+
+// UsualWalk is the walk for a line that is picked at random from more than the caches hold. The
+// page tables are 512 times as small as the data, so the last cache has them.
+func UsualWalk(s *spec.Hierarchy, address uint64) []sim.Fill {
+	if s.TLB.Data == 0 {
+		return nil
+	}
+	step := sim.Fill{Address: address, Lines: 1, Kind: sim.Walked, From: sim.L3}
+	for !HasLevel(s, step.From) {
+		step.From--
+	}
+	if s.TLB.Nested {
+		return []sim.Fill{step, step}
+	}
+	return []sim.Fill{step}
+}
