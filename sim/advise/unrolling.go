@@ -21,7 +21,7 @@ func (l *loop) unrolling() *proposal {
 		return nil
 	}
 	return l.propose(Unrolling, upkeep[test:test+1], l.unrolled(times, upkeep, nil), fmt.Sprintf("unroll the loop at %%s by %d", times),
-		fmt.Sprintf("%d of its %d instructions only count and test. Unrolled, they run once for %d elements. Try `#pragma GCC unroll %[3]d` before it; if it has other exits, that may have to be done by hand.",
+		fmt.Sprintf("%d of its %d instructions only count and test. Unrolled, they run once for %d elements. In C or C++, try `#pragma GCC unroll %[3]d` before it; if it has other exits, that may have to be done by hand.",
 			len(upkeep), len(l.Code), times))
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
+	"github.com/pipescope/pipescope/parse/binary/symbol"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
@@ -88,7 +89,8 @@ func (p *Program) functionsNamed(name string) (functions []*Function) {
 	if exact := slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool { return f.Name != name }); len(exact) > 0 {
 		return exact
 	}
-	return slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool { return !answersTo(f.Name, name) })
+	sought := symbol.Parse(name)
+	return slices.DeleteFunc(slices.Clone(p.Functions), func(f *Function) bool { return !answersTo(f.Name, sought) })
 }
 
 // Scope returns the functions among whose loops a selector leaves the choice open. It is empty if the

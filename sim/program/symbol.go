@@ -1,59 +1,37 @@
 package program
 
 import (
-	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
-	"github.com/ianlancetaylor/demangle"
-
+	"github.com/pipescope/pipescope/parse/binary/symbol"
 	"github.com/pipescope/pipescope/parse/syntax"
 )
 
-// answersTo reports whether a name is a symbol's without what tools add to it: Mach-O's
-// underscore, a version, a package or namespace, template arguments, parameters, Rust's hash,
+// answersTo reports whether a name is a label's without what tools add to it: Mach-O's
+// underscore, a version, a package or namespace, type arguments, parameters, Rust's hash,
 // or mangling.
-func answersTo(symbol, name string) bool {
-	bare := plainName(symbol)
-	if open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']'); open > 0 && open < end && !strings.ContainsAny(symbol[:open], " :") && !strings.Contains(name, "[") {
-		bare = plainName(symbol[:open] + symbol[end+1:]) // Go's type arguments
+func answersTo(label string, name symbol.Name) bool {
+	if !strings.Contains(label, name.Word()) || isThunk(label) {
+		return false
 	}
-	if bare == name || bare == "_"+name {
-		return true
-	}
-	scope, ok := strings.CutSuffix(bare, name)
-	return ok && (strings.HasSuffix(scope, "::") || strings.HasSuffix(scope, " ") || strings.HasSuffix(scope, "."))
+	plain := plainName(label)
+	return max(name.Fit(label), name.Fit(plain), name.Fit(strings.TrimPrefix(plain, "_"))) != symbol.None
 }
 
-var rustHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`::h[0-9a-f]{16}$`) })
+// isThunk spots what C++ names after a function that it is not.
+func isThunk(label string) bool { return syntax.HasPrefix(label, "_ZT", "__ZT") }
 
-// plainName is a symbol as its source names it, with its scopes: ns::dot.
-func plainName(symbol string) string {
-	switch mangled, _, _ := strings.Cut(strings.TrimLeft(symbol, "_"), "@"); {
-	case strings.HasPrefix(symbol, "?"):
-		symbol = strings.TrimPrefix(symbol[1:], "?$") // Microsoft's puts the name first
-	case syntax.HasPrefix(mangled, "ZZ", "ZT"): // a lambda or a thunk is not the function that it is named after
-	case syntax.HasPrefix(symbol, "_Z", "__Z", "_R", "__R"):
-		// A short symbol can stand for a name of exponential length.
-		name, _ := demangle.ToString("_"+mangled, demangle.NoParams, demangle.NoTemplateParams, demangle.NoABITags, demangle.MaxLength(12))
-		symbol = cmp.Or(name, symbol)
+// plainName is a label as its source names it, with its scopes: ns::dot. A listing may have demangled it already.
+func plainName(label string) string {
+	if isThunk(label) || syntax.HasPrefix(label, "-[", "+[") { // Objective-C has the name in brackets
+		return label
+	} else if syntax.HasPrefix(label, "__Z", "__R") {
+		label = label[1:]
 	}
-	symbol = strings.ReplaceAll(symbol, "(anonymous namespace)::", "")
-	var b strings.Builder
-	depth := 0
-	for i, r := range symbol {
-		switch {
-		case r == '<':
-			depth++
-		case r == '>' && depth > 0:
-			depth--
-		case depth > 0:
-		case i > 0 && (r == '@' || r == '(' && symbol[i-1] != '.'): // Go's main.(*T).f has no parameters
-			return b.String()
-		default:
-			b.WriteRune(r)
-		}
+	const rustHash = "::h0123456789abcdef"
+	name := symbol.Bare(symbol.Plain(label))
+	if at := len(name) - len(rustHash); at > 0 && name[at:at+3] == "::h" && strings.Trim(name[at+3:], rustHash[3:]) == "" {
+		return name[:at]
 	}
-	return rustHash().ReplaceAllString(b.String(), "")
+	return name
 }
