@@ -79,10 +79,10 @@ type proposal struct {
 // On returns the changes that would speed up a repeated region, the greatest gain first. There are none
 // if a callee is left out, since that may well set the pace.
 func On(ctx context.Context, w job.Workload, a *explain.Analysis) (changes []Change, err error) {
-	r, repeats := w.(*job.Repetition)
-	if !repeats || a.Info.Waves > 0 || len(r.Path.Code) > longestLoop || r.Path.LeftOut != nil {
+	if !Covers(w, a.Info) {
 		return nil, nil
 	}
+	r := w.(*job.Repetition)
 	l := &loop{r.Circuit(), r, a, r.Program.ISA}
 	for _, find := range []func() *proposal{l.accumulators, l.division, l.falseDependency, l.forwarding, l.spill, l.unrolling} {
 		p := find()
@@ -139,3 +139,9 @@ func (l *loop) mayGain(bound float64) bool { return bound <= (1-leastGain)*l.ana
 
 // isLoop reports whether one iteration really feeds the next. A function's body is repeated only to time it.
 func (l *loop) isLoop() bool { return l.Loops || l.work.Region.Blocks() == nil }
+
+// Covers reports whether On looks for changes to a workload at all.
+func Covers(w job.Workload, info *sim.Info) bool {
+	r, repeats := w.(*job.Repetition)
+	return repeats && info.Waves == 0 && len(r.Path.Code) <= longestLoop && r.Path.LeftOut == nil
+}

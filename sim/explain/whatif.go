@@ -144,7 +144,7 @@ func relaxing(limit Limit) string {
 	case sim.Unit:
 		return "one more " + limit.Name
 	case sim.Buffer, sim.Cache:
-		if strings.HasSuffix(limit.Name, "s") {
+		if noun, _, _ := strings.Cut(limit.Name, " of "); strings.HasSuffix(noun, "s") {
 			return "more " + limit.Name
 		}
 		return "a bigger " + limit.Name

@@ -63,7 +63,21 @@ func (m *model) lead() []canvas.Line {
 	case m.Comparing():
 		return compare.Lead(m.Desk, m.width-2)
 	}
-	return append(m.answer()[1:], widget.Lead(m.Side(), m.width-2)...)
+	s := m.Side()
+	lines := append(m.answer()[1:], widget.Lead(s, m.width-2)...)
+	// An answer that is being worked out keeps the room of the last, so that the tabs stay where they are.
+	if s.Simulated() && (!s.Analysis.Ready || s.Analysis.Value.Partial) {
+		lines = append(lines, make([]canvas.Line, max(0, m.leadLines-len(lines)))...)
+	}
+	m.leadLines = len(lines)
+	return lines
+}
+
+// awaitsAnswer reports whether the first screen is better put off, for a heartbeat at most. The answer
+// usually comes in a few milliseconds, and decides the header's height.
+func (m *model) awaitsAnswer() bool {
+	return m.drawn.tiles == nil && m.Beats == 0 && len(m.Sides) > 0 && !m.Idle() &&
+		m.Side().Simulated() && !m.Side().Analysis.Ready
 }
 
 // drawTabs returns their width. Short of room they close up and take the margins, then lose the space after

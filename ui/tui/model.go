@@ -28,6 +28,7 @@ type model struct {
 	width, height int
 	alone         bool                 // the user has put the workbench away
 	corners       [pane.Corners]string // the view that was last asked for in each
+	leadLines     int                  // under the answer, when they were last counted
 	drawn         layout
 	screen        canvas.Canvas
 	painter       *canvas.Painter
@@ -86,8 +87,9 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	default:
 		dialog.Lessons(m.Desk)
 	}
-	m.fetch()
-	m.draw()
+	if m.fetch(); !m.awaitsAnswer() {
+		m.draw()
+	}
 	return m, m.command
 }
 

@@ -193,7 +193,7 @@ func TestTerminal(t *testing.T) {
 		term.send("g\x1b[C\x1b[Cl").shows("cycle 3 of").send("\x03").leaves()
 	})
 	t.Run("takes the mouse and a resize", func(t *testing.T) {
-		term := launch(t, nil, nil, onDot...).shows("Try:") // the tabs stand under it
+		term := launch(t, nil, nil, onDot...).shows("Try:")
 		term.send("\x1b[<0;18;4M\x1b[<0;18;4m").shows("Reorder buffer")
 		term.until("the resize", func() bool {
 			term.screen.Resize(40, 10)

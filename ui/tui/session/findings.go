@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/pipescope/pipescope/sim"
@@ -88,6 +89,9 @@ func (s *Session) Analyse() (ready bool) {
 	})
 }
 
+// Advisable reports whether there may be Advice, which is known before there is an analysis.
+func (s *Session) Advisable() bool { return advise.Covers(s.work, s.Info) }
+
 // Advise asks for the Advice on a repeated region, once there is an analysis.
 func (s *Session) Advise() {
 	if analysis := s.Analysis.Value; analysis != nil && s.Repeats() {
@@ -99,6 +103,9 @@ func (s *Session) Advise() {
 func (s *Session) TryWhatIfs() (ready bool) {
 	analysis := s.Analysis.Value
 	return analysis != nil && !analysis.Partial && s.Experiments.Ask(s, nil, "trying what-ifs", func(ctx context.Context) ([]explain.Experiment, error) {
+		if errors.Is(analysis.Stopped, sim.ErrNeedsInput) {
+			return nil, nil // the cycles so far are not what the program costs
+		}
 		return explain.WhatIf(ctx, s.work, s.input, analysis)
 	})
 }

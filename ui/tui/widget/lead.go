@@ -12,17 +12,14 @@ import (
 // Lead is the lines under the answer: the best change to the code, and the paces on other data. A
 // lesson has none, since it leads with its own notes.
 func Lead(s *session.Session, width int) (lines []canvas.Line) {
-	if !s.Analysis.Ready || s.Lesson != nil || s.Setup.LikeLLVMMCA {
+	if !s.Simulated() || s.Lesson != nil || s.Setup.LikeLLVMMCA {
 		return nil
 	}
-	s.Advise()
-	if changes := s.Advice.Value; len(changes) > 0 {
-		c := changes[0]
-		line := canvas.Line{Muted.Of("Try: "), Plain.Of(c.What + " → "), Better.Of(c.Outcome())}
-		if line.Width() > width {
-			line[2] = Better.Of(c.Speedup())
-		}
-		lines = append(lines, line)
+	if s.Advisable() {
+		lines = append(lines, bestChange(s, width))
+	}
+	if !s.Analysis.Ready {
+		return lines
 	}
 	var cases canvas.Line
 	for _, risk := range s.Analysis.Value.Headline().Risks {
@@ -37,6 +34,25 @@ func Lead(s *session.Session, width int) (lines []canvas.Line) {
 		}
 	}
 	return append(lines, OnData(cases, width))
+}
+
+// bestChange has its line from the start, whatever comes of the search, so that nothing under it moves.
+func bestChange(s *session.Session, width int) canvas.Line {
+	s.Advise()
+	switch {
+	case s.Advice.Cancelled || s.Analysis.Cancelled:
+		return canvas.Line{Muted.Of("The search for changes to the code was cancelled.")}
+	case !s.Advice.Ready:
+		return canvas.Line{Muted.Of("Trying changes to the code…")}
+	case len(s.Advice.Value) == 0:
+		return canvas.Line{Muted.Of("No change to the code was found that helps.")}
+	}
+	c := s.Advice.Value[0]
+	line := canvas.Line{Muted.Of("Try: "), Plain.Of(c.What + " → "), Better.Of(c.Outcome())}
+	if line.Width() > width {
+		line[2] = Better.Of(c.Speedup())
+	}
+	return line
 }
 
 func befalls(risk explain.Risk) string {

@@ -97,6 +97,8 @@ func (b *view) whatIfs(s *session.Session, width int) widget.Card {
 	return widget.Card{Width: width, Height: widget.FixedHeight(1 + max(1, len(experiments)) + advice), Cursor: cursor, Draw: func(a canvas.Area) {
 		widget.Titled(a, "What if", "each was simulated; enter compares")
 		switch {
+		case s.AwaitsInput():
+			a.Text(2, 1, widget.Muted.Of("These are tried once the program has had its input."))
 		case !ready:
 			a.Text(2, 1, widget.StandIn(&s.Experiments))
 		case len(experiments) == 0:
@@ -155,7 +157,7 @@ func eventCounts(events []sim.Count) widget.Card {
 	}
 	var lines []canvas.Line
 	for _, event := range events {
-		lines = append(lines, canvas.Line{widget.Strong.Of(words.Thousands(event.Value)), widget.Plain.Of(" " + event.Name)})
+		lines = append(lines, canvas.Line{widget.Plain.Of(event.Name + ": "), widget.Strong.Of(words.Thousands(event.Value))})
 	}
 	return widget.TextCard("Events", 0, lines...)
 }

@@ -32,12 +32,16 @@ func Pane() pane.Pane {
 func draw(a canvas.Area, s *session.Session) {
 	var cards []widget.Card
 	total, width := s.Frame.Total, max(2*widget.LeastColumn, a.W*11/20)
-	if units := things(s, func(id int) int64 { return total.Things[id].Busy }); len(units) > 0 {
+	units := things(s, func(id int) int64 { return total.Things[id].Busy })
+	if len(units) > 0 {
 		cards = append(cards, unitsOverTime(s, units, width), unitsByInstruction(s, units, width))
 	}
 	buffers := things(s, func(id int) int64 { return present.Entries(total, id) })
 	if len(buffers) > 0 {
 		cards = append(cards, buffersOverTime(s, buffers, width, widget.Clamp(a.H/3/len(buffers), 1, 4)))
+	}
+	if len(cards) == 0 {
+		cards = append(cards, whyNoUnits(s, a.W))
 	}
 	session.Own[view](s).Show(a, append(cards,
 		widget.Chart{Title: "Cycles under pressure", Note: "of " + words.Thousands(total.To-total.From)}.With(present.BackPressure(total)).Card(),
@@ -46,6 +50,15 @@ func draw(a canvas.Area, s *session.Session) {
 		waitsOn(s, "Waits to execute", sim.Unit, sim.Register, sim.Memory, sim.Cache),
 		timePerStage(s),
 	)...)
+}
+
+// whyNoUnits stands in for the charts of units and buffers.
+func whyNoUnits(s *session.Session, width int) widget.Card {
+	text := "The log does not say which units and buffers its instructions hold, so their use cannot be shown."
+	if s.Simulated() {
+		text = "No instruction of this run holds a unit or a buffer that another could have to wait for. Press m to try another machine."
+	}
+	return widget.TextCard("Units and buffers", width, canvas.Line{widget.Muted.Of(text)})
 }
 
 // things lists those whose figure is above zero.

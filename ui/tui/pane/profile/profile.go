@@ -141,5 +141,12 @@ func draw(a canvas.Area, s *session.Session) {
 		})
 		table.drawRow(a.Row(i-first), &v.rows[i], v.open[v.rows[i].id], i == v.Cursor)
 	}
+	if r, spare := v.selected(), a.H-(end-first); r != nil && spare > 0 {
+		if label := table.label(r, widget.Plain); r.depth+len("+ ")+label.Width() > table.names {
+			lines := label.Wrap(a.W, 2) // whole, since its row cuts it short
+			_, under := a.SplitY(end - first + widget.Clamp(spare-len(lines), 0, 1))
+			under.Lines(lines)
+		}
+	}
 	widget.Scrollbar(a.Sub(0, 0, a.W+1, a.H), first, len(v.rows))
 }

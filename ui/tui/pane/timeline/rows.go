@@ -13,7 +13,10 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
-const gutterWidth = 3
+const (
+	gutterWidth = 3
+	tagWidth    = 10 // left after the last cycle of a short run
+)
 
 // rowPitch spaces the rows out for a projector, if a pipeline's worth of them still fits.
 func rowPitch(height int, s scene) int {
@@ -47,7 +50,11 @@ func labelWidth(a canvas.Area, s scene) int {
 			text = max(text, canvas.Width(s.Frame.Rows[i].Inst.Text))
 		}
 	}
-	return min(max(least, gutterWidth+seqWidth(s)+2+text+2), max(a.W*9/20, min(least, a.W*2/3)))
+	most := max(a.W*9/20, min(least, a.W*2/3))
+	if extent := s.Frame.Extent; extent.Err != nil && !s.Info.NamedCells { // a short run leaves the rest of its room
+		most = max(most, a.W-int(extent.End)-tagWidth)
+	}
+	return min(max(least, gutterWidth+seqWidth(s)+2+text+2), most)
 }
 
 func (t *view) drawRows(a canvas.Area, s scene, labels int) {
@@ -70,6 +77,7 @@ func (t *view) drawRows(a canvas.Area, s scene, labels int) {
 		drawTag(cells, start, end, tag(s, r))
 	}
 	drawLinks(body, s)
+	drawCaption(body, s, labels)
 	if !s.Presenting {
 		painter.drawLegend(a.Row(a.H-1).Inset(1, 0))
 	}
@@ -93,6 +101,29 @@ func drawLabel(a canvas.Area, s scene, r *sim.Record) {
 	case r.Begin() > s.Frame.Cycle:
 		a.Emphasise(canvas.Faint)
 	}
+}
+
+// drawCaption writes the selected instruction out, if its label is cut short. It takes the last lines
+// or, where the selection is among those, the first.
+func drawCaption(a canvas.Area, s scene, labels int) {
+	rows := s.Frame.Rows
+	i := slices.IndexFunc(rows, func(r sim.Record) bool { return r.Seq == s.Frame.Selected })
+	if i < 0 || s.Presenting && rows[i].Begin() > s.Frame.Cycle ||
+		canvas.Width(s.Aligned(rows[i].Inst.Text)) <= labels-gutterWidth-seqWidth(s)-3 {
+		return
+	}
+	text := strings.Join(strings.Fields(rows[i].Inst.Text), " ")
+	lines := canvas.Line{widget.Keycap.Of(fmt.Sprintf("#%d ", rows[i].Seq)), widget.Strong.Of(text)}.Wrap(a.W-1, 2)
+	y := a.H - len(lines)
+	if at := i * rowPitch(a.H, s); at >= y {
+		if y = 0; at < len(lines) {
+			return
+		}
+	}
+	caption := a.Sub(0, y, a.W, len(lines))
+	caption.Fill(' ', widget.Plain)
+	caption.OnClick(func(int, int) {}) // not for the rows that it covers
+	caption.From(1).Lines(lines)
 }
 
 // operands names what a consumer reads from a producer.
