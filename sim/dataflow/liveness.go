@@ -41,7 +41,7 @@ type Step struct {
 
 func (a *Analyser) Liveness(f *program.Function) *Liveness {
 	l := a.stepsOf(f)
-	l.order = reversePostorder(f)
+	l.order = f.ReversePostorder()
 	if a.stance == Conventional {
 		l.pruneAssumedReads()
 	}
@@ -235,25 +235,6 @@ func Iterate(order []*program.Block, visit func(*program.Block) []*program.Block
 			}
 		}
 	}
-}
-
-func reversePostorder(f *program.Function) []*program.Block {
-	order, seen := make([]*program.Block, 0, len(f.Blocks)), make([]bool, len(f.Blocks))
-	var visit func(b *program.Block)
-	visit = func(b *program.Block) {
-		if !seen[b.Index] {
-			seen[b.Index] = true
-			for _, next := range b.Succs {
-				visit(next)
-			}
-			order = append(order, b)
-		}
-	}
-	for _, b := range f.Blocks {
-		visit(b)
-	}
-	slices.Reverse(order)
-	return order
 }
 
 // isRoot reports whether control can come to a block from outside the graph.

@@ -47,7 +47,7 @@ func (a *Analyser) AcrossCalls() *Liveness {
 	}
 	// No caller passes an argument that it had in a register which its last callee writes. So what
 	// callers read for themselves is found first, and what they pass on is added to it.
-	l.order = reversePostorder(whole)
+	l.order = whole.ReversePostorder()
 	l.solve(nil)
 	for _, step := range returns {
 		step.reads.Union(l.Blocks[returned.Index].In)

@@ -1,5 +1,7 @@
 package program
 
+import "slices"
+
 // Loops are found in one depth-first search, by the method of Wei, Mao, Zou and Chen ("A New
 // Algorithm for Identifying Loops in Decompilation", 2007), which needs no dominators and so
 // takes irreducible loops too. An edge to a block on the search's current path closes a loop
@@ -101,4 +103,25 @@ func (s *loopFinder) nest(f *Function) {
 		}
 	}
 	place(inner[nil])
+}
+
+// ReversePostorder lists the blocks so that only an edge that closes a loop goes backwards. It searches
+// in the order in which loops were found, and so meets each first at its header.
+func (f *Function) ReversePostorder() []*Block {
+	order, seen := make([]*Block, 0, len(f.Blocks)), make([]bool, len(f.Blocks))
+	var visit func(b *Block)
+	visit = func(b *Block) {
+		if !seen[b.Index] {
+			seen[b.Index] = true
+			for _, next := range b.Succs {
+				visit(next)
+			}
+			order = append(order, b)
+		}
+	}
+	for _, b := range f.Blocks {
+		visit(b)
+	}
+	slices.Reverse(order)
+	return order
 }

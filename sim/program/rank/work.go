@@ -2,7 +2,6 @@ package rank
 
 import (
 	"math"
-	"slices"
 
 	"github.com/pipescope/pipescope/sim/program"
 )
@@ -112,7 +111,7 @@ func follow(f *program.Function, flows map[*program.Loop]*loopFlow) (runs []floa
 	}
 	runs, reach := make([]float64, len(f.Blocks)), make([]float64, len(f.Blocks))
 	reach[0] = 1
-	for _, b := range inFlowOrder(f) {
+	for _, b := range f.ReversePostorder() {
 		flow := flows[b.Loop]
 		if b.Loop != nil && b.Loop.Header == b {
 			reach[b.Index] = max(reach[b.Index], leastReach)
@@ -208,26 +207,4 @@ func entrance(b, next *program.Block) *program.Block {
 		return entered.Header
 	}
 	return next
-}
-
-// inFlowOrder lists a function's blocks so that only an edge that closes a loop goes backwards. It searches
-// in the order in which loops were found, and so meets each first at its header.
-func inFlowOrder(f *program.Function) (order []*program.Block) {
-	seen := make([]bool, len(f.Blocks))
-	var visit func(b *program.Block)
-	visit = func(b *program.Block) {
-		if seen[b.Index] {
-			return
-		}
-		seen[b.Index] = true
-		for _, next := range b.Succs {
-			visit(next)
-		}
-		order = append(order, b)
-	}
-	for _, b := range f.Blocks {
-		visit(b)
-	}
-	slices.Reverse(order)
-	return order
 }
