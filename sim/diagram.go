@@ -71,6 +71,7 @@ type Lane struct {
 	Name, Note     string
 	Tokens         []Token // oldest first
 	Used, Capacity int     // entries, of which an instruction may take several; Capacity is 0 if there is no limit
+	Usual          int     // the entries to leave room for, in a queue with no limit; 0 if unknown
 	Alarm          bool    // it is full, or instructions wait for it
 }
 

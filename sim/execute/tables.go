@@ -150,7 +150,7 @@ func hexOf(bits uint64, size uint8) string {
 }
 
 func (v *state) registerTable() sim.Table {
-	t := sim.Table{Title: "Registers", Role: sim.State, Columns: []string{"register", "value", "hex"}}
+	t := sim.Table{Title: "Registers", Role: sim.State, Columns: []string{"name", "value", "hex"}}
 	for _, r := range v.registers() {
 		name := strings.TrimSpace(r.number + " " + r.name)
 		t.Rows = append(t.Rows, sim.Row{Seq: sim.Nobody, Cells: []string{name, r.value, hexOf(r.bits, r.size)}, Changed: r.changed})

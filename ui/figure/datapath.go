@@ -28,7 +28,7 @@ func layDatapath(diagram *sim.Diagram, scene Scene, size image.Point) *Figure {
 		d.band = 1 // which keeps the last wire apart
 	}
 	least, wanted := d.line(planHeight-1)+1, d.band
-	if size.X < leastPlanWidth || size.Y < least {
+	if size.X < LeastDatapathWidth || size.Y < least {
 		return nil
 	}
 	if d.has(wiring.DestinationMux) {

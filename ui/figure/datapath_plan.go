@@ -11,9 +11,11 @@ import (
 	"github.com/pipescope/pipescope/sim/wiring"
 )
 
+// LeastDatapathWidth is the columns that a datapath needs. Its last heading is then cut short.
+const LeastDatapathWidth = 114
+
 const (
 	planWidth, planHeight = 120, 23
-	leastPlanWidth        = 114 // the last heading is then cut short
 
 	// The columns of the pipeline registers.
 	ifid, idex, exmem, memwb = 21, 47, 77, 99

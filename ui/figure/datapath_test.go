@@ -55,7 +55,7 @@ func TestTheDatapathsTextsHaveTheirOwnCells(t *testing.T) {
 	} {
 		for _, source := range []string{busyRISCV, busyMIPS, trapping} {
 			run := finishedRun(t, source, machine)
-			for _, size := range []image.Point{{leastPlanWidth, 23}, {120, 23}, {137, 25}, {120, 27}, {250, 60}} {
+			for _, size := range []image.Point{{LeastDatapathWidth, 23}, {120, 23}, {137, 25}, {120, 27}, {250, 60}} {
 				var boxes []image.Rectangle
 				for cycle := run.Info().FirstCycle; cycle < min(run.Extent().End, 120); cycle++ {
 					d, f := datapathAt(run, cycle, size)

@@ -178,7 +178,10 @@ func (f *flow) laneHeights(lanes []sim.Lane, width int) (all []wants) {
 }
 
 // entries is how many a queue has room for. One that has no limit and a name is a buffer, and gets more.
-func entries(lane *sim.Lane) int { return cmp.Or(lane.Capacity, unlimited*(1+2*btoi(lane.Name != ""))) }
+func entries(lane *sim.Lane) int {
+	most := unlimited * (1 + 2*btoi(lane.Name != ""))
+	return cmp.Or(lane.Capacity, min(lane.Usual, most), most)
+}
 
 // queueShape is the lines that a queue's name and all its marks take. Marks that fit beside the name take none.
 func (f *flow) queueShape(lane *sim.Lane, name, width int) (head, marks int) {

@@ -114,6 +114,35 @@ func TestATableUnderTheDiagramIsNeverOnlyAHeading(t *testing.T) {
 	explore(t, 120, 36, lessonFile(t, "09-scoreboard.s")).press("2").shows("Instruction status").hides("Functional unit status")
 }
 
+func TestTablesUseTheRoomUnderADiagramToo(t *testing.T) {
+	explore(t, 200, 50, lessonFile(t, "11-speculation.s")).press(":", "8", "enter", "2", "W").
+		shows("Instruction status ─", "bne t1, a1, loop 8", "Register status", "Mult4 no")
+}
+
+func TestASmallComparisonShowsOneDiagramAtATime(t *testing.T) {
+	e := explore(t, 80, 24, source(x86Loop, job.Options{CPU: "skylake"}), source(x86Loop, job.Options{CPU: "znver3"})).press("2")
+	e.shows("╭ Front end", "Port0", "w shows it").hides("This cycle", "AGU0")
+	e.press("w").shows("AGU0", "w shows it").hides("Port0")
+	e.press("t").shows("This cycle").hides("w shows it")
+}
+
+func TestTheBoxesSayWhatShowsTheDatapath(t *testing.T) {
+	program := classroom(t, "sum.s", "five-stage")
+	explore(t, 80, 24, program).press("2").shows("datapath at 120x36")
+	explore(t, 100, 36, program).shows("datapath at 120x36")
+	explore(t, 120, 36, program).shows("2 shows the datapath").press("2").shows("ALU").hides("datapath")
+	explore(t, 120, 36, program, program).press("2").shows("datapath at 240x40")
+	explore(t, 240, 40, program, program).press("2").shows("ALU").hides("datapath")
+}
+
+func TestRegistersAreCutLast(t *testing.T) {
+	code := ".data\nwords: .word 1" + strings.Repeat(", 1", 19) + "\n.text\nla t0, words\n"
+	for _, register := range strings.Fields("t1 t2 t3 t4 s0 s1 s2 s3 s4 a0 a1 a2") {
+		code += "lw " + register + ", 0(t0)\n"
+	}
+	explore(t, 80, 24, source(code, job.Options{CPU: "five-stage"})).press("G", "6").shows("Registers ─", "x29 t4", "Memory 1-", "Stack")
+}
+
 func TestALessonsNoteIsWholeOrSaysThatItIsNot(t *testing.T) {
 	e := explore(t, 80, 24, lessonFile(t, "09-scoreboard.s")).press("g", "2", "t").shows("later instructions run …")
 	e.press(":", "17", "enter").shows("until DIV.D has read the old value.")

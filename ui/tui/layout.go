@@ -23,6 +23,7 @@ type layout struct {
 	session.Screen
 	header  canvas.Area
 	titles  []canvas.Area // of the sides
+	oneSide bool          // the side that lacks the focus has only its title
 	tiles   []tile
 	rules   []rule
 	details canvas.Area // for what Code has below it, where the workbench has room for that and Why
@@ -54,6 +55,8 @@ func (m *model) layout() layout {
 	if m.width >= benchWidth || m.width >= widget.WideScreen && m.height < widget.TallScreen {
 		first, second = main.SplitX(main.W / 2)
 		l.rules = append(l.rules, rule{first.From(first.W - 1), '┬'})
+	} else if l.oneSide = m.needsAllOf(main); l.oneSide {
+		first, second = main.SplitY([]int{main.H - 1, 1}[m.Focus])
 	}
 	for i, part := range []canvas.Area{first, second} {
 		title, side := part.SplitY(1)
@@ -61,6 +64,14 @@ func (m *model) layout() layout {
 		m.tileSide(&l, i, side)
 	}
 	return l
+}
+
+// needsAllOf reports whether the view of some side fits under both titles, and not in half of the area.
+func (m *model) needsAllOf(a canvas.Area) bool {
+	fits := m.shown().Fits
+	return fits != nil && slices.ContainsFunc(m.Sides, func(s *session.Session) bool {
+		return !fits(a.Sub(0, 0, a.W, a.H/2-1), s) && fits(a.Sub(0, 0, a.W, a.H-2), s)
+	})
 }
 
 func (m *model) headerHeight() int {
@@ -141,6 +152,9 @@ func (m *model) drawSides(l layout) {
 		}
 		a.OnClick(func(int, int) { m.Focus = i })
 		a.Fill('─', widget.Border)
+		if l.oneSide && i != m.Focus {
+			a, _ = a.SplitX(a.Right(a.W, 0, widget.Keycap.Of(" w"), widget.Muted.Of(" shows it ")))
+		}
 		a.Text(0, 0, slices.Concat(canvas.Line{mark}, compare.Title(m.Desk, i, a.W-3), canvas.Line{widget.Plain.Of(" ")})...)
 	}
 }

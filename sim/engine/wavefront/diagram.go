@@ -34,7 +34,11 @@ func (e *Engine) diagram(cycle sim.Cycle) sim.Table {
 		}
 		units.AddLane(lane, "contended")
 	}
-	flying := sim.Lane{Kind: sim.Queue}
+	memory, started := e.memoryPart(cycle)
+	flying := sim.Lane{Kind: sim.Queue, Usual: len(e.waves) * len(units.Lanes)}
+	for _, lane := range memory.Lanes {
+		flying.Usual += lane.Usual
+	}
 	for seq := e.records.First; seq < e.records.Next; seq++ {
 		if r := e.records.At(seq); r.StageAt(cycle) == issue {
 			flying.Tokens, flying.Used = append(flying.Tokens, r.Token()), flying.Used+1
@@ -44,7 +48,7 @@ func (e *Engine) diagram(cycle sim.Cycle) sim.Table {
 	d.Add(waves, units, sim.Part{ID: "in flight", Title: "In flight", Band: 1, Lanes: []sim.Lane{flying}})
 	d.Connect("waves", units.ID, issued)
 	d.Connect(units.ID, "in flight", issued)
-	if memory, started := e.memoryPart(cycle); len(memory.Lanes) > 0 {
+	if len(memory.Lanes) > 0 {
 		d.Add(memory)
 		d.Connect(units.ID, memory.ID, started)
 	}
@@ -58,7 +62,7 @@ func (e *Engine) memoryPart(cycle sim.Cycle) (part sim.Part, started sim.Seq) {
 		if !e.usesCounter.Has(c) {
 			continue
 		}
-		lane := sim.Lane{Kind: sim.Queue, Name: e.gpu.Target.CounterName(c), Alarm: e.awaited(e.counters[c].room)}
+		lane := sim.Lane{Kind: sim.Queue, Name: e.gpu.Target.CounterName(c), Usual: len(e.waves) * max(1, e.opsCounted[c]), Alarm: e.awaited(e.counters[c].room)}
 		for i := range e.waves {
 			for _, op := range e.waves[i].counters[c] {
 				if token := op.token(); op.done > cycle {

@@ -23,6 +23,7 @@ type model struct {
 	issueSlot, branch, valuResults sim.ThingID
 	unitThings                     [unitKinds]sim.ThingID
 	counters                       [amdgpu.MemoryCounters]struct{ wait, room sim.ThingID }
+	opsCounted                     [amdgpu.MemoryCounters]int // how many of the ops each counter counts
 	usesCounter                    amdgpu.Counters
 }
 
@@ -133,6 +134,7 @@ func (m *model) newOp(step hazard.Step, line spec.LineOverride) op {
 	for c := range amdgpu.MemoryCounters {
 		if step.Counts.Has(c) {
 			o.counts = append(o.counts, c)
+			m.opsCounted[c]++
 			m.nameCounter(c)
 		}
 		if step.Flow == isa.Halt { // the wave's registers are not free until then

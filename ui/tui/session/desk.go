@@ -69,6 +69,9 @@ func (d *Desk) Side() *Session { return d.Sides[d.Focus] }
 
 func (d *Desk) Comparing() bool { return len(d.Sides) == 2 }
 
+// Editing reports whether the editor has the keys.
+func (d *Desk) Editing() bool { return d.trial != nil }
+
 // View is the name of the pane that was asked for; none is the first on offer.
 func (d *Desk) View() string { return d.view }
 

@@ -21,6 +21,8 @@ type Card struct {
 	Height func(width int) int
 	// Shrinks is set if it can leave rows out, to let other cards be seen.
 	Shrinks bool
+	// CutLast is set if it shrinks only when the others have done so, or to the board's height.
+	CutLast bool
 	// Cursor is a line that the board scrolls to; 0 for none.
 	Cursor int
 	// Draw is nil on a card that is left out.
@@ -31,7 +33,7 @@ type Card struct {
 func FixedHeight(lines int) func(int) int { return func(int) int { return lines } }
 
 // Board lays cards out in equal columns, each card where it comes highest. If they do not all fit
-// at their roomy widths, they take their least, and those that can shrink are cut to the greatest height
+// at their roomy widths, as many as must take their least, and those that can shrink are cut to the greatest height
 // at which all fit; failing that, the board scrolls. A card that is cut short then grows into any room
 // that is left beside and under it.
 type Board struct {
@@ -107,28 +109,102 @@ func (b *Board) Show(a canvas.Area, cards ...Card) {
 
 const uncut = math.MaxInt32
 
+// cutTo is the same limit to the height of every card.
+func cutTo(lines int, cards []Card) []int { return slices.Repeat([]int{lines}, len(cards)) }
+
 // arrange also returns the height to which it cut the cards that shrink.
 func (b *Board) arrange(cards []Card, a canvas.Area) (places []placement, height, cut int) {
 	roomy := slices.Clone(cards)
 	for i, c := range roomy {
 		roomy[i].Width = max(c.Width, c.Roomy)
 	}
-	if places, height = pack(roomy, a.W, uncut, 1); height <= a.H {
+	if places, height = pack(roomy, a.W, cutTo(uncut, cards), 1); height <= a.H {
 		return places, height, uncut
 	}
-	if b.Whole || !slices.ContainsFunc(cards, func(c Card) bool { return c.Shrinks }) {
-		places, height = pack(cards, a.W, uncut, 1)
-		return places, height, uncut
-	}
-	for cut := max(a.H, leastCut); cut >= leastCut; cut-- {
-		if places, height = pack(cards, a.W, cut, 1); height <= a.H {
-			return places, height, cut
+	places, height = pack(cards, a.W, cutTo(uncut, cards), 1)
+	if height <= a.H { // some may still have their roomy widths
+		some := slices.Clone(cards)
+		for i := range some {
+			some[i] = roomy[i]
+			if p, h := pack(some, a.W, cutTo(uncut, cards), 1); h <= a.H {
+				places, height = p, h
+			} else {
+				some[i] = cards[i]
+			}
 		}
 	}
-	if tight, height := pack(cards, a.W, leastCut, 0); height <= a.H {
+	if height <= a.H || b.Whole || !slices.ContainsFunc(cards, func(c Card) bool { return c.Shrinks }) {
+		return places, height, uncut
+	}
+	tallest, last := max(a.H, leastCut), slices.IndexFunc(cards, func(c Card) bool { return c.CutLast })
+	limits := cutTo(leastCut, cards)
+	fits := func() bool {
+		places, height = pack(cards, a.W, limits, 1)
+		return height <= a.H
+	}
+	// raise gives a card the greatest limit at which all fit, if that is more than it has.
+	raise := func(i int) {
+		had := limits[i]
+		for limits[i] = tallest; limits[i] > had && !fits(); {
+			limits[i]--
+		}
+	}
+	if last >= 0 {
+		raise(last)
+	}
+	kept := slices.Clone(limits)
+	for cut := tallest; cut >= leastCut; cut-- {
+		for i := range limits {
+			limits[i] = max(cut, kept[i])
+		}
+		if !fits() {
+			continue
+		}
+		for i, p := range places {
+			if p.h < cards[i].Height(p.w) {
+				raise(i)
+			}
+		}
+		fits()
+		return places, height, cut
+	}
+	if tight, height := pack(cards, a.W, limits, 0); height <= a.H {
 		return tight, height, leastCut
 	}
 	return places, height, leastCut
+}
+
+// Share divides cards between two boards that do not scroll. The second takes those that leave fewer lines unseen.
+func Share(cards []Card, a, spare canvas.Area) (kept, moved []Card) {
+	goes := make([]bool, len(cards))
+	divide := func() (lost int) {
+		kept, moved = nil, nil
+		for i, c := range cards {
+			if goes[i] {
+				moved = append(moved, c)
+			} else {
+				kept = append(kept, c)
+			}
+		}
+		return unseen(kept, a) + unseen(moved, spare)
+	}
+	least := divide()
+	for i := len(cards) - 1; i >= 0 && least > 0; i-- {
+		goes[i] = true
+		lost := divide()
+		goes[i], least = lost < least, min(least, lost)
+	}
+	divide()
+	return kept, moved
+}
+
+// unseen is how many of some cards' lines a board has no room for.
+func unseen(cards []Card, a canvas.Area) (lines int) {
+	places, _, _ := new(Board).arrange(cards, a.Inset(1, 0))
+	for i, p := range places {
+		lines += cards[i].Height(p.w) - Clamp(a.H-p.y, 0, p.h)
+	}
+	return lines
 }
 
 // Half is the width of a card that takes half of a wide board, and all of a narrow one.
@@ -144,7 +220,7 @@ func Columns(width int) int {
 
 // Fit reports whether cards fit an area with none cut short.
 func Fit(a canvas.Area, cards []Card) bool {
-	_, height := pack(cards, a.W-2, a.H, 1)
+	_, height := pack(cards, a.W-2, cutTo(a.H, cards), 1)
 	return height <= a.H
 }
 
@@ -157,11 +233,11 @@ func span(c Card, width int) int {
 	return taken
 }
 
-func pack(cards []Card, width, cut, gap int) (places []placement, height int) {
+func pack(cards []Card, width int, limits []int, gap int) (places []placement, height int) {
 	columns := Columns(width)
 	edge := func(column int) int { return column * (width + ColumnGap) / columns }
 	bottoms := make([]int, columns)
-	for _, c := range cards {
+	for n, c := range cards {
 		first, span := 0, span(c, width)
 		for i := range columns - span + 1 {
 			if slices.Max(bottoms[i:i+span]) < slices.Max(bottoms[first:first+span]) {
@@ -169,8 +245,8 @@ func pack(cards []Card, width, cut, gap int) (places []placement, height int) {
 			}
 		}
 		p := placement{x: edge(first), y: slices.Max(bottoms[first : first+span]), w: edge(first+span) - edge(first) - ColumnGap}
-		if p.h = c.Height(p.w); c.Shrinks && p.h > cut+notWorthCutting {
-			p.h = cut
+		if p.h = c.Height(p.w); c.Shrinks && p.h > limits[n]+notWorthCutting {
+			p.h = limits[n]
 		}
 		for i := range span {
 			bottoms[first+i] = p.y + p.h + min(gap, p.h-1)

@@ -47,6 +47,7 @@ func (p *Tables) pipelineCard(s *session.Session, latches *sim.Table) widget.Car
 					a.Set(i*pitch-1, height/2, '▸', widget.Muted)
 				}
 			}
+			a.Text(0, height+leastBypasses-1, widget.Muted.Of(wayToDatapath(s, p.width)))
 			drawBypasses(a.Sub(0, height-1, a.W, a.H), latches, bypasses, pitch)
 		},
 	}

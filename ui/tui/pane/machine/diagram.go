@@ -43,28 +43,48 @@ func SceneOf(s *session.Session) figure.Scene {
 }
 
 // DrawDiagram draws the machine's diagram, if it has one that fits. It returns the room that is left
-// beside or under it, which is empty if that is too small for a table.
-func DrawDiagram(a canvas.Area, s *session.Session) (rest canvas.Area, drawn bool) {
+// beside and under it, each of which is empty if it is too small for a table.
+func DrawDiagram(a canvas.Area, s *session.Session) (beside, under canvas.Area, drawn bool) {
 	t := TableOf(s.Frame.Tables, sim.Schematic)
 	if t == nil {
-		return a, false
+		return beside, under, false
 	}
 	f := figure.Lay(t.Diagram, SceneOf(s), image.Pt(a.W, a.H))
 	if f == nil {
-		return a, false
+		return beside, under, false
 	}
 	for i, label := range f.Labels {
 		if r := s.Frame.Find(label.Seq); r != nil && !s.Filter.Match(r) {
 			f.Labels[i].Tone = figure.Idle
 		}
 	}
-	rest = a.Sub(0, 0, 0, 0)
-	switch {
-	case a.W-f.Size.X >= widget.LeastColumn+2:
-		a, rest = a.SplitX(f.Size.X)
-	case a.H-f.Size.Y > leastTableLines:
-		a, rest = a.SplitY(f.Size.Y + 1)
+	if a.W-f.Size.X >= widget.LeastColumn+2 {
+		a, beside = a.SplitX(f.Size.X)
+	}
+	if a.H-f.Size.Y > leastTableLines {
+		a, under = a.SplitY(f.Size.Y + 1)
 	}
 	widget.DrawFigure(a.From((a.W-f.Size.X)/2), f, s.Frame.Selected, func(seq sim.Seq) { s.Do(seek.Select(seq)) })
-	return rest, true
+	return beside, under, true
+}
+
+// fits reports whether an area has room for the diagram, if nothing but tables could take its place.
+func fits(a canvas.Area, s *session.Session) bool {
+	samples := s.SampleTables()
+	t := TableOf(samples, sim.Schematic)
+	return t == nil || wantsTables(s) || TableOf(samples, sim.Latches) != nil || figure.Lay(t.Diagram, SceneOf(s), image.Pt(a.W, a.H)) != nil
+}
+
+// wayToDatapath says what would show the datapath for which boxes of some width stand in.
+// It is short enough to stand under the first box, where no arrow goes.
+func wayToDatapath(s *session.Session, width int) string {
+	switch {
+	case wantsTables(s) || s.Editing() || TableOf(s.Frame.Tables, sim.Schematic) == nil:
+		return ""
+	case s.Comparing():
+		return "datapath at 240x40"
+	case s.Desk.View() != name && width >= figure.LeastDatapathWidth:
+		return "2 shows the datapath"
+	}
+	return "datapath at 120x36"
 }

@@ -13,9 +13,11 @@ import (
 	"github.com/pipescope/pipescope/ui/tui/widget"
 )
 
+const name = "Machine"
+
 func Pane() pane.Pane {
 	return pane.Pane{
-		Name: "Machine", Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares, Suffices: suffices,
+		Name: name, Offered: (*session.Session).Simulated, Draw: draw, Pairs: true, Below: why.Draw, Spares: spares, Suffices: suffices, Fits: fits,
 		Needs: func(_ canvas.Area, _ *session.Session, view *seek.View) { view.Tables, view.Nearby = true, true },
 		Move:  move, Selects: true, Scrolls: func(s *session.Session) bool { return !session.Own[view](s).drawn },
 		Keys: []pane.Binding{why.Culprit(), switchKey(true), switchKey(false), InFull()},
@@ -34,14 +36,23 @@ func draw(a canvas.Area, s *session.Session) {
 	if HasBoxes(s) { // which leave room
 		roles = append(roles, sim.State)
 	}
-	var rest canvas.Area
+	var beside, under canvas.Area
 	if v.drawn = !wantsTables(s); v.drawn {
-		rest, v.drawn = DrawDiagram(a, s)
+		beside, under, v.drawn = DrawDiagram(a, s)
 	}
 	if !v.drawn {
 		v.tables.Draw(a, s, roles...)
-	} else if v.beside.Fixed = true; rest.W > 0 {
-		v.beside.Draw(rest, s, roles[1:]...)
+		return
+	}
+	switch v.beside.Fixed = true; {
+	case beside.W > 0 && under.W > 0:
+		kept, moved := widget.Share(v.beside.cardsFor(beside, s, roles[1:]), beside, under)
+		v.beside.Show(beside, kept...)
+		(&widget.Board{Fixed: true}).Show(under, moved...)
+	case beside.W > 0:
+		v.beside.Draw(beside, s, roles[1:]...)
+	case under.W > 0:
+		v.beside.Draw(under, s, roles[1:]...)
 	}
 }
 
@@ -86,21 +97,28 @@ type Tables struct {
 	widget.Board
 	of     *sim.Table // the first of the samples that had the shapes
 	shapes shapes
+	width  int // of the board
 }
 
-// Draw shows those of some roles, in that order. It cuts text short only if they do not all fit without.
+// Draw shows those of some roles, in that order.
 func (p *Tables) Draw(a canvas.Area, s *session.Session, roles ...sim.Role) {
+	p.Show(a, p.cardsFor(a, s, roles)...)
+}
+
+// cardsFor cuts text short only if the tables do not all fit an area without.
+func (p *Tables) cardsFor(a canvas.Area, s *session.Session, roles []sim.Role) []widget.Card {
 	if samples := s.SampleTables(); len(samples) == 0 {
 		p.of, p.shapes = nil, nil
 	} else if p.of != &samples[0] {
 		p.of, p.shapes = &samples[0], shapesOf(samples)
 	}
+	p.width = a.W
 	p.Whole = !p.Fixed && bool(*session.Shared[inFull](s))
 	cards := p.cards(s, roles, true)
 	if !p.Whole && !widget.Fit(a, cards) {
 		cards = p.cards(s, roles, false)
 	}
-	p.Show(a, cards...)
+	return cards
 }
 
 func (p *Tables) cards(s *session.Session, roles []sim.Role, whole bool) (cards []widget.Card) {

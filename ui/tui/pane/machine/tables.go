@@ -47,9 +47,7 @@ func (known shapes) of(t *sim.Table) *shape {
 	if usual := known[t.Title]; usual != nil {
 		s.columns, s.rows = slices.Clone(usual.columns), usual.rows
 	}
-	if s.rows = max(s.rows, len(t.Rows)); t.Role == sim.Console {
-		s.rows = max(s.rows, leastConsole)
-	}
+	s.rows = max(s.rows, len(t.Rows))
 	for i, name := range t.Columns {
 		s.widen(i, min(canvas.Width(name), shortHeading))
 	}
@@ -77,7 +75,7 @@ func (s *shape) folds(width int) int {
 	if len(s.columns) < 2 { // lines of text are read downwards
 		return 1
 	}
-	return widget.Clamp((width+cellGap)/(s.width()+cellGap+1), 1, (s.rows+foldAfter-1)/foldAfter)
+	return widget.Clamp((width+cellGap)/(s.width()+cellGap+1), 1, max(1, (s.rows+foldAfter-1)/foldAfter))
 }
 
 // fitted returns the columns' widths in a table of some width. Room to spare completes the
@@ -98,7 +96,13 @@ func (s *shape) fitted(width int, headings []string) []int {
 
 // tableCard shows one of a machine's structures.
 func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widget.Card {
-	head := 1
+	if t.Role == sim.Console && whole {
+		shape.rows = max(shape.rows, leastConsole)
+	}
+	head, roomy := 1, shape.width()
+	for i, name := range t.Columns {
+		roomy += max(0, canvas.Width(name)-shape.columns[i])
+	}
 	if shape.rows > 0 && slices.ContainsFunc(t.Columns, func(name string) bool { return name != "" }) {
 		head++
 	}
@@ -117,9 +121,10 @@ func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widge
 	}
 	return widget.Card{
 		Width:   width,
-		Roomy:   shape.width(),
+		Roomy:   roomy,
 		Height:  func(width int) int { return head + (shape.rows+shape.folds(width)-1)/shape.folds(width) },
 		Shrinks: true,
+		CutLast: t == TableOf(s.Frame.Tables, sim.State),
 		Draw: func(a canvas.Area) {
 			folds, lines := shape.folds(a.W), a.H-head
 			t := withoutIdle(t, folds*lines)
@@ -174,6 +179,8 @@ func drawTableHeading(a canvas.Area, t *sim.Table, first, shown int) {
 	note := ""
 	if shown < len(t.Rows) {
 		note = fmt.Sprintf("%d-%d of %d", first+1, first+shown, len(t.Rows))
+	} else if t.Role == sim.Console && len(t.Rows) == 0 {
+		note = "nothing printed"
 	}
 	rule := widget.Titled(a, t.Heading(), note)
 	if t.Capacity > 0 {
