@@ -50,6 +50,9 @@ func TestWhatIsWorkedOut(t *testing.T) {
 			"0x4c: addi x1, x1, -1|0x50: bne x1, x0, 0x4C|0x54: j 0x100",
 			"0 .L4c:|0 addi x1, x1, -1|0 bne x1, x0, .L4c|0 j .Lend|0 .Lend:",
 		},
+		"a slide whose first address starts with a letter": {
+			"a0 addi x1, x1, -1|a4 bne x1, x0, a0", "0 .La0:|0 addi x1, x1, -1|0 bne x1, x0, .La0",
+		},
 		"a slide that counts words": {
 			"40 beq $1, $3, 7|44 and $12, $2, $5|72 lw $4, 48($7)", "0 beq $1, $3, .L72|0 and $12, $2, $5|0 .L72:|0 lw $4, 48($7)",
 		},

@@ -109,10 +109,10 @@ func ReadSlide(f *syntax.File, lines []string, allowed []syntax.Syntax) (taken b
 		statement.Expanded = true // so that no rewrite moves it from its address
 		operand := chars.LastOperand(statement.Text)
 		digits, _ := bareDigits(strings.TrimLeft(operand, "#-+"))
-		if digits == "" || !isBranch(grammar.Mnemonic(f.Syntax, statement.Text)) || !chars.IsDigit(strings.TrimLeft(operand, "#-+")[0]) && spelt[digits] == 0 {
+		to, named := spelt[digits]
+		if digits == "" || !isBranch(grammar.Mnemonic(f.Syntax, statement.Text)) || !chars.IsDigit(strings.TrimLeft(operand, "#-+")[0]) && !named {
 			continue
 		}
-		to, named := spelt[digits]
 		if !named || strings.ContainsAny(operand, "-+") {
 			if to, err = s.byOffset(f, statement, row); err != nil {
 				return true, f.ErrorAt(statement.Line, statement.Column, err)
