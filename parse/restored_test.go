@@ -38,6 +38,14 @@ func TestWhatIsWorkedOut(t *testing.T) {
 				"  a.go:4\t0x19\t\tf6\t\t?|  a.go:5\t0x1a\t\t4889c3\t\tMOVQ AX, BX",
 			"10 main.f:|10 shlxq %rax, %rbx, %rax [c4e2f9f7c3] {a.go 3 }|15 decq %rcx [48ffc9] {a.go 3 }|18 jne 0x10 [75f6] {a.go 3 }|1a movq %rax, %rbx [4889c3] {a.go 5 }",
 		},
+		"go tool objdump, whose tabs became spaces": {
+			"TEXT main.f(SB) /a.go|  a.go:3  0x10  4889c3  MOVQ AX, BX|  a.go:4  0x13  c3  RET",
+			"10 main.f:|10 movq %rax, %rbx [4889c3] {a.go 3 }|13 retq [c3] {a.go 4 }",
+		},
+		"go tool objdump, with a row that ends as its bytes do": {
+			"TEXT main.f(SB) /a.go|  a.go:3 0x10 d503201f NOOP d503201f\t|  a.go:4\t0x14\t\td65f03c0\t\tRET",
+			"10 main.f:|10 nop [1f2003d5] {a.go 3 }|14 ret [c0035fd6] {a.go 4 }",
+		},
 		"MASM's anonymous labels": {
 			".code|@@: dec rdx|jz SHORT @f|jnz @B|@@:|ret",
 			"0 .code|0 .L@1:|0 dec rdx|0 jz SHORT .L@2|0 jnz .L@1|0 .L@2:|0 ret",

@@ -102,8 +102,6 @@ func disassembleGo(lines []string) map[int][]row {
 	var numbers []int
 	for i, line := range lines {
 		if r, ok := goRow(line); ok {
-			r.at = strings.Index(line, r.bytes+"\t") + len(r.bytes)
-			r.at = chars.SkipSpace(line, min(r.at, len(line)))
 			r.text = line[r.at:]
 			listed, numbers = append(listed, r), append(numbers, i)
 		}

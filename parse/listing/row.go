@@ -145,7 +145,7 @@ func decodeBytes(listed string, words bool) string {
 	return string(bytes)
 }
 
-// goRow reads a row of go tool objdump. Its text is empty without -gnu.
+// goRow reads a row of go tool objdump. Without -gnu its text is empty, and at is where Go's own starts.
 func goRow(line string) (r row, ok bool) {
 	word, rest := chars.FirstWord(chars.Trim(line))
 	if strings.Contains(word, ":") && !strings.HasSuffix(word, ":") {
@@ -161,6 +161,7 @@ func goRow(line string) (r row, ok bool) {
 	if mnemonic, operands := chars.FirstWord(rest); mnemonic == "CALL" || mnemonic == "JMP" {
 		r.symbol = operands[:max(0, strings.Index(operands, "(SB)"))]
 	}
+	r.at = strings.LastIndex(line, rest)
 	if i := strings.Index(line, "// "); i >= 0 {
 		r.at = i + len("// ")
 		r.text = line[r.at:]
