@@ -80,6 +80,23 @@ func TestOrder(t *testing.T) {
 	}
 }
 
+func TestADeepNestKeepsItsInnermostLoop(t *testing.T) {
+	const depth = 5000
+	var tops, ends strings.Builder
+	for i := range depth {
+		fmt.Fprintf(&tops, ".L%d: inc %%eax|", i)
+		fmt.Fprintf(&ends, "dec %%ecx|jne .L%d|", depth-1-i)
+	}
+	p := load(t, "f:|"+tops.String()+ends.String()+"ret")
+	plain, err := p.Regions("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := names(rank.Regions(p, p.Scope(""), plain)); got != ".L4999" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestMarkedRegionsKeepTheirOrder(t *testing.T) {
 	p := load(t, "f:|# LLVM-MCA-BEGIN z|nop|# LLVM-MCA-END|# LLVM-MCA-BEGIN a|"+sum(".La")+"# LLVM-MCA-END|ret")
 	if got := names(rank.All(p, nil)); got != "z, a, .La, f" || p.Scope("") != nil {

@@ -20,6 +20,8 @@ const (
 	innermostTrips = 0.25
 	longestKnown   = 2 // times the usual trips, since a loop over the input is often longer than one over a table
 
+	mostTimes = 1e30 // that a header is taken to run, so that a deep nest does not overflow
+
 	loopOdds     = 1.7 // for a branch towards a loop
 	breakOdds    = 0.3 // for an exit from within an inner loop
 	dataExitOdds = 0.4 // for an exit other than by the count
@@ -117,7 +119,7 @@ func follow(f *program.Function, flows map[*program.Loop]*loopFlow) (runs []floa
 			reach[b.Index] = max(reach[b.Index], leastReach)
 			outer := flows[b.Loop.Parent]
 			// Tangled loops within each other are one loop of the source, whose tail a compiler has copied.
-			flow.entered, flow.times = reach[b.Index], outer.times*weigh(!flow.tangled || !outer.tangled, flow.likelyTrips(b.Loop))
+			flow.entered, flow.times = reach[b.Index], min(mostTimes, outer.times*weigh(!flow.tangled || !outer.tangled, flow.likelyTrips(b.Loop)))
 			flow.remainder = outer.latest != nil && outer.latest.isPlain() && flow.isPlain() && outer.latest.stride > flow.stride
 			outer.latest = flow
 		}
