@@ -138,13 +138,8 @@ func (c *Circuit) Invariant() []bool {
 
 // Exits reports whether a conditional branch decides if its loop goes on.
 func (c *Circuit) Exits(p *program.Program, slot int) bool {
-	if b := c.blockOf(p, slot); b.Loop != nil {
+	if b := p.BlockAt(c.Code[slot].Statement); b.Loop != nil {
 		return !b.Loop.Holds(b.Target) || !b.Loop.Holds(b.Next)
 	}
 	return c.Loops && slot == len(c.Code)-1 // its label is missing
-}
-
-func (c *Circuit) blockOf(p *program.Program, slot int) *program.Block {
-	i, _ := slices.BinarySearchFunc(p.Blocks, c.Code[slot].Statement+1, func(b *program.Block, at int) int { return b.First - at })
-	return p.Blocks[max(0, i-1)]
 }

@@ -15,7 +15,7 @@ func (c *Circuit) Hangs(p *program.Program) (branches, loads []int) {
 	results, addresses := c.fromData()
 	for slot, in := range c.Code {
 		indirect := (in.Flow == isa.Jump || in.Flow == isa.Call) && in.Target == nil
-		if results[slot] && (indirect || in.Flow == isa.Branch && !c.Exits(p, slot) && !p.ChecksForError(c.blockOf(p, slot))) {
+		if results[slot] && (indirect || in.Flow == isa.Branch && !c.Exits(p, slot) && !p.ChecksForError(p.BlockAt(in.Statement))) {
 			branches = append(branches, slot)
 		}
 	}
