@@ -3,7 +3,6 @@ package assemble
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa"
@@ -53,10 +52,16 @@ func markLongForms(s *survey.Survey, d *Dialect) {
 			}
 		case syntax.Operation:
 			if name := grammar.Mnemonic(statement.Syntax, statement.Text); options.lengthen(name) {
-				statement.Long = !s.Bare() || !hasWord(calls, name) || slices.ContainsFunc(strings.Fields(statement.Text), s.Defines)
+				statement.Long = !s.Bare() || !hasWord(calls, name) || namesLabel(s, statement)
 			}
 		}
 	}
+}
+
+// namesLabel reports whether an instruction's operands name one of the program's labels.
+func namesLabel(s *survey.Survey, statement *syntax.Statement) bool {
+	in, err := grammar.Instruction(statement.Syntax, statement.Text)
+	return err == nil && in.HasExpr(func(e *syntax.Expr) bool { return isSymbol(e) && s.Defines(e.Text) })
 }
 
 // anyCompressed lets an instruction take whichever compressed form fits.
