@@ -54,7 +54,7 @@ func (e *Engine) schematic() sim.Table {
 	p.writeBack(p.in[stageWB])
 	p.carryDestinations()
 	p.interlocks(redirects || trapping != nil)
-	return p.table()
+	return p.Table(datapathTitle)
 }
 
 // seat finds who is in each stage. The wires go to the one that has most use for them.

@@ -134,5 +134,5 @@ func (e *singleCycle) schematic(f *classroom.Flight) sim.Table {
 		user, name := s.destination(decoded)
 		s.wire(wiring.FieldToRegisters, user, name)
 	}
-	return s.table()
+	return s.Table(datapathTitle)
 }

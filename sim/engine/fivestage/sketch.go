@@ -12,6 +12,8 @@ import (
 	"github.com/pipescope/pipescope/sim/wiring"
 )
 
+const datapathTitle = "Datapath"
+
 // sketch is the datapath's diagram in the making. Nothing is gathered for it while the machine runs:
 // it is worked out from the instructions in flight, when a cycle's tables are asked for.
 type sketch struct {
@@ -31,10 +33,6 @@ func newSketch(core *classroom.Core, resolves int) *sketch {
 		s.book, s.addressed = core.ISA().Classroom.Datapath, code[len(code)-1].Address != 0
 	}
 	return s
-}
-
-func (s *sketch) table() sim.Table {
-	return sim.Table{Title: "Datapath", Role: sim.Schematic, Diagram: &s.Diagram}
 }
 
 // part adds a part, and returns it until the next is added.
