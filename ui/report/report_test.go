@@ -122,6 +122,13 @@ func TestAWorksheetStatesLatenciesAndListsNoWrongPath(t *testing.T) {
 	}
 }
 
+func TestASingleCyclesWorksheetNamesNoPredictorOrStage(t *testing.T) {
+	s := subject(t, "a.s", "# @pipescope 1\n# @set single_cycle=true\nli t0,2\nL: addi t0,t0,-1\nbnez t0,L\n")
+	if out := written(t, s, Options{Format: "markdown", Blank: true}); !strings.Contains(out, "bnez 1") || strings.Contains(out, "prediction") || strings.Contains(out, "ID stage") {
+		t.Error(out)
+	}
+}
+
 func TestJSONListsEveryRecord(t *testing.T) {
 	var got struct {
 		Version int

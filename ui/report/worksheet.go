@@ -48,8 +48,12 @@ func (s *Subject) givens(rows []diagramRow) (givens []string) {
 	for _, setting := range s.Job.Machine.Settings() {
 		values[setting.Key] = setting.Value
 	}
-	if values["single_cycle"] == "false" {
+	switch values["single_cycle"] {
+	case "false":
 		givens = append(givens, forwardingRule(values))
+	case "true": // it has no stages, and guesses nothing
+		delete(values, "branch.predictor")
+		delete(values, "branch.resolve")
 	}
 	for _, cache := range [][2]string{{"icache", "instruction cache"}, {"dcache", "data cache"}, {"l2", "L2 cache"}} {
 		if penalty := values[cache[0]+".penalty"]; penalty != "" && values[cache[0]+".size"] != "0" {
@@ -64,7 +68,7 @@ func (s *Subject) givens(rows []diagramRow) (givens []string) {
 			givens = append(givens, "Branches are resolved in the "+stage+" stage.")
 		}
 		if values["branch.delay_slot"] == "true" {
-			givens = append(givens, "Each has a delay slot.")
+			givens = append(givens, "Each branch has a delay slot.")
 		}
 		givens = append(givens, "Instructions on a wrong path, if any are fetched, are not listed.")
 	}
