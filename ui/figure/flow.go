@@ -310,7 +310,7 @@ func (b *block) edges() image.Rectangle {
 	return b.Rectangle
 }
 
-func (b *block) rows() int { return (len(b.Lanes) + b.folds - 1) / b.folds }
+func (b *block) rows() int { return ceilDiv(len(b.Lanes), b.folds) }
 
 // columns returns the lanes of each fold.
 func (b *block) columns() [][]sim.Lane {
