@@ -64,12 +64,10 @@ func (s *Subject) followSource(old *syntax.File, source []byte) {
 	}
 	var kept []string
 	for _, setting := range s.Options.Settings {
-		key, _, _ := strings.Cut(setting, "=")
-		dot := max(0, strings.LastIndexByte(key, '.'))
-		if place, ofLine := strings.CutPrefix(key[:dot], "line."); !ofLine {
+		if place, override, ofLine := cutPlace(setting); !ofLine {
 			kept = append(kept, setting)
 		} else if place = s.movedPlace(place, rows); s.program.File.LinesAt(place) != nil {
-			kept = append(kept, "line."+place+setting[dot:])
+			kept = append(kept, "line."+place+"."+override)
 		}
 	}
 	s.Options.Settings = kept

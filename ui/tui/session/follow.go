@@ -64,15 +64,22 @@ func (m moves) lines(old []int) (lines []int) {
 	return lines
 }
 
+// cutPlace splits a setting such as line.dot.c:12.served=L2 into dot.c:12 and served=L2.
+func cutPlace(setting string) (place, override string, ofLine bool) {
+	key, _, _ := strings.Cut(setting, "=")
+	dot := strings.LastIndexByte(key, '.')
+	place, ofLine = strings.CutPrefix(key[:max(0, dot)], "line.")
+	return place, setting[dot+1:], ofLine
+}
+
 // settings renumbers those of lines, and drops those whose instruction is gone.
 func (m moves) settings(old []string) (settings []string) {
 	for _, setting := range old {
-		rest, ofLine := strings.CutPrefix(setting, "line.")
-		number, rest, _ := strings.Cut(rest, ".")
-		if line, err := strconv.Atoi(number); !ofLine || err != nil {
+		place, override, ofLine := cutPlace(setting)
+		if line, err := strconv.Atoi(place); !ofLine || err != nil {
 			settings = append(settings, setting)
 		} else if now, ok := m[line]; ok {
-			settings = append(settings, "line."+strconv.Itoa(now)+"."+rest)
+			settings = append(settings, "line."+strconv.Itoa(now)+"."+override)
 		}
 	}
 	return settings
@@ -80,9 +87,7 @@ func (m moves) settings(old []string) (settings []string) {
 
 // LineOf splits a setting into the first line that it is for, or 0, and what it sets there.
 func (s Subject) LineOf(setting string) (line int, override string) {
-	key, _, _ := strings.Cut(setting, "=")
-	dot := max(0, strings.LastIndexByte(key, '.'))
-	place, ofLine := strings.CutPrefix(key[:dot], "line.")
+	place, override, ofLine := cutPlace(setting)
 	if !ofLine {
 		return 0, ""
 	}
@@ -91,7 +96,7 @@ func (s Subject) LineOf(setting string) (line int, override string) {
 	} else if lines := file.LinesAt(place); lines != nil {
 		line = lines[0]
 	}
-	return line, setting[dot+1:]
+	return line, override
 }
 
 // follow moves the overrides and flips from an earlier version of the subject's program.
