@@ -97,15 +97,26 @@ func (m *Match) pairChanged() {
 // of the first.
 func likeness(a, b string) int {
 	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
-	head, tail, most := 0, 0, min(len(a), len(b))
-	for head < most && a[head] == b[head] {
-		head++
-	}
-	for head+tail < most && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
+	head := SharedStart(a, b)
+	tail := SharedEnd(a[head:], b[head:])
 	if 2*(head+tail) < len(a) {
 		return 0
 	}
 	return head + tail
+}
+
+// SharedStart counts the bytes with which two texts start alike.
+func SharedStart(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// SharedEnd counts the bytes with which two texts end alike.
+func SharedEnd(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
 }

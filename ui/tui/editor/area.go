@@ -69,8 +69,8 @@ func (a *textArea) apply(b *draft.Buffer, typed tea.KeyMsg) error {
 		return nil
 	}
 	// The change is at the cursor, which tells it from a like one beside it.
-	head := sharedStart(before, newBefore)
-	tail := sharedEnd(old[max(head, len(before)):], text[max(head, len(newBefore)):])
+	head := draft.SharedStart(before, newBefore)
+	tail := draft.SharedEnd(old[max(head, len(before)):], text[max(head, len(newBefore)):])
 	return b.Replace(from.After(old[:head]), from.After(old[:len(old)-tail]), text[head:len(text)-tail], at)
 }
 
@@ -158,18 +158,4 @@ func reveal(text string) string {
 		}
 	}
 	return b.String()
-}
-
-func sharedStart(a, b string) (n int) {
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return n
-}
-
-func sharedEnd(a, b string) (n int) {
-	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
-		n++
-	}
-	return n
 }
