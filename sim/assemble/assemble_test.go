@@ -43,6 +43,7 @@ func TestAPseudoInstructionIsTheSameRepeatedAndExecuted(t *testing.T) {
 	sameBothWays(t, `.attribute arch, "rv64g_zba_zbb"; main:; `+extensions)
 	sameBothWays(t, "main:; "+extensions+"; .option push; .option arch, +zbb; sext.b a0, a1; .option pop; sext.b a0, a1")
 	sameBothWays(t, "f: call f; call t0, f; tail f")
+	sameBothWays(t, "1: call 1f; 1: tail 1b")
 	sameBothWays(t, "f: jump f, t2; call t0,f; call f+4; call f@plt")
 	sameBothWays(t, ".globl _start; _start:; .option norelax; call _start; jump _start, t2")
 }

@@ -225,8 +225,11 @@ func (s *Survey) Entry() string {
 	return program.EntryLabel(s.Defines)
 }
 
-// Defines reports whether the program has a label.
-func (s *Survey) Defines(label string) bool { return s.labels[label] }
+// Defines reports whether the program has a label, which may be written as 1b or 1f.
+func (s *Survey) Defines(label string) bool {
+	number := strings.TrimRight(label, "bf")
+	return s.labels[label] || s.labels[number] && grammar.Numbered(number, "")
+}
 
 // Compiled reports whether it is a compiler's output.
 func (s *Survey) Compiled() bool { return s.Has(compiled) }
