@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // the names a thing in a sentence: "Port5", but "the reorder buffer".
@@ -23,7 +24,7 @@ func isPlainWord(word string) bool {
 // capital starts a sentence, unless its first word is a name such as xmm1.
 func capital(text string) string {
 	if first, _, _ := strings.Cut(text, " "); isPlainWord(first) {
-		return strings.ToUpper(text[:1]) + text[1:]
+		return words.Capital(text)
 	}
 	return text
 }

@@ -62,3 +62,6 @@ func Few(names []string) string {
 	}
 	return List(names)
 }
+
+// Capital puts the first letter of some English, which is not empty, in upper case.
+func Capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

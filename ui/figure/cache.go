@@ -22,6 +22,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/closeup"
+	"github.com/pipescope/pipescope/sim/words"
 	"github.com/pipescope/pipescope/ui/present"
 )
 
@@ -168,7 +169,7 @@ func (f *cacheFigure) drawVerdict(at image.Point) {
 	}
 	_, look := outcomeMark(a.Outcome)
 	left := at.X
-	at.X = f.label(at, f.Size.X, strings.ToUpper(kind[:1])+kind[1:], look)
+	at.X = f.label(at, f.Size.X, words.Capital(kind), look)
 	if at.X = f.write(at, f.Size.X-1-at.X, " "+when(a.Cycle, f.cycle)+": ", Plain); f.wide {
 		at = image.Pt(left, at.Y+1)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/explain"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 // lead follows the verdict: the best change to the code, and how the figures hang on data.
@@ -24,7 +25,7 @@ func (s *Subject) lead() section {
 func (s *Subject) changes() section {
 	var notes []string
 	for _, c := range s.Changes {
-		notes = append(notes, strings.ToUpper(c.What[:1])+c.What[1:]+": "+c.Outcome()+". "+c.How)
+		notes = append(notes, words.Capital(c.What)+": "+c.Outcome()+". "+c.How)
 	}
 	return section{title: "Change the code: each was sketched and simulated", notes: notes}
 }

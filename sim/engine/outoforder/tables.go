@@ -2,10 +2,10 @@ package outoforder
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/pipescope/pipescope/sim"
 	"github.com/pipescope/pipescope/sim/engine/microarch"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 func (e *Engine) Tables() []sim.Table {
@@ -77,7 +77,7 @@ func (e *Engine) appendBuffers(tables []sim.Table, kind microarch.BufferKind, cy
 		}
 		title := e.model.Info.Things[buffer.Thing].Name
 		table := sim.Table{
-			Title: strings.ToUpper(title[:1]) + title[1:], Columns: []string{"instruction", "state"},
+			Title: words.Capital(title), Columns: []string{"instruction", "state"},
 			Used: int(e.buffers.states[i].used()), Capacity: int(buffer.Size),
 		}
 		for seq := e.oldest; seq < e.next(); seq++ {

@@ -101,5 +101,5 @@ func Capitalised(place string, inFile bool) string {
 	if inFile {
 		return place
 	}
-	return strings.ToUpper(place[:1]) + place[1:]
+	return words.Capital(place)
 }

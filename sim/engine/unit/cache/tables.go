@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipescope/pipescope/sim"
+	"github.com/pipescope/pipescope/sim/words"
 )
 
 func (c *level) misses() int64 {
@@ -67,7 +68,7 @@ func (c *level) totals() []string {
 // mostRows keeps the table of a large cache cheap. It then shows the lines around the last access.
 const mostRows = 256
 
-func (c *level) title() string { return strings.ToUpper(c.name[:1]) + c.name[1:] }
+func (c *level) title() string { return words.Capital(c.name) }
 
 func (c *level) table(cycle sim.Cycle) sim.Table {
 	table := sim.Table{
