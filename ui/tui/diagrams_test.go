@@ -116,7 +116,7 @@ func TestATableUnderTheDiagramIsNeverOnlyAHeading(t *testing.T) {
 
 func TestTablesUseTheRoomUnderADiagramToo(t *testing.T) {
 	explore(t, 200, 50, lessonFile(t, "11-speculation.s")).press(":", "8", "enter", "2", "W").
-		shows("Instruction status ─", "bne t1, a1, loop 8", "Register status", "Mult4 no")
+		shows("Instruction status ─", "bne t1, a1, loop 8", "Register status", "Mult2 yes mul 2 2 ROB6", "ROB8 bne t1, a1, loop issue", "Start Complete Write")
 }
 
 func TestASmallComparisonShowsOneDiagramAtATime(t *testing.T) {

@@ -21,6 +21,8 @@ type Card struct {
 	Height func(width int) int
 	// Shrinks is set if it can leave rows out, to let other cards be seen.
 	Shrinks bool
+	// Idle is how many of its lines say nothing at any one time, and are the first to be left out.
+	Idle int
 	// CutLast is set if it shrinks only when the others have done so, or to the board's height.
 	CutLast bool
 	// Cursor is a line that the board scrolls to; 0 for none.
@@ -97,6 +99,9 @@ func (b *Board) Show(a canvas.Area, cards ...Card) {
 	for i, p := range places {
 		if (b.Fixed || cards[i].Shrinks && p.y > b.Scroll) && p.y+min(p.h, leastWorthSeeing) > b.Scroll+a.H {
 			continue // only its headings would show
+		}
+		if b.Fixed && cards[i].Shrinks {
+			p.h = min(p.h, b.Scroll+a.H-p.y) // so that it chooses its rows, and counts them rightly
 		}
 		if p.y < b.Scroll+a.H && p.y+p.h > b.Scroll {
 			cards[i].Draw(inner.Sub(p.x, p.y-b.Scroll, p.w, p.h))
@@ -194,6 +199,16 @@ func Share(cards []Card, a, spare canvas.Area) (kept, moved []Card) {
 		lost := divide()
 		goes[i], least = lost < least, min(least, lost)
 	}
+	// A card with idle lines may lose less in the second than one that went there.
+	for i, c := range cards {
+		for j := 0; j < len(cards) && c.Idle > 0 && !goes[i] && least > 0; j++ {
+			if goes[j] {
+				goes[i], goes[j] = true, false
+				lost := divide()
+				goes[i], goes[j], least = lost < least, lost >= least, min(least, lost)
+			}
+		}
+	}
 	divide()
 	return kept, moved
 }
@@ -202,7 +217,7 @@ func Share(cards []Card, a, spare canvas.Area) (kept, moved []Card) {
 func unseen(cards []Card, a canvas.Area) (lines int) {
 	places, _, _ := new(Board).arrange(cards, a.Inset(1, 0))
 	for i, p := range places {
-		lines += cards[i].Height(p.w) - Clamp(a.H-p.y, 0, p.h)
+		lines += max(0, cards[i].Height(p.w)-cards[i].Idle-Clamp(a.H-p.y, 0, p.h))
 	}
 	return lines
 }

@@ -21,12 +21,14 @@ type shapes map[string]*shape
 type shape struct {
 	columns []int
 	rows    int
+	held    int // rows with an instruction
 }
 
 const (
 	cellGap       = 2
 	widestCell    = 44
 	shortText     = 18 // still tells instructions apart
+	longText      = 24 // holds most instructions whole
 	shortHeading  = 6
 	leastConsole  = 3  // lines
 	foldAfter     = 12 // rows, past which a narrow table goes on in a second column
@@ -45,19 +47,24 @@ func shapesOf(samples []sim.Table) shapes {
 func (known shapes) of(t *sim.Table) *shape {
 	s := &shape{}
 	if usual := known[t.Title]; usual != nil {
-		s.columns, s.rows = slices.Clone(usual.columns), usual.rows
+		s.columns, s.rows, s.held = slices.Clone(usual.columns), usual.rows, usual.held
 	}
 	s.rows = max(s.rows, len(t.Rows))
 	for i, name := range t.Columns {
 		s.widen(i, min(canvas.Width(name), shortHeading))
 	}
+	held := 0
 	for _, row := range t.Rows {
+		if row.Seq != sim.Nobody {
+			held++
+		}
 		for i, cell := range row.Cells {
 			if !t.Heads(row) {
 				s.widen(i, min(canvas.Width(cell), widestCell))
 			}
 		}
 	}
+	s.held = max(s.held, held)
 	return s
 }
 
@@ -78,13 +85,17 @@ func (s *shape) folds(width int) int {
 	return widget.Clamp((width+cellGap)/(s.width()+cellGap+1), 1, max(1, (s.rows+foldAfter-1)/foldAfter))
 }
 
-// fitted returns the columns' widths in a table of some width. Room to spare completes the
-// headings; a lack of it narrows the leftmost of the wide columns, which is usually an
+// fitted returns the columns' widths in a table of some width. Room to spare, or the end of a very wide column, completes the
+// headings; a lack of room narrows the leftmost of the wide columns, which is usually an
 // instruction's text, known by its number.
 func (s *shape) fitted(width int, headings []string) []int {
 	columns, spare := slices.Clone(s.columns), width-s.width()
+	lent := 0
+	for _, column := range columns {
+		lent = max(lent, column-longText)
+	}
 	for i, name := range headings {
-		more := widget.Clamp(canvas.Width(name)-columns[i], 0, spare)
+		more := widget.Clamp(canvas.Width(name)-columns[i], 0, spare+lent)
 		columns[i], spare = columns[i]+more, spare-more
 	}
 	for ; spare < 0 && len(columns) > 0 && slices.Max(columns) > narrowestCell; spare++ {
@@ -119,11 +130,16 @@ func tableCard(s *session.Session, t *sim.Table, shape *shape, whole bool) widge
 			width -= max(0, column-shortText)
 		}
 	}
+	idle := 0
+	if t.Role == sim.Structure && shape.held > 0 {
+		idle = shape.rows - shape.held
+	}
 	return widget.Card{
 		Width:   width,
 		Roomy:   roomy,
 		Height:  func(width int) int { return head + (shape.rows+shape.folds(width)-1)/shape.folds(width) },
 		Shrinks: true,
+		Idle:    idle,
 		CutLast: t == TableOf(s.Frame.Tables, sim.State),
 		Draw: func(a canvas.Area) {
 			folds, lines := shape.folds(a.W), a.H-head
