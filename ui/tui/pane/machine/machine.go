@@ -44,6 +44,9 @@ func draw(a canvas.Area, s *session.Session) {
 		v.tables.Draw(a, s, roles...)
 		return
 	}
+	if HasBoxes(s) { // its caches and predictor have views of their own
+		roles = []sim.Role{sim.Latches, sim.Events, sim.State}
+	}
 	switch v.beside.Fixed = true; {
 	case beside.W > 0 && under.W > 0:
 		kept, moved := widget.Share(v.beside.cardsFor(beside, s, roles[1:]), beside, under)
