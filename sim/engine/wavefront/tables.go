@@ -2,6 +2,7 @@ package wavefront
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pipescope/pipescope/machines/isa/amdgpu"
 	"github.com/pipescope/pipescope/sim"
@@ -67,15 +68,16 @@ func (e *Engine) counterTable(c amdgpu.Counter, cycle sim.Cycle) sim.Table {
 }
 
 func (e *Engine) unitTable(cycle sim.Cycle) sim.Table {
-	table := sim.Table{Title: "Units", Columns: []string{"unit", "left", "instruction"}}
+	table := sim.Table{Title: "Units", Columns: []string{"unit", "wave", "left", "instruction"}}
 	for kind, unit := range e.units {
 		if e.info.Things[e.unitThings[kind]].Kind != sim.Unit {
 			continue // the code does not use it
 		}
-		row := sim.Row{Seq: sim.Nobody, Cells: []string{unitNames[kind], "", ""}}
+		name := strings.TrimSuffix(unitNames[kind], " unit")
+		row := sim.Row{Seq: sim.Nobody, Cells: []string{name, "", "", ""}}
 		if unit.free > max(cycle, 0) {
 			row = sim.Row{Seq: unit.seq, Changed: unit.issued == cycle}
-			row.Cells = []string{unitNames[kind], fmt.Sprint(unit.free - cycle), e.info.Code[unit.slot].Text}
+			row.Cells = []string{name, fmt.Sprint(unit.wave), fmt.Sprint(unit.free - cycle), e.info.Code[unit.slot].Text}
 		}
 		table.Rows = append(table.Rows, row)
 	}

@@ -148,7 +148,7 @@ func (e *Engine) issue(w *wave) {
 	r.Stages[done], r.End = sim.Entry{At: finish, By: r.Seq, From: issue}, finish+1
 	e.exchange(w, o, r, self)
 	if o.unit != noUnit {
-		e.units[o.unit] = holder{self, e.now + o.busy}
+		e.units[o.unit] = holder{self, e.now + o.busy, max(1, int(r.Wave))}
 		r.Uses = append(r.Uses, sim.Use{From: e.now, Cycles: int32(o.busy), Unit: e.unitThings[o.unit]})
 	}
 	w.resumes, w.enabler = e.now+1, sim.Entry{By: r.Seq, From: issue, On: e.issueSlot, Cause: sim.Width}

@@ -48,6 +48,7 @@ type Engine struct {
 type holder struct {
 	past
 	free sim.Cycle
+	wave int // from 1
 }
 
 // past is an instruction that has issued.

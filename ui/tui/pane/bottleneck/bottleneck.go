@@ -62,10 +62,14 @@ func draw(a canvas.Area, s *session.Session) {
 		a.Centre(a.H/2, widget.StandIn(&s.Analysis))
 		return
 	}
+	code := max(7, a.H/2-2) // instructions
 	if top, path := a.SplitY(a.H / 2); a.H >= widget.TallScreen {
 		widget.Heading(path, widget.Strong.Of("The critical path, cycle by cycle"))
 		timeline.DrawPath(path.Sub(0, 1, path.W, path.H-1), s)
-		a = top
+		a, code = top, max(7, top.H/2-2)
+		if a.W >= 4*widget.LeastColumn { // the other cards go beside it
+			code = a.H/2 + 1
+		}
 	}
 	const mostBounds = 7
 	b, analysis := session.Own[view](s), s.Analysis.Value
@@ -73,7 +77,7 @@ func draw(a canvas.Area, s *session.Session) {
 	if headline := widget.Headline(s); s.Comparing() && headline.Width() > a.W-2 {
 		verdict = widget.TextCard("Verdict", a.W, headline)
 	}
-	b.Show(a, verdict, codeChanges(s, a.W), onOtherData(analysis, a.W), limitedCode(s, analysis, a.W/2-widget.ColumnGap, max(7, a.H/2-2)),
+	b.Show(a, verdict, codeChanges(s, a.W), onOtherData(analysis, a.W), limitedCode(s, analysis, a.W/2-widget.ColumnGap, code),
 		widget.Chart{Title: "CPI stack", Note: "cycles, and per instruction"}.With(present.Stack(analysis)).Card(),
 		widget.Chart{Title: "Bounds", Note: "cycles/iteration"}.With(present.Bounds(analysis, mostBounds)).Card(),
 		b.whatIfs(s, widget.Half(a)), pathSteps(s), eventCounts(analysis.Total.Counters.Events), assumptions(s, widget.Half(a)))
@@ -133,9 +137,17 @@ func pathSteps(s *session.Session) widget.Card {
 	if s.PathIsLocal() {
 		chart.Note = "near the cursor"
 	}
-	for _, step := range path[:min(most, len(path))] {
+	steps, files := path[:min(most, len(path))], map[string]bool{}
+	for _, step := range steps {
+		files[fileOf(s.Info.Code[step.From].Number())], files[fileOf(s.Info.Code[step.To].Number())] = true, true
+	}
+	for _, step := range steps {
 		from, to := s.Info.Code[step.From].Number(), s.Info.Code[step.To].Number()
-		label := from + "→" + strings.TrimPrefix(to, from[:strings.LastIndex(from, ":")+1]) + " " // a file is named once
+		file := fileOf(from)
+		label := from + "→" + strings.TrimPrefix(to, file) + " " // a file is named once
+		if len(files) == 1 {
+			label = strings.TrimPrefix(label, file) // or not at all, to leave room for the cause
+		}
 		if step.Carried {
 			label += "↻ "
 		}
@@ -150,6 +162,9 @@ func pathSteps(s *session.Session) widget.Card {
 	}
 	return chart.Card()
 }
+
+// fileOf is the "dot.c:" of "dot.c:12".
+func fileOf(number string) string { return number[:strings.LastIndex(number, ":")+1] }
 
 func eventCounts(events []sim.Count) widget.Card {
 	if len(events) == 0 {

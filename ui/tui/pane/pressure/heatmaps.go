@@ -132,8 +132,16 @@ func unitsByInstruction(s *session.Session, units []int, width int) widget.Card 
 // it gives the numbers that the units have in the chart over time.
 func unitHeadings(info *sim.Info, units []int, pitch, room int) (headings []string, widths []int) {
 	for _, id := range units {
-		name := info.Things[id].Name
-		headings, widths = append(headings, name), append(widths, max(pitch, canvas.Width(name)+1))
+		headings = append(headings, info.Things[id].Name)
+	}
+	gap := 1
+	for _, name := range headings {
+		if strings.Count(name, " ") > 1 {
+			gap = 3 // or names of several words would run together
+		}
+	}
+	for _, name := range headings {
+		widths = append(widths, max(pitch, canvas.Width(name)+gap))
 	}
 	if widget.Sum(widths) > room {
 		for i := range units {

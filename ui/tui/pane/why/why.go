@@ -42,7 +42,11 @@ func Draw(a canvas.Area, s *session.Session) {
 func DrawChain(a canvas.Area, s *session.Session) {
 	rest := DrawLinks(a, s, s.Why)
 	if all := s.Experiments.Value; len(all) > 0 && all[0].Gain >= present.Worthwhile && !s.Presenting {
-		rest.Text(0, min(1, rest.H-1), widget.Muted.Of("What if: "), widget.Plain.Of(all[0].Label+" → "), widget.Better.Of(all[0].Cost.String()))
+		line := canvas.Line{widget.Muted.Of("What if: "), widget.Plain.Of(all[0].Label + " → "), widget.Better.Of(all[0].Cost.String())}
+		if line.Width() > rest.W { // the headline has the unit
+			line[2].Text = all[0].Cost.Number()
+		}
+		rest.Text(0, min(1, rest.H-1), line...)
 	}
 }
 
