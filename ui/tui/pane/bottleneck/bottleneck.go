@@ -77,10 +77,14 @@ func draw(a canvas.Area, s *session.Session) {
 	if headline := widget.Headline(s); s.Comparing() && headline.Width() > a.W-2 {
 		verdict = widget.TextCard("Verdict", a.W, headline)
 	}
-	b.Show(a, verdict, codeChanges(s, a.W), onOtherData(analysis, a.W), limitedCode(s, analysis, a.W/2-widget.ColumnGap, code),
+	leading, trailing := codeChanges(s, a.W), widget.Card{}
+	if s.Comparing() { // the figures are what differ, and each side has little room
+		leading, trailing = trailing, leading
+	}
+	b.Show(a, verdict, leading, onOtherData(analysis, a.W), limitedCode(s, analysis, a.W/2-widget.ColumnGap, code),
 		widget.Chart{Title: "CPI stack", Note: "cycles, and per instruction"}.With(present.Stack(analysis)).Card(),
 		widget.Chart{Title: "Bounds", Note: "cycles/iteration"}.With(present.Bounds(analysis, mostBounds)).Card(),
-		b.whatIfs(s, widget.Half(a)), pathSteps(s), eventCounts(analysis.Total.Counters.Events), assumptions(s, widget.Half(a)))
+		trailing, b.whatIfs(s, widget.Half(a)), pathSteps(s), eventCounts(analysis.Total.Counters.Events), assumptions(s, widget.Half(a)))
 }
 
 func (b *view) whatIfs(s *session.Session, width int) widget.Card {
