@@ -83,9 +83,8 @@ func withPlaced(m *spec.Machine, file *syntax.File, settings []string) (*spec.Ma
 	}
 	var numbered []string
 	for _, setting := range settings {
-		key, value, _ := strings.Cut(setting, "=")
-		dot := strings.LastIndexByte(key, '.')
-		place, ofLine := strings.CutPrefix(key[:max(dot, 0)], "line.")
+		place, override, ofLine := CutPlace(setting)
+		key, value, _ := strings.Cut(override, "=")
 		if !ofLine {
 			numbered = append(numbered, setting)
 			continue
@@ -98,9 +97,9 @@ func withPlaced(m *spec.Machine, file *syntax.File, settings []string) (*spec.Ma
 		}
 		for _, line := range lines {
 			if first, other := file.Where(lines[0]), file.Where(line); other != first && first.Line > 0 && !strings.HasPrefix(place, "0x") {
-				return nil, fmt.Errorf("line.%s could be %s or %s\nname one, as in line.%[2]s%[4]s", place, first, other, key[dot:])
+				return nil, fmt.Errorf("line.%s could be %s or %s\nname one, as in line.%[2]s.%[4]s", place, first, other, key)
 			}
-			numbered = append(numbered, "line."+strconv.Itoa(line)+key[dot:]+"="+value)
+			numbered = append(numbered, "line."+strconv.Itoa(line)+"."+key+"="+value)
 		}
 	}
 	variant, err := m.With(numbered...)
@@ -200,3 +199,11 @@ func (r *Replay) With(settings ...string) (_ Workload, err error) {
 
 func (r *Replay) CutShort(context.Context, *execute.Input) Workload        { return r }
 func (r *Replay) Remarks(context.Context, *execute.Input) map[int][]Remark { return nil }
+
+// CutPlace splits a setting such as line.dot.c:12.served=L2 into dot.c:12 and served=L2.
+func CutPlace(setting string) (place, override string, ofLine bool) {
+	key, _, _ := strings.Cut(setting, "=")
+	dot := strings.LastIndexByte(key, '.')
+	place, ofLine = strings.CutPrefix(key[:max(0, dot)], "line.")
+	return place, setting[dot+1:], ofLine
+}

@@ -64,7 +64,7 @@ func (s *Subject) followSource(old *syntax.File, source []byte) {
 	}
 	var kept []string
 	for _, setting := range s.Options.Settings {
-		if place, override, ofLine := cutPlace(setting); !ofLine {
+		if place, override, ofLine := job.CutPlace(setting); !ofLine {
 			kept = append(kept, setting)
 		} else if place = s.movedPlace(place, rows); s.program.File.LinesAt(place) != nil {
 			kept = append(kept, "line."+place+"."+override)

@@ -4,9 +4,9 @@ package session
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/pipescope/pipescope/parse/syntax"
+	"github.com/pipescope/pipescope/sim/job"
 	"github.com/pipescope/pipescope/ui/tui/draft"
 )
 
@@ -64,18 +64,10 @@ func (m moves) lines(old []int) (lines []int) {
 	return lines
 }
 
-// cutPlace splits a setting such as line.dot.c:12.served=L2 into dot.c:12 and served=L2.
-func cutPlace(setting string) (place, override string, ofLine bool) {
-	key, _, _ := strings.Cut(setting, "=")
-	dot := strings.LastIndexByte(key, '.')
-	place, ofLine = strings.CutPrefix(key[:max(0, dot)], "line.")
-	return place, setting[dot+1:], ofLine
-}
-
 // settings renumbers those of lines, and drops those whose instruction is gone.
 func (m moves) settings(old []string) (settings []string) {
 	for _, setting := range old {
-		place, override, ofLine := cutPlace(setting)
+		place, override, ofLine := job.CutPlace(setting)
 		if line, err := strconv.Atoi(place); !ofLine || err != nil {
 			settings = append(settings, setting)
 		} else if now, ok := m[line]; ok {
@@ -87,7 +79,7 @@ func (m moves) settings(old []string) (settings []string) {
 
 // LineOf splits a setting into the first line that it is for, or 0, and what it sets there.
 func (s Subject) LineOf(setting string) (line int, override string) {
-	place, override, ofLine := cutPlace(setting)
+	place, override, ofLine := job.CutPlace(setting)
 	if !ofLine {
 		return 0, ""
 	}
