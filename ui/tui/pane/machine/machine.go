@@ -44,18 +44,18 @@ func draw(a canvas.Area, s *session.Session) {
 		v.tables.Draw(a, s, roles...)
 		return
 	}
-	if HasBoxes(s) { // its caches and predictor have views of their own
-		roles = []sim.Role{sim.Latches, sim.Events, sim.State}
+	if roles = roles[1:]; HasBoxes(s) { // its caches and predictor have views of their own
+		roles = []sim.Role{sim.Events, sim.State}
 	}
 	switch v.beside.Fixed = true; {
 	case beside.W > 0 && under.W > 0:
-		kept, moved := widget.Share(v.beside.cardsFor(beside, s, roles[1:]), beside, under)
+		kept, moved := widget.Share(v.beside.cardsFor(beside, s, roles), beside, under)
 		v.beside.Show(beside, kept...)
 		(&widget.Board{Fixed: true}).Show(under, moved...)
 	case beside.W > 0:
-		v.beside.Draw(beside, s, roles[1:]...)
+		v.beside.Draw(beside, s, roles...)
 	case under.W > 0:
-		v.beside.Draw(under, s, roles[1:]...)
+		v.beside.Draw(under, s, roles...)
 	}
 }
 
